@@ -17,13 +17,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchdb._analysis.comparison import compare_sides
-from benchdb._analysis.results import Comparison
-from benchdb._analysis.sides import Attempt, Kind, Side, Version
+from benchdb._compare.comparison import compare_sides
+from benchdb._compare.results import Comparison
+from benchdb._compare.sides import Kind, Side, SideRun, Version
+from benchdb._core.text_tables import table
+from benchdb._results.changes.detecting import refresh_changes
 from benchdb._stats.intervals import card_interval, suite_interval
 from benchdb._store import sql
-from benchdb._store.changes import refresh_changes
-from benchdb._tables import table
 
 Floats = NDArray[np.floating[Any]]
 Generator = np.random.Generator
@@ -90,7 +90,7 @@ def compare(base: Floats, head: Floats, kind: Kind = "batch") -> Comparison:
         same = ("", model, "synthetic", name, None, "scored")
         unrecorded = (False, None, None, None, None, 0, False)
         runs = [
-            Attempt._make(
+            SideRun._make(
                 (
                     "s",
                     f"c{card}",

@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING
 from benchdb._version import VERSION
 
 if TYPE_CHECKING:
-    from benchdb._discovery import Folder, Format, Scope, Unit
-    from benchdb._errors import BenchdbError, InputError
-    from benchdb._export.frames import read_query, read_view
-    from benchdb._ingest import IngestSummary, ingest
-    from benchdb._records import (
+    from benchdb._core.errors import BenchdbError, InputError
+    from benchdb._core.folders import Folder, Scope
+    from benchdb._core.records import (
         Artifact,
         CardVersion,
         Criterion,
@@ -20,6 +18,9 @@ if TYPE_CHECKING:
         Step,
         VersionClues,
     )
+    from benchdb._formats.discovery import Format, Unit
+    from benchdb._ingest import IngestSummary, ingest
+    from benchdb._results.export.frames import read_query, read_view
 
 __version__ = VERSION
 __all__ = [
@@ -42,7 +43,14 @@ __all__ = [
     "read_query",
     "read_view",
 ]
-_HOMES = ("_errors", "_records", "_discovery", "_ingest", "_export.frames")
+_HOMES = (
+    "_core.errors",
+    "_core.records",
+    "_core.folders",
+    "_formats.discovery",
+    "_ingest",
+    "_results.export.frames",
+)
 
 
 def __getattr__(name: str) -> object:

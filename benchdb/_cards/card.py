@@ -8,12 +8,18 @@ from typing import Literal
 
 from benchdb._cards.hashes import hash_card, hash_prompt, hash_rubric
 from benchdb._cards.rubric import RubricRow, parse_rubric
-from benchdb._errors import InputError
-from benchdb._reading.fields import Fields, fold_key, parse_yaml
-from benchdb._reading.files import FilePath, read_text, refuse_conflict_markers
-from benchdb._reading.markdown import Fence, Heading, blocks, split_front_matter, without_emphasis
-from benchdb._reading.values import parse_number, version_label
-from benchdb._records import Criterion
+from benchdb._core.errors import InputError
+from benchdb._core.reading.fields import Fields, fold_key, parse_yaml
+from benchdb._core.reading.files import FilePath, read_text, refuse_conflict_markers
+from benchdb._core.reading.markdown import (
+    Fence,
+    Heading,
+    blocks,
+    split_front_matter,
+    without_emphasis,
+)
+from benchdb._core.reading.values import parse_number, version_label
+from benchdb._core.records import Criterion
 
 # rubric: a table of rows. oneshot: gates and metrics. program: an expected output.
 CardKind = Literal["rubric", "oneshot", "program", "weighted"]

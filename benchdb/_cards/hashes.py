@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchdb._cards.rubric import RubricRow
-from benchdb._reading.fields import Fields, fold_key
+from benchdb._core.reading.fields import Fields, fold_key
 
 # The fields of a card that decide how an answer is scored.
 SCORING_FIELDS = ("checks", "weighted", "scorer", "gates", "metrics")

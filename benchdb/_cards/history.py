@@ -11,11 +11,11 @@ from functools import cached_property
 
 from benchdb._cards.card import Card, looks_like_card, may_be_card, parse_card
 from benchdb._cards.tree import card_folders, loose_card_folders
-from benchdb._errors import InputError
-from benchdb._git import git
-from benchdb._reading.files import FilePath, decode
-from benchdb._reading.limits import MAX_TYPED_BYTES
-from benchdb._settings import Settings
+from benchdb._core.errors import InputError
+from benchdb._core.git import git
+from benchdb._core.reading.files import FilePath, decode
+from benchdb._core.reading.limits import MAX_TYPED_BYTES
+from benchdb._core.settings import Settings
 
 _ABBREVIATED_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 # Every commit, oldest first, each with the card files that differ from its first parent.

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchdb._cards.card import Card
 from benchdb._cards.tree import CARD_FOLDER_NAMES
-from benchdb._reading.fields import Fields, load_yaml
-from benchdb._reading.files import FilePath
-from benchdb._reading.values import version_label
+from benchdb._core.reading.fields import Fields, load_yaml
+from benchdb._core.reading.files import FilePath
+from benchdb._core.reading.values import version_label
 
 LOCK_FILE = "VERSIONS.lock"
 

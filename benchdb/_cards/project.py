@@ -9,10 +9,10 @@ from functools import cached_property
 from benchdb._cards.card import Card, card_fields
 from benchdb._cards.history import CardHistory, successor
 from benchdb._cards.tree import card_files, find_cards
-from benchdb._discovery import Scope
-from benchdb._errors import InputError
-from benchdb._reading.files import read_text
-from benchdb._settings import Settings
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Scope
+from benchdb._core.reading.files import read_text
+from benchdb._core.settings import Settings
 
 
 class Project:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from benchdb._errors import InputError
-from benchdb._reading.files import FilePath
-from benchdb._reading.markdown import split_cells, table_lines, visible_lines, without_emphasis
-from benchdb._reading.values import is_unknown, parse_number
-from benchdb._records import Criterion, CriterionKind
+from benchdb._core.errors import InputError
+from benchdb._core.reading.files import FilePath
+from benchdb._core.reading.markdown import split_cells, table_lines, visible_lines, without_emphasis
+from benchdb._core.reading.values import is_unknown, parse_number
+from benchdb._core.records import Criterion, CriterionKind
 
 _COLUMN_NAMES = {
     "name": ("#", "id", "no", "nr", "row", "ref", "item"),

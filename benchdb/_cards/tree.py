@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchdb._cards.card import Card, load_card, looks_like_card, may_be_card
-from benchdb._discovery import Folder, Scope, list_folder
-from benchdb._errors import BenchdbError, InputError
-from benchdb._reading.files import FilePath
-from benchdb._settings import Settings, load_settings
+from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.folders import Folder, Scope, list_folder
+from benchdb._core.reading.files import FilePath
+from benchdb._core.settings import Settings, load_settings
 
 CARD_FOLDER_NAMES = ("cards", "prompts")
 # Cards lie directly in this folder, or in a card folder within it.

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 
 _COMMANDS = (
     "baseline",

@@ -32,12 +32,12 @@ def save(name: str, selector: str, db: Path, root: Path, **narrowing: str | None
     Example:
       benchdb baseline save main date:2026-01-01..2026-01-07
     """
-    from benchdb._analysis.baselines import baseline_path, baseline_text, refuse_foreign_file
-    from benchdb._analysis.selection import Selection
-    from benchdb._analysis.sources import selector_to_store, sources
-    from benchdb._analysis.wording import count
-    from benchdb._recording.folders import write_atomically
-    from benchdb._tables import plain
+    from benchdb._compare.baselines import baseline_path, baseline_text, refuse_foreign_file
+    from benchdb._compare.sources import selector_to_store, sources
+    from benchdb._core.text_tables import plain
+    from benchdb._core.wording import count
+    from benchdb._record.folders import write_atomically
+    from benchdb._results.selection import Selection
 
     path = baseline_path(root, name)
     refuse_foreign_file(path)
@@ -66,9 +66,9 @@ def list_baselines(db: Path, root: Path, output_format: str) -> None:
     Example:
       benchdb baseline list --format json
     """
-    from benchdb._analysis.baselines import baseline_names, describe_baseline
-    from benchdb._errors import InputError
-    from benchdb._tables import plain, table
+    from benchdb._compare.baselines import baseline_names, describe_baseline
+    from benchdb._core.errors import InputError
+    from benchdb._core.text_tables import plain, table
 
     names, rows = baseline_names(root), []
     for name in names:

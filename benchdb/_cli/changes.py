@@ -20,8 +20,8 @@ def command(db: Path, output_format: str, **narrowing: str | None) -> None:
     Example:
       benchdb changes --format markdown
     """
-    from benchdb._analysis.changes import changes_text, read_changes
-    from benchdb._analysis.selection import Selection
+    from benchdb._results.changes.listing import changes_text, read_changes
+    from benchdb._results.selection import Selection
     from benchdb._store.database import explained_failures, open_for_reading
 
     within = Selection(**narrowing)

@@ -32,10 +32,10 @@ def command(
     \b
         benchdb check --workspace ../project
     """
-    from benchdb._analysis.wording import count
-    from benchdb._recording.checking import check_tree
-    from benchdb._recording.findings import as_line, has_errors
-    from benchdb._tables import plain, table
+    from benchdb._core.text_tables import plain, table
+    from benchdb._core.wording import count
+    from benchdb._record.checking import check_tree
+    from benchdb._record.findings import as_line, has_errors
 
     report = check_tree(root, workspace=workspace, freezes=freeze)
     if output_format == "json":

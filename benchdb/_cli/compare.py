@@ -52,10 +52,10 @@ def command(
     Example:
       benchdb compare baseline:main batch:pr-128 --gate --format markdown
     """
-    from benchdb._analysis.comparison_text import comparison_text
-    from benchdb._analysis.selection import Selection
-    from benchdb._analysis.sources import sources
-    from benchdb._tables import plain
+    from benchdb._compare.comparison_text import comparison_text
+    from benchdb._compare.sources import sources
+    from benchdb._core.text_tables import plain
+    from benchdb._results.selection import Selection
 
     if math.isnan(slower_percent):
         raise click.BadParameter("it must be a number.", param_hint="--slower-percent")

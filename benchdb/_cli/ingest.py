@@ -36,7 +36,7 @@ def command(
     Example: benchdb ingest . ../harbor/jobs
     """
     from benchdb import _ingest
-    from benchdb._tables import plain
+    from benchdb._core.text_tables import plain
 
     if forget and (suite or rebuild or not sources):
         raise click.UsageError("--forget takes at least one SOURCE, and no --suite or --rebuild.")

@@ -11,7 +11,7 @@ import click
 from benchdb._cli.options import format_option
 
 if TYPE_CHECKING:
-    from benchdb._recording.inheriting import ClassedFile
+    from benchdb._record.inheriting import ClassedFile
 
 _MOST_LISTED_IN_A_FOLDER = 50
 
@@ -51,10 +51,10 @@ def command(
     \b
         benchdb init benchmarks --suite docs-assistant
     """
-    from benchdb._recording.inheriting import Inheritance, inherit
-    from benchdb._recording.starting import starter_files, write_new_files
-    from benchdb._settings import load_settings
-    from benchdb._tables import table
+    from benchdb._core.settings import load_settings
+    from benchdb._core.text_tables import table
+    from benchdb._record.inheriting import Inheritance, inherit
+    from benchdb._record.starting import starter_files, write_new_files
 
     if ci_source and not ci:
         raise click.UsageError("--ci-source needs --ci github.")
@@ -67,7 +67,7 @@ def command(
     if tree:
         advice.append("The copied settings name the old suite's stack and tools: review them.")
     if ci:
-        from benchdb._recording.workflows import github_workflows
+        from benchdb._compare.workflows import github_workflows
 
         workflows = github_workflows(root, source_repository=ci_source)
         files.update(workflows.files)

@@ -29,13 +29,13 @@ def command(
         benchdb new-run example --model my-model --harness my-agent
     """
     from benchdb._cards import find_card
-    from benchdb._recording.findings import as_line, in_order
-    from benchdb._recording.folders import runs_folder
-    from benchdb._recording.freezing import version_findings
-    from benchdb._recording.new_run import open_run
-    from benchdb._recording.stamp import read_environment, stamp
-    from benchdb._settings import load_settings
-    from benchdb._tables import plain
+    from benchdb._core.settings import load_settings
+    from benchdb._core.text_tables import plain
+    from benchdb._record.findings import as_line, in_order
+    from benchdb._record.folders import runs_folder
+    from benchdb._record.freezing import version_findings
+    from benchdb._record.new_run import open_run
+    from benchdb._record.stamp import read_environment, stamp
 
     settings = load_settings(root)
     card = find_card(root, card_name, settings)

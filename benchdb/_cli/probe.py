@@ -39,9 +39,9 @@ def command(
     Example:
         benchdb probe benchdb.yml
     """
-    from benchdb._running.probing.probe import probe
-    from benchdb._running.probing.report import render_report
-    from benchdb._tables import plain
+    from benchdb._core.text_tables import plain
+    from benchdb._probe.probe import probe
+    from benchdb._probe.report import render_report
 
     report = probe(
         config,

@@ -22,9 +22,9 @@ def command(name: str, lang: str | None, agent: bool, root: Path) -> None:
         benchdb prompt collatz_steps --lang python
     """
     from benchdb._cards import find_card
-    from benchdb._recording.languages import choose_language, load_languages
-    from benchdb._recording.prompts import agent_prompt, model_prompt
-    from benchdb._settings import load_settings
+    from benchdb._core.settings import load_settings
+    from benchdb._record.languages import choose_language, load_languages
+    from benchdb._record.prompts import agent_prompt, model_prompt
 
     settings = load_settings(root)
     card = find_card(root, name, settings)

@@ -34,9 +34,9 @@ def command(
     Example:
         benchdb report --write
     """
-    from benchdb._analysis.report.gathering import gather_report
-    from benchdb._analysis.report.rendering import render_report
-    from benchdb._recording.folders import write_atomically
+    from benchdb._record.folders import write_atomically
+    from benchdb._results.report.gathering import gather_report
+    from benchdb._results.report.rendering import render_report
     from benchdb._store.database import explained_failures, open_for_reading
 
     is_chosen = context.get_parameter_source("output_format") is not ParameterSource.DEFAULT

@@ -82,10 +82,10 @@ def command(oracle: bool, dry_run: bool, output_format: str, **options: Any) -> 
 
     from tqdm import tqdm
 
-    from benchdb._running.batch import preview, run_batch
-    from benchdb._running.plan import Request, make_plan
-    from benchdb._running.summary import render_summary
-    from benchdb._tables import plain
+    from benchdb._core.text_tables import plain
+    from benchdb._run.batch import preview, run_batch
+    from benchdb._run.plan import Request, make_plan
+    from benchdb._run.summary import render_summary
 
     def tell(message: str) -> None:
         tqdm.write(plain(message), file=sys.stderr)

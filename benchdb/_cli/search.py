@@ -27,9 +27,9 @@ def command(
 
     Example: benchdb search gpt-4.1 '"timed out"'
     """
+    from benchdb._core.text_tables import table
+    from benchdb._results.search import search
     from benchdb._store.database import explained_failures, open_for_reading
-    from benchdb._store.search import search
-    from benchdb._tables import table
 
     with closing(open_for_reading(db)) as connection, explained_failures(db):
         hits = search(connection, " ".join(terms), suite=suite, limit=limit + 1)

@@ -105,17 +105,17 @@ def command(
     Example:
         benchdb time --baseline "python old.py" --candidate "python new.py"
     """
-    from benchdb._recording.timing.comparison import time_commands
-    from benchdb._recording.timing.evidence import enter_timing, open_evidence
-    from benchdb._recording.timing.measuring import Plan
-    from benchdb._recording.timing.process import CommandFailed
-    from benchdb._recording.timing.rendering import render_timing
+    from benchdb._timing.comparison import time_commands
+    from benchdb._timing.evidence import enter_timing, open_evidence
+    from benchdb._timing.measuring import Schedule
+    from benchdb._timing.rendering import render_timing
+    from benchdb._timing.timed_command import CommandFailed
 
     if card and not evidence:
         raise click.UsageError("--card says how to fill in --evidence. Give both or neither.")
     if evidence and sizes and size is None:
         raise click.UsageError("Evidence is about the size in real use. Give it with --size.")
-    plan = Plan(
+    plan = Schedule(
         baseline=baseline,
         candidate=candidate,
         repeats=repeats,

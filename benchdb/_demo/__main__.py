@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
+from benchdb._core.errors import BenchdbError
 from benchdb._demo.history import write_history
-from benchdb._errors import BenchdbError
 from benchdb._ingest import ingest
 from benchdb._web.server import listen, serve
 

@@ -4,8 +4,8 @@ import importlib
 import pkgutil
 from importlib.metadata import entry_points
 
-from benchdb._discovery import Format
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
+from benchdb._formats.discovery import Format
 from benchdb._version import VERSION
 
 _ENTRY_POINTS = "benchdb.formats"

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 
 from benchdb._cards.hashes import hash_rubric
 from benchdb._cards.project import Project, project_of
-from benchdb._discovery import Folder, Scope, Unit, is_file_within
-from benchdb._errors import InputError
-from benchdb._reading.fields import load_json
-from benchdb._reading.files import read_json
-from benchdb._reading.json_values import JsonObject, as_amount, as_count, as_text, as_time
-from benchdb._reading.limits import MAX_TRANSCRIPT_BYTES
-from benchdb._records import Criterion, Problem, Record, Run, Step, VersionClues
-from benchdb._transcripts import parse_transcript
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, Scope, is_file_within
+from benchdb._core.reading.fields import load_json
+from benchdb._core.reading.files import read_json
+from benchdb._core.reading.json_values import JsonObject, as_amount, as_count, as_text, as_time
+from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
+from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
+from benchdb._formats.discovery import Unit
+from benchdb._formats.transcripts import parse_transcript
 
 _BASELINE_FILE = "baseline.json"
 _RESULT_NAME = re.compile(r".+_.+_.+_\d{10}\.json")

@@ -12,9 +12,10 @@ from benchdb._cards.history import CardHistory, Revision, successor, unversioned
 from benchdb._cards.lock import LOCK_FILE, LockEntry, load_lock, lock_path
 from benchdb._cards.project import Project, project_of
 from benchdb._cards.tree import CARD_FOLDER_NAMES, TREE_FOLDER_NAME, card_files_in
-from benchdb._discovery import Folder, Unit, is_file_within
-from benchdb._errors import InputError
-from benchdb._records import CardVersion, Criterion, Problem, Record
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, is_file_within
+from benchdb._core.records import CardVersion, Criterion, Problem, Record
+from benchdb._formats.discovery import Unit
 
 _RUN_FILES = frozenset({"meta.yaml", "meta.yml", "score.md"})
 _OWN_COLUMNS = ("id", "version", "suite", "title", "prompt", "task_prompt", "prompt_sha256")
@@ -226,7 +227,7 @@ def _newest_last(card: Card) -> tuple[list[int], Path]:
 def _criteria(card: Card) -> Sequence[Criterion]:
     if card.kind != "weighted":
         return card.criteria
-    from benchdb._weighted.loading import load_rubric
+    from benchdb._cards.weighted.loading import load_rubric
 
     rubric = load_rubric(card.fields)
     return rubric.criteria() if rubric else ()

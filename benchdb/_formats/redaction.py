@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from benchdb._reading.limits import MAX_DEPTH
-from benchdb._records import Step
+from benchdb._core.reading.limits import MAX_DEPTH
+from benchdb._core.records import Step
 
 REDACTED = "[redacted]"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from benchdb._settings import Settings
+from benchdb._core.settings import Settings
 
 UNKNOWN_SCALE = "the score has no known scale"
 # A weighted sum can miss its bound in the last binary digits.

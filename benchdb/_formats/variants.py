@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from benchdb._core.reading.fields import fold_key
 from benchdb._formats.redaction import REDACTED, is_environment, name_words
-from benchdb._reading.fields import fold_key
 
 _LONGEST_VALUE = 40
 _PLACE_NAMES = frozenset(

@@ -2,19 +2,21 @@
 
 import dataclasses
 import os
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchdb._errors import BenchdbError, InputError, NothingToIngest
+from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
+from benchdb._core.records import Problem
+from benchdb._core.settings import load_settings
 from benchdb._formats import load_formats
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.mirror import Progress, mirror
 from benchdb._ingest.reading import relative
 from benchdb._ingest.walk import Found, Reader, base_folder, is_within, walk
-from benchdb._records import Problem
-from benchdb._settings import load_settings
+from benchdb._results import summarise
 from benchdb._store.database import open_for_reading, writing
 from benchdb._store.rows import storable
 from benchdb._store.writer import StoredSource, Writer
@@ -59,7 +61,7 @@ def ingest(
     database = Path(os.path.realpath(db))
     cache = DigestCache(database)
     with writing(Path(db)) as connection:
-        job = _Job(Writer(connection), database, cache, _bar if progress else _no_bar)
+        job = _Job(connection, Writer(connection), database, cache, _bar if progress else _no_bar)
         if not named and not (rebuild and suite is None and job.writer.sources()):
             named = ["."]
         summary = job.run(named, suite, rebuild)
@@ -73,7 +75,7 @@ def forget(sources: Iterable[_PathLike], *, db: _PathLike) -> IngestSummary:
     open_for_reading(db).close()
     database = Path(os.path.realpath(db))
     with writing(Path(db)) as connection:
-        job = _Job(Writer(connection), database, DigestCache(database), _no_bar)
+        job = _Job(connection, Writer(connection), database, DigestCache(database), _no_bar)
         known = {job.location(source): source for source in job.writer.sources()}
         for named in sources:
             source = known.get(os.path.realpath(named))
@@ -86,6 +88,7 @@ def forget(sources: Iterable[_PathLike], *, db: _PathLike) -> IngestSummary:
 
 @dataclass(frozen=True)
 class _Job:
+    connection: sqlite3.Connection
     writer: Writer
     database: Path
     cache: DigestCache
@@ -121,7 +124,10 @@ class _Job:
         def is_on_disk(source_id: int, path: str) -> bool:
             return source_id in bases and os.path.exists(os.path.join(bases[source_id], path))
 
-        added, changed, removed = self.writer.finish(is_on_disk, rebuild=rebuild)
+        is_all_stale = summarise.install(self.connection, force=rebuild)
+        for stale in self.writer.finish(is_on_disk, is_all_stale=is_all_stale):
+            summarise.refresh(self.connection, *stale)
+        added, changed, removed = self.writer.counts()
         held = self.writer.run_count([source.id for source in targets])
         problems: list[Problem] = []
         for source in targets:

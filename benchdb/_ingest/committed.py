@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
-from benchdb._discovery import Unit
-from benchdb._git import git
+from benchdb._core.git import git
+from benchdb._formats.discovery import Unit
 
 
 @dataclass(frozen=True, slots=True)

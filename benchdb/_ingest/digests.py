@@ -8,8 +8,8 @@ from array import array
 from contextlib import suppress
 from pathlib import Path
 
-from benchdb._discovery import Unit
-from benchdb._reading.files import OPEN_FLAGS
+from benchdb._core.reading.files import OPEN_FLAGS
+from benchdb._formats.discovery import Unit
 
 _CACHE_FOLDER = ".benchdb-cache"
 # A second edit within one tick of the file system's clock would leave the times as they are.

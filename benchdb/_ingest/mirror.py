@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from benchdb._discovery import Scope
+from benchdb._core.folders import Scope
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.digests import DigestCache, content_digest
 from benchdb._ingest.reading import read_unit, relative

@@ -4,9 +4,9 @@ import dataclasses
 import os
 from typing import TypeVar
 
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run
 from benchdb._ingest.walk import Found
-from benchdb._records import CardVersion, Problem, Record, ReportedFigure, Run
 from benchdb._store.rows import RunRows, card_statement, figure_statement, run_rows, storable
 from benchdb._store.suites import own_suite_key
 from benchdb._store.writer import UnitContent

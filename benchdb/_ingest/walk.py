@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from benchdb._discovery import Folder, Format, Scope, Unit, list_folder
-from benchdb._errors import InputError
-from benchdb._records import Problem, Record
-from benchdb._settings import Settings, find_settings, load_settings, settings_name
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, Scope, list_folder
+from benchdb._core.records import Problem, Record
+from benchdb._core.settings import Settings, find_settings, load_settings, settings_name
+from benchdb._formats.discovery import Format, Unit
 
 Reader = tuple[Format, str]
 

@@ -12,7 +12,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 
 _Result = TypeVar("_Result")
 _WORTH_FORKING = 400

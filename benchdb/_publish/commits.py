@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from benchdb._discovery import Scope, Unit
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
+from benchdb._core.folders import Scope
+from benchdb._core.settings import Settings
+from benchdb._formats.discovery import Unit
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.walk import base_folder
-from benchdb._settings import Settings
 from benchdb._store.database import explained_failures, open_for_reading
 
 _MOST_LISTED = 10

@@ -4,7 +4,7 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._publish.access import Access
 from benchdb._publish.contents import Contents
 from benchdb._publish.output import megabytes, replacing

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchdb._errors import BenchdbError
-from benchdb._reading.files import read_json
+from benchdb._core.errors import BenchdbError
+from benchdb._core.reading.files import read_json
 
 MARKER = "benchdb-published.json"
 _FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 
 _PACKAGE = Path(__file__).parents[1]
 # Only ingest, recording and export use these.

@@ -15,7 +15,7 @@ import httpx
 from datasette.app import Datasette
 from tqdm import tqdm
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._publish.contents import Contents
 from benchdb._publish.output import megabytes, replacing
 from benchdb._publish.relinking import addresses, relinked

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
-from benchdb._records import VersionClues
+from benchdb._core.records import VersionClues
 from benchdb._store import sql
 from benchdb._store.rows import stable_id
 from benchdb._store.versions import KnownVersion, Match, match_version, shown_label

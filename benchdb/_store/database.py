@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
 
 APPLICATION_ID = 0x62656E63  # "benc"
 FORMAT_VERSION = 1

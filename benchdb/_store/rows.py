@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from benchdb._records import CardVersion, ReportedFigure, Run, VersionClues, rubric_shape
+from benchdb._core.records import CardVersion, ReportedFigure, Run, VersionClues, rubric_shape
 from benchdb._store.tool_use import tool_use
 from benchdb._store.transcripts import pack_steps
 

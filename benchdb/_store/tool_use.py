@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from benchdb._records import Step
+from benchdb._core.records import Step
 
 _UNNAMED_TOOL = "(unknown)"
 _GIST_LENGTH = 160

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Sequence
 
-from benchdb._records import Step
+from benchdb._core.records import Step
 
 
 def pack_steps(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from benchdb._records import VersionClues
+from benchdb._core.records import VersionClues
 
 _LABEL_FROM_HASH = 12
 

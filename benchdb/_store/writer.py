@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from benchdb._records import Problem
-from benchdb._store import sql, summarise
+from benchdb._core.records import Problem
+from benchdb._store import sql
 from benchdb._store.cards import settle_card
 from benchdb._store.copies import Copies, Counts, Place
 from benchdb._store.rows import RunRows, Statement, stable_id
@@ -30,6 +30,14 @@ class UnitContent:
 
     def in_suites(self) -> list[RunRows | Statement]:
         return [*self.runs, *self.statements]
+
+
+class Stale(NamedTuple):
+    """What of one suite must be summarised again. None stands for all of its models."""
+
+    suite: str
+    cards: set[str]
+    models: set[str] | None
 
 
 class Writer:
@@ -106,16 +114,17 @@ class Writer:
                 (unit_id, problem.path, problem.line, problem.severity, problem.message),
             )
 
-    def finish(self, is_on_disk: Callable[[int, str], bool], *, rebuild: bool) -> Counts:
-        """Brings all that is derived up to date. is_on_disk takes a source's id and a path."""
+    def finish(self, is_on_disk: Callable[[int, str], bool], *, is_all_stale: bool) -> list[Stale]:
+        """Settles copies, cards and suite names. is_on_disk takes a source's id and a path."""
         gone_units_differ = self._note_gone_units(is_on_disk)
         self._copies.elect()
         self._copies.index_texts()
-        if summarise.install(self._db, force=rebuild) or gone_units_differ:
+        if is_all_stale or gone_units_differ:
             self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
             self._stale_suite_keys.update(stored_names(self._db))
-        if self._stale_card_ids or self._stale_suite_keys:
-            self._refresh()
+        return self._settle() if self._stale_card_ids or self._stale_suite_keys else []
+
+    def counts(self) -> Counts:
         return self._copies.counts()
 
     def _note_gone_units(self, is_on_disk: Callable[[int, str], bool]) -> bool:
@@ -136,7 +145,7 @@ class Writer:
             ).rowcount
         )
 
-    def _refresh(self) -> None:
+    def _settle(self) -> list[Stale]:
         cards = self._db.execute("select id, suite_key, card from cards").fetchall()
         for card_id, key, _ in cards:
             is_stale = card_id in self._stale_card_ids
@@ -156,9 +165,10 @@ class Writer:
                 by_name[suite] |= names
                 if key in self._stale_suite_keys or key in renamed:
                     wholly_stale.add(suite)
-        for suite, names in sorted(by_name.items()):
-            models = None if suite in wholly_stale else self._copies.stale_models
-            summarise.refresh(self._db, suite, names, models)
+        return [
+            Stale(suite, names, None if suite in wholly_stale else self._copies.stale_models)
+            for suite, names in sorted(by_name.items())
+        ]
 
     def holds_anything(self, source_id: int) -> bool:
         return any(

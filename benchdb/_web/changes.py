@@ -1,7 +1,7 @@
 """Detected changes, each with a link to the comparison behind it."""
 
+from benchdb._web.filters import Filters
 from benchdb._web.paging import Page, page_of
-from benchdb._web.scope import Scope
 from benchdb._web.visit import Row, Visit
 
 _SHOWN = 5
@@ -9,7 +9,7 @@ _DAYS_COMPARED = 5
 
 
 def changes(
-    visit: Visit, scope: Scope, *, model: str | None = None, version: Row | None = None
+    visit: Visit, scope: Filters, *, model: str | None = None, version: Row | None = None
 ) -> list[Row]:
     """Newest first, in every variant: a regression must not hide behind the variant switch."""
     card = version or {"card": None, "card_version": None, "card_hash": None}
@@ -30,7 +30,7 @@ def _event(change: Row) -> tuple[object, ...]:
     return tuple(change[name] for name in ("variant", "card", "date", "batch", "is_drop"))
 
 
-def in_variant(found: list[Row] | None, scope: Scope) -> list[Row]:
+def in_variant(found: list[Row] | None, scope: Filters) -> list[Row]:
     return [change for change in found or () if change["variant"] == scope.variant]
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from benchdb._analysis import wording
+from benchdb._core import wording
 from benchdb._web import display
-from benchdb._web.scope import Scope
+from benchdb._web.filters import Filters
 from benchdb._web.visit import Row, Visit
 
 # A model has one colour, so its harnesses differ by stroke.
@@ -56,7 +56,7 @@ def point(row: Row, line: Row, x: float, href: str, heading: dict[str, str]) -> 
     }
 
 
-def cost_chart(visit: Visit, scope: Scope) -> Row:
+def cost_chart(visit: Visit, scope: Filters) -> Row:
     """Ranked models only: the others' means cover other cards."""
     rows = visit.rows("overview.costs", scope.filters)
     placed = [row for row in rows if row["on_frontier"] is not None]

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._web.standings import cells_of, standings_of_days
 from benchdb._web.visit import Row, Visit
 

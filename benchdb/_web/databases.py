@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from datasette.database import QueryInterrupted
 from datasette.utils import escape_sqlite
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._store.database import APPLICATION_ID, open_for_reading
 
 _MANY_ROWS = 10_000

@@ -4,13 +4,12 @@ import dataclasses
 import datetime as dt
 import json
 import re
-from decimal import Decimal
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from benchdb._analysis import wording
+from benchdb._core import wording
 
 UNKNOWN = "–"
 # Raw HTML stays text. Images are off because they would make the reader's browser call out.
@@ -41,11 +40,7 @@ def number(value: float | None) -> str:
 
 
 def dollars(value: float | None) -> str:
-    if value is None:
-        return UNKNOWN
-    if value == 0 or value >= 0.1:
-        return f"${value:,.2f}"
-    return f"${value:.3f}" if value >= 0.01 else f"${Decimal(f'{value:.2g}'):f}"
+    return UNKNOWN if value is None else wording.dollars(value)
 
 
 def duration(seconds: float | None) -> str:

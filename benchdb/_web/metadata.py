@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import yaml
 
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
 from benchdb._web.databases import our_names, serves_only_ours
 
 _IN_WHEEL = Path(__file__).with_name("metadata.yml")

@@ -11,7 +11,7 @@ import jinja2
 from datasette.utils import sqlite3, tilde_decode
 from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._web import display, permissions
 from benchdb._web.databases import is_ours, our_names
 from benchdb._web.links import Links

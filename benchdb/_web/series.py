@@ -5,11 +5,11 @@ import json
 from collections import defaultdict
 from itertools import pairwise
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._web import display
 from benchdb._web.charts import lines_of, point
+from benchdb._web.filters import Filters
 from benchdb._web.paging import Page, page_of
-from benchdb._web.scope import Scope
 from benchdb._web.standings import with_intervals
 from benchdb._web.visit import Row, Visit, statement
 
@@ -23,7 +23,7 @@ _EPOCH = dt.date(1970, 1, 1)
 
 def series(
     visit: Visit,
-    scope: Scope,
+    scope: Filters,
     changes: list[Row] | None,
     *,
     model: str | None = None,

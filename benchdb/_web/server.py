@@ -10,7 +10,7 @@ from typing import Any
 import uvicorn
 from datasette.app import Datasette
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
 from benchdb._store.database import open_for_reading
 
 _LOOPBACK = "127.0.0.1"

@@ -2,13 +2,13 @@
 
 import json
 
+from benchdb._results.standings import standings_between
 from benchdb._stats.intervals import card_interval
-from benchdb._store.standings import standings_between
-from benchdb._web.scope import Scope
+from benchdb._web.filters import Filters
 from benchdb._web.visit import Row, Visit
 
 
-def standings(visit: Visit, scope: Scope) -> list[Row]:
+def standings(visit: Visit, scope: Filters) -> list[Row]:
     """Rows of `overall` for every harness: a filter hides rows, and changes no rank."""
     if scope.has_dates:
         return standings_of_days(visit, scope.filters)
@@ -29,11 +29,13 @@ def cells_of(ranking: list[Row]) -> list[Row]:
     ]
 
 
-def in_harness(rows: list[Row], scope: Scope) -> list[Row]:
+def in_harness(rows: list[Row], scope: Filters) -> list[Row]:
     return [row for row in rows if scope.harness in (None, row["harness"])]
 
 
-def cells(visit: Visit, scope: Scope, ranking: list[Row], *, model: str | None = None) -> list[Row]:
+def cells(
+    visit: Visit, scope: Filters, ranking: list[Row], *, model: str | None = None
+) -> list[Row]:
     """Each model's mean on each current card version, in every harness."""
     if not scope.has_dates:
         return visit.rows("standings.cells", scope.filters, model=model)

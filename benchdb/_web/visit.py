@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, TypeVar
 
 from datasette.utils import sqlite3, sqlite_timelimit
 from datasette.utils.asgi import Forbidden
 
-from benchdb._errors import BenchdbError
+from benchdb._core.errors import BenchdbError
+from benchdb._core.sql import SqlFiles
 from benchdb._web.links import Links
 from benchdb._web.styles import Styles
 
@@ -25,17 +25,7 @@ class MissingError(BenchdbError):
     """An address names something that the database does not hold."""
 
 
-@cache
-def _statements(group: str) -> dict[str, str]:
-    text = (Path(__file__).with_name("queries") / f"{group}.sql").read_text(encoding="utf-8")
-    _, *parts = re.split(r"^-- name: (\w+)$", text, flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
-
-
-def statement(name: str) -> str:
-    """The SQL named "run.criteria" stands in queries/run.sql, under `-- name: criteria`."""
-    group, key = name.split(".")
-    return _statements(group)[key]
+statement = SqlFiles(__file__, "queries").named
 
 
 class Visit:

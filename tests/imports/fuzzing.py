@@ -4,11 +4,11 @@ import copy
 import json
 import math
 
-from benchdb._discovery import Scope, list_folder
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Scope, list_folder
+from benchdb._core.records import ReportedFigure, Run
+from benchdb._core.settings import Settings
 from benchdb._formats import harbor, inspect
-from benchdb._records import ReportedFigure, Run
-from benchdb._settings import Settings
 
 ODD_VALUES = [
     *(None, True, 0, -1, 7, 0.5, 10**30, 10**400, 1e308, math.nan, math.inf),

@@ -13,10 +13,10 @@ MB = 1024 * 1024
 # The modules are imported first, so that the cap is on what reading needs.
 CAPPED_READER = """
 import resource, sys, zstandard
-from benchdb._discovery import Scope
-from benchdb._errors import InputError
+from benchdb._core.folders import Scope
+from benchdb._core.errors import InputError
 from benchdb._formats.inspect.log import read_log
-from benchdb._settings import Settings
+from benchdb._core.settings import Settings
 
 with open("/proc/self/statm") as usage:
     cap = int(usage.read().split()[0]) * resource.getpagesize() + 100 * 1024 * 1024

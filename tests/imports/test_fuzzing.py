@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from benchdb._transcripts import parse_transcript
+from benchdb._formats.transcripts import parse_transcript
 from tests.imports.fuzzing import read_all, with_odd_bytes, with_odd_values
 from tests.imports.support import figure, log, members, sample, trial, write_archive, write_job
 from tests.support import write

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchdb._transcripts import parse_transcript, read_transcript
+from benchdb._formats.transcripts import parse_transcript, read_transcript
 
 
 def shape(transcript):

@@ -4,10 +4,10 @@ import json
 import random
 
 from benchdb._cards import load_card, load_lock
-from benchdb._discovery import Scope
+from benchdb._core.folders import Scope
+from benchdb._core.settings import Settings, load_settings
 from benchdb._formats.native.folder import RunFiles
 from benchdb._formats.native.run import read_run
-from benchdb._settings import Settings, load_settings
 from tests.native.support import CARD, META, PROGRAM, SHEET
 
 FULL_META = META + (

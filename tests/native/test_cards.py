@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from benchdb._cards import find_card, find_cards, parse_card
-from benchdb._errors import BenchdbError, InputError
+from benchdb._core.errors import BenchdbError, InputError
 from tests.native.support import CARD, META, PROGRAM
 
 ONESHOT = CARD.partition("## Rubric")[0]

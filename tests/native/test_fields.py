@@ -4,9 +4,9 @@ import os
 import pytest
 import yaml
 
-from benchdb._errors import InputError
-from benchdb._reading.fields import load_json, load_yaml, parse_yaml
-from benchdb._reading.files import parse_json, read_bytes
+from benchdb._core.errors import InputError
+from benchdb._core.reading.fields import load_json, load_yaml, parse_yaml
+from benchdb._core.reading.files import parse_json, read_bytes
 
 
 def fields(text):

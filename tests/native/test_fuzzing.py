@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from benchdb._errors import InputError
-from benchdb._records import Run
+from benchdb._core.errors import InputError
+from benchdb._core.records import Run
 from tests.native.mutations import SOUND_FILES, damaged, read
 
 ROUNDS = int(os.environ.get("BENCHDB_FUZZ_ROUNDS", "200"))

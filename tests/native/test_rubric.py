@@ -1,7 +1,7 @@
 import pytest
 
 from benchdb._cards import parse_rubric
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
 
 HEADER = "| # | Criterion | Max | Awarded | Evidence |\n|---|---|---|---|---|\n"
 M1 = "| M1 | Plots it | 10 | 7.5 | a.png |\n"

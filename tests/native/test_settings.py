@@ -1,7 +1,7 @@
 import pytest
 
-from benchdb._errors import InputError
-from benchdb._settings import Settings, find_settings, load_settings
+from benchdb._core.errors import InputError
+from benchdb._core.settings import Settings, find_settings, load_settings
 from tests.native.support import CARD
 from tests.support import write
 

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from benchdb._analysis.rivals import rivals_of_leader
+from benchdb._results.rivals import rivals_of_leader
 from benchdb._store.database import open_for_reading
 from tests.stats.support import cards, compared, ingested, record
 

@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 import benchdb as api
-from benchdb._store.standings import standings_between
+from benchdb._results.standings import standings_between
 from tests.store.support import card, run
 from tests.support import rows, write
 

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from benchdb._store import sql
-from benchdb._store.functions import register_functions
-from benchdb._store.summarise import with_ranking
+from benchdb._results import sql
+from benchdb._results.functions import register_functions
+from benchdb._results.summarise import with_ranking
 from benchdb._web.display import dollars
 from benchdb._web.pages import compare, overview
 from tests.support import benchdb, rows

@@ -1,6 +1,6 @@
 import pytest
 
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
 from tests.support import write
 from tests.weighted.support import score
 

@@ -6,9 +6,9 @@ import statistics
 import pytest
 
 from benchdb._cards import load_card
-from benchdb._weighted.loading import load_rubric
-from benchdb._weighted.rendering import render_scorecard
-from benchdb._weighted.scorecard import build_scorecard
+from benchdb._cards.weighted.loading import load_rubric
+from benchdb._cards.weighted.rendering import render_scorecard
+from benchdb._cards.weighted.scorecard import build_scorecard
 from tests.support import benchdb
 from tests.weighted.support import CHECKLISTS, REVIEW_CARD, evidence, save
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from benchdb._discovery import Folder, Unit
+from benchdb._core.folders import Folder
+from benchdb._core.records import Record
+from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor import layout
 from benchdb._formats.harbor.job import read_job
 from benchdb._formats.harbor.trial import read_trial
-from benchdb._records import Record
 
 
 class HarborFormat:

@@ -7,9 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from benchdb._discovery import Unit
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    as_time,
+)
+from benchdb._core.records import Problem, Record, ReportedFigure
 from benchdb._formats import scales
+from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor.layout import Surroundings
 from benchdb._formats.harbor.result import (
     Competitor,
@@ -19,15 +28,6 @@ from benchdb._formats.harbor.result import (
     score_key,
 )
 from benchdb._formats.harbor.trial import scoring_warning
-from benchdb._reading.json_values import (
-    JsonObject,
-    as_number,
-    as_object,
-    as_objects,
-    as_text,
-    as_time,
-)
-from benchdb._records import Problem, Record, ReportedFigure
 
 
 @dataclass(frozen=True, slots=True)

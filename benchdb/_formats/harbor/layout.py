@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
-from benchdb._discovery import Folder, Scope, Unit, list_folder
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, Scope, list_folder
+from benchdb._core.reading.files import read_json
+from benchdb._core.reading.json_values import JsonObject, as_number, as_object
+from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor.result import RESULT, has_dataset_name, rewards_of
-from benchdb._reading.files import read_json
-from benchdb._reading.json_values import JsonObject, as_number, as_object
 
 _CONFIG = "config.json"
 _TRIAL_FOLDER = re.compile(r".+__[A-Za-z0-9]{7}")

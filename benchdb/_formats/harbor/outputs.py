@@ -3,14 +3,14 @@
 import os
 from contextlib import suppress
 
-from benchdb._discovery import Unit
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.reading import limits
+from benchdb._core.reading.files import read_bytes, read_json
+from benchdb._core.reading.json_values import as_object, sum_of_known
+from benchdb._core.records import Artifact, Problem
+from benchdb._formats.discovery import Unit
 from benchdb._formats.redaction import Redactor
-from benchdb._reading import limits
-from benchdb._reading.files import read_bytes, read_json
-from benchdb._reading.json_values import as_object, sum_of_known
-from benchdb._records import Artifact, Problem
-from benchdb._transcripts import Transcript, atif, read_transcript
+from benchdb._formats.transcripts import Transcript, atif, read_transcript
 
 # What an agent printed, for trials that have no trajectory.
 _AGENT_LOGS = ("claude-code.txt", "codex.txt", "oracle.txt")

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from benchdb._discovery import Scope
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Scope
+from benchdb._core.reading.files import read_json
+from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import variant_of
-from benchdb._reading.files import read_json
-from benchdb._reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
 
 RESULT = "result.json"
 ORACLE = "oracle"

@@ -4,9 +4,23 @@ import os
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from benchdb._discovery import Unit
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.reading.files import read_json
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_amount,
+    as_count,
+    as_object,
+    as_objects,
+    as_text,
+    as_time,
+    first_known,
+    seconds_between,
+    sum_of_known,
+)
+from benchdb._core.records import Criterion, Problem, Record, Run, Status, VersionClues
 from benchdb._formats import scales
+from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor import outputs
 from benchdb._formats.harbor.layout import Surroundings
 from benchdb._formats.harbor.result import (
@@ -21,20 +35,6 @@ from benchdb._formats.harbor.result import (
     score_key,
 )
 from benchdb._formats.redaction import Redactor
-from benchdb._reading.files import read_json
-from benchdb._reading.json_values import (
-    JsonObject,
-    as_amount,
-    as_count,
-    as_object,
-    as_objects,
-    as_text,
-    as_time,
-    first_known,
-    seconds_between,
-    sum_of_known,
-)
-from benchdb._records import Criterion, Problem, Record, Run, Status, VersionClues
 
 _LONGEST_OUTCOME = 500
 

@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from benchdb._discovery import Folder, Unit
+from benchdb._core.folders import Folder
+from benchdb._core.records import Record
+from benchdb._formats.discovery import Unit
 from benchdb._formats.inspect.log import read_log
-from benchdb._records import Record
 
 _HEAD_BYTES = 4096
 _FIRST_MEMBER = re.compile(

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from benchdb._errors import InputError
-from benchdb._reading.files import parse_json, read_json
-from benchdb._reading.json_values import JsonObject, as_object, as_objects
-from benchdb._reading.limits import MAX_JSON_BYTES, MB
+from benchdb._core.errors import InputError
+from benchdb._core.reading.files import parse_json, read_json
+from benchdb._core.reading.json_values import JsonObject, as_object, as_objects
+from benchdb._core.reading.limits import MAX_JSON_BYTES, MB
 
 # An archive may always expand to the first figure, and beyond it by the factor, up to the last.
 ALWAYS_EXPANDED_BYTES = 64 * MB

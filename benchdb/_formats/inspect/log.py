@@ -5,18 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from benchdb._discovery import Scope
-from benchdb._errors import InputError
-from benchdb._formats import scales
-from benchdb._formats.inspect import setup
-from benchdb._formats.inspect.containers import open_log
-from benchdb._formats.inspect.samples import Sample, condense
-from benchdb._formats.inspect.scoring import Scoring, is_void, scorer_options
-from benchdb._formats.redaction import Redactor
-from benchdb._formats.variants import digest
-from benchdb._reading.json_values import JsonObject, as_object, as_text, as_time
-from benchdb._reading.limits import MB
-from benchdb._records import (
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Scope
+from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time
+from benchdb._core.reading.limits import MB
+from benchdb._core.records import (
     CardVersion,
     Criterion,
     Problem,
@@ -26,6 +19,13 @@ from benchdb._records import (
     Status,
     VersionClues,
 )
+from benchdb._formats import scales
+from benchdb._formats.inspect import setup
+from benchdb._formats.inspect.containers import open_log
+from benchdb._formats.inspect.samples import Sample, condense
+from benchdb._formats.inspect.scorers import Scoring, is_void, scorer_options
+from benchdb._formats.redaction import Redactor
+from benchdb._formats.variants import digest
 
 # A log's runs are all in memory at once. Later samples keep their scores and lose their steps.
 MAX_TRANSCRIPT_CHARACTERS = 256 * MB

@@ -7,11 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from benchdb._errors import InputError
-from benchdb._formats.inspect.scoring import Award, ScoreId, awards_of
-from benchdb._formats.redaction import Redactor
-from benchdb._formats.variants import digest
-from benchdb._reading.json_values import (
+from benchdb._core.errors import InputError
+from benchdb._core.reading.json_values import (
     JsonObject,
     as_amount,
     as_count,
@@ -23,9 +20,12 @@ from benchdb._reading.json_values import (
     seconds_between,
     sum_of_known,
 )
-from benchdb._records import Step
-from benchdb._transcripts import chat
-from benchdb._transcripts.transcript import content_text, said
+from benchdb._core.records import Step
+from benchdb._formats.inspect.scorers import Award, ScoreId, awards_of
+from benchdb._formats.redaction import Redactor
+from benchdb._formats.transcripts import chat
+from benchdb._formats.transcripts.transcript import content_text, said
+from benchdb._formats.variants import digest
 
 # These become steps and card versions, or only repeat the messages.
 _NOT_DETAILS = frozenset(

@@ -1,9 +1,9 @@
 """How a log's task was set up: its harness, variant and stack."""
 
+from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
+from benchdb._core.settings import Settings
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import digest, settings_among, variant_of
-from benchdb._reading.json_values import JsonObject, as_object, as_objects, as_text
-from benchdb._settings import Settings
 
 _REASONING = ("effort", "reasoning_effort", "reasoning_mode", "reasoning_tokens", "system_message")
 _LIMITS = (

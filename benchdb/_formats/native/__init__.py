@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from benchdb._cards.project import project_of
-from benchdb._discovery import Folder, Unit
+from benchdb._core.folders import Folder
+from benchdb._core.records import Record
+from benchdb._formats.discovery import Unit
 from benchdb._formats.native.folder import RunFiles, is_run_folder, unit_files
 from benchdb._formats.native.run import read_run
-from benchdb._records import Record
 
 
 class NativeFormat:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from benchdb._discovery import Folder
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder
 
 DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)_.+_.")
 _META_NAMES = frozenset({"meta.yaml", "meta.yml"})

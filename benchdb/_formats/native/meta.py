@@ -3,12 +3,11 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
-from difflib import get_close_matches
-from functools import lru_cache
 from typing import Any, Literal
 
-from benchdb._reading.fields import Fields, fold_key
-from benchdb._reading.values import is_unknown, parse_integer, parse_number
+from benchdb._core.reading.fields import Fields
+from benchdb._core.reading.spelling import near_misses
+from benchdb._core.reading.values import is_unknown, parse_integer, parse_number
 
 RecordedStatus = Literal["pending", "complete", "failed", "error"]
 
@@ -49,12 +48,9 @@ def recorded_status(meta: Fields) -> RecordedStatus | None:
     return None if typed is None else _STATUSES[typed.lower()]
 
 
-@lru_cache(maxsize=256)
 def misspellings(keys: tuple[str, ...]) -> dict[str, str]:
     """From each key that is nearly one that decides how scores are pooled, to that one."""
-    absent = sorted(set(_POOLING_KEYS) - set(map(fold_key, keys)))
-    near = {key: get_close_matches(fold_key(key), absent, n=1, cutoff=0.8) for key in keys}
-    return {key: meant[0] for key, meant in near.items() if meant}
+    return near_misses(keys, _POOLING_KEYS)
 
 
 def recorded_commit(meta: Fields) -> str | None:

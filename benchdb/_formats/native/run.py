@@ -8,17 +8,17 @@ from dataclasses import replace
 
 from benchdb._cards.lock import parse_hash
 from benchdb._cards.project import Project, project_of
-from benchdb._discovery import Scope
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Scope
+from benchdb._core.reading.fields import Fields, load_yaml
+from benchdb._core.reading.files import read_bytes
+from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_ARTIFACT_BYTES_PER_RUN
+from benchdb._core.reading.values import day_of, version_label
+from benchdb._core.records import Artifact, Problem, Record, Run, VersionClues
 from benchdb._formats.native import meta as facts
 from benchdb._formats.native.folder import DATED_NAME, RunFiles
 from benchdb._formats.native.scores import Score, read_score
-from benchdb._reading.fields import Fields, load_yaml
-from benchdb._reading.files import read_bytes
-from benchdb._reading.limits import MAX_ARTIFACT_BYTES, MAX_ARTIFACT_BYTES_PER_RUN
-from benchdb._reading.values import day_of, version_label
-from benchdb._records import Artifact, Problem, Record, Run, VersionClues
-from benchdb._transcripts import Transcript, read_transcript
+from benchdb._formats.transcripts import Transcript, read_transcript
 
 _REPEAT = re.compile(r"_(\d{1,6})$")
 _NO_HISTORY = (

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchdb._cards.rubric import Rubric, parse_rubric
-from benchdb._errors import InputError
+from benchdb._core.errors import InputError
+from benchdb._core.reading.fields import Fields, load_json
+from benchdb._core.reading.files import FilePath, read_text, refuse_conflict_markers
+from benchdb._core.reading.values import parse_number
+from benchdb._core.records import Criterion, Problem, Status, VersionClues, rubric_shape
 from benchdb._formats.native.folder import RunFiles
 from benchdb._formats.native.meta import RecordedStatus, recorded_status
-from benchdb._reading.fields import Fields, load_json
-from benchdb._reading.files import FilePath, read_text, refuse_conflict_markers
-from benchdb._reading.values import parse_number
-from benchdb._records import Criterion, Problem, Status, VersionClues, rubric_shape
 
 # Metrics are stored at four decimals and totals at two, and each may have been rounded.
 _ROUNDING = 0.0101

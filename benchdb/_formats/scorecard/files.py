@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from benchdb._reading.fields import load_json
-from benchdb._reading.files import FilePath
+from benchdb._core.reading.fields import load_json
+from benchdb._core.reading.files import FilePath
 
 EVIDENCE = "evidence.json"
 SCORECARD = "scorecard.json"

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from benchdb._discovery import is_file_within
-from benchdb._errors import InputError
+from benchdb._cards.weighted.applying import evaluate
+from benchdb._cards.weighted.evidence import evidence_digest, read_evidence
+from benchdb._cards.weighted.loading import load_rubric
+from benchdb._cards.weighted.rubric import exact, show, weighted_total
+from benchdb._cards.weighted.scorecard import FORMAT_NAME, FORMAT_VERSION
+from benchdb._core.errors import InputError
+from benchdb._core.folders import is_file_within
+from benchdb._core.reading.fields import Fields, load_json
+from benchdb._core.reading.files import FilePath
+from benchdb._core.reading.values import version_label
+from benchdb._core.records import Criterion, Problem, VersionClues
 from benchdb._formats.scorecard.files import EVIDENCE, RESULTS, SCORECARD, find_file, load_evidence
 from benchdb._formats.scorecard.review import REVIEW_ID, review_card
-from benchdb._reading.fields import Fields, load_json
-from benchdb._reading.files import FilePath
-from benchdb._reading.values import version_label
-from benchdb._records import Criterion, Problem, VersionClues
-from benchdb._weighted.evidence import evidence_digest, read_evidence
-from benchdb._weighted.loading import load_rubric
-from benchdb._weighted.rubric import exact, show, weighted_total
-from benchdb._weighted.scorecard import FORMAT_NAME, FORMAT_VERSION
-from benchdb._weighted.scoring import evaluate
 
 _THEIR_TOTAL = "weighted_total_out_of_5"
 _THEIR_MAXIMUM = 5.0

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from benchdb._discovery import Folder, Unit, list_folder
+from benchdb._core.folders import Folder, list_folder
+from benchdb._core.reading.fields import load_json
+from benchdb._core.reading.values import version_label
+from benchdb._core.records import Record, Run, VersionClues
+from benchdb._formats.discovery import Unit
 from benchdb._formats.scorecard import files
 from benchdb._formats.scorecard.reading import Scorecard, load_scorecard
 from benchdb._formats.scorecard.review import review_card
 from benchdb._formats.scorecard.subject import read_subject
-from benchdb._reading.fields import load_json
-from benchdb._reading.values import version_label
-from benchdb._records import Record, Run, VersionClues
 
 _HARNESS = "review"
 _ENOUGH_TO_RECOGNISE = 64 * 1024

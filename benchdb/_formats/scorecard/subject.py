@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from benchdb._reading.fields import Fields
-from benchdb._reading.values import is_unknown
+from benchdb._core.reading.fields import Fields
+from benchdb._core.reading.values import is_unknown
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from benchdb._web import display
 from benchdb._web.changes import changes, in_variant, listed
-from benchdb._web.scope import Scope, read_scope
+from benchdb._web.filters import Filters, read_scope
 from benchdb._web.series import series
 from benchdb._web.standings import in_harness, with_intervals
 from benchdb._web.visit import MissingError, Row, Visit
@@ -47,7 +47,7 @@ def find_version(versions: list[Row], key: str | None) -> Row:
     return matches[0]
 
 
-def _leaderboard(visit: Visit, scope: Scope, version: Row) -> list[Row]:
+def _leaderboard(visit: Visit, scope: Filters, version: Row) -> list[Row]:
     if scope.has_dates:
         rows = with_intervals(visit.rows("card.leaderboard_between", scope.filters, version))
     else:

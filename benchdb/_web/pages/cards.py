@@ -1,7 +1,7 @@
 """The cards of a suite."""
 
+from benchdb._web.filters import read_scope
 from benchdb._web.paging import page_of
-from benchdb._web.scope import read_scope
 from benchdb._web.visit import Row, Visit
 
 

@@ -3,9 +3,9 @@
 import shlex
 from itertools import zip_longest
 
-from benchdb._analysis.comparison import compare_selections
-from benchdb._analysis.selection import Selection, parse_selector
-from benchdb._errors import BenchdbError
+from benchdb._compare.comparison import compare_selections
+from benchdb._core.errors import BenchdbError
+from benchdb._results.selection import Selection, parse_selector
 from benchdb._store.transcripts import read_steps
 from benchdb._web.pages.run import read_run
 from benchdb._web.paging import page_of

@@ -1,7 +1,7 @@
 """One model: its series, its strongest and weakest cards, and its harnesses."""
 
 from benchdb._web.changes import changes, in_variant, listed
-from benchdb._web.scope import read_scope
+from benchdb._web.filters import read_scope
 from benchdb._web.series import series
 from benchdb._web.standings import cells, in_harness, standings
 from benchdb._web.visit import MissingError, Row, Visit

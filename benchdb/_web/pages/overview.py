@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 
-from benchdb._analysis.results import Rival
-from benchdb._analysis.rivals import rivals_among, rivals_of_leader
+from benchdb._results.rivals import Rival, rivals_among, rivals_of_leader
 from benchdb._web.changes import changes, in_variant, listed
 from benchdb._web.charts import cost_chart
+from benchdb._web.filters import Filters, read_scope
 from benchdb._web.paging import page_of
-from benchdb._web.scope import Scope, read_scope
 from benchdb._web.series import series
 from benchdb._web.standings import cells, in_harness, standings
 from benchdb._web.visit import Row, Visit
@@ -44,7 +43,9 @@ def build(visit: Visit) -> Row:
     }
 
 
-def _rivals(visit: Visit, scope: Scope, ranking: list[Row], means: list[Row] | None) -> list[Rival]:
+def _rivals(
+    visit: Visit, scope: Filters, ranking: list[Row], means: list[Row] | None
+) -> list[Rival]:
     if not scope.has_dates:
         return visit.call(rivals_of_leader, scope.suite, scope.variant)
     # A range of dates is slow to add up, and the page has done so already.

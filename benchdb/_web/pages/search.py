@@ -1,6 +1,6 @@
 """Finds words in transcripts, evidence and notes, and cards and models by name."""
 
-from benchdb._store.search import search
+from benchdb._results.search import search
 from benchdb._web.paging import fetched_page, window
 from benchdb._web.visit import Row, Visit
 

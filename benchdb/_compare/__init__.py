@@ -1,0 +1,1 @@
+"""Comparisons of two sides, baselines, and the pull request workflow."""

@@ -1,0 +1,128 @@
+"""Turns what a user typed for a side into its runs."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from benchdb._compare.alignment import with_common_names
+from benchdb._compare.baselines import baseline_names, baseline_path, load_baseline
+from benchdb._compare.comparison import (
+    compare_selections,
+    compare_sides,
+    kind_of_selection,
+    selected_side,
+)
+from benchdb._compare.periods import Periods
+from benchdb._compare.results import Comparison
+from benchdb._compare.sides import Kind, Side, read_side, with_version_clues
+from benchdb._compare.snapshots import snapshot
+from benchdb._core.errors import InputError, NothingToIngest
+from benchdb._core.wording import some
+from benchdb._ingest import ingest
+from benchdb._results.selection import Selection, parse_selector
+from benchdb._store.database import explained_failures, open_for_reading
+
+_IN_DATABASE = ("batch", "model", "harness", "date")
+
+
+class Sources:
+    """Sides read their criteria on demand, so their databases stay open as long as this does."""
+
+    def __init__(self, resources: ExitStack, db: Path, root: Path, within: Selection) -> None:
+        self._resources = resources
+        self._db = db
+        self._root = root
+        self._within = within
+
+    def compare(self, base: str, head: str, *, slower_percent: float) -> Comparison:
+        if _split(base)[0] in _IN_DATABASE and _split(head)[0] in _IN_DATABASE:
+            selections = parse_selector(base), parse_selector(head)
+            return compare_selections(
+                self._open(self._db), *selections, self._within, slower_percent=slower_percent
+            )
+        sides = with_common_names(self.side(base, is_base=True), self.side(head))
+        return compare_sides(*sides, slower_percent=slower_percent)
+
+    def side(self, text: str, *, is_base: bool = False) -> Side:
+        """A base that holds nothing yet is no mistake: it gives the verdict no-baseline."""
+        kind, name = _split(text)
+        if kind == "baseline":
+            return self._baseline(name, is_base)
+        if kind == "ref":
+            tree = snapshot(self._root, name, self._scratch())
+            return self._ingested(tree, f"ref:{name}", "ref", is_base)
+        if kind not in _IN_DATABASE and os.path.exists(text):
+            return self._ingested(Path(text), text, "folder", is_base)
+        selection = parse_selector(text)
+        connection = self._open(self._db)
+        side = selected_side(connection, selection, self._within, kind_of_selection(selection))
+        return with_version_clues(connection, side)
+
+    def _baseline(self, name: str, is_base: bool) -> Side:
+        path = baseline_path(self._root, name)
+        if os.path.lexists(path):
+            return load_baseline(self._root, name)[0].narrowed(self._within)
+        saved = some(baseline_names(self._root)) or "none"
+        message = (
+            f"there is no such baseline (saved: {saved}). Save it with `benchdb baseline save`."
+        )
+        if not is_base:
+            raise InputError(path, message)
+        return Side(label=f"baseline:{name}", kind="baseline", warnings=(f"{path}: {message}",))
+
+    def _ingested(self, source: Path, label: str, kind: Kind, is_base: bool) -> Side:
+        db = self._scratch() / "side.db"
+        try:
+            ingest([source], db=db)
+        except NothingToIngest:
+            if kind == "ref" or (is_base and source.is_dir()):
+                return Side(label=label, kind=kind, notes=(f"No results were found in {label}.",))
+            message = "no results were found here. Name a folder that holds runs."
+            raise InputError(source, message) from None
+        connection = self._open(db)
+        side = with_version_clues(connection, read_side(connection, label, kind))
+        if kind == "ref" and is_base:
+            side = Periods(connection).with_outdated_marked(side)
+
+        within = self._within
+        suites = {run.suite for run in side.runs}
+        if kind == "folder" and len(suites) == 1 and within.suite not in suites:
+            # As in ingest, --suite then names the folder's suite.
+            within = replace(within, suite=None)
+        return replace(side.narrowed(within), unreadable=tuple(_unreadable(connection)))
+
+    def _open(self, db: Path) -> sqlite3.Connection:
+        if db == self._db:
+            self._resources.enter_context(explained_failures(db))
+        return self._resources.enter_context(closing(open_for_reading(db)))
+
+    def _scratch(self) -> Path:
+        return Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="benchdb-")))
+
+
+@contextmanager
+def sources(db: Path, root: Path, within: Selection) -> Iterator[Sources]:
+    with ExitStack() as resources:
+        yield Sources(resources, db, root, within)
+
+
+def selector_to_store(text: str, within: Selection) -> str:
+    """A folder is recorded by its name alone, since a baseline is committed."""
+    is_path = _split(text)[0] not in (*_IN_DATABASE, "ref", "baseline")
+    name = Path(text).resolve().name if is_path and os.path.isabs(text) else text
+    return " ".join([name, *(f"--{key}={value}" for key, value in within.given().items())])
+
+
+def _split(text: str) -> tuple[str | None, str]:
+    kind, colon, name = text.partition(":")
+    return kind.strip().lower() if colon else None, name.strip()
+
+
+def _unreadable(connection: sqlite3.Connection) -> Iterator[str]:
+    query = "select path, line, message from problems where severity = 'error'"
+    for path, line, message in connection.execute(query):
+        yield str(InputError(path, message, line))

@@ -1,0 +1,1 @@
+"""Records, errors, settings, git, and reading typed files."""

@@ -1,0 +1,119 @@
+"""A source's folders, as a format is shown them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchdb._core.settings import Settings
+
+# Folders that arrange a project's benchmarks and say nothing about which project it is.
+_LAYOUT_FOLDERS = frozenset(
+    {"baselines", "benchmarks", "cards", "eval_results", "jobs", "logs", "prompts", "runs"}
+)
+_DEEPEST_BELOW_LAYOUT = 3
+_NEVER_ENTERED = frozenset(
+    {".git", ".hg", ".venv", ".tox", ".benchdb-cache", "__pycache__", "node_modules"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What holds for a folder, beyond its own files."""
+
+    # The folder that was named to ingest, or the folder of the file that was.
+    source: str
+    # From the benchdb.yml that names this folder or one above it, else the defaults.
+    settings: Settings
+    chosen_suite: str | None = None
+    # Where formats keep what they work out once for many folders. It lasts for one ingest.
+    cache: dict[Any, Any] = field(default_factory=dict, compare=False)
+
+    def suite(self, path: str, *, declared: str | None = None, own: str | None = None) -> str:
+        """The suite of the file or folder at path.
+
+        declared is the suite that its card names; own is the format's dataset or task name.
+        """
+        named = self.chosen_suite or declared or self.settings.suite or own
+        return named or os.path.basename(self.project(path)) or "benchmarks"
+
+    def project(self, path: str) -> str:
+        """The project's folder for a file or run folder, whichever sub-folder was ingested."""
+        if self.settings.root is not None:
+            return os.fspath(self.settings.root)
+        folder = path.rpartition(os.sep)[0]
+        key = (Scope.project, folder, self.source)
+        if key not in self.cache:
+            self.cache[key] = self._above_layout(folder)
+        return str(self.cache[key])
+
+    def _above_layout(self, folder: str) -> str:
+        for _ in range(_DEEPEST_BELOW_LAYOUT + 1):
+            if os.path.basename(folder).lower() in _LAYOUT_FOLDERS:
+                while _is_layout(folder):
+                    folder = os.path.dirname(folder)
+                return folder
+            folder = os.path.dirname(folder)
+        return self.source
+
+
+def _is_layout(folder: str) -> bool:
+    name = os.path.basename(folder).lower()
+    # A repository may itself be called benchmarks. One called runs is a submodule.
+    is_project = name not in ("cards", "runs") and os.path.exists(os.path.join(folder, ".git"))
+    return name in _LAYOUT_FOLDERS and not is_project
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """One folder's regular files and sub-folders, by sorted name. Paths are absolute."""
+
+    path: str
+    files: tuple[str, ...]
+    folders: tuple[str, ...]
+    scope: Scope
+    # Links to folders, and links that are broken or leave the source.
+    unfollowed_links: tuple[str, ...] = ()
+
+    def head(self, name: str, size: int = 4096) -> bytes:
+        """The first bytes of a file, to recognise it by; none if it cannot be opened."""
+        try:
+            with open(os.path.join(self.path, name), "rb", buffering=0) as file:
+                return file.read(size)
+        except OSError:
+            return b""
+
+    def child(self, name: str) -> "Folder":
+        return list_folder(os.path.join(self.path, name), self.scope)
+
+    def files_below(self) -> Iterator[str]:
+        """The path of every regular file in and below this folder."""
+        pending = [self]
+        while pending:
+            folder = pending.pop()
+            for name in folder.files:
+                yield f"{folder.path}{os.sep}{name}"
+            pending.extend(folder.child(name) for name in reversed(folder.folders))
+
+
+def list_folder(path: str, scope: Scope) -> Folder:
+    """Leaves out pipes and devices, links to folders, and links that leave the source."""
+    files: list[str] = []
+    folders: list[str] = []
+    links: list[str] = []
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if entry.is_file(follow_symlinks=False):
+                files.append(entry.name)
+            elif entry.is_dir(follow_symlinks=False):
+                if entry.name not in _NEVER_ENTERED:
+                    folders.append(entry.name)
+            elif entry.is_symlink():
+                (files if is_file_within(entry.path, scope.source) else links).append(entry.name)
+    return Folder(path, tuple(sorted(files)), tuple(sorted(folders)), scope, tuple(sorted(links)))
+
+
+def is_file_within(path: str, folder: str) -> bool:
+    """Whether path leads to a regular file that is, links resolved, inside folder."""
+    target = os.path.realpath(path)
+    return target.startswith(os.path.join(folder, "")) and os.path.isfile(target)

@@ -1,0 +1,33 @@
+"""Numbers and names as sentences and tables show them."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+_NAMES_SHOWN = 5
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Iterable[str]) -> str:
+    """The first few, and how many more there are."""
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _NAMES_SHOWN
+    separator = "; " if any("," in name for name in distinct) else ", "
+    return separator.join(distinct[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def signed(points: float) -> str:
+    return f"{points:+.1f}" if round(points, 1) else "0.0"
+
+
+def p_text(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.2g}"
+
+
+def dollars(amount: float) -> str:
+    """Cents, or two digits that mean something where a run costs less."""
+    if amount == 0 or amount >= 0.1:
+        return f"${amount:,.2f}"
+    return f"${amount:.3f}" if amount >= 0.01 else f"${Decimal(f'{amount:.2g}'):f}"

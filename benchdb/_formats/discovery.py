@@ -1,0 +1,33 @@
+"""How a format says which files it will read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from benchdb._core.folders import Folder, Scope
+from benchdb._core.records import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """Files that are read together, and again whenever one of them or the context changes."""
+
+    # A file, or a folder. The listed folder itself as path claims all that is below it.
+    path: str
+    # Every file that reading depends on, the main one first.
+    files: tuple[str, ...]
+    scope: Scope
+    # Whatever else reading depends on. It must not hold an absolute path.
+    context: str = ""
+
+
+class Format(Protocol):
+    """Recognises one tool's files and yields their records."""
+
+    name: str
+
+    def find(self, folder: Folder) -> Iterable[Unit]:
+        """The units in this folder. Called for every folder at every ingest, so it is quick."""
+
+    def read(self, unit: Unit) -> Iterable[Record]:
+        """The unit's records. Raising InputError leaves the whole unit out, as one problem."""

@@ -1,0 +1,80 @@
+"""Chat messages with a role and content, as Inspect and `benchdb run` write them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
+from benchdb._core.records import Step, StepKind
+from benchdb._formats.transcripts.transcript import (
+    UNNAMED_TOOL,
+    Transcript,
+    content_text,
+    last_reply,
+    said,
+    tool_call,
+)
+
+_SPEAKERS: dict[str | None, StepKind] = {"user": "user", "assistant": "assistant", "error": "error"}
+_ATTACHMENT = "attachment://"
+
+
+def parse(messages: Sequence[JsonObject], attachments: Any = None) -> Transcript:
+    steps: list[Step] = []
+    tools: dict[str | None, str] = {}
+    for message in with_attachments(list(messages), as_object(attachments)):
+        steps.extend(_message_steps(message, tools))
+    # Assistant messages that came with the input are worked examples, not responses.
+    turns = sum(
+        message.get("role") == "assistant" and message.get("source") != "input"
+        for message in messages
+    )
+    return Transcript(steps=steps, turns=turns or None, final_text=last_reply(steps))
+
+
+def with_attachments(value: Any, attachments: JsonObject) -> Any:
+    """Puts back the long texts that Inspect keeps once per sample and refers to by hash."""
+    if not attachments:
+        return value
+    if isinstance(value, str) and value.startswith(_ATTACHMENT):
+        return attachments.get(value.removeprefix(_ATTACHMENT), value)
+    if isinstance(value, list):
+        return [with_attachments(item, attachments) for item in value]
+    if isinstance(value, dict):
+        return {key: with_attachments(item, attachments) for key, item in value.items()}
+    return value
+
+
+def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterator[Step]:
+    role, content = as_text(message.get("role")), message.get("content")
+    if role == "tool":
+        called = tools.get(as_text(message.get("tool_call_id")), UNNAMED_TOOL)
+        tool = as_text(message.get("function")) or as_text(message.get("name")) or called
+        error = message.get("error") or message.get("tool_error")
+        texts = (content_text(as_object(error).get("message", error)), content_text(content))
+        output = "\n".join(dict.fromkeys(filter(None, texts)))
+        yield Step("tool_result", output, tool, bool(error or message.get("is_error")))
+        return
+    yield from said("thinking", message.get("reasoning"))
+    for part in content if isinstance(content, list) else [content]:
+        yield from _part_steps(_SPEAKERS.get(role, "system"), part)
+    for call in as_objects(message.get("tool_calls")):
+        # Inspect gives the function's name, where chat APIs give its name and arguments.
+        function = as_object(call.get("function")) or {**call, "name": call.get("function")}
+        tool = as_text(function.get("name")) or UNNAMED_TOOL
+        tools[as_text(call.get("id"))] = tool
+        yield tool_call(tool, function.get("arguments"))
+
+
+def _part_steps(speaker: StepKind, part: Any) -> list[Step]:
+    fields = as_object(part)
+    if fields.get("type") == "reasoning":
+        # Redacted reasoning is ciphertext.
+        readable = None if fields.get("redacted") else fields.get("reasoning")
+        return said("thinking", readable or fields.get("summary"))
+    if fields.get("type") == "tool_use":
+        tool = as_text(fields.get("name")) or UNNAMED_TOOL
+        error = as_text(fields.get("error"))
+        output = error or content_text(fields.get("result"))
+        result = Step("tool_result", output, tool, error is not None)
+        return [tool_call(tool, fields.get("arguments")), result]
+    return said(speaker, part)

@@ -1,0 +1,45 @@
+"""Opens the folder of a run that an operator is about to make."""
+
+import datetime as dt
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from benchdb._cards import Card
+from benchdb._core.errors import BenchdbError
+from benchdb._record.folders import claim_run_folder, write_atomically, write_meta
+from benchdb._record.score_sheet import blank_sheet
+from benchdb._record.scorecards import blank_evidence
+from benchdb._record.starting import starter
+
+
+def open_run(runs: Path, card: Card, stamped: Mapping[str, Any]) -> Path:
+    """A new folder with meta.yaml, a transcript stub, and what the card is scored from."""
+    meta = {
+        **stamped,
+        "operator": "",
+        "run": dict.fromkeys(("duration_minutes", "cost_usd", "tokens_in", "tokens_out", "turns")),
+        "status": "pending",
+    }
+    files = {"transcript.md": starter("transcript.md")}
+    if card.kind == "weighted":
+        files["evidence.json"] = blank_evidence(card)
+    elif card.kind == "rubric":
+        files["score.md"] = blank_sheet(card)
+        meta["score"] = {"machine": None, "judged": None, "total": None, "judge": ""}
+    else:
+        raise BenchdbError(f"{card.id} has no rubric to fill in. Record it with `benchdb run`.")
+    date = dt.date.fromisoformat(meta["date"])
+    folder = claim_run_folder(
+        runs, card=card.id, date=date, model=meta["model"], harness=meta["harness"]
+    )
+    try:
+        (folder / "artifacts").mkdir()
+        for name, text in files.items():
+            write_atomically(folder / name, text)
+        write_meta(folder, {**meta, "notes": ""})
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return folder

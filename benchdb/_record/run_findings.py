@@ -1,0 +1,95 @@
+"""What can be wrong with a tree's recorded runs."""
+
+import os
+from collections.abc import Iterator
+
+from benchdb._cards.project import Project
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, Scope, list_folder
+from benchdb._core.reading.fields import load_yaml
+from benchdb._core.records import Problem, Run
+from benchdb._core.settings import Settings
+from benchdb._formats import scorecard
+from benchdb._formats.native.folder import RunFiles, is_run_folder, unit_files
+from benchdb._formats.native.run import read_run
+from benchdb._formats.native.scores import load_score_sheet
+from benchdb._record.findings import finding, from_error
+from benchdb._record.score_sheet import differences
+from benchdb._record.totals import card_as_run, lacks_judge, no_judge
+
+_DEFAULT_CAP_KB = 500
+
+
+def artifact_cap_bytes(settings: Settings) -> int:
+    cap_kb = settings.fields.number("artifact_cap_kb")
+    if cap_kb is not None and cap_kb <= 0:
+        raise settings.fields.error("artifact_cap_kb", "the cap must be above 0. Raise it.")
+    return int(1000 * (cap_kb or _DEFAULT_CAP_KB))
+
+
+class RunChecker:
+    def __init__(self, root: str, settings: Settings, cap_bytes: int | None) -> None:
+        self._scope = Scope(root, settings)
+        self._project = Project(root, settings)
+        self._cap_bytes = cap_bytes
+        self.count = 0
+
+    def findings(self) -> Iterator[Problem]:
+        settings = self._scope.settings
+        names = settings.folders if settings.root else ("runs", "benchmarks/runs")
+        paths = (os.path.normpath(os.path.join(self._scope.source, name)) for name in names)
+        pending = [list_folder(path, self._scope) for path in paths if os.path.isdir(path)]
+        while pending:
+            folder = pending.pop()
+            if not is_run_folder(folder):
+                pending.extend(map(folder.child, folder.folders))
+                yield from self._of_reviews(folder)
+                continue
+            self.count += 1
+            try:
+                yield from self._of_run(RunFiles.of(folder.path, unit_files(folder)))
+            except InputError as error:
+                yield from_error(error)
+
+    def _of_reviews(self, folder: Folder) -> Iterator[Problem]:
+        """A weighted review needs no meta.yaml."""
+        for unit in scorecard.FORMAT.find(folder):
+            self.count += 1
+            try:
+                yield from (one for one in scorecard.FORMAT.read(unit) if isinstance(one, Problem))
+            except InputError as error:
+                yield from_error(error)
+
+    def _of_run(self, files: RunFiles) -> Iterator[Problem]:
+        yield from self._over_cap(files)
+        records = list(read_run(files, self._scope))
+        [run] = (record for record in records if isinstance(record, Run))
+        problems = [record for record in records if isinstance(record, Problem)]
+        yield from problems
+        if run.status != "scored":
+            return
+        meta = load_yaml(files.meta)
+        had_conversation = not (files.is_weighted or run.is_oracle or meta.text("kind") == "probe")
+        is_too_large = any(problem.path in files.transcripts for problem in problems)
+        if had_conversation and not run.steps and not is_too_large:
+            message = (
+                "is scored but has no transcript. "
+                "Save the conversation beside it, as transcript.md or transcript.jsonl."
+            )
+            yield finding(files.meta, meta.line("status"), message)
+        if files.score_md and lacks_judge(run):
+            yield no_judge(meta)
+        if files.score_md and (card := card_as_run(meta, self._project)):
+            rows = load_score_sheet(files.score_md).rows
+            yield from differences(files.score_md, rows, card)
+
+    def _over_cap(self, files: RunFiles) -> Iterator[Problem]:
+        sizes = {path: os.path.getsize(path) for path in files.artifacts}
+        total = sum(sizes.values())
+        if self._cap_bytes is not None and total > self._cap_bytes:
+            message = (
+                f"is the largest of this run's artifacts, which take {-(-total // 1000)} KB "
+                f"against a cap of {self._cap_bytes / 1000:g} KB. "
+                "Shrink or delete some, or raise `artifact_cap_kb` in benchdb.yml."
+            )
+            yield finding(max(sizes, key=sizes.__getitem__), None, message)

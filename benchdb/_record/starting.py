@@ -1,0 +1,71 @@
+"""Starts a tree, afresh or from another one. No file is ever overwritten."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from importlib import resources
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from benchdb._cards import card_files
+from benchdb._core.settings import DEFAULT_FOLDERS, SETTINGS_FILE, load_settings
+
+# Other tools' usual folders. Ingest read them before there was a benchdb.yml, and must go on.
+_RESULT_FOLDERS = ("eval_results", "jobs", "logs")
+
+
+class WrittenFile(NamedTuple):
+    path: Path
+    # False where a file of this name was there already, and was kept.
+    is_new: bool
+
+
+def starter(name: str, /, **values: str) -> str:
+    """The text of one of the files in starter/, with the values in its $placeholders."""
+    text = resources.files(__package__).joinpath("starter", name).read_text(encoding="utf-8")
+    return Template(text).substitute(values) if values else text
+
+
+def quoted(value: object) -> str:
+    """As YAML, of which JSON is a part."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def starter_files(root: Path, suite: str, inherited: Mapping[str, str]) -> dict[Path, str]:
+    """What a working tree needs, by path. Inherited files take the place of the usual ones."""
+    cards = card_files(root) if root.is_dir() else []
+    in_use = [card.relative_to(os.path.realpath(root)).parts[0] for card in cards]
+    in_use += [name for name in _RESULT_FOLDERS if (root / name).is_dir()]
+    folders = list(dict.fromkeys([*DEFAULT_FOLDERS, *in_use]))
+    files = {
+        SETTINGS_FILE: starter("benchdb.yml.txt", suite=quoted(suite), folders=quoted(folders)),
+        "Makefile": starter("Makefile.txt"),
+        ".gitignore": starter("gitignore.txt"),
+        "PROTOCOL.md": starter("PROTOCOL.md"),
+        "AGENTS.md": starter("AGENTS.md.txt"),
+        **inherited,
+    }
+    if not cards and not any(name.startswith("cards/") for name in files):
+        files["cards/example.md"] = starter("example.md")
+    if not (root / "runs").exists():
+        files["runs/.gitkeep"] = ""
+    settings = load_settings(root)
+    if settings.root is not None:
+        # They may be in benchdb.yaml, and the two spellings cannot stand side by side.
+        files[os.path.basename(settings.fields.path)] = files.pop(SETTINGS_FILE)
+    return {root / name: text for name, text in files.items()}
+
+
+def write_new_files(files: Iterable[tuple[Path, str]]) -> list[WrittenFile]:
+    written = []
+    for path, text in files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("x", encoding="utf-8", newline="") as file:
+                file.write(text)
+        except FileExistsError:
+            written.append(WrittenFile(path, is_new=False))
+        else:
+            written.append(WrittenFile(path, is_new=True))
+    return written

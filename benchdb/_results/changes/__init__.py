@@ -1,0 +1,1 @@
+"""Shifts in a suite's scores over time."""

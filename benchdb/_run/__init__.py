@@ -1,0 +1,1 @@
+"""Runs cards against models and agents."""

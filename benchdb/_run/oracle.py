@@ -1,0 +1,51 @@
+"""Scores a card's reference solution just as a model's answer would be scored."""
+
+import asyncio
+import shutil
+import time
+from pathlib import Path
+
+from benchdb._run.agent_work import ResultTask, run_seconds
+from benchdb._run.attempts import Attempt, Gate, Verdict, no_score, transcript
+from benchdb._run.programs import ProgramTask
+from benchdb._run.sandbox import LaunchError, Sandbox, scratch_folder
+from benchdb._run.tasks import Task
+from benchdb._run.workspace import Workspace
+
+
+async def run_oracle(task: Task, sandbox: Sandbox, workspace: Workspace | None) -> Attempt:
+    """Its transcript leaves the solution out, because transcripts get published."""
+    started = time.monotonic()
+    messages = [{"role": "system", "content": "The card's reference solution was run."}]
+    try:
+        if isinstance(task, ProgramTask):
+            execution = await task.execute(task.solution or "", sandbox)
+            verdict = execution.verdict
+            messages += execution.messages(task.language)
+        else:
+            assert workspace is not None
+            verdict = await _solve(task, sandbox, workspace)
+    except LaunchError as error:
+        verdict = no_score("sandbox", error)
+    return Attempt(verdict=verdict, seconds=time.monotonic() - started, files=transcript(messages))
+
+
+async def _solve(task: ResultTask, sandbox: Sandbox, workspace: Workspace) -> Verdict:
+    with scratch_folder() as scratch:
+        work = scratch / "work"
+        await asyncio.to_thread(workspace.export, task.card, scratch)
+        if isinstance(task.solution, Path):
+            if task.solution.is_dir():
+                shutil.copytree(task.solution, work, dirs_exist_ok=True)
+            else:
+                shutil.copy(task.solution, work)
+        elif task.solution:
+            finished = await task.run_beside_card(task.solution, work, sandbox)
+            if finished.overrun or finished.seconds > run_seconds(task.card):
+                cause = "the solution does not keep to the card's budget"
+                gates = [Gate("run_budget", False, cause)]
+                return Verdict(gates=gates, failure=finished.overrun or "timeout", cause=cause)
+            if finished.exit_code != 0:
+                gates = [Gate("finished", False, finished.last_words)]
+                return Verdict(gates=gates, failure="runtime_error", cause=finished.last_words)
+        return await task.score(work, sandbox)

@@ -1,0 +1,157 @@
+"""A model on a server: from benchdb.yml, or from an application's own config."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx
+
+from benchdb._core.errors import BenchdbError
+from benchdb._core.reading.fields import Fields, fold_key
+from benchdb._core.reading.spelling import refuse_unknown_keys
+from benchdb._core.settings import Settings
+
+PROVIDERS = {"openaicompatible": "openai_compatible", "ollama": "ollama"}
+_PRICE_KEYS = ("input_usd_per_million", "output_usd_per_million")
+_KEYS = (
+    "provider",
+    "base_url",
+    "model",
+    "api_key_env",
+    "temperature",
+    "max_tokens",
+    "max_completion_tokens",
+    "extra_body",
+    "request_timeout_seconds",
+    "retries",
+    *_PRICE_KEYS,
+    "roles",
+    "embedding_model",
+    "embedding_dims",
+    "fallback_profiles",
+    "cooldown_seconds",
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    name: str
+    provider: str
+    # With no final slash.
+    base_url: str
+    model: str
+    api_key_env: str | None = None
+    # Only an application's own config may hold one.
+    api_key: str | None = field(default=None, repr=False)
+    temperature: float | None = None
+    max_tokens: int | None = None
+    # What the server calls max_tokens.
+    limit_name: str = "max_tokens"
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    timeout_seconds: float = 120
+    retries: int = 3
+    # Dollars for a million tokens in, and out.
+    prices: tuple[float, float] | None = None
+    roles: Sequence[str] = ()
+    embedding_model: str | None = None
+    embedding_dims: int | None = None
+    fallbacks: Sequence[str] = ()
+
+    @property
+    def harness(self) -> str:
+        return self.provider.replace("_", "-")
+
+    def key(self) -> str | None:
+        key = os.environ.get(self.api_key_env, "").strip() if self.api_key_env else self.api_key
+        if self.api_key_env and not key:
+            raise BenchdbError(f"{self.api_key_env} is not set. Export the key for {self.name}.")
+        if key and not (key.isascii() and key.isprintable()):
+            raise BenchdbError(f"The key for {self.name} is not one line of ASCII. Copy it again.")
+        return key
+
+    def cost_usd(self, tokens_in: int | None, tokens_out: int | None) -> float | None:
+        if self.prices is None or tokens_in is None or tokens_out is None:
+            return None
+        return round((tokens_in * self.prices[0] + tokens_out * self.prices[1]) / 1e6, 10)
+
+
+def find_profile(settings: Settings, name: str) -> Profile:
+    section = settings.fields.section("profiles")
+    for typed in sorted(section, key=lambda typed: typed != name):
+        if fold_key(typed) == fold_key(name):
+            return load_own_profile(typed, section.section(typed))
+    remedy = f"Choose one of: {', '.join(section)}." if section else "Add it to benchdb.yml."
+    raise BenchdbError(f"There is no profile called {name} under `profiles`. {remedy}")
+
+
+def load_own_profile(name: str, fields: Fields) -> Profile:
+    """A profile of benchdb.yml, which is committed and so holds no key."""
+    if "api_key" in fields:
+        message = "a key does not belong in a file. Name its variable as `api_key_env` instead."
+        raise fields.error("api_key", message)
+    refuse_unknown_keys(fields, _KEYS)
+    return load_profile(name, fields)
+
+
+def load_profile(name: str, fields: Fields) -> Profile:
+    provider = fields.text("provider") or "openai_compatible"
+    if fold_key(provider) not in PROVIDERS:
+        message = f"`provider: {provider}` is unknown. Write openai_compatible or ollama."
+        raise fields.error("provider", message)
+    variable = fields.text("api_key_env")
+    if variable and not (variable.isidentifier() and variable.isupper()):
+        message = "`api_key_env` must name a variable in capitals, such as OPENAI_API_KEY."
+        raise fields.error("api_key_env", message)
+    limit_name = "max_completion_tokens" if "max_completion_tokens" in fields else "max_tokens"
+    retries = fields.integer("retries")
+    if retries is not None and not 0 <= retries <= 10:
+        raise fields.error("retries", "`retries` must be from 0 to 10. Correct it.")
+    for key in (limit_name, "embedding_dims", "request_timeout_seconds"):
+        if (value := fields.number(key)) is not None and value <= 0:
+            raise fields.error(key, f"`{key}` must be above 0. Correct it, or leave it out.")
+    return Profile(
+        name=name,
+        provider=PROVIDERS[fold_key(provider)],
+        base_url=_base_url(fields),
+        model=fields.required_text("model", "embedding_model"),
+        api_key_env=variable,
+        api_key=fields.text("api_key"),
+        temperature=fields.number("temperature"),
+        max_tokens=fields.integer(limit_name),
+        limit_name=limit_name,
+        extra_body=fields.section("extra_body").to_data(as_typed=False),
+        timeout_seconds=fields.number("request_timeout_seconds") or 120,
+        retries=3 if retries is None else retries,
+        prices=_prices(fields),
+        roles=fields.names("roles"),
+        embedding_model=fields.text("embedding_model"),
+        embedding_dims=fields.integer("embedding_dims"),
+        fallbacks=fields.names("fallback_profiles") or fields.names("fallback_profile"),
+    )
+
+
+def _base_url(fields: Fields) -> str:
+    typed = fields.required_text("base_url").rstrip("/")
+    try:
+        url = httpx.URL(typed)
+        is_valid = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16
+    except (httpx.InvalidURL, ValueError):
+        is_valid = False
+    if not is_valid:
+        message = "`base_url` is no web address. Write one such as http://localhost:8080/v1."
+        raise fields.error("base_url", message)
+    if url.userinfo or url.query or url.fragment:
+        message = "`base_url` may hold no password or query. Give a key through `api_key_env`."
+        raise fields.error("base_url", message)
+    return typed
+
+
+def _prices(fields: Fields) -> tuple[float, float] | None:
+    price_in, price_out = (fields.dollars(key) for key in _PRICE_KEYS)
+    if price_in is None and price_out is None:
+        return None
+    if price_in is None or price_out is None or min(price_in, price_out) < 0:
+        message = "a cost needs both `{}` and `{}`, each 0 or more. Set them.".format(*_PRICE_KEYS)
+        raise fields.error(_PRICE_KEYS[0], message)
+    return price_in, price_out

@@ -1,0 +1,91 @@
+"""Turns the cards that a call names into tasks that can be run."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from benchdb._cards import Card, find_card, find_cards
+from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.settings import Settings
+from benchdb._record.languages import Language, card_languages, choose_language, load_languages
+from benchdb._run.agent_work import ResultTask, load_result_task
+from benchdb._run.programs import ProgramTask, load_program_task
+
+Task = ProgramTask | ResultTask
+
+
+class _UnfitError(BenchdbError):
+    """A sound card that this call cannot run."""
+
+
+def choose_tasks(
+    root: Path,
+    settings: Settings,
+    names: Sequence[str],
+    *,
+    asked_languages: Sequence[str],
+    only_programs: bool,
+    every_language: bool,
+    tell: Callable[[str], None],
+) -> list[Task]:
+    """An unfit card is refused where it was named, and passed over where its folder was."""
+    languages = load_languages(settings)
+    tasks: dict[tuple[Path, str | None], Task] = {}
+    for card, is_named in _cards(root, settings, names):
+        asked: Sequence[str | None] = asked_languages
+        if every_language and not asked:
+            listed = card_languages(card)
+            asked = [key for key in listed if key in languages and languages[key].command]
+        for key in asked or [None]:
+            try:
+                task = _task(card, key, languages, only_programs)
+            except _UnfitError as error:
+                if is_named:
+                    raise
+                tell(f"Skipped: {error}")
+            else:
+                tasks[card.path.resolve(), language_key(task)] = task
+    return list(tasks.values())
+
+
+def language_key(task: Task) -> str | None:
+    return task.language.key if isinstance(task, ProgramTask) else None
+
+
+def _cards(root: Path, settings: Settings, names: Sequence[str]) -> Iterator[tuple[Card, bool]]:
+    cards, errors = find_cards(root, settings)
+    for name in names:
+        matches = [card for card in cards if card.id == name]
+        folder = next((path for path in (root / name, Path(name)) if os.path.isdir(path)), None)
+        if matches or folder is None:
+            yield matches[0] if len(matches) == 1 else find_card(root, name, settings), True
+            continue
+        folder = folder.resolve()
+        for error in errors:
+            if Path(error.path).is_relative_to(folder):
+                raise error
+        within = [card for card in cards if card.path.is_relative_to(folder)]
+        if not within:
+            raise InputError(name, "holds none of this tree's cards. Check the folder and --root.")
+        yield from ((card, False) for card in within)
+
+
+def _task(card: Card, key: str | None, languages: dict[str, Language], only_programs: bool) -> Task:
+    if card.kind in ("rubric", "weighted"):
+        raise _UnfitError(f"{card.id} needs a judge. Record it with `benchdb new-run`.")
+    if card.kind == "oneshot":
+        if only_programs:
+            raise _UnfitError(f"{card.id} needs an agent. Run it with --harness.")
+        if not card.fields.get("checks") and not card.fields.get("scorer"):
+            raise _UnfitError(f"{card.id} has nothing to score it. Give it `checks` or a `scorer`.")
+        return load_result_task(card)
+    try:
+        language = choose_language(card, key, languages)
+    except BenchdbError as error:
+        raise _UnfitError(str(error)) from error
+    if not language.command:
+        setting = f"languages.{language.key}.command"
+        raise _UnfitError(
+            f"{card.id} cannot run in {language.name}. Set `{setting}` in benchdb.yml."
+        )
+    return load_program_task(card, language)

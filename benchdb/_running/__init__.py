@@ -1,1 +1,0 @@
-"""Runs cards and probes against models."""
