@@ -23,7 +23,7 @@ from benchdb._compare.sides import Kind, Side, SideRun, Version
 from benchdb._core.text_tables import table
 from benchdb._results.changes.detecting import refresh_changes
 from benchdb._stats.intervals import card_interval, suite_interval
-from benchdb._store import sql
+from benchdb._store.migrations import migrate
 
 Floats = NDArray[np.floating[Any]]
 Generator = np.random.Generator
@@ -130,7 +130,7 @@ def detect(scores: Floats) -> list[tuple[int | None, str | None, int]]:
     """The card, model and day of each change in an array of days by models by cards by repeats."""
     days = [str(FIRST_DAY + dt.timedelta(day)) for day in range(len(scores))]
     with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(sql.text("schema"))
+        migrate(db)
         for card in range(scores.shape[2]):
             db.execute(
                 "insert into cards (id, suite, suite_key, card) values (?1, 's', 's', ?1)", (card,)

@@ -1,30 +1,19 @@
 """The benchdb command. Each subcommand's module parses, calls and prints."""
 
 import importlib
+import pkgutil
 from typing import Any
 
 import click
 
 from benchdb._core.errors import BenchdbError
 
-_COMMANDS = (
-    "baseline",
-    "changes",
-    "check",
-    "compare",
-    "export",
-    "ingest",
-    "init",
-    "new-run",
-    "probe",
-    "prompt",
-    "publish",
-    "report",
-    "run",
-    "score",
-    "search",
-    "serve",
-    "time",
+# Each module here that defines a command is named after it.
+_SHARED_MODULES = ("narrowing", "options")
+_COMMANDS = tuple(
+    module.name.replace("_", "-")
+    for module in pkgutil.iter_modules(__path__)
+    if module.name not in _SHARED_MODULES
 )
 
 

@@ -21,10 +21,11 @@ def command(db: Path, output_format: str, **narrowing: str | None) -> None:
       benchdb changes --format markdown
     """
     from benchdb._results.changes.listing import changes_text, read_changes
+    from benchdb._results.opening import open_results
     from benchdb._results.selection import Selection
-    from benchdb._store.database import explained_failures, open_for_reading
+    from benchdb._store.database import explained_failures
 
     within = Selection(**narrowing)
-    with closing(open_for_reading(db)) as connection, explained_failures(db):
+    with closing(open_results(db)) as connection, explained_failures(db):
         changes = read_changes(connection, within)
     click.echo(changes_text(changes, within, output_format))

@@ -35,14 +35,15 @@ def command(
         benchdb report --write
     """
     from benchdb._record.folders import write_atomically
+    from benchdb._results.opening import open_results
     from benchdb._results.report.gathering import gather_report
     from benchdb._results.report.rendering import render_report
-    from benchdb._store.database import explained_failures, open_for_reading
+    from benchdb._store.database import explained_failures
 
     is_chosen = context.get_parameter_source("output_format") is not ParameterSource.DEFAULT
     if write and is_chosen and output_format != "markdown":
         raise click.UsageError("--write writes Markdown. Leave out --format, or redirect instead.")
-    with closing(open_for_reading(db)) as connection, explained_failures(db):
+    with closing(open_results(db)) as connection, explained_failures(db):
         report = gather_report(connection, suite=suite, card=card)
     if write:
         write_atomically(_REPORT_FILE, render_report(report, "markdown") + "\n")

@@ -28,10 +28,11 @@ def command(
     Example: benchdb search gpt-4.1 '"timed out"'
     """
     from benchdb._core.text_tables import table
+    from benchdb._results.opening import open_results
     from benchdb._results.search import search
-    from benchdb._store.database import explained_failures, open_for_reading
+    from benchdb._store.database import explained_failures
 
-    with closing(open_for_reading(db)) as connection, explained_failures(db):
+    with closing(open_results(db)) as connection, explained_failures(db):
         hits = search(connection, " ".join(terms), suite=suite, limit=limit + 1)
     if len(hits) > limit:
         click.echo(f"Only the first {limit} matches are shown. Raise --limit for more.", err=True)

@@ -23,8 +23,9 @@ from benchdb._compare.snapshots import snapshot
 from benchdb._core.errors import InputError, NothingToIngest
 from benchdb._core.wording import some
 from benchdb._ingest import ingest
+from benchdb._results.opening import open_results
 from benchdb._results.selection import Selection, parse_selector
-from benchdb._store.database import explained_failures, open_for_reading
+from benchdb._store.database import explained_failures
 
 _IN_DATABASE = ("batch", "model", "harness", "date")
 
@@ -98,7 +99,7 @@ class Sources:
     def _open(self, db: Path) -> sqlite3.Connection:
         if db == self._db:
             self._resources.enter_context(explained_failures(db))
-        return self._resources.enter_context(closing(open_for_reading(db)))
+        return self._resources.enter_context(closing(open_results(db)))
 
     def _scratch(self) -> Path:
         return Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="benchdb-")))

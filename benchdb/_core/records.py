@@ -46,6 +46,9 @@ class CardVersion:
     # The first commit that held this version, and when it was made.
     commit: str | None = None
     committed_at: dt.datetime | None = None
+    tags: Sequence[str] = ()
+    # Cards of one cluster, such as the questions on one passage, are not independent.
+    cluster: str | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -82,6 +85,8 @@ class Step:
     tool: str | None = None
     # None where the transcript does not say whether a tool failed.
     is_error: bool | None = False
+    # Equal for a tool call and its result.
+    call_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,6 +96,19 @@ class Artifact:
     name: str
     size_bytes: int
     content: bytes | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judgement:
+    """One judge's awards for one run. The score is 100 * points / max_points."""
+
+    judge: str
+    criteria: Sequence[Criterion] = ()
+    # None while a row is still open.
+    points: float | None = None
+    max_points: float | None = None
+    # How it was made, such as a model judge's settings and cost.
+    details: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -126,10 +144,20 @@ class Run:
     duration_s: float | None = None
     # Cached tokens included.
     tokens_in: int | None = None
+    # The part of tokens_in that was read from a cache.
+    tokens_cached: int | None = None
     tokens_out: int | None = None
     turns: int | None = None
     notes: str | None = None
+    # Where the score is itself a mean: over how many samples, and its error in score points.
+    samples: int | None = None
+    standard_error: float | None = None
+    # The card's, where no card version states them.
+    tags: Sequence[str] = ()
+    cluster: str | None = None
     criteria: Sequence[Criterion] = ()
+    # Every judgement, where there is more to keep than `judge` and `criteria` say.
+    judgements: Sequence[Judgement] = ()
     stack: Mapping[str, str] = field(default_factory=dict)
     steps: Sequence[Step] = ()
     artifacts: Sequence[Artifact] = ()

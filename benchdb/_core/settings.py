@@ -11,7 +11,17 @@ from benchdb._core.reading.fields import Fields, load_yaml
 SETTINGS_FILE = "benchdb.yml"
 SETTINGS_NAMES = (SETTINGS_FILE, "benchdb.yaml")
 _IN_ANY_CASE = "[Bb][Ee][Nn][Cc][Hh][Dd][Bb].*"
-KEYS = ("format_version", "suite", "folders", "model_aliases", "ignored_arguments", "max_scores")
+KEYS = (
+    "format_version",
+    "suite",
+    "folders",
+    "model_aliases",
+    "ignored_arguments",
+    "max_scores",
+    "lower_is_better",
+    "tables",
+    "prices",
+)
 DEFAULT_FOLDERS = ("cards", "runs")
 
 

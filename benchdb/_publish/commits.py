@@ -12,7 +12,8 @@ from benchdb._core.settings import Settings
 from benchdb._formats.discovery import Unit
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.walk import base_folder
-from benchdb._store.database import explained_failures, open_for_reading
+from benchdb._results.opening import open_results
+from benchdb._store.database import explained_failures
 
 _MOST_LISTED = 10
 
@@ -25,7 +26,7 @@ def check_committed(db: Path) -> int:
     uncommitted: set[str] = set()
     stale: set[str] = set()
     unchecked = 0
-    with closing(open_for_reading(db)) as connection, explained_failures(db):
+    with closing(open_results(db)) as connection, explained_failures(db):
         for path, runs, at_ingest, now in _places(connection, db.resolve().parent):
             if now is False or (at_ingest == 0 and now is None):
                 uncommitted.add(path)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchdb._store.published import write_published_copy
+from benchdb._results.published import write_published_copy
 
 
 @dataclass(frozen=True, slots=True)

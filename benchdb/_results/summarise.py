@@ -7,13 +7,14 @@ import hashlib
 import re
 import sqlite3
 from collections.abc import Iterable
+from functools import cache
 
 from benchdb._results import sql
 from benchdb._results.functions import register_functions
+from benchdb._version import VERSION
 
 # In order: later ones read earlier ones.
 _SUMMARIES = (
-    "reported_figures",
     "model_days",
     "suite_days",
     "leaderboard",
@@ -39,23 +40,45 @@ union select json_extract(content, '$.model') from _statements where kind = 'fig
 _RANKING_MARK = "/* ranking.sql */"
 
 
+def is_installed(connection: sqlite3.Connection) -> bool:
+    """Whether every view is there, and this very code made the summaries."""
+    made_by = connection.execute("select value from _state where name = 'summaries'").fetchone()
+    present = connection.execute("select name from sqlite_master where type = 'view'")
+    return (
+        made_by is not None
+        and made_by[0] == _digest()
+        and {name for (name,) in present}.issuperset(_views())
+    )
+
+
+def _views() -> list[str]:
+    return sorted(path.stem for path in (sql.folder / "views").glob("*.sql"))
+
+
+@cache
+def _digest() -> str:
+    """Covers whole packages, so that no file that shapes a summary can be forgotten."""
+    packages = (sql.folder, sql.folder.with_name("_stats"))
+    files = [path for one in packages for end in ("py", "sql") for path in one.rglob(f"*.{end}")]
+    texts = [path.read_text(encoding="utf-8") for path in sorted(files, key=lambda one: one.parts)]
+    return hashlib.sha256("".join([VERSION, *texts]).encode()).hexdigest()
+
+
 def install(connection: sqlite3.Connection, *, force: bool) -> bool:
     """Creates views and empty summaries, unless these very ones are there. True if it did."""
-    views = sorted(path.stem for path in (sql.folder / "views").glob("*.sql"))
+    if is_installed(connection) and not force:
+        return False
+    views = _views()
     summaries = [statement for name in _SUMMARIES for statement in _statements(name)]
     definitions = [statement for statement in summaries if statement.startswith("create")]
     definitions += [sql.text(f"views/{view}") for view in views]
-    digest = hashlib.sha256("".join([*definitions, *summaries]).encode()).hexdigest()
-    installed = connection.execute("select value from _state where name = 'summaries'").fetchone()
-    if installed == (digest,) and not force:
-        return False
     for view in views:
         connection.execute(f"drop view if exists {view}")
     for table in re.findall(r"^create table (\w+)", "".join(definitions), re.MULTILINE):
         connection.execute(f"drop table if exists {table}")
     for definition in definitions:
         connection.execute(definition)
-    connection.execute("insert or replace into _state values ('summaries', ?)", (digest,))
+    connection.execute("insert or replace into _state values ('summaries', ?)", (_digest(),))
     return True
 
 

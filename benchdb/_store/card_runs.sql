@@ -8,7 +8,8 @@ select
     runs.moment,
     runs.is_oracle,
     runs.batch,
-    runs.score
+    runs.score,
+    copies.traits
 from _copies as copies
 inner join runs on copies.run = runs.run
 where copies.card_id = ? and copies.spare is null

@@ -38,6 +38,7 @@ class _CardRun(NamedTuple):
     is_oracle: int
     batch: str | None
     score: float | None
+    traits: str | None
 
 
 def known_versions(connection: sqlite3.Connection, card_id: int) -> list[KnownVersion]:
@@ -69,6 +70,7 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
 
     connection.execute("delete from _problems where card_id = ?", (card_id,))
     connection.execute("delete from card_versions where card_id = ?", (card_id,))
+    connection.execute("delete from card_tags where card_id = ?", (card_id,))
     runs_of: defaultdict[_Key, list[_CardRun]] = defaultdict(list)
     for row in connection.execute(sql.text("card_runs"), (card_id,)).fetchall():
         run = _CardRun(*row)
@@ -99,11 +101,24 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
             warn(content["unit_id"], content["path"] or ".", message)
     titles = (stated.get(key, {}).get("title") for key in (current, *keys))
     title = next(filter(None, titles), None)
-    connection.execute("update cards set title = ? where id = ?", (title, card_id))
+    tags, cluster = _traits(stated.get(current, {}), runs_of[current])
+    connection.execute(
+        "update cards set title = ?, cluster = ? where id = ?", (title, cluster, card_id)
+    )
+    connection.executemany("insert into card_tags values (?, ?)", [(card_id, tag) for tag in tags])
     return was_current not in (None, (stable_id(card_id, *current),)) or any(
         {run.version_id for run in runs} - {NOT_YET_MATCHED, stable_id(card_id, *key)}
         for key, runs in runs_of.items()
     )
+
+
+def _traits(content: _Stated, runs: list[_CardRun]) -> tuple[list[str], str | None]:
+    """The tags and cluster that the version states, else those that its runs recorded."""
+    stated = content.get("traits")
+    recorded = [stated] if stated else dict.fromkeys(run.traits for run in runs)
+    traits = [json.loads(one) for one in recorded if one]
+    clusters = [cluster for _, cluster in traits if cluster]
+    return sorted({tag for tags, _ in traits for tag in tags}), min(clusters, default=None)
 
 
 def _with_another_rubric(runs: list[_CardRun]) -> _CardRun | None:

@@ -11,9 +11,13 @@ from benchdb._store import sql
 from benchdb._store.cards import NOT_YET_MATCHED
 from benchdb._store.rows import RUN_TABLES, Row, RunRows
 
-_PLACE = "card_version_id, format, source_id, path, is_committed"
+_PLACE = "card_version_id, format, source_id, path, is_committed, cost_usd"
 _INDEXED_AT_ONCE = 3000
-_MODEL = RUN_TABLES["runs"].split(", ").index("model")
+_MODEL, _COST, _TOKENS_IN, _TOKENS_OUT = map(
+    RUN_TABLES["runs"].split(", ").index, ("model", "recorded_cost_usd", "tokens_in", "tokens_out")
+)
+_KEY_LENGTHS = {"judgement_awards": 2}
+_PLAIN_TABLES = [table for table in RUN_TABLES if table not in ("runs", "_texts")]
 
 
 def _insert(table: str) -> str:
@@ -60,7 +64,7 @@ class Copies:
         else:
             self._insert(rows.run, rows.digest, rows.tables, place)
         self._db.execute(
-            "insert into _copies values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert into _copies values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 rows.run,
                 place.unit_id,
@@ -71,6 +75,7 @@ class Copies:
                 rows.status,
                 rows.score,
                 spare,
+                rows.traits,
             ),
         )
         self.stale_card_ids.add(card_id)
@@ -102,7 +107,7 @@ class Copies:
             self._before.setdefault(run, digest)
             self._after[run] = None
         self._db.execute("insert into _texts_fts (_texts_fts) values ('delete-all')")
-        for table in (*RUN_TABLES, "_copies"):
+        for table in (*RUN_TABLES, "run_annotations", "_copies"):
             self._db.execute(f"delete from {table}")
 
     def elect(self) -> None:
@@ -142,12 +147,16 @@ class Copies:
         self.stale_card_ids.update(card_id for (card_id,) in copies)
 
     def _insert(self, run: str, digest: int, tables: dict[str, list[Row]], place: Place) -> None:
-        self._db.execute(_INSERTS["runs"], (run, *tables["runs"][0], NOT_YET_MATCHED, *place[1:]))
+        (row,) = tables["runs"]
+        # Tools write 0 for a model whose price they do not know.
+        is_unknown = row[_COST] == 0 and (row[_TOKENS_IN] or row[_TOKENS_OUT])
+        cost_usd = None if is_unknown else row[_COST]
+        self._db.execute(_INSERTS["runs"], (run, *row, NOT_YET_MATCHED, *place[1:], cost_usd))
         for row in tables["_texts"]:
             self._unindexed.append(self._db.execute(_INSERTS["_texts"], (run, *row)).lastrowid)
         if len(self._unindexed) >= _INDEXED_AT_ONCE:
             self.index_texts()
-        for table in ("rubric_scores", "stack_versions", "artifacts", "_tool_use"):
+        for table in _PLAIN_TABLES:
             if tables[table]:
                 self._db.executemany(_INSERTS[table], [(run, *row) for row in tables[table]])
         self.stale_models.add(tables["runs"][0][_MODEL])
@@ -162,7 +171,7 @@ class Copies:
         self._db.executemany(
             "insert into _texts_fts (_texts_fts, rowid, text) values ('delete', ?, ?)", texts
         )
-        for table in RUN_TABLES:
+        for table in (*RUN_TABLES, "run_annotations"):
             self._db.execute(f"delete from {table} where run = ?", (run,))
         self._before.setdefault(run, digest)
         self._after[run] = None
@@ -199,7 +208,10 @@ class Copies:
 
 def _pack(tables: dict[str, list[Row]], is_committed: int | None) -> str:
     # Rows are sorted so that a spare reads the same whether it came from a file or from a table.
-    ordered = {table: sorted(rows, key=lambda row: row[:1]) for table, rows in tables.items()}
+    ordered = {
+        table: sorted(rows, key=lambda row: row[: _KEY_LENGTHS.get(table, 1)])
+        for table, rows in tables.items()
+    }
     return json.dumps(
         [ordered, None if is_committed is None else int(is_committed)],
         default=lambda content: {"base64": base64.b64encode(content).decode()},

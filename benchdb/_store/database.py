@@ -9,7 +9,7 @@ from pathlib import Path
 from benchdb._core.errors import InputError
 
 APPLICATION_ID = 0x62656E63  # "benc"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _READER_WAIT_S = 60
 _WRITER_WAIT_S = 3600
 # Readers are locked out from the first page that a writer spills, so changes are held in memory

@@ -11,7 +11,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from benchdb._core.records import CardVersion, ReportedFigure, Run, VersionClues, rubric_shape
+from benchdb._core.records import (
+    CardVersion,
+    Judgement,
+    ReportedFigure,
+    Run,
+    VersionClues,
+    rubric_shape,
+)
 from benchdb._store.tool_use import tool_use
 from benchdb._store.transcripts import pack_steps
 
@@ -20,16 +27,29 @@ Row = tuple[Any, ...]
 RUN_TABLES = {
     "runs": (
         "variant, batch, model, harness, judge, date, started_at, moment, status, score, points, "
-        "max_points, outcome, is_oracle, cost_usd, duration_s, tokens_in, tokens_out, turns, "
-        "tool_calls, tool_errors, hardware, stack_hash, notes, details"
+        "max_points, outcome, is_oracle, recorded_cost_usd, duration_s, tokens_in, tokens_out, "
+        "turns, tool_calls, tool_errors, hardware, stack_hash, notes, details, tokens_cached, "
+        "samples, standard_error"
     ),
     "rubric_scores": "position, criterion, kind, description, points, max_points, weight, evidence",
     "stack_versions": "name, version",
     "artifacts": "name, size_bytes, content",
     "_texts": "kind, steps, text",
     "_tool_use": "tool, calls, errors, repeated_calls, error_texts",
+    "judgements": "judge, score, points, max_points, details",
+    "judgement_awards": "judge, position, criterion, kind, points, max_points, evidence",
 }
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
+_AMOUNTS = (
+    "cost_usd",
+    "duration_s",
+    "tokens_in",
+    "tokens_cached",
+    "tokens_out",
+    "turns",
+    "samples",
+    "standard_error",
+)
 _LARGEST_AMOUNT = 2**62
 _CRITERION_KINDS = frozenset({"machine", "judged", "gate", "metric"})
 
@@ -40,6 +60,7 @@ class RunRows:
     suite: str
     card: str
     clues: str
+    traits: str | None
     digest: int
     attempt: int
     status: str
@@ -70,14 +91,13 @@ def stable_id(*parts: str | int | None) -> int:
 def run_rows(run: Run) -> RunRows:
     """Raises ValueError for a run that breaks the rules of its record."""
     _check(run)
-    score = None
-    if run.status == "scored" and run.points is not None and run.max_points:
-        score = round(100 * run.points / run.max_points, 12)
+    score = _score(run.points, run.max_points) if run.status == "scored" else None
     tables = _tables(run, score)
     names = [storable(name) for name in (run.run, run.suite, run.card)]
     clues = _clues(run.version)
+    traits = _traits(tuple(run.tags), run.cluster)
     # Version 2 of marshal writes equal values as equal bytes, ten times as fast as JSON.
-    content = marshal.dumps([names, clues, tables], 2)
+    content = marshal.dumps([names, clues, traits, tables], 2)
     digest = hashlib.sha256(content).digest()
     if b"\xed" in content and _SURROGATE.search(content):
         tables = {
@@ -89,8 +109,21 @@ def run_rows(run: Run) -> RunRows:
     model = str(run.details.get("recorded_model", run.model))
     attempt = _attempt(model, run.harness)
     return RunRows(
-        name, suite, card, clues, int.from_bytes(digest[:7]), attempt, run.status, score, tables
+        name,
+        suite,
+        card,
+        clues,
+        traits,
+        int.from_bytes(digest[:7]),
+        attempt,
+        run.status,
+        score,
+        tables,
     )
+
+
+def _score(points: float | None, max_points: float | None) -> float | None:
+    return round(100 * points / max_points, 12) if points is not None and max_points else None
 
 
 def _check(run: Run) -> None:
@@ -102,11 +135,16 @@ def _check(run: Run) -> None:
         run.points is not None and run.max_points and 0 <= run.points <= run.max_points < math.inf
     ):
         raise ValueError(f"it is scored {run.points} of {run.max_points}, which is out of range")
-    for name in ("cost_usd", "duration_s", "tokens_in", "tokens_out", "turns"):
+    for name in _AMOUNTS:
         amount = getattr(run, name)
         if amount is not None and not 0 <= amount < _LARGEST_AMOUNT:
             raise ValueError(f"its {name} is negative, too large or not a number")
-    if any(row.kind not in _CRITERION_KINDS for row in run.criteria):
+    if len({one.judge for one in run.judgements}) < len(run.judgements):
+        raise ValueError("two of its judgements are by one judge")
+    if not all(0 <= (_score(one.points, one.max_points) or 0) <= 100 for one in run.judgements):
+        raise ValueError("a judgement's points are out of range")
+    rows = [*run.criteria, *(row for one in run.judgements for row in one.criteria)]
+    if any(row.kind not in _CRITERION_KINDS for row in rows):
         raise ValueError("a criterion is not of the kind machine, judged, gate or metric")
 
 
@@ -153,6 +191,9 @@ def _tables(run: Run, score: float | None) -> dict[str, list[Row]]:
         _stack_hash(tuple(stack)) if stack else None,
         run.notes,
         _json(dict(run.details)) if run.details else None,
+        run.tokens_cached,
+        run.samples,
+        _real(run.standard_error),
     )
     criteria = [
         (
@@ -175,7 +216,19 @@ def _tables(run: Run, score: float | None) -> dict[str, list[Row]]:
         "artifacts": list(artifacts.values()),
         "_texts": texts,
         "_tool_use": [tuple(tool) for tool in tools],
+        "judgements": [_judgement(one) for one in run.judgements],
+        "judgement_awards": [
+            (one.judge, n, c.name, c.kind, _real(c.points), _real(c.max_points), c.evidence)
+            for one in run.judgements
+            for n, c in enumerate(one.criteria, 1)
+        ],
     }
+
+
+def _judgement(one: Judgement) -> Row:
+    details = _json(dict(one.details)) if one.details else None
+    points, max_points = _real(one.points), _real(one.max_points)
+    return one.judge, _score(points, max_points), points, max_points, details
 
 
 def card_statement(version: CardVersion, path: str | None) -> Statement:
@@ -202,6 +255,7 @@ def card_statement(version: CardVersion, path: str | None) -> Statement:
         "path": path,
         "commit": version.commit,
         "committed_at": timestamp(version.committed_at),
+        "traits": _traits(tuple(version.tags), version.cluster),
         "details": _json(dict(version.details)) if version.details else None,
     }
     return Statement(
@@ -226,6 +280,11 @@ def timestamp(moment: dt.datetime | None) -> str | None:
 @lru_cache(maxsize=4096)
 def _clues(clues: VersionClues) -> str:
     return _flat_json({k: v for k, v in dataclasses.asdict(clues).items() if v is not None})
+
+
+@lru_cache(maxsize=4096)
+def _traits(tags: tuple[str, ...], cluster: str | None) -> str | None:
+    return storable(_json([sorted(set(tags)), cluster])) if tags or cluster else None
 
 
 @lru_cache(maxsize=4096)

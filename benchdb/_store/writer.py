@@ -18,6 +18,8 @@ class StoredSource(NamedTuple):
     id: int
     path: str
     chosen_suite: str | None
+    # JSON: how the source's tables are read.
+    mapping: str | None
 
 
 @dataclass(slots=True)
@@ -50,13 +52,15 @@ class Writer:
         self._gone_units: set[int] = set()
 
     def sources(self) -> list[StoredSource]:
-        rows = self._db.execute("select id, path, chosen_suite from sources order by path")
+        rows = self._db.execute("select id, path, chosen_suite, mapping from sources order by path")
         return [StoredSource(*row) for row in rows]
 
-    def put_source(self, path: str, chosen_suite: str | None) -> StoredSource:
-        source = StoredSource(stable_id(path), path, chosen_suite)
+    def put_source(
+        self, path: str, chosen_suite: str | None, mapping: str | None = None
+    ) -> StoredSource:
+        source = StoredSource(stable_id(path), path, chosen_suite, mapping)
         if source not in self.sources():
-            self._db.execute("insert or replace into sources values (?, ?, ?)", source)
+            self._db.execute("insert or replace into sources values (?, ?, ?, ?)", source)
         return source
 
     def forget_source(self, source_id: int) -> None:
@@ -165,6 +169,9 @@ class Writer:
                 by_name[suite] |= names
                 if key in self._stale_suite_keys or key in renamed:
                     wholly_stale.add(suite)
+        for suite in by_name:
+            for statement in sql.statements("reported_figures"):
+                self._db.execute(statement, {"suite": suite})
         return [
             Stale(suite, names, None if suite in wholly_stale else self._copies.stale_models)
             for suite, names in sorted(by_name.items())

@@ -16,6 +16,9 @@ def _pair(name: str, value: str) -> tuple[int, str]:
     return place, f"{quote(name, safe='')}={quote(value, safe='/:@')}"
 
 
+PAGES = ("overview", "models", "model", "cards", "card", "runs", "run", "compare", "search")
+
+
 class Links:
     def __init__(self, datasette: Any, database: str) -> None:
         self._urls = datasette.urls

@@ -9,10 +9,8 @@ from markupsafe import Markup
 
 from benchdb._web import assets, permissions
 from benchdb._web.databases import is_ours, our_names, quick_table_counts, serves_only_ours
-from benchdb._web.links import Links
+from benchdb._web.links import PAGES, Links
 from benchdb._web.metadata import metadata_for
-
-PAGES = ("overview", "models", "model", "cards", "card", "runs", "run", "compare", "search")
 
 
 @hookimpl  # type: ignore[untyped-decorator]

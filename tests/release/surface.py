@@ -12,7 +12,7 @@ import click
 import yaml
 
 import benchdb as api
-from benchdb._web.plugin import PAGES
+from benchdb._web.links import PAGES
 from tests.release.support import ROOT, commands, public_tables
 from tests.support import benchdb
 

@@ -7,12 +7,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError
-from benchdb._store.database import open_for_reading
+from benchdb._results.opening import open_results
 
 
 @contextmanager
 def snapshot(db: str | os.PathLike[str]) -> Iterator[sqlite3.Connection]:
-    with closing(open_for_reading(Path(db))) as connection:
+    with closing(open_results(Path(db))) as connection:
         connection.row_factory = None
         # A read-only connection could still write other files, by ATTACH or VACUUM INTO.
         connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)

@@ -30,7 +30,10 @@ select
     runs.is_committed,
     runs.hardware,
     runs.format,
-    runs.path
+    runs.path,
+    runs.excluded,
+    runs.is_cost_estimated,
+    runs.tokens_cached
 from runs
 inner join card_versions on runs.card_version_id = card_versions.id
 inner join cards on card_versions.card_id = cards.id;

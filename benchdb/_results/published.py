@@ -5,7 +5,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchdb._store.database import explained_failures, open_for_reading
+from benchdb._results.opening import open_results
+from benchdb._store.database import explained_failures
 
 # A spare is a whole second copy of a run, and serves only a later ingest.
 _DROP_SPARES = "delete from _copies where spare is not null;"
@@ -24,7 +25,7 @@ _REBUILD_INDEX = "insert into _texts_fts (_texts_fts) values ('rebuild');"
 def write_published_copy(db: Path, target: Path, *, transcripts: bool, artifacts: bool) -> None:
     """The target must not exist. The source is only read."""
     with (
-        closing(open_for_reading(db)) as source,
+        closing(open_results(db)) as source,
         tempfile.TemporaryDirectory(prefix="benchdb-") as scratch,
         closing(sqlite3.connect(Path(scratch, "copy.db"))) as copy,
     ):

@@ -1,0 +1,1 @@
+"""Has a model award the judged rows of runs."""

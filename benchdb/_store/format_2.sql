@@ -1,0 +1,75 @@
+-- The tables that format 2 adds. migrations.py adds its columns to the older ones.
+
+-- One label by which cards are sliced.
+create table card_tags (
+    card_id integer not null references cards (id),
+    tag text not null,
+    primary key (card_id, tag)
+) without rowid;
+create index card_tags_by_tag on card_tags (tag);
+
+-- One judge's verdict on one run, where the run keeps its judgements apart.
+create table judgements (
+    run text not null references runs (run),
+    judge text not null,
+    score real check (score between 0 and 100), -- null while a row is still open
+    points real,
+    max_points real,
+    details text, -- JSON: how it was made
+    primary key (run, judge)
+) without rowid;
+
+-- One judge's award for one criterion of one run.
+create table judgement_awards (
+    run text not null references runs (run),
+    judge text not null,
+    position integer not null,
+    criterion text not null,
+    kind text not null check (kind in ('machine', 'judged', 'gate', 'metric')),
+    points real,
+    max_points real,
+    evidence text,
+    primary key (run, judge, position)
+) without rowid;
+
+-- One entry of an annotations.yml.
+create table annotations (
+    id integer primary key,
+    path text not null, -- of the file, relative to the database's folder
+    line integer,
+    note text not null,
+    is_excluding integer not null check (is_excluding in (0, 1)),
+    change text check (change in ('acknowledged', 'dismissed')),
+    selector text not null -- JSON: from each field that it names to the values, as lists
+);
+
+-- One run that one annotation names.
+create table run_annotations (
+    run text not null references runs (run),
+    annotation_id integer not null references annotations (id),
+    primary key (run, annotation_id)
+) without rowid;
+create index run_annotations_by_annotation on run_annotations (annotation_id);
+
+-- One line of a benchdb.yml's `prices`, in US dollars per million tokens.
+create table _prices (
+    path text not null, -- of the file, relative to the database's folder
+    model text not null,
+    since text not null, -- the first day; empty for always
+    input_usd real not null,
+    cached_input_usd real not null,
+    output_usd real not null,
+    primary key (path, model, since)
+) without rowid;
+
+-- What is wrong with annotations and prices, or shows only among several runs.
+create table _notices (
+    topic text not null,
+    source_id integer, -- null for a file beside the database that lies in no source
+    path text not null, -- relative to the source, else to the database's folder
+    line integer,
+    severity text not null check (severity in ('error', 'warning')),
+    message text not null
+);
+
+create index runs_excluded on runs (excluded) where excluded is not null;
