@@ -15,6 +15,7 @@ from benchdb._version import VERSION
 
 # In order: later ones read earlier ones.
 _SUMMARIES = (
+    "changes",
     "model_days",
     "suite_days",
     "leaderboard",

@@ -20,7 +20,10 @@ def refresh_changes(connection: sqlite3.Connection, suite: str) -> None:
     """Replaces the suite's rows in _changes, within the caller's transaction."""
     found = [(suite, *change) for change in _changes(connection, suite)]
     connection.execute("delete from _changes where suite = ?", (suite,))
-    connection.executemany(f"insert into _changes values ({', '.join('?' * 14)})", found)
+    connection.executemany(
+        f"insert into _changes values ({', '.join('?' * 14)}, null, null, 'score', null, null)",
+        found,
+    )
 
 
 def _changes(connection: sqlite3.Connection, suite: str) -> Iterator[tuple[object, ...]]:
