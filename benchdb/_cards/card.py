@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from benchdb._cards.hashes import hash_card, hash_prompt, hash_rubric
+from benchdb._cards.prose import prose_of
 from benchdb._cards.rubric import RubricRow, parse_rubric
 from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, fold_key, parse_yaml
@@ -18,7 +19,7 @@ from benchdb._core.reading.markdown import (
     split_front_matter,
     without_emphasis,
 )
-from benchdb._core.reading.values import parse_number, version_label
+from benchdb._core.reading.values import is_unknown, parse_number, version_label
 from benchdb._core.records import Criterion
 
 # rubric: a table of rows. oneshot: gates and metrics. program: an expected output.
@@ -30,6 +31,7 @@ YAML_SUFFIXES = (".yml", ".yaml")
 _KEY = re.compile(rb"""(?m)^["']?([A-Za-z][\w -]{0,30})["']? *:""")
 _PROGRAM_KEYS = frozenset({"taskprompt", "expectedstdout"})
 _CARD_KEYS = frozenset({"promptsha256", "difficulty", "checks", "scorer", "budget", "weighted"})
+_TAG_KEYS = ("difficulty", "mode")
 _FENCE = re.compile(rb"(?m)^(?:```|~~~)")
 _RUBRIC_ROW = re.compile(rb"\| *[MJ]1 *\|")
 _PROMPT_LINE = re.compile(rb"(?im)^ {0,3}#{1,6} *[*_]{0,2}(?:the |task )?prompt\b")
@@ -56,6 +58,8 @@ class Card:
     replaces_teaching_prompt: bool = False
     expected_stdout: str | None = None
     rubric: tuple[RubricRow, ...] = ()
+    # A Markdown card's own text, without its title, prompt and rubric.
+    prose: str | None = None
     # From a heading such as "Success rubric (100 points)", else from a total row.
     stated_total: float | None = None
     stated_total_line: int | None = None
@@ -70,6 +74,23 @@ class Card:
     @property
     def criteria(self) -> tuple[Criterion, ...]:
         return tuple(row.criterion() for row in self.rubric)
+
+    @property
+    def tags(self) -> list[str]:
+        tags = self.labels("tags")
+        tags += [f"{key}:{name.lower()}" for key in _TAG_KEYS for name in self.labels(key)]
+        return list(dict.fromkeys(tags))
+
+    @property
+    def cluster(self) -> str | None:
+        return ", ".join(self.labels("cluster")) or None
+
+    def labels(self, key: str) -> list[str]:
+        """A label of another shape must not cost a card its place. `check` reports it."""
+        try:
+            return [name for name in self.fields.names(key) if not is_unknown(name)]
+        except InputError:
+            return []
 
 
 def may_be_card(name: str) -> bool:
@@ -189,6 +210,7 @@ def _markdown_card(text: str, path: FilePath) -> Card:
         prompt_line=fence.line + 1 if fence else None,
         expected_stdout=expected_stdout,
         rubric=rubric.rows,
+        prose=prose_of(body, headings, fence, rubric.rows),
         stated_total=total,
         stated_total_line=total_line,
         prompt_hash=prompt_hash,

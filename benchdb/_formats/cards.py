@@ -114,6 +114,7 @@ class _CardFolder:
         criteria: Sequence[Criterion] = ()
         with suppress(InputError):
             criteria = _criteria(card)
+        prose = {"prose": card.prose} if card.prose else {}
         return CardVersion(
             suite=suite,
             card=card.id,
@@ -126,7 +127,9 @@ class _CardFolder:
             rubric=criteria,
             is_current=is_current,
             path=os.fspath(card.path),
-            details=card.fields.to_data(without=_OWN_COLUMNS),
+            tags=card.tags,
+            cluster=card.cluster,
+            details=card.fields.to_data(without=_OWN_COLUMNS) | prose,
         )
 
     def _add_history(self, cards: list[Card], current: dict[tuple[str, str], Card]) -> None:

@@ -22,6 +22,7 @@ _KEYS = (
     *("datasets", "paths", "mirrors", "workspace_packages", "prompt_sha256", "budget", "checks"),
     *("weighted", "scorer", "solution", "task_prompt", "prompt", "expected_stdout", "languages"),
     *("caps", "entrypoint", "expected_gain", "stdin", "args", "files", "hidden"),
+    *("tags", "cluster"),
 )
 _CHOICES = {
     "difficulty": ("trivial", "easy", "medium", "hard", "expert"),
@@ -61,6 +62,10 @@ def _required_fields(card: Card) -> Iterator[Problem]:
 
 
 def _choices(card: Card) -> Iterator[Problem]:
+    for key in ("tags", "cluster", "mode"):
+        if card.fields.is_section(key):
+            message = f"`{key}` is a mapping, and has no effect. Write names, as in [a, b]."
+            yield finding(card.path, card.fields.line(key), message, "warning")
     for key, choices in _CHOICES.items():
         for value in card.fields.names(key):
             if fold_key(value) not in map(fold_key, choices):

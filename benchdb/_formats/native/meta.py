@@ -21,9 +21,13 @@ _REMARK = re.compile(r" [(\[].*", re.DOTALL)
 _SECONDS = re.compile(r"(?i) ?(?:s|secs?|seconds?)$")
 _MINUTES = re.compile(r"(?i) ?(?:m|mins?|minutes?)$")
 _SECONDS_KEYS = ("wall_seconds", "duration_s", "duration_seconds")
+_CACHE_READ_KEYS = ("cache_read", "cache_read_input_tokens")
 # Misspelt, each of these would put a score where it does not belong.
 _POOLING_KEYS = ("variant", "oracle", "status", "suite", "batch")
-_USAGE_KEYS = (*_SECONDS_KEYS, "duration_minutes", "cost_usd", "tokens_in", "tokens_out", "turns")
+_USAGE_KEYS = (
+    *(*_SECONDS_KEYS, "duration_minutes", "cost_usd"),
+    *("tokens_in", "tokens_cached", "tokens_out", "turns"),
+)
 _OWN_COLUMNS = (
     *("benchmark", "card", "suite", "prompt_version", "card_version", "card_hash", "date"),
     *("started_at", "model", "harness", "variant", "batch", "notes", "oracle", "judge"),
@@ -36,6 +40,7 @@ class Usage:
     cost_usd: float | None
     duration_s: float | None
     tokens_in: int | None
+    tokens_cached: int | None
     tokens_out: int | None
     turns: int | None
 
@@ -86,17 +91,21 @@ def _usage(run: Fields) -> Usage:
     if cost_usd is not None and cost_usd < 0:
         raise run.error("cost_usd", "`cost_usd` is below 0. Correct it.")
     tokens_in, tokens_out = run.parsed(_count, "tokens_in"), run.parsed(_count, "tokens_out")
+    tokens_cached = run.parsed(_count, "tokens_cached")
     # A bare `tokens` does not say how many went in, so it stays among the details.
     if run.is_section("tokens"):
         tokens = run.section("tokens")
         if tokens_in is None:
             tokens_in = _input_tokens(tokens)
+        if tokens_cached is None:
+            tokens_cached = tokens.parsed(_count, *_CACHE_READ_KEYS, "cached_input_tokens")
         if tokens_out is None:
             tokens_out = tokens.parsed(_count, "output", "output_tokens", "out")
     return Usage(
         cost_usd=cost_usd,
         duration_s=round(minutes * 60, 6) if duration_s is None and minutes else duration_s,
         tokens_in=tokens_in,
+        tokens_cached=tokens_cached,
         tokens_out=tokens_out,
         turns=run.parsed(_count, "turns"),
     )
@@ -107,7 +116,7 @@ def _input_tokens(tokens: Fields) -> int | None:
     counts = [
         tokens.parsed(_count, "input", "input_tokens", "in"),
         tokens.parsed(_count, "cache_creation", "cache_creation_input_tokens"),
-        tokens.parsed(_count, "cache_read", "cache_read_input_tokens"),
+        tokens.parsed(_count, *_CACHE_READ_KEYS),
     ]
     return None if counts[0] is None else sum(filter(None, counts))
 
@@ -166,6 +175,10 @@ def details(meta: Fields, stack_remarks: dict[str, str]) -> dict[str, Any]:
             remaining["run"] = run
     elif names := meta.texts("run"):
         remaining["run"] = ", ".join(names)
+    for key in ("expected", "answer"):
+        # An answer of 42 or true is text like any other.
+        if isinstance(remaining.get(key), int | float):
+            remaining[key] = meta.verbatim(key)
     if stack_remarks:
         remaining["stack"] = stack_remarks
     return remaining

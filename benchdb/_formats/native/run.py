@@ -76,6 +76,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         cost_usd=transcript.cost_usd if usage.cost_usd is None else usage.cost_usd,
         duration_s=usage.duration_s,
         tokens_in=transcript.tokens_in if usage.tokens_in is None else usage.tokens_in,
+        tokens_cached=usage.tokens_cached,
         tokens_out=transcript.tokens_out if usage.tokens_out is None else usage.tokens_out,
         turns=transcript.turns if usage.turns is None else usage.turns,
         notes=facts.one_line(meta, "notes"),
