@@ -9,11 +9,11 @@ _DAYS_COMPARED = 5
 
 
 def changes(
-    visit: Visit, scope: Filters, *, model: str | None = None, version: Row | None = None
+    visit: Visit, filters: Filters, *, model: str | None = None, version: Row | None = None
 ) -> list[Row]:
     """Newest first, in every variant: a regression must not hide behind the variant switch."""
     card = version or {"card": None, "card_version": None, "card_hash": None}
-    found = visit.rows("changes.changes", scope.filters, card, model=model)
+    found = visit.rows("changes.changes", filters.parameters, card, model=model)
     # Models that moved with their whole suite are one event, unless the page is about one of them.
     wholes = {_event(row): row for row in found if row["model"] is None and model is None}
     events = []
@@ -30,8 +30,8 @@ def _event(change: Row) -> tuple[object, ...]:
     return tuple(change[name] for name in ("variant", "card", "date", "batch", "is_drop"))
 
 
-def in_variant(found: list[Row] | None, scope: Filters) -> list[Row]:
-    return [change for change in found or () if change["variant"] == scope.variant]
+def in_variant(found: list[Row] | None, filters: Filters) -> list[Row]:
+    return [change for change in found or () if change["variant"] == filters.variant]
 
 
 def listed(visit: Visit, found: list[Row] | None) -> Page[Row] | None:

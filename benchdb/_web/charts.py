@@ -56,9 +56,9 @@ def point(row: Row, line: Row, x: float, href: str, heading: dict[str, str]) -> 
     }
 
 
-def cost_chart(visit: Visit, scope: Filters) -> Row:
+def cost_chart(visit: Visit, filters: Filters) -> Row:
     """Ranked models only: the others' means cover other cards."""
-    rows = visit.rows("overview.costs", scope.filters)
+    rows = visit.rows("overview.costs", filters.parameters)
     placed = [row for row in rows if row["on_frontier"] is not None]
     lines = lines_of(visit, placed)
     points = []

@@ -1,4 +1,4 @@
-"""The filters that pages share: one suite and variant, and optionally a harness and dates."""
+"""The filters that pages share: a suite and variant, and optionally a harness, tag and dates."""
 
 from dataclasses import dataclass
 
@@ -7,65 +7,109 @@ from benchdb._web.visit import MissingError, Row, Visit
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filters:
-    suite: str
-    variant: str
+    # None only on the pages that can show several.
+    suite: str | None
+    variant: str | None
     harness: str | None
+    tag: str | None
     first: str | None
     last: str | None
     # What the visitor can choose from.
     suites: list[Row]
     variants: list[str]
     harnesses: list[str]
+    tags: list[str]
 
     @property
     def has_dates(self) -> bool:
         return bool(self.first or self.last)
 
     @property
-    def filters(self) -> Row:
-        """The parameters of an address, and of a query."""
+    def is_narrowed(self) -> bool:
+        return bool(self.harness or self.tag or self.has_dates)
+
+    @property
+    def parameters(self) -> Row:
+        """Of an address, and of a query."""
         return {
             "suite": self.suite,
             "variant": self.variant,
             "harness": self.harness,
+            "tag": self.tag,
             "from": self.first,
             "to": self.last,
         }
 
 
-def read_scope(
+def read_filters(
     visit: Visit, *, card: str | None = None, model: str | None = None
 ) -> Filters | None:
-    """What the address asks for, among the suites of a card or model. None if there are none."""
-    narrowing = {"card": card, "model": model}
-    suites = visit.rows("scope.suites", narrowing)
-    suite = visit.text("suite")
-    if suite and not visit.row("scope.has_suite", suite=suite, card=card):
-        subject = f"card “{card}” in the suite" if card else "suite"
-        raise MissingError(f"There is no {subject} “{suite}”.")
+    """One suite and variant, among those of a card or model. None if there are none."""
+    suites = visit.rows("filters.suites", card=card, model=model)
+    suite = _named_suite(visit, card)
     if not suite and not suites:
         return None
     suite = suite or suites[0]["suite"]
-    entries = visit.rows("scope.entries", narrowing, suite=suite)
+    entries = visit.rows("filters.entries_of_card", suite=suite, card=card) if card else []
+    entries = entries or visit.rows("filters.entries", suite=suite)
+    entries = [entry for entry in entries if model in (None, entry["model"])]
     # A variant in which every run is pending must not hide the others' results.
     offered = [entry for entry in entries if entry["has_results"]] or entries
     variants = [entry["variant"] for entry in offered]
-    variant = visit.arguments.get("variant")
-    if variant is None:
-        variant = _usual_variant(variants)
-    harness = visit.text("harness")
+    variant = visit.arguments.get("variant", _usual_variant(variants))
     harnesses = {entry["harness"] for entry in entries if entry["variant"] == variant}
+    return _carried(visit, suite, variant, suites, {*variants}, harnesses)
+
+
+def read_open_filters(visit: Visit) -> Filters:
+    """For a page that shows every suite and variant unless the address names one."""
+    suite = _named_suite(visit, None)
+    entries = visit.rows("filters.entries", suite=suite)
+    # A form's "all variants" cannot be the empty string, which is the default variant.
+    variant = None if visit.text("variant") == "*" else visit.arguments.get("variant")
+    suites = visit.rows("filters.suites", card=None, model=None)
+    variants, harnesses = ({entry[name] for entry in entries} for name in ("variant", "harness"))
+    return _carried(visit, suite, variant, suites, variants if suite else set(), harnesses)
+
+
+def _named_suite(visit: Visit, card: str | None) -> str | None:
+    suite = visit.text("suite")
+    if suite and not visit.row("filters.has_suite", suite=suite, card=card):
+        subject = f"card “{card}” in the suite" if card else "suite"
+        raise MissingError(f"There is no {subject} “{suite}”.")
+    return suite
+
+
+def _carried(
+    visit: Visit,
+    suite: str | None,
+    variant: str | None,
+    suites: list[Row],
+    variants: set[str],
+    harnesses: set[str],
+) -> Filters:
+    """The filters, which every link on the page carries from here on."""
     first, last = visit.dates()
-    return Filters(
+    harness, tag = visit.text("harness"), visit.text("tag")
+    tags = {row["tag"] for row in visit.if_allowed(visit.rows, "filters.tags", suite=suite) or ()}
+    filters = Filters(
         suite=suite,
         variant=variant,
         harness=harness,
+        tag=tag,
         first=first,
         last=last,
         suites=suites,
-        variants=sorted({*variants, variant}),
-        harnesses=sorted(harnesses | ({harness} if harness else set())),
+        variants=_including(variants, variant),
+        harnesses=_including(harnesses, harness),
+        tags=_including(tags, tag),
     )
+    visit.links.carry(filters.parameters)
+    return filters
+
+
+def _including(options: set[str], chosen: str | None) -> list[str]:
+    return sorted(options if chosen is None else options | {chosen})
 
 
 def _usual_variant(variants: list[str]) -> str:

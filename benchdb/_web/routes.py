@@ -2,21 +2,19 @@
 
 import importlib
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-import jinja2
 from datasette.utils import sqlite3, tilde_decode
 from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
 from benchdb._core.errors import BenchdbError
-from benchdb._web import display, permissions
+from benchdb._web import permissions, templates
 from benchdb._web.databases import is_ours, our_names
-from benchdb._web.links import Links
+from benchdb._web.links import PAGES, Links
 from benchdb._web.pages.run import IMAGE_TYPES
-from benchdb._web.visit import MissingError, Row, Visit
+from benchdb._web.visit import DatesError, MissingError, Row, Visit, statement
 
 # A second line of defence, behind escaping: no inline script runs, and nothing loads from outside.
 _PAGE_HEADERS = {
@@ -41,23 +39,13 @@ _TOO_SLOW = (
 )
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("html")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters.update(display.FILTERS)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment
-
-
 async def home(datasette: Any, request: Request) -> Response:
+    """The list of suites, or the overview where there is only one."""
     (name,) = our_names(datasette)
-    return await _page(datasette, request, datasette.databases[name], "overview")
+    database = datasette.databases[name]
+    several = await database.execute(statement("filters.has_several_suites"))
+    is_list = several.single_value() and not request.args.get("suite")
+    return await _page(datasette, request, database, "suites" if is_list else "overview")
 
 
 async def page(datasette: Any, request: Request) -> Response:
@@ -98,7 +86,8 @@ async def _visit(
     if denied & permissions.BEHIND_EVERY_PAGE:
         raise Forbidden("You do not have permission to view this page")
     arguments = {key: request.args[key] for key in request.args}
-    links = Links(datasette, database.name)
+    is_static = bool(_settings(datasette, database).get("static"))
+    links = Links(datasette, database.name, is_static=is_static)
     return await database.execute_fn(
         lambda connection: answer(
             Visit(connection, name, arguments, links, denied, datasette.sql_time_limit_ms)
@@ -111,28 +100,52 @@ async def _page(datasette: Any, request: Request, database: Any, name: str) -> R
     frame = {
         "page": name,
         "site_title": datasette.metadata("title") or "benchdb",
-        "notice": (datasette.plugin_config("benchdb", database=database.name) or {}).get("notice"),
+        "notice": _settings(datasette, database).get("notice"),
         "is_signed_in": bool(request.actor and "ds_actor" in request.cookies),
+        "filters": None,
+        "suite": None,
     }
 
     def answer(visit: Visit) -> Response:
         status, content = _content(visit, build)
-        template = _templates().get_template(f"{content.pop('template', name)}.html")
-        shared = {"links": visit.links, "here": visit.here, "scope": None, "suite": None}
-        html = template.render({**frame, **shared, **content})
+        shared = {"links": visit.links, "here": visit.here, "arguments": visit.arguments}
+        html = templates.render(datasette, content.pop("template", name), frame | shared | content)
         return Response.html(html, status=status, headers=_PAGE_HEADERS)
 
     return await _visit(datasette, request, database, name, answer)
 
 
+def _settings(datasette: Any, database: Any) -> Row:
+    return datasette.plugin_config("benchdb", database=database.name) or {}
+
+
 def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
+    asks_for_dates = False
     try:
         with visit.transaction():
-            return 200, {"styles": visit.styles, **build(visit)}
+            (several,) = visit.rows("filters.has_several_suites")
+            shared = {"styles": visit.styles, "has_several_suites": several["answer"]}
+            return 200, shared | build(visit)
     except BenchdbError as error:
         status, message = 404 if isinstance(error, MissingError) else 400, str(error)
+        asks_for_dates = isinstance(error, DatesError)
     except sqlite3.OperationalError as error:
         if error.args != ("interrupted",):
             raise
         status, message = 400, _TOO_SLOW
-    return status, {"template": "refusal", "status": status, "message": message, "styles": None}
+    # The way out must not lead to the same refusal.
+    visit.links.carry({"suite": visit.text("suite")} if status == 400 else {})
+    return status, {
+        "template": "refusal",
+        "status": status,
+        "message": message,
+        "asks_for_dates": asks_for_dates,
+        "styles": None,
+        "has_several_suites": False,
+    }
+
+
+ROUTES = [
+    (rf"/(?P<database>[^/.]+)/-/(?P<page>{'|'.join(PAGES)})$", page),
+    (r"/(?P<database>[^/.]+)/-/artifact$", artifact),
+]

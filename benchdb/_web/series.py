@@ -23,17 +23,17 @@ _EPOCH = dt.date(1970, 1, 1)
 
 def series(
     visit: Visit,
-    scope: Filters,
+    filters: Filters,
     changes: list[Row] | None,
     *,
     model: str | None = None,
     version: Row | None = None,
 ) -> Row:
     """The series of a suite, of one model on it, or of one card version."""
-    filters = {**scope.filters, "model": model, **(version or {})}
-    has_batches = visit.row("series.named_batch", filters) is not None
-    axis = _axis(visit, filters, has_batches)
-    page, rows = _page_of_rows(visit, filters, axis, version)
+    given = {**filters.parameters, "model": model, **(version or {})}
+    has_batches = visit.row("series.named_batch", given) is not None
+    axis = _axis(visit, given, has_batches)
+    page, rows = _page_of_rows(visit, given, axis, version)
     shown = list(page.items[::-1])
     drawn = [row for row in rows if row["mean"] is not None]
     if version and axis == "batch":
@@ -46,9 +46,9 @@ def series(
 
     card = {"card": version["card"], "version": display.version_key(version)} if version else {}
     current = {"version": "current"} if axis == "day" else {}
-    link_filters = {"suite": scope.suite, "variant": scope.variant, **current, **card}
+    link_filters = {"suite": filters.suite, "variant": filters.variant, **current, **card}
     headings = {s: {"Batch": s} if axis == "batch" else {"Day": display.day(s)} for s in shown}
-    stretches = [0] * len(drawn) if version else _stretches(visit, filters, axis, drawn)
+    stretches = [0] * len(drawn) if version else _stretches(visit, given, axis, drawn)
     points = []
     for row, stretch in zip(drawn, stretches, strict=True):
         step, line = row["step"], lines[row["model"], row["harness"]]
@@ -59,7 +59,7 @@ def series(
         found = point(row, line, positions[step], href, headings[step])
         points.append({**found, "stretch": stretch})
 
-    stack = visit.if_allowed(_stack_changes, visit, filters, axis, shown) if model else None
+    stack = visit.if_allowed(_stack_changes, visit, given, axis, shown) if model else None
     marks = _change_marks(changes or [], axis, positions, has_card=bool(version))
     marks += _stack_marks(stack["marked"] if stack else {}, positions)
     return {
@@ -80,43 +80,43 @@ def series(
     }
 
 
-def _axis(visit: Visit, filters: Row, has_batches: bool) -> str:
+def _axis(visit: Visit, given: Row, has_batches: bool) -> str:
     """Batches, where they are few and cover the suite as days do: two releases can share a day."""
     chosen = visit.text("by")
     if chosen not in (None, "day", "batch"):
         raise BenchdbError(f"“by” must be day or batch, not “{chosen}”.")
     if chosen or not has_batches:
         return chosen or "day"
-    (shape,) = visit.rows("series.shape", filters)
+    (shape,) = visit.rows("series.shape", given)
     are_broad = shape["cards_in_batch"] >= 0.75 * (shape["cards_in_day"] or 0)
     return "batch" if are_broad and 1 < shape["batches"] <= _MOST_BATCHES else "day"
 
 
 def _page_of_rows(
-    visit: Visit, filters: Row, axis: str, version: Row | None
+    visit: Visit, given: Row, axis: str, version: Row | None
 ) -> tuple[Page[str], list[Row]]:
     """A page of steps, latest first, and their rows. Only these are read into memory."""
     series_sql = statement(f"series.{'card' if version else 'suite'}_by_{axis}")
-    steps = visit.select(statement("series.steps").format(series=series_sql), filters)
+    steps = visit.select(statement("series.steps").format(series=series_sql), given)
     size = max(_FEWEST_STEPS, _MOST_POINTS // max((step["lines"] for step in steps), default=1))
     page = page_of(visit, [step["step"] for step in steps], size, "earlier")
-    chosen = {**filters, "steps": json.dumps(page.items)}
+    chosen = {**given, "steps": json.dumps(page.items)}
     return page, visit.select(statement("series.rows").format(series=series_sql), chosen)
 
 
-def _stretches(visit: Visit, filters: Row, axis: str, rows: list[Row]) -> list[int]:
+def _stretches(visit: Visit, given: Row, axis: str, rows: list[Row]) -> list[int]:
     """Numbers the unbroken parts of each line.
 
     A line from one set of cards to another would show a rise or fall that never happened, so it
     breaks between points that share less than half of their cards.
     """
-    versions = visit.rows("series.versions_run", filters, axis=axis)[0]["versions"]
+    versions = visit.rows("series.versions_run", given, axis=axis)[0]["versions"]
     # Two points that each cover three quarters of the cards must share half.
     if all(4 * row["cards"] >= 3 * versions for row in rows):
         return [0] * len(rows)
     steps = json.dumps(list({row["step"] for row in rows}))
     cards = defaultdict(set)
-    for row in visit.rows(f"series.cards_by_{axis}", filters, steps=steps):
+    for row in visit.rows(f"series.cards_by_{axis}", given, steps=steps):
         cards[row["model"], row["harness"], row["step"]].update(row["versions"].split(","))
     last: dict[tuple[str, str], tuple[int, set[str]]] = {}
     stretches = []
@@ -158,10 +158,10 @@ def _change_marks(
     return marks
 
 
-def _stack_changes(visit: Visit, filters: Row, axis: str, steps: list[str]) -> Row:
+def _stack_changes(visit: Visit, given: Row, axis: str, steps: list[str]) -> Row:
     """Versions that the model's runs used at one step and not at the one before."""
     used: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for row in visit.rows("series.stacks", filters, axis=axis):
+    for row in visit.rows("series.stacks", given, axis=axis):
         used[row["harness"], row["name"]][row["step"]].add(row["version"])
     moves: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
     for (_, name), versions in sorted(used.items()):

@@ -8,11 +8,11 @@ from benchdb._web.filters import Filters
 from benchdb._web.visit import Row, Visit
 
 
-def standings(visit: Visit, scope: Filters) -> list[Row]:
+def standings(visit: Visit, filters: Filters) -> list[Row]:
     """Rows of `overall` for every harness: a filter hides rows, and changes no rank."""
-    if scope.has_dates:
-        return standings_of_days(visit, scope.filters)
-    return visit.rows("standings.overall", scope.filters)
+    if filters.has_dates:
+        return standings_of_days(visit, filters.parameters)
+    return visit.rows("standings.overall", filters.parameters)
 
 
 def standings_of_days(visit: Visit, filters: Row) -> list[Row]:
@@ -29,16 +29,16 @@ def cells_of(ranking: list[Row]) -> list[Row]:
     ]
 
 
-def in_harness(rows: list[Row], scope: Filters) -> list[Row]:
-    return [row for row in rows if scope.harness in (None, row["harness"])]
+def in_harness(rows: list[Row], filters: Filters) -> list[Row]:
+    return [row for row in rows if filters.harness in (None, row["harness"])]
 
 
 def cells(
-    visit: Visit, scope: Filters, ranking: list[Row], *, model: str | None = None
+    visit: Visit, filters: Filters, ranking: list[Row], *, model: str | None = None
 ) -> list[Row]:
     """Each model's mean on each current card version, in every harness."""
-    if not scope.has_dates:
-        return visit.rows("standings.cells", scope.filters, model=model)
+    if not filters.has_dates:
+        return visit.rows("standings.cells", filters.parameters, model=model)
     return with_intervals(cells_of([row for row in ranking if model in (None, row["model"])]))
 
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,7 +13,8 @@ from datasette.utils.asgi import Forbidden
 
 from benchdb._core.errors import BenchdbError
 from benchdb._core.sql import SqlFiles
-from benchdb._web.links import Links
+from benchdb._web import memory
+from benchdb._web.links import FILTERS, Links
 from benchdb._web.styles import Styles
 
 Row = dict[str, Any]
@@ -23,6 +24,10 @@ _STEPS_BETWEEN_CHECKS = 10_000
 
 class MissingError(BenchdbError):
     """An address names something that the database does not hold."""
+
+
+class DatesError(BenchdbError):
+    """The dates of an address cannot be used. The page offers them for correction."""
 
 
 statement = SqlFiles(__file__, "queries").named
@@ -45,6 +50,7 @@ class Visit:
         self._denied = denied
         self._time_limit_ms = time_limit_ms
         self._was_refused = False
+        links.carry({name: self.text(name) for name in FILTERS})
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -71,8 +77,15 @@ class Visit:
 
     @cached_property
     def styles(self) -> Styles:
-        models = self.if_allowed(self.rows, "scope.models_by_age") or []
-        return Styles(row["model"] for row in models)
+        return self.if_allowed(self.remembered, _styles) or Styles([])
+
+    def remembered(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+        """Calls function(visit, *arguments) once for each state of the database.
+
+        Visitors with the same rights share the answer, so it must hold no link and not be changed.
+        """
+        key = memory.state_of(self.connection), self._denied, function, arguments
+        return memory.remembered(key, lambda: function(self, *arguments))
 
     def if_allowed(
         self, part: Callable[..., Result], *arguments: Any, **more: Any
@@ -127,7 +140,7 @@ class Visit:
 
     def here(self, changes: Row) -> str:
         """This page's address with some parameters changed."""
-        return self.links.page(self.page, dict(self.arguments), changes)
+        return self.links.exactly(self.page, {**self.arguments, **changes})
 
     def text(self, name: str) -> str | None:
         """A parameter of the address; None where it is absent or empty."""
@@ -147,10 +160,14 @@ class Visit:
             return text and dt.date.fromisoformat(text.strip()).isoformat()
         except ValueError:
             message = f"“{name}” must be a date such as 2026-03-09, not “{text}”."
-            raise BenchdbError(message) from None
+            raise DatesError(message) from None
 
     def dates(self, first: str = "from", last: str = "to") -> tuple[str | None, str | None]:
         start, end = self.date(first), self.date(last)
         if start and end and start > end:
-            raise BenchdbError(f"The dates run backwards: {start} is after {end}. Swap them.")
+            raise DatesError(f"The dates run backwards: {start} is after {end}. Swap them.")
         return start, end
+
+
+def _styles(visit: Visit) -> Styles:
+    return Styles(row["model"] for row in visit.rows("filters.models_by_age"))

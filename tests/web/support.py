@@ -145,6 +145,7 @@ def started(*command, cwd=None, env=None):
 ESSAY_RUN = "made-up/essay/2026-03-10_wren_rig"
 ROUTES = {
     "home": "/",
+    "suites": address("suites"),
     "overview": address("overview"),
     "overview by dates": address("overview", from_="2026-03-10"),
     "models": address("models"),

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from benchdb._web import display
 from benchdb._web.changes import changes, in_variant, listed
-from benchdb._web.filters import Filters, read_scope
+from benchdb._web.filters import Filters, read_filters
 from benchdb._web.series import series
 from benchdb._web.standings import in_harness, with_intervals
 from benchdb._web.visit import MissingError, Row, Visit
@@ -17,23 +17,25 @@ _MOST_LINES_COMPARED = 2000
 
 def build(visit: Visit) -> Row:
     card = visit.text("card") or ""
-    scope = read_scope(visit, card=card) if card else None
-    if scope is None:
+    filters = read_filters(visit, card=card) if card else None
+    if filters is None:
         raise MissingError(f"There is no card “{card}”.")
-    versions = visit.rows("card.versions", suite=scope.suite, card=card)
+    versions = visit.rows("card.versions", suite=filters.suite, card=card)
     for row in versions:
         row["rubric"] = json.loads(row["rubric"] or "[]")
     _add_differences(versions)
     version = find_version(versions, visit.text("version"))
-    found = visit.if_allowed(changes, visit, scope, version=version)
+    found = visit.if_allowed(changes, visit, filters, version=version)
     return {
-        "scope": scope,
+        "filters": filters,
         "version": version,
         "versions": versions[::-1],
-        "leaderboard": _leaderboard(visit, scope, version),
-        "series": visit.if_allowed(series, visit, scope, in_variant(found, scope), version=version),
+        "leaderboard": _leaderboard(visit, filters, version),
+        "series": visit.if_allowed(
+            series, visit, filters, in_variant(found, filters), version=version
+        ),
         "changes": listed(visit, found),
-        "failures": visit.if_allowed(visit.rows, "card.failures", scope.filters, version),
+        "failures": visit.if_allowed(visit.rows, "card.failures", filters.parameters, version),
     }
 
 
@@ -47,12 +49,12 @@ def find_version(versions: list[Row], key: str | None) -> Row:
     return matches[0]
 
 
-def _leaderboard(visit: Visit, scope: Filters, version: Row) -> list[Row]:
-    if scope.has_dates:
-        rows = with_intervals(visit.rows("card.leaderboard_between", scope.filters, version))
+def _leaderboard(visit: Visit, filters: Filters, version: Row) -> list[Row]:
+    if filters.has_dates:
+        rows = with_intervals(visit.rows("card.leaderboard_between", filters.parameters, version))
     else:
-        rows = visit.rows("card.leaderboard", scope.filters, version)
-    return in_harness(rows, scope)
+        rows = visit.rows("card.leaderboard", filters.parameters, version)
+    return in_harness(rows, filters)
 
 
 def _add_differences(versions: list[Row]) -> None:

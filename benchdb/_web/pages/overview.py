@@ -5,7 +5,7 @@ from collections import defaultdict
 from benchdb._results.rivals import Rival, rivals_among, rivals_of_leader
 from benchdb._web.changes import changes, in_variant, listed
 from benchdb._web.charts import cost_chart
-from benchdb._web.filters import Filters, read_scope
+from benchdb._web.filters import Filters, read_filters
 from benchdb._web.paging import page_of
 from benchdb._web.series import series
 from benchdb._web.standings import cells, in_harness, standings
@@ -16,18 +16,18 @@ _CARDS_IN_HEAT_MAP = (15, 25)
 
 
 def build(visit: Visit) -> Row:
-    scope = read_scope(visit)
+    filters = read_filters(visit)
     problems = visit.if_allowed(visit.rows, "overview.problems")
-    if scope is None:
+    if filters is None:
         return {"template": "empty", "problems": problems}
-    everyone = standings(visit, scope)
-    shown = in_harness(everyone, scope)
-    found = visit.if_allowed(changes, visit, scope)
-    means = visit.if_allowed(cells, visit, scope, everyone)
-    rivals = visit.if_allowed(_rivals, visit, scope, everyone, means)
+    everyone = standings(visit, filters)
+    shown = in_harness(everyone, filters)
+    found = visit.if_allowed(changes, visit, filters)
+    means = visit.if_allowed(cells, visit, filters, everyone)
+    rivals = visit.if_allowed(_rivals, visit, filters, everyone, means)
     _mark_doubts(everyone, rivals or [])
     return {
-        "scope": scope,
+        "filters": filters,
         "standings": shown,
         "leaders": [row for row in everyone if row["rank"] == 1],
         "rivals": rivals,
@@ -35,19 +35,19 @@ def build(visit: Visit) -> Row:
         "unconfirmed": [row for row in everyone if row["doubt"] == "unconfirmed"],
         "changes": listed(visit, found),
         "headline_changes": [change for change in found or () if change["card"] is None],
-        "series": visit.if_allowed(series, visit, scope, in_variant(found, scope)),
-        "heat_map": None if means is None else _heat_map(visit, in_harness(means, scope), shown),
-        "costs": visit.if_allowed(cost_chart, visit, scope),
-        "unscored": visit.if_allowed(visit.rows, "overview.unscored", scope.filters),
+        "series": visit.if_allowed(series, visit, filters, in_variant(found, filters)),
+        "heat_map": None if means is None else _heat_map(visit, in_harness(means, filters), shown),
+        "costs": visit.if_allowed(cost_chart, visit, filters),
+        "unscored": visit.if_allowed(visit.rows, "overview.unscored", filters.parameters),
         "problems": problems,
     }
 
 
 def _rivals(
-    visit: Visit, scope: Filters, ranking: list[Row], means: list[Row] | None
+    visit: Visit, filters: Filters, ranking: list[Row], means: list[Row] | None
 ) -> list[Rival]:
-    if not scope.has_dates:
-        return visit.call(rivals_of_leader, scope.suite, scope.variant)
+    if not filters.has_dates:
+        return visit.call(rivals_of_leader, filters.suite, filters.variant)
     # A range of dates is slow to add up, and the page has done so already.
     by_card: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for cell in means or ():

@@ -292,8 +292,16 @@ for (const form of document.forms) {
   });
 }
 
-function closeMenus(except) {
-  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);
-}
-document.addEventListener("click", (event) => closeMenus(event.target));
-document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
+// Going back must show the filters of the page, and not those typed just before leaving it.
+addEventListener("pageshow", (event) => event.persisted && [...document.forms].forEach((form) => form.reset()));
+
+const openMenus = () => document.querySelectorAll(".menu[open]");
+document.addEventListener("click", (event) => {
+  for (const menu of openMenus()) menu.open = menu.contains(event.target);
+});
+document.addEventListener("keydown", (event) => {
+  for (const menu of event.key === "Escape" ? openMenus() : []) {
+    if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+    menu.open = false;
+  }
+});

@@ -32,16 +32,24 @@ order by is_ranked desc, runs desc, suite;
 -- name: has_suite
 select 1 from cards where suite = :suite and (:card is null or card = :card) limit 1;
 
+-- name: has_several_suites
+select (select min(suite) from cards) != (select max(suite) from cards) as answer;
+
 -- name: entries
-select
-    variant,
-    model,
-    harness,
-    variant in (
-        select variant from leaderboard where suite = :suite and (:model is null or model = :model)
-    ) as has_results
+with scored as materialized (
+    select distinct variant, model
+    from batch_summary
+    where suite = :suite and runs + errors > 0 and not is_oracle
+)
+
+select variant, model, harness, (variant, model) in scored as has_results
 from overall
-where :card is null and suite = :suite and (:model is null or model = :model)
-union
-select variant, model, harness, true from leaderboard
+where :suite is null or suite = :suite;
+
+-- name: entries_of_card
+select variant, model, harness, true as has_results
+from leaderboard
 where suite = :suite and card = :card;
+
+-- name: tags
+select distinct tag from card_tags inner join cards on card_id = cards.id where suite = :suite;
