@@ -10,6 +10,9 @@ from benchdb._core.reading.fields import Fields, fold_key, load_json, load_yaml
 from benchdb._probe.roles import ROLES
 from benchdb._run.profiles import Profile, load_own_profile, load_profile
 
+# A probe's questions are short, so it need not wait as long as a run does.
+_DEFAULT_TIMEOUT_SECONDS = 120
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Config:
@@ -46,6 +49,8 @@ def load_config(path: Path) -> Config:
             profile = (load_own_profile if is_own else load_profile)(name, settings)
         except InputError as error:
             raise InputError(path, f"in {name}, {error.message}", error.line) from error
+        if settings.number("request_timeout_seconds") is None:
+            profile = replace(profile, timeout_seconds=_DEFAULT_TIMEOUT_SECONDS)
         roles = [*profile.roles, *(role for role in routes if routes[role] == name)]
         if profile.embedding_dims or settings.text("model") is None:
             roles.append("embedding")

@@ -3,13 +3,12 @@
 import datetime as dt
 import time
 from contextlib import suppress
-from dataclasses import replace
 from statistics import median
 
 from benchdb._core.errors import BenchdbError
 from benchdb._probe.health import Health, Latency
 from benchdb._probe.roles import EMBEDDING_TEXT, LATENCY_QUESTION, LATENCY_TOKENS, ROLES
-from benchdb._run.completions import assistant_message
+from benchdb._run.completions import assistant_message, served_model
 from benchdb._run.endpoints import Endpoint, EndpointError, Fault, Reply, listed_name
 from benchdb._run.profiles import Profile
 from benchdb._run.replies import without_thinking
@@ -23,6 +22,7 @@ _REMEDIES: dict[Fault, str] = {
     "not_found": "Load the model, or correct `model` and `base_url` (often it ends in /v1).",
     "rate_limited": "Wait, or raise the key's quota.",
     "rejected": "Check `base_url`, `provider` and the profile's request settings.",
+    "filtered": "Check the settings of the server's content filter.",
     "server_error": "Read the server's log.",
     "garbage": "Check that `base_url` and `provider` name a model server, and not another service.",
     "cut_short": "Read the server's log: it may have crashed or run out of memory.",
@@ -65,7 +65,7 @@ async def examine(health: Health) -> None:
             _fail(health, role, error)
             if error.fault == "timeout":
                 return
-    health.stack = await endpoint.versions()
+    health.stack = {**health.stack, **await endpoint.versions()}
     if endpoint.key:
         with suppress(EndpointError):
             await _short_request(Endpoint(profile, None))
@@ -84,6 +84,7 @@ async def _measure(health: Health, endpoint: Endpoint) -> Latency:
     if replies:
         question = {"role": "user", "content": LATENCY_QUESTION}
         health.messages += [question, assistant_message(replies[-1])]
+        health.stack = served_model(replies)
     seconds = [round(one, 4) for one, _ in samples]
     return Latency(
         round_trip_s=median(seconds),
@@ -98,8 +99,8 @@ async def _short_request(endpoint: Endpoint) -> tuple[float, Reply | None]:
         started = time.monotonic()
         await endpoint.embed(EMBEDDING_TEXT)
         return time.monotonic() - started, None
-    short = Endpoint(replace(profile, max_tokens=LATENCY_TOKENS), endpoint.key)
-    reply = await short.chat([{"role": "user", "content": LATENCY_QUESTION}])
+    question = {"role": "user", "content": LATENCY_QUESTION}
+    reply = await endpoint.chat([question], max_tokens=LATENCY_TOKENS)
     return reply.seconds, reply
 
 
@@ -119,8 +120,7 @@ async def _try_role(health: Health, endpoint: Endpoint, role: str) -> None:
             health.fail(role, f"{found}, all 0", "Serve a model that makes embeddings.")
     elif role in ROLES:
         question = {"role": "user", "content": ROLES[role].question}
-        bounded = replace(profile, max_tokens=profile.max_tokens or _ROLE_TOKENS)
-        reply = await Endpoint(bounded, endpoint.key).chat([question])
+        reply = await endpoint.chat([question], max_tokens=profile.max_tokens or _ROLE_TOKENS)
         health.messages += [question, assistant_message(reply)]
         text = without_thinking(reply.text)
         health.roles[role] = ROLES[role].accepts(text)

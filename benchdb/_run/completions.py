@@ -82,6 +82,12 @@ def assistant_message(reply: Reply) -> dict[str, str]:
     return {"role": "assistant", "content": reply.text, **reasoning}
 
 
+def served_model(replies: Iterable[Reply]) -> dict[str, str]:
+    """A stack entry, so that an alias which has moved shows as a suspect."""
+    names = sorted({reply.model for reply in replies if reply.model})
+    return {"served_model": ", ".join(names)} if names else {}
+
+
 def request_settings(profile: Profile) -> dict[str, str]:
     """Stack entries, so that a row which mixes them says so."""
     settings = {"temperature": profile.temperature, "max_tokens": profile.max_tokens}

@@ -8,29 +8,21 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import httpx
 
 from benchdb._core.reading.json_values import JsonObject, as_object, as_text
+from benchdb._run.answers import EndpointError, Fault, Reply, read_content, read_events
 from benchdb._run.profiles import Profile
-from benchdb._run.protocols import WIRES, Messages, Piece
+from benchdb._run.protocols import WIRES, Messages, Piece, Usage
 from benchdb._run.secrets import redact
 
-Fault = Literal[
-    "connection",
-    "timeout",
-    "unauthorized",
-    "not_found",
-    "rate_limited",
-    "rejected",
-    "server_error",
-    "garbage",
-    "cut_short",
-]
+__all__ = ["Endpoint", "EndpointError", "Fault", "Reply", "listed_name"]
+
 # A request that timed out may still be running, and paid for, so it is not sent again.
 _PASSING_FAULTS = frozenset({"connection", "rate_limited", "server_error", "cut_short"})
 _STATUS_FAULTS: dict[int, Fault] = {
@@ -41,29 +33,9 @@ _STATUS_FAULTS: dict[int, Fault] = {
     429: "rate_limited",
 }
 _LONGEST_WAIT_SECONDS = 120
-_LARGEST_ANSWER_MB = 64
+_CONNECT_SECONDS = 30
+_NEW_LIMIT = "max_completion_tokens"
 _QUOTED_CHARACTERS = 200
-
-
-class EndpointError(Exception):
-    """The server gave no valid answer. The cause holds no key and no address."""
-
-    def __init__(self, fault: Fault, cause: str, retry_after: float | None = None) -> None:
-        super().__init__(cause)
-        self.fault = fault
-        self.retry_after = retry_after
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Reply:
-    text: str
-    reasoning: str
-    # The model was stopped at max_tokens.
-    is_truncated: bool
-    tokens_in: int | None
-    tokens_out: int | None
-    first_token_seconds: float | None
-    seconds: float
 
 
 class Endpoint:
@@ -72,6 +44,8 @@ class Endpoint:
         self.key = key
         self._wire = WIRES[profile.provider]
         self._versions: dict[str, str] | None = None
+        self._limit_name = profile.limit_name
+        self._takes_schemas = True
 
     async def versions(self) -> dict[str, str]:
         """Stack entries that the server can tell. Ollama keeps a name when its weights change."""
@@ -104,15 +78,38 @@ class Endpoint:
             raise self._garbage("a vector of numbers", json.dumps(answer))
         return vector
 
-    async def chat(self, messages: Messages) -> Reply:
+    async def chat(
+        self, messages: Messages, schema: JsonObject | None = None, *, max_tokens: int | None = None
+    ) -> Reply:
+        """A request that is refused for its form is sent again in the form that servers take."""
+        limit = max_tokens or self.profile.max_tokens
+        profile = replace(self.profile, max_tokens=limit, limit_name=self._limit_name)
+        form = self._wire.structured(schema) if schema and self._takes_schemas else {}
+        body = {**form, **self._wire.chat_body(profile, messages)}
+        try:
+            return await self._send(body)
+        except EndpointError as error:
+            if error.fault != "rejected":
+                raise
+            # OpenAI's reasoning models refuse the old name, and older servers ignore the new.
+            if limit and profile.limit_name == "max_tokens" and _NEW_LIMIT in str(error):
+                self._limit_name = _NEW_LIMIT
+                return await self.chat(messages, schema, max_tokens=max_tokens)
+            if not form:
+                raise
+        reply = await self.chat(messages, max_tokens=max_tokens)
+        # Only this success shows that the schema was the cause.
+        self._takes_schemas = False
+        return reply
+
+    async def _send(self, body: JsonObject) -> Reply:
         pieces: list[Piece] = []
         first_token_seconds = None
         is_ended = False
-        body = self._wire.chat_body(self.profile, messages)
         async with self._client() as client:
             started = time.monotonic()
             async with self._answer(client, self._wire.chat_path, body) as response:
-                async for event in _events(response):
+                async for event in read_events(response):
                     if event == b"[DONE]":
                         is_ended = True
                         break
@@ -126,21 +123,30 @@ class Endpoint:
         stop_reason = next((piece.stop_reason for piece in pieces if piece.stop_reason), None)
         if stop_reason in ("error", "abort") or not (stop_reason or is_ended):
             raise EndpointError("cut_short", "the stream ended before the reply did")
-        return Reply(
+        usage = next((piece.usage for piece in reversed(pieces) if piece.usage), Usage())
+        model = next((piece.model for piece in reversed(pieces) if piece.model), None)
+        reply = Reply(
             text=redact("".join(piece.text for piece in pieces), [self.key]),
             reasoning=redact("".join(piece.reasoning for piece in pieces), [self.key]),
             is_truncated=stop_reason == "length",
-            tokens_in=_last([piece.tokens_in for piece in pieces]),
-            tokens_out=_last([piece.tokens_out for piece in pieces]),
+            model=model and self._quote(model),
+            tokens_in=usage.tokens_in,
+            tokens_out=usage.tokens_out,
+            tokens_cached=usage.tokens_cached,
             first_token_seconds=first_token_seconds,
             seconds=seconds,
         )
+        if stop_reason == "content_filter":
+            raise EndpointError("filtered", "the server's filter stopped the reply", reply=reply)
+        return reply
 
-    async def chat_with_retries(self, messages: Messages, tell: Callable[[str], None]) -> Reply:
+    async def chat_with_retries(
+        self, messages: Messages, tell: Callable[[str], None], schema: JsonObject | None = None
+    ) -> Reply:
         """Waits as long as Retry-After asks, else 1 s, 2 s, 4 s and so on."""
         for retry in range(self.profile.retries):
             try:
-                return await self.chat(messages)
+                return await self.chat(messages, schema)
             except EndpointError as error:
                 if error.fault not in _PASSING_FAULTS:
                     raise
@@ -152,22 +158,23 @@ class Endpoint:
                     raise EndpointError(error.fault, cause) from error
                 tell(f"{error}; trying again in {wait:.0f} s")
                 await asyncio.sleep(wait)
-        return await self.chat(messages)
+        return await self.chat(messages, schema)
 
     def _piece(self, event: bytes, *, is_first: bool) -> Piece:
         document = _object_or_none(event)
         if document is None and not is_first:
             raise EndpointError("cut_short", "the stream broke off in the middle of an event")
-        if document and document.get("error"):
-            raise EndpointError("server_error", f"the server reported: {self._complaint(event)}")
         piece = self._wire.piece(document) if document else None
+        if error := (document or {}).get("error") or (piece and piece.error):
+            fault: Fault = "filtered" if _is_filter(error) else "server_error"
+            raise EndpointError(fault, f"the server reported: {self._complaint(error)}")
         if piece is None:
             raise self._garbage("a chat reply", event.decode(errors="replace"))
         return piece
 
     async def _json(self, path: str, body: object = None) -> JsonObject:
         async with self._client() as client, self._answer(client, path, body) as response:
-            content = await _content(response)
+            content = await read_content(response)
         answer = _object_or_none(content)
         if answer is None:
             raise self._garbage("a JSON object", content.decode(errors="replace"))
@@ -175,7 +182,16 @@ class Endpoint:
 
     def _client(self) -> httpx.AsyncClient:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        return httpx.AsyncClient(headers=headers, timeout=None, verify=_certificates())
+        version = self.profile.api_version
+        if self.key and version:
+            # At these addresses, Azure takes a bearer for a token of its own sign-in.
+            headers = {"api-key": self.key}
+        return httpx.AsyncClient(
+            headers=headers,
+            params={"api-version": version} if version else None,
+            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+            verify=_certificates(),
+        )
 
     @asynccontextmanager
     async def _answer(
@@ -193,11 +209,11 @@ class Endpoint:
             # httpx's timeouts are for each read, so a server that trickles would outlast them.
             async with asyncio.timeout(seconds), request as response:
                 if not response.is_success:
-                    raise self._refusal(response, await _content(response))
+                    raise self._refusal(response, await read_content(response))
                 yield response
         except TimeoutError as error:
             raise EndpointError("timeout", f"no complete answer within {seconds:g} s") from error
-        except (httpx.ConnectError, httpx.ProxyError) as error:
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise EndpointError("connection", _why_unconnected(error)) from error
         except httpx.RequestError as error:
             raise EndpointError("cut_short", "the connection broke off mid-answer") from error
@@ -205,13 +221,13 @@ class Endpoint:
     def _refusal(self, response: httpx.Response, content: bytes) -> EndpointError:
         status = response.status_code
         fault = _STATUS_FAULTS.get(status, "server_error" if status >= 500 else "rejected")
-        cause = f"HTTP {status}: {self._complaint(content) or response.reason_phrase}"
-        return EndpointError(fault, cause, _retry_after(response.headers.get("Retry-After", "")))
+        error = (_object_or_none(content) or {}).get("error") or content.decode(errors="replace")
+        cause = f"HTTP {status}: {self._complaint(error) or response.reason_phrase}"
+        wait = _retry_after(response.headers.get("Retry-After", ""))
+        return EndpointError("filtered" if _is_filter(error) else fault, cause, wait)
 
-    def _complaint(self, content: bytes) -> str:
-        error = (_object_or_none(content) or {}).get("error")
-        message = as_object(error).get("message") or error or content.decode(errors="replace")
-        return self._quote(str(message))
+    def _complaint(self, error: object) -> str:
+        return self._quote(str(as_object(error).get("message") or error))
 
     def _garbage(self, wanted: str, content: str) -> EndpointError:
         found = self._quote(content) or "an empty answer"
@@ -233,49 +249,16 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-async def _chunks(response: httpx.Response) -> AsyncIterator[bytes]:
-    size = 0
-    async for chunk in response.aiter_bytes():
-        size += len(chunk)
-        if size > _LARGEST_ANSWER_MB * 1024 * 1024:
-            raise EndpointError("garbage", f"the answer is over {_LARGEST_ANSWER_MB} MB")
-        yield chunk
-
-
-async def _content(response: httpx.Response) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(response)])
-
-
-async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
-    """httpx's own would also split at U+2028, which JSON allows inside a string."""
-    rest = bytearray()
-    async for chunk in _chunks(response):
-        *ends, tail = chunk.split(b"\n")
-        for end in ends:
-            yield bytes(rest + end).strip()
-            rest.clear()
-        rest += tail
-    yield bytes(rest).strip()
-
-
-async def _events(response: httpx.Response) -> AsyncIterator[bytes]:
-    """The JSON texts of server-sent events, of JSON lines, or of one indented document."""
-    document = bytearray()
-    async for line in _lines(response):
-        if document or line == b"{":
-            document += line
-        elif line and not line.startswith((b":", b"event:", b"id:", b"retry:")):
-            yield line.removeprefix(b"data:").strip()
-    if document:
-        yield bytes(document)
-
-
 def _object_or_none(content: bytes) -> JsonObject | None:
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
         return None
     return document if isinstance(document, dict) else None
+
+
+def _is_filter(error: object) -> bool:
+    return as_object(error).get("code") == "content_filter"
 
 
 def _retry_after(header: str) -> float | None:
@@ -297,7 +280,3 @@ def _why_unconnected(error: BaseException) -> str:
 
 def _is_finite(value: Any) -> bool:
     return type(value) is int or (type(value) is float and math.isfinite(value))
-
-
-def _last(counts: list[int | None]) -> int | None:
-    return next((count for count in reversed(counts) if count is not None), None)

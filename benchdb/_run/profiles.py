@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx
@@ -12,7 +12,9 @@ from benchdb._core.reading.fields import Fields, fold_key
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.settings import Settings
 
-PROVIDERS = {"openaicompatible": "openai_compatible", "ollama": "ollama"}
+PROVIDERS = {fold_key(name): name for name in ("openai_compatible", "openai_responses", "ollama")}
+# What the vendors' own clients allow, as a reasoning model may think for minutes.
+_DEFAULT_TIMEOUT_SECONDS = 600
 _PRICE_KEYS = ("input_usd_per_million", "output_usd_per_million")
 _KEYS = (
     "provider",
@@ -38,8 +40,10 @@ _KEYS = (
 class Profile:
     name: str
     provider: str
-    # With no final slash.
+    # With no final slash, and no query.
     base_url: str
+    # Azure's addresses carry one.
+    api_version: str | None = None
     model: str
     api_key_env: str | None = None
     # Only an application's own config may hold one.
@@ -49,7 +53,7 @@ class Profile:
     # What the server calls max_tokens.
     limit_name: str = "max_tokens"
     extra_body: Mapping[str, Any] = field(default_factory=dict)
-    timeout_seconds: float = 120
+    timeout_seconds: float = _DEFAULT_TIMEOUT_SECONDS
     retries: int = 3
     # Dollars for a million tokens in, and out.
     prices: tuple[float, float] | None = None
@@ -70,7 +74,13 @@ class Profile:
             raise BenchdbError(f"The key for {self.name} is not one line of ASCII. Copy it again.")
         return key
 
-    def cost_usd(self, tokens_in: int | None, tokens_out: int | None) -> float | None:
+    def with_model(self, model: str) -> "Profile":
+        """The prices are those of the profile's own model."""
+        return self if model == self.model else replace(self, model=model, prices=None)
+
+    def cost_usd(
+        self, tokens_in: int | None, tokens_out: int | None, tokens_cached: int | None = None
+    ) -> float | None:
         if self.prices is None or tokens_in is None or tokens_out is None:
             return None
         return round((tokens_in * self.prices[0] + tokens_out * self.prices[1]) / 1e6, 10)
@@ -97,7 +107,9 @@ def load_own_profile(name: str, fields: Fields) -> Profile:
 def load_profile(name: str, fields: Fields) -> Profile:
     provider = fields.text("provider") or "openai_compatible"
     if fold_key(provider) not in PROVIDERS:
-        message = f"`provider: {provider}` is unknown. Write openai_compatible or ollama."
+        message = (
+            f"`provider: {provider}` is unknown. Choose from: {', '.join(PROVIDERS.values())}."
+        )
         raise fields.error("provider", message)
     variable = fields.text("api_key_env")
     if variable and not (variable.isidentifier() and variable.isupper()):
@@ -110,10 +122,12 @@ def load_profile(name: str, fields: Fields) -> Profile:
     for key in (limit_name, "embedding_dims", "request_timeout_seconds"):
         if (value := fields.number(key)) is not None and value <= 0:
             raise fields.error(key, f"`{key}` must be above 0. Correct it, or leave it out.")
+    base_url, api_version = _address(fields)
     return Profile(
         name=name,
         provider=PROVIDERS[fold_key(provider)],
-        base_url=_base_url(fields),
+        base_url=base_url,
+        api_version=api_version,
         model=fields.required_text("model", "embedding_model"),
         api_key_env=variable,
         api_key=fields.text("api_key"),
@@ -121,7 +135,7 @@ def load_profile(name: str, fields: Fields) -> Profile:
         max_tokens=fields.integer(limit_name),
         limit_name=limit_name,
         extra_body=fields.section("extra_body").to_data(as_typed=False),
-        timeout_seconds=fields.number("request_timeout_seconds") or 120,
+        timeout_seconds=fields.number("request_timeout_seconds") or _DEFAULT_TIMEOUT_SECONDS,
         retries=3 if retries is None else retries,
         prices=_prices(fields),
         roles=fields.names("roles"),
@@ -131,7 +145,7 @@ def load_profile(name: str, fields: Fields) -> Profile:
     )
 
 
-def _base_url(fields: Fields) -> str:
+def _address(fields: Fields) -> tuple[str, str | None]:
     typed = fields.required_text("base_url").rstrip("/")
     try:
         url = httpx.URL(typed)
@@ -141,10 +155,17 @@ def _base_url(fields: Fields) -> str:
     if not is_valid:
         message = "`base_url` is no web address. Write one such as http://localhost:8080/v1."
         raise fields.error("base_url", message)
-    if url.userinfo or url.query or url.fragment:
-        message = "`base_url` may hold no password or query. Give a key through `api_key_env`."
+    if url.userinfo or url.fragment or set(url.params) - {"api-version"}:
+        message = (
+            "`base_url` may hold no password, and no query but api-version. "
+            "Give a key through `api_key_env`."
+        )
         raise fields.error("base_url", message)
-    return typed
+    # Azure's portal shows the address of the request itself, and people paste that.
+    base = typed.partition("?")[0].rstrip("/").removesuffix("/chat/completions")
+    if fold_key(fields.text("provider") or "") == fold_key("openai_responses"):
+        base = base.removesuffix("/responses")
+    return base, url.params.get("api-version")
 
 
 def _prices(fields: Fields) -> tuple[float, float] | None:

@@ -1,7 +1,7 @@
-"""What OpenAI-compatible servers and Ollama are sent, and what their answers mean."""
+"""What each kind of server is sent, and what its answers mean."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from benchdb._core.reading.json_values import JsonObject, as_count, as_object, as_objects
@@ -10,16 +10,27 @@ from benchdb._run.profiles import Profile
 Messages = Sequence[Mapping[str, str]]
 
 
+@dataclass(frozen=True, slots=True)
+class Usage:
+    tokens_in: int | None = None
+    # Reasoning included.
+    tokens_out: int | None = None
+    # A part of tokens_in.
+    tokens_cached: int | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Piece:
     """One event of a streamed reply."""
 
-    text: str
-    reasoning: str
-    # Why the reply ended; None until it has.
-    stop_reason: str | None
-    tokens_in: int | None
-    tokens_out: int | None
+    text: str = ""
+    reasoning: str = ""
+    # Why the reply ended, in the words of chat completions; None until it has.
+    stop_reason: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    # What the server reported in place of the rest.
+    error: object = None
 
 
 class Wire(Protocol):
@@ -30,6 +41,9 @@ class Wire(Protocol):
     embedding_path: str
 
     def chat_body(self, profile: Profile, messages: Messages) -> dict[str, Any]: ...
+
+    def structured(self, schema: JsonObject) -> dict[str, Any]:
+        """The fields that hold a reply to a JSON schema."""
 
     def piece(self, event: JsonObject) -> Piece | None: ...
 
@@ -54,6 +68,9 @@ class _OpenAI:
             **profile.extra_body,
         }
 
+    def structured(self, schema: JsonObject) -> dict[str, Any]:
+        return {"response_format": {"type": "json_schema", "json_schema": _named(schema)}}
+
     def piece(self, event: JsonObject) -> Piece | None:
         if "choices" not in event and "usage" not in event:
             return None
@@ -61,13 +78,12 @@ class _OpenAI:
         # A server that does not stream sends the whole message as its only event.
         is_whole = "message" in choice and "delta" not in choice
         message = as_object(choice.get("message" if is_whole else "delta"))
-        usage = as_object(event.get("usage"))
         return Piece(
             text=_text(message.get("content") or message.get("refusal")),
             reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
             stop_reason=_text(choice.get("finish_reason")) or ("stop" if is_whole else None),
-            tokens_in=as_count(usage.get("prompt_tokens")),
-            tokens_out=as_count(usage.get("completion_tokens")),
+            model=_text(event.get("model")) or None,
+            usage=_usage(as_object(event.get("usage")), "prompt_tokens", "completion_tokens"),
         )
 
     def models(self, answer: JsonObject) -> dict[str, str | None] | None:
@@ -77,6 +93,51 @@ class _OpenAI:
 
     def vector(self, answer: JsonObject) -> object:
         return next(iter(as_objects(answer.get("data"))), {}).get("embedding")
+
+
+class _Responses(_OpenAI):
+    chat_path = "/responses"
+
+    def chat_body(self, profile: Profile, messages: Messages) -> dict[str, Any]:
+        return {
+            "model": profile.model,
+            "input": messages,
+            "stream": True,
+            "store": False,
+            **_given({"temperature": profile.temperature, "max_output_tokens": profile.max_tokens}),
+            **profile.extra_body,
+        }
+
+    def structured(self, schema: JsonObject) -> dict[str, Any]:
+        return {"text": {"format": {"type": "json_schema", **_named(schema)}}}
+
+    def piece(self, event: JsonObject) -> Piece | None:
+        kind = _text(event.get("type"))
+        if kind == "error":
+            return Piece(error=event)
+        if kind in ("response.output_text.delta", "response.refusal.delta"):
+            return Piece(text=_text(event.get("delta")))
+        if kind in ("response.reasoning_text.delta", "response.reasoning_summary_text.delta"):
+            return Piece(reasoning=_text(event.get("delta")))
+        if kind in ("response.completed", "response.incomplete", "response.failed"):
+            return self._ending(as_object(event.get("response")), kind.removeprefix("response."))
+        if event.get("object") == "response":
+            # A server that does not stream sends the whole response as its only event.
+            items = [item for item in as_objects(event.get("output")) if item.get("role")]
+            parts = [part for item in items for part in as_objects(item.get("content"))]
+            text = "".join(_text(part.get("text") or part.get("refusal")) for part in parts)
+            return replace(self._ending(event, _text(event.get("status"))), text=text)
+        return Piece() if kind else None
+
+    def _ending(self, response: JsonObject, status: str) -> Piece:
+        reason = as_object(response.get("incomplete_details")).get("reason")
+        reasons = {"completed": "stop", "incomplete": "length"}
+        return Piece(
+            stop_reason=reason if reason == "content_filter" else reasons.get(status, "error"),
+            model=_text(response.get("model")) or None,
+            usage=_usage(as_object(response.get("usage")), "input_tokens", "output_tokens"),
+            error=response.get("error"),
+        )
 
 
 class _Ollama:
@@ -96,6 +157,9 @@ class _Ollama:
             "options": {**options, **as_object(profile.extra_body.get("options"))},
         }
 
+    def structured(self, schema: JsonObject) -> dict[str, Any]:
+        return {"format": schema}
+
     def piece(self, event: JsonObject) -> Piece | None:
         if "message" not in event and "done" not in event:
             return None
@@ -104,8 +168,8 @@ class _Ollama:
             text=_text(message.get("content")),
             reasoning=_text(message.get("thinking")),
             stop_reason=(_text(event.get("done_reason")) or "stop") if event.get("done") else None,
-            tokens_in=as_count(event.get("prompt_eval_count")),
-            tokens_out=as_count(event.get("eval_count")),
+            model=_text(event.get("model")) or None,
+            usage=_usage(event, "prompt_eval_count", "eval_count"),
         )
 
     def models(self, answer: JsonObject) -> dict[str, str | None] | None:
@@ -121,7 +185,26 @@ class _Ollama:
         return vectors[0] if isinstance(vectors, list) and vectors else None
 
 
-WIRES: Mapping[str, Wire] = {"openai_compatible": _OpenAI(), "ollama": _Ollama()}
+WIRES: Mapping[str, Wire] = {
+    "openai_compatible": _OpenAI(),
+    "openai_responses": _Responses(),
+    "ollama": _Ollama(),
+}
+
+
+def _usage(counts: JsonObject, name_in: str, name_out: str) -> Usage | None:
+    tokens_in, tokens_out = as_count(counts.get(name_in)), as_count(counts.get(name_out))
+    if tokens_in is None and tokens_out is None:
+        return None
+    if tokens_in is not None and tokens_out is not None:
+        # xAI and Gemini count reasoning in the total alone, and bill it as output.
+        tokens_out = max(tokens_out, (as_count(counts.get("total_tokens")) or 0) - tokens_in)
+    cached = as_object(counts.get(f"{name_in}_details")).get("cached_tokens")
+    return Usage(tokens_in, tokens_out, as_count(cached))
+
+
+def _named(schema: JsonObject) -> dict[str, Any]:
+    return {"name": "reply", "schema": schema, "strict": True}
 
 
 def _given(values: Mapping[str, object]) -> dict[str, object]:
