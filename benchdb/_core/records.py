@@ -128,6 +128,8 @@ class Run:
     # None stands for the day of started_at: its UTC day, where it has a zone.
     date: dt.date | None = None
     started_at: dt.datetime | None = None
+    # When its score was last set. Of several copies, the latest counts.
+    revised_at: dt.datetime | None = None
     # Orders runs of one day that have no time of day.
     repeat: int = 1
     status: Status

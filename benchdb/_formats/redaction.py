@@ -1,69 +1,26 @@
-"""Keeps credentials and the values of environment variables out of the database."""
+"""Takes the secrets of another tool's configuration, which only its reader knows, out of a run.
+
+Whatever has the shape of a credential is taken out later, by ingest, for every format.
+"""
 
 import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
+from benchdb._core.credentials import REDACTED as REDACTED
+from benchdb._core.credentials import is_credential, without_credentials
+from benchdb._core.credentials import name_words as name_words
 from benchdb._core.reading.limits import MAX_DEPTH
 from benchdb._core.records import Step
-
-REDACTED = "[redacted]"
 
 # Shorter values, such as "1" or "true", also occur in text that has nothing to do with them.
 _SHORTEST_CREDENTIAL = 4
 _SHORTEST_VARIABLE = 8
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_ALWAYS_SECRET = frozenset(
-    {"apikey", "credential", "credentials", "passphrase", "passwd", "password", "secret", "secrets"}
-)
-_SECRET_AS_LAST_WORD = frozenset(
-    {"auth", "authorization", "bearer", "cookie", "cookies", "headers", "key", "keys", "pat"}
-    | {"pwd", "token"}
-)
-# These make a key or token the name of a field, or a piece of text.
-_HARMLESS_BEFORE = frozenset(
-    {"answer", "bos", "eos", "input", "label", "output", "pad", "prompt", "question", "reward"}
-    | {"score", "sort", "stop", "target", "text"}
-)
 _VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]*(?:=|\Z)")
-# What is a credential wherever it stands: in an address, in a header, in an assignment, or by its
-# issuer's prefix. Each pattern starts with a literal, which keeps megabytes of text quick.
-_CREDENTIAL_SHAPES = [
-    re.compile(pattern)
-    for pattern in (
-        r"(://)(?:[^\s/@:]*:[^\s/@]+|[\w-]{20,})(?=@)",
-        r"(Bearer )[\w.~+/=-]{16,}",
-        r"(=)(?:(?<=KEY=)|(?<=TOKEN=)|(?<=SECRET=)|(?<=PASSWORD=)|(?<=[?&]key=)|(?<=[?&]sig=)"
-        r"|(?<=[?&]token=)|(?<=_token=)|(?<=api[_-]key=))[\"']?[\w.~+/=%-]{8,}[\"']?",
-        r"sk-()(?<![\w-]sk-)[\w-]{20,}",
-        r"gh()[pousr]_[A-Za-z0-9]{30,}",
-        r"github_pat_()\w{30,}",
-        r"hf_()[A-Za-z0-9]{30,}",
-        r"AKIA()[A-Z0-9]{16}",
-        r"AIza()[\w-]{35}",
-    )
-]
-
-
-@lru_cache(maxsize=4096)
-def name_words(name: str) -> tuple[str, ...]:
-    """The lower-case words of api_key, apiKey or X-Api-Key."""
-    return tuple(word.lower() for word in _WORD.findall(name))
-
-
-def is_credential(name: str, value: Any) -> bool:
-    words = name_words(name)
-    if not words or value is None or isinstance(value, bool) or value in ("", [], {}):
-        return False
-    if _ALWAYS_SECRET.intersection(words):
-        return True
-    is_harmless = isinstance(value, int | float) or _HARMLESS_BEFORE.intersection(words[-2:-1])
-    return words[-1] in _SECRET_AS_LAST_WORD and not is_harmless
 
 
 def is_environment(name: str, value: Any) -> bool:
@@ -88,20 +45,22 @@ class Redactor:
         self._secrets = sorted(secrets, key=lambda secret: (-len(secret), secret))
 
     def text(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, REDACTED)
-        if len(text) > _SHORTEST_VARIABLE:
-            for shape in _CREDENTIAL_SHAPES:
-                if shape.search(text):
-                    text = shape.sub(rf"\g<1>{REDACTED}", text)
-        return text
+        """Also by shape, since a reader may cut this text short or make a name of it."""
+        return without_credentials(self._without_secrets(text))
 
     def content(self, content: bytes) -> bytes:
         text = content.decode("utf-8", "surrogateescape")
-        return self.text(text).encode("utf-8", "surrogateescape")
+        return self._without_secrets(text).encode("utf-8", "surrogateescape")
 
     def steps(self, steps: Iterable[Step]) -> Sequence[Step]:
-        return [replace(step, text=self.text(step.text)) for step in steps]
+        if not self._secrets:
+            return list(steps)
+        return [replace(step, text=self._without_secrets(step.text)) for step in steps]
+
+    def _without_secrets(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, REDACTED)
+        return text
 
     def data(self, value: Any, depth: int = 0) -> Any:
         """A copy that is safe to store, and strict JSON."""

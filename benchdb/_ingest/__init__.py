@@ -12,8 +12,10 @@ from benchdb._core.records import Problem
 from benchdb._core.settings import load_settings
 from benchdb._formats import load_formats
 from benchdb._ingest.committed import Checkouts
+from benchdb._ingest.conflicts import conflict_advice
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.mirror import Progress, mirror
+from benchdb._ingest.projects import note_projects, project_problems, read_projects
 from benchdb._ingest.reading import relative
 from benchdb._ingest.walk import Found, Reader, base_folder, is_within, walk
 from benchdb._results import summarise
@@ -60,7 +62,7 @@ def ingest(
             raise InputError(storable(real), "this path is not UTF-8. Rename it.")
     database = Path(os.path.realpath(db))
     cache = DigestCache(database)
-    with writing(Path(db)) as connection:
+    with writing(Path(db), rebuild=rebuild) as connection:
         job = _Job(connection, Writer(connection), database, cache, _bar if progress else _no_bar)
         if not named and not (rebuild and suite is None and job.writer.sources()):
             named = ["."]
@@ -124,12 +126,14 @@ class _Job:
         def is_on_disk(source_id: int, path: str) -> bool:
             return source_id in bases and os.path.exists(os.path.join(bases[source_id], path))
 
+        read_projects(self.writer.projects, self.database)
         is_all_stale = summarise.install(self.connection, force=rebuild)
         for stale in self.writer.finish(is_on_disk, is_all_stale=is_all_stale):
             summarise.refresh(self.connection, *stale)
         added, changed, removed = self.writer.counts()
         held = self.writer.run_count([source.id for source in targets])
-        problems: list[Problem] = []
+        problems = project_problems(self.writer.projects, self.database)
+        problems += conflict_advice(self.database)
         for source in targets:
             base = os.path.relpath(base_folder(self.location(source)))
             problems += (
@@ -162,6 +166,8 @@ class _Job:
         checkouts = Checkouts(base)
         with checkouts.asking_meanwhile():
             units = self._walk(source)
+        settings = {id(one.unit.scope): one.unit.scope.settings for one in units}.values()
+        note_projects(self.writer.projects, self.database, source.id, base, settings)
         overlapping = [
             other
             for other in others

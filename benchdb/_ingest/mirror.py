@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from benchdb._core.folders import Scope
+from benchdb._core.reading.fields import fold_key
+from benchdb._formats.card_units import CardUnit
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.digests import DigestCache, content_digest
 from benchdb._ingest.reading import read_unit, relative
@@ -15,6 +18,10 @@ from benchdb._store.writer import UnitContent, Writer, place_of
 
 # Wraps the steps of a long job, given their number.
 Progress = Callable[[Iterator[None], int], Iterable[None]]
+# The sections of benchdb.yml on which no reading of a run depends. A plugin may read any other.
+_NOT_READ = frozenset(
+    {"artifactcapkb", "folders", "hidden", "prices", "profiles", "sandbox", "stack"}
+)
 # Thousands of units are read in the same circumstances.
 _shared_id = lru_cache(maxsize=256)(stable_id)
 
@@ -29,15 +36,28 @@ class _Task(NamedTuple):
     default_suite: str
     stored_digest: int | None
 
-    def digest(self, files_digest: int, uses_default_suite: bool) -> int:
-        # The folder's name counts only where it shows, so that a clone under another is no change.
-        suite = self.default_suite if uses_default_suite else None
-        return files_digest ^ _shared_id(self.circumstances, suite)
+    def digest(self, files_digest: int, content: UnitContent) -> int:
+        """Covers the default suite and the wider context only where the content shows them.
+
+        So a clone under another name is no change, and neither is a commit to another card.
+        """
+        unit = self.found.unit
+        uses_default_suite = any(self.default_suite in item.suite for item in content.in_suites())
+        is_narrow = isinstance(unit, CardUnit) and {run.card for run in content.runs} == {unit.card}
+        return files_digest ^ self._surroundings(uses_default_suite, not is_narrow)
 
     def is_stored(self, files_digest: int) -> bool:
-        return self.stored_digest in (
-            self.digest(files_digest, True),
-            self.digest(files_digest, False),
+        return any(
+            self.stored_digest == files_digest ^ self._surroundings(*choices)
+            for choices in product((False, True), repeat=2)
+        )
+
+    def _surroundings(self, uses_default_suite: bool, is_wide: bool) -> int:
+        unit = self.found.unit
+        return _shared_id(
+            self.circumstances,
+            self.default_suite if uses_default_suite else None,
+            unit.wider_context if is_wide and isinstance(unit, CardUnit) else None,
         )
 
 
@@ -87,8 +107,7 @@ def mirror(
             cache.put(outcome.signature, outcome.files_digest)
             if outcome.content is not None:
                 place = place_of(source_id, task.path, task.found.format.name, task.is_committed)
-                named = (task.default_suite in item.suite for item in outcome.content.in_suites())
-                digest = task.digest(outcome.files_digest, any(named))
+                digest = task.digest(outcome.files_digest, outcome.content)
                 writer.put_unit(place, digest, outcome.content)
             yield
 
@@ -106,4 +125,5 @@ def _carry_out(tasks: Sequence[_Task], cache: DigestCache, index: int) -> _Outco
 
 
 def _describe(scope: Scope) -> str:
-    return str(stable_id(scope.chosen_suite, ascii(list(scope.settings.fields.items()))))
+    settings = [one for one in scope.settings.fields.items() if fold_key(one[0]) not in _NOT_READ]
+    return str(stable_id(scope.chosen_suite, ascii(settings)))

@@ -4,8 +4,10 @@ import dataclasses
 import os
 from typing import TypeVar
 
+from benchdb._core.credentials import without_credentials
 from benchdb._core.errors import InputError
 from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run
+from benchdb._ingest.redaction import redacted_run, redacted_version
 from benchdb._ingest.walk import Found
 from benchdb._store.rows import RunRows, card_statement, figure_statement, run_rows, storable
 from benchdb._store.suites import own_suite_key
@@ -57,7 +59,7 @@ def _content(found: Found) -> UnitContent:
 
     def add_run(run: Run) -> None:
         try:
-            rows = run_rows(with_one_name(run))
+            rows = run_rows(redacted_run(with_one_name(run)))
             if runs.setdefault(rows.run, rows).digest != rows.digest:
                 raise ValueError("an earlier run here has the same id and other content")
         except (ValueError, OverflowError) as error:
@@ -68,7 +70,7 @@ def _content(found: Found) -> UnitContent:
             add_run(record)
         elif isinstance(record, CardVersion):
             path = record.path and relative(record.path, base)
-            content.statements.append(card_statement(record, path))
+            content.statements.append(card_statement(redacted_version(record), path))
         elif isinstance(record, ReportedFigure):
             content.statements.append(figure_statement(with_one_name(record)))
         else:
@@ -84,5 +86,5 @@ def _content(found: Found) -> UnitContent:
 
 
 def _stored(problem: Problem, base: str) -> Problem:
-    message = storable(problem.message.replace(base + os.sep, ""))
+    message = storable(without_credentials(problem.message).replace(base + os.sep, ""))
     return dataclasses.replace(problem, path=relative(problem.path, base), message=message)

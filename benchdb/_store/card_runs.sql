@@ -6,7 +6,7 @@ select
     runs.path,
     runs.card_version_id,
     runs.moment,
-    runs.is_oracle,
+    runs.is_oracle and runs.excluded is null,
     runs.batch,
     runs.score,
     copies.traits

@@ -1,5 +1,5 @@
 -- The copies of each run that has a spare, best first: one that is still on disk, then one that
--- was given a suite by name, then one that is finished, then by path.
+-- was given a suite by name, then the last scored, then one that is finished, then by path.
 select
     copies.run,
     copies.unit_id,
@@ -17,6 +17,7 @@ order by
     copies.run,
     units.id in gone_units,
     sources.chosen_suite is null,
+    copies.revised_at desc,
     copies.status != 'scored',
     sources.path,
     units.path,

@@ -64,7 +64,7 @@ class Copies:
         else:
             self._insert(rows.run, rows.digest, rows.tables, place)
         self._db.execute(
-            "insert into _copies values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert into _copies values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 rows.run,
                 place.unit_id,
@@ -76,6 +76,7 @@ class Copies:
                 rows.score,
                 spare,
                 rows.traits,
+                rows.revised_at,
             ),
         )
         self.stale_card_ids.add(card_id)

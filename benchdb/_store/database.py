@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchdb._core.errors import InputError
+from benchdb._store.repair import missing_tables, restore_tables
 
 APPLICATION_ID = 0x62656E63  # "benc"
 FORMAT_VERSION = 2
@@ -17,7 +18,10 @@ _WRITER_WAIT_S = 3600
 _UNSPILLED_KIB = 400 * 1024
 _NEW_FILE_CACHE_KIB = 64 * 1024
 _REMEDIES = {
-    sqlite3.SQLITE_NOTADB: "it is not an SQLite database. Name another file with --db.",
+    sqlite3.SQLITE_NOTADB: (
+        "it is not an SQLite database. Name another file with --db. If a git merge left it so, "
+        "take either side with `git checkout --ours`, then ingest again."
+    ),
     sqlite3.SQLITE_CORRUPT: "it is damaged. Move it away and run `benchdb ingest` again.",
     sqlite3.SQLITE_FULL: "the disk is full. Nothing was changed; free some space and try again.",
     sqlite3.SQLITE_IOERR: "the disk failed or is full. Nothing was changed; check it and retry.",
@@ -37,8 +41,10 @@ def open_for_reading(path: str | os.PathLike[str]) -> sqlite3.Connection:
         connection = sqlite3.connect(address, uri=True, timeout=_READER_WAIT_S)
         try:
             connection.execute("pragma query_only = on")
-            if _format_version(connection, path) == 0:
+            version = _format_version(connection, path)
+            if version == 0:
                 raise InputError(path, "this database is empty. Run `benchdb ingest` first.")
+            _refuse_missing_tables(connection, version, path)
         except BaseException:
             connection.close()
             raise
@@ -47,7 +53,7 @@ def open_for_reading(path: str | os.PathLike[str]) -> sqlite3.Connection:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
+def writing(path: Path, *, rebuild: bool = False) -> Iterator[sqlite3.Connection]:
     """One transaction on an up-to-date file. If it writes nothing, the bytes stay the same."""
     file = path.resolve()
     is_new = not file.exists()
@@ -58,7 +64,11 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
         ):
             db.execute(f"pragma cache_size = -{_NEW_FILE_CACHE_KIB if is_new else _UNSPILLED_KIB}")
             db.execute("begin immediate")
-            if _format_version(db, path) < FORMAT_VERSION:
+            version = _format_version(db, path)
+            if rebuild and missing_tables(db, version):
+                restore_tables(db, version)
+            _refuse_missing_tables(db, version, path)
+            if version < FORMAT_VERSION:
                 # Imported late: sqlite-utils loads pandas, which takes longer than most ingests.
                 from benchdb._store.migrations import migrate
 
@@ -70,8 +80,8 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
     except sqlite3.OperationalError as error:
         raise InputError(
             path,
-            f"{error}. If one of benchdb's tables or views was changed, undo that, or run "
-            "`benchdb ingest --rebuild`. Nothing was changed.",
+            f"{error}. If one of benchdb's tables was altered, undo that, or move the "
+            "file away and ingest again. Nothing was changed.",
         ) from error
     finally:
         if is_new and file.is_file() and file.stat().st_size == 0:
@@ -88,6 +98,14 @@ def explained_failures(path: str | os.PathLike[str]) -> Iterator[None]:
         if remedy is None:
             raise
         raise InputError(path, remedy) from error
+
+
+def _refuse_missing_tables(
+    connection: sqlite3.Connection, version: int, path: str | os.PathLike[str]
+) -> None:
+    if missing := missing_tables(connection, version):
+        message = f"the table {missing[0]} was dropped. Run `benchdb ingest --rebuild`."
+        raise InputError(path, message)
 
 
 def _format_version(connection: sqlite3.Connection, path: str | os.PathLike[str]) -> int:

@@ -1,6 +1,6 @@
 -- Warns, for one card, of each spare copy that tells another story than the copy that counts.
 insert into _problems (unit_id, card_id, path, line, severity, message)
-select
+select distinct
     spare.unit_id,
     counted.card_id,
     units.path,
@@ -8,7 +8,9 @@ select
     iif(spare.attempt = counted.attempt, 'warning', 'error'),
     iif(
         spare.attempt = counted.attempt,
-        'this is a copy of the run ' || spare.run || ' with another suite, status or score. The copy',
+        -- With no run's name, the problems view shows it once for a file of many runs.
+        'this is a copy with another suite, status or score. The '
+        || iif(counted.revised_at > coalesce(spare.revised_at, ''), 'later scoring', 'copy'),
         'this run has the id ' || spare.run || ' of a run by another model or harness. Only the one'
     )
     || ' at ' || runs.path || ' in the source ' || sources.path

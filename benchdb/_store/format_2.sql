@@ -35,7 +35,7 @@ create table judgement_awards (
 -- One entry of an annotations.yml.
 create table annotations (
     id integer primary key,
-    path text not null, -- of the file, relative to the database's folder
+    project text not null, -- the file's folder, relative to the database's
     line integer,
     note text not null,
     is_excluding integer not null check (is_excluding in (0, 1)),
@@ -51,22 +51,30 @@ create table run_annotations (
 ) without rowid;
 create index run_annotations_by_annotation on run_annotations (annotation_id);
 
+-- A folder whose annotations and prices hold for those runs of a source whose path has the prefix.
+create table _projects (
+    source_id integer not null references sources (id),
+    project text not null, -- relative to the database's folder
+    prefix text not null,
+    primary key (source_id, project)
+) without rowid;
+
 -- One line of a benchdb.yml's `prices`, in US dollars per million tokens.
 create table _prices (
-    path text not null, -- of the file, relative to the database's folder
+    project text not null, -- the file's folder, relative to the database's
     model text not null,
     since text not null, -- the first day; empty for always
     input_usd real not null,
     cached_input_usd real not null,
     output_usd real not null,
-    primary key (path, model, since)
+    primary key (project, model, since)
 ) without rowid;
 
 -- What is wrong with annotations and prices, or shows only among several runs.
 create table _notices (
     topic text not null,
-    source_id integer, -- null for a file beside the database that lies in no source
-    path text not null, -- relative to the source, else to the database's folder
+    source text not null, -- a source, or a project's folder, relative to the database's
+    path text not null, -- relative to that
     line integer,
     severity text not null check (severity in ('error', 'warning')),
     message text not null

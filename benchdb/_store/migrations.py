@@ -30,6 +30,7 @@ def format_2(db: Database) -> None:
     db.table("cards").add_column("cluster", str)
     db.table("sources").add_column("mapping", str)
     db.table("_copies").add_column("traits", str)
+    db.table("_copies").add_column("revised_at", str)
     db.executescript(sql.text("format_2"))
     db.execute(
         "update runs set recorded_cost_usd = cost_usd, "
@@ -47,6 +48,7 @@ def format_2(db: Database) -> None:
         )
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Applies the pending steps inside the caller's transaction."""
-    _migrations.apply(Database(connection, execute_plugins=False))
+def migrate(connection: sqlite3.Connection, version: int | None = None) -> None:
+    """Applies the pending steps, up to a version or all, inside the caller's transaction."""
+    stop_before = None if version is None else f"format_{version + 1}"
+    _migrations.apply(Database(connection, execute_plugins=False), stop_before=stop_before)

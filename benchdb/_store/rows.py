@@ -61,6 +61,7 @@ class RunRows:
     card: str
     clues: str
     traits: str | None
+    revised_at: str | None
     digest: int
     attempt: int
     status: str
@@ -96,8 +97,9 @@ def run_rows(run: Run) -> RunRows:
     names = [storable(name) for name in (run.run, run.suite, run.card)]
     clues = _clues(run.version)
     traits = _traits(tuple(run.tags), run.cluster)
+    revised_at = timestamp(run.revised_at)
     # Version 2 of marshal writes equal values as equal bytes, ten times as fast as JSON.
-    content = marshal.dumps([names, clues, traits, tables], 2)
+    content = marshal.dumps([names, clues, traits, revised_at, tables], 2)
     digest = hashlib.sha256(content).digest()
     if b"\xed" in content and _SURROGATE.search(content):
         tables = {
@@ -114,6 +116,7 @@ def run_rows(run: Run) -> RunRows:
         card,
         clues,
         traits,
+        revised_at,
         int.from_bytes(digest[:7]),
         attempt,
         run.status,

@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from benchdb._core.records import Problem
 from benchdb._store import sql
+from benchdb._store.annotating import apply_annotations
 from benchdb._store.cards import settle_card
 from benchdb._store.copies import Copies, Counts, Place
+from benchdb._store.pricing import apply_prices
+from benchdb._store.projects import Projects
 from benchdb._store.rows import RunRows, Statement, stable_id
+from benchdb._store.spellings import warn_of_spellings
 from benchdb._store.suites import name_suites, stored_names
 
 
@@ -50,6 +54,7 @@ class Writer:
         self._stale_card_ids = self._copies.stale_card_ids
         self._stale_suite_keys: set[str] = set()
         self._gone_units: set[int] = set()
+        self.projects = Projects(connection)
 
     def sources(self) -> list[StoredSource]:
         rows = self._db.execute("select id, path, chosen_suite, mapping from sources order by path")
@@ -65,6 +70,7 @@ class Writer:
 
     def forget_source(self, source_id: int) -> None:
         self.clear_source(source_id)
+        self.projects.put_scopes(source_id, {})
         self._db.execute("delete from sources where id = ?", (source_id,))
 
     def clear_source(self, source_id: int) -> None:
@@ -126,7 +132,8 @@ class Writer:
         if is_all_stale or gone_units_differ:
             self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
             self._stale_suite_keys.update(stored_names(self._db))
-        return self._settle() if self._stale_card_ids or self._stale_suite_keys else []
+        is_stale = self._stale_card_ids or self._stale_suite_keys or self.projects.has_changed
+        return self._settle() if is_stale else []
 
     def counts(self) -> Counts:
         return self._copies.counts()
@@ -157,6 +164,8 @@ class Writer:
                 self._stale_suite_keys.add(key)
         before, after = stored_names(self._db), name_suites(self._db)
         renamed = {key for key in before | after if before.get(key) != after.get(key)}
+        self._apply_projects(everywhere=bool(renamed))
+        warn_of_spellings(self._db)
         stale_cards: dict[str, set[str]] = {key: set() for key in self._stale_suite_keys | renamed}
         for card_id, key, card in cards:
             if card_id in self._stale_card_ids or key in renamed:
@@ -176,6 +185,25 @@ class Writer:
             Stale(suite, names, None if suite in wholly_stale else self._copies.stale_models)
             for suite, names in sorted(by_name.items())
         ]
+
+    def _apply_projects(self, *, everywhere: bool) -> None:
+        """Annotations and prices change what counts, and what it cost, with no run read again."""
+        is_whole = everywhere or self.projects.has_changed
+        self._db.execute("create temp table reviewed_cards (card_id integer primary key)")
+        reviewed = (
+            self._db.execute("select id from cards") if is_whole else zip(self._stale_card_ids)
+        )
+        self._db.executemany(
+            "insert into reviewed_cards values (?)", [one for one in reviewed if one[0] is not None]
+        )
+        touched = apply_annotations(self._db) | apply_prices(
+            self._db, have_changed=self.projects.has_changed
+        )
+        for card_id, model, is_oracle in touched:
+            self._stale_card_ids.add(card_id)
+            self._copies.stale_models.add(model)
+            if is_oracle:
+                settle_card(self._db, card_id, self._gone_units)
 
     def holds_anything(self, source_id: int) -> bool:
         return any(

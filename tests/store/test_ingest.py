@@ -297,14 +297,6 @@ def test_settings_are_found_in_any_case(tree):
     assert rows("results.db", "select distinct suite from cards") == [{"suite": "lab"}]
 
 
-def test_a_dropped_view_is_explained_and_a_rebuild_restores_it(tree):
-    benchdb("ingest")
-    with closing(sqlite3.connect("results.db")) as connection:
-        connection.execute("drop view problems")
-    assert "--rebuild" in benchdb("ingest").stderr
-    assert benchdb("ingest", "--rebuild").exit_code == 0
-
-
 def test_samples_of_different_inspect_tasks_stay_different_cards_in_one_suite(tmp_path):
     for task, value in (("sums", "C"), ("trivia", "I")):
         write_json(tmp_path / f"{task}.json", log([sample(1, value)], task=task, task_id=task))

@@ -9,4 +9,6 @@ select
 from _problems as problems
 inner join _units as units on problems.unit_id = units.id
 inner join sources on units.source_id = sources.id
-order by problems.severity, source, problems.path, problems.line, problems.message;
+union
+select source, path, line, severity, message from _notices
+order by severity, source, path, line, message;

@@ -1,0 +1,114 @@
+"""annotations.yml: what people know of some runs, and the runs do not say."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchdb._core.errors import InputError
+from benchdb._core.reading.documents import Entries, parse_yaml_document
+from benchdb._core.reading.fields import Fields
+from benchdb._core.reading.files import read_text
+from benchdb._core.reading.spelling import refuse_unknown_keys
+from benchdb._core.reading.values import day_of, parse_moment
+from benchdb._core.records import Problem
+
+ANNOTATIONS_FILE = "annotations.yml"
+ANNOTATIONS_NAMES = (ANNOTATIONS_FILE, "annotations.yaml")
+MOST_ANNOTATIONS = 1000
+_NAMES = ("run", "batch", "model", "harness", "card", "suite", "variant")
+_KEYS = (*_NAMES, "date", "note", "exclude", "change")
+_REVIEWS = {
+    "acknowledged": "acknowledged",
+    "acknowledge": "acknowledged",
+    "dismissed": "dismissed",
+    "dismiss": "dismissed",
+}
+_RANGE = re.compile(r"\.{2,3}|…|–|—|\s(?:to|-)\s", re.IGNORECASE)
+_EXAMPLE = "Start each entry with a dash, as in `- date: 2026-07-11`."
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Annotation:
+    line: int | None
+    note: str
+    is_excluding: bool
+    # "acknowledged" or "dismissed": what becomes of a change that was detected on these runs.
+    change: str | None
+    # From a field of a run to its allowed values. Each of "date" is FIRST..LAST.
+    selector: Mapping[str, list[str]]
+
+
+def read_annotations(folder: Path) -> tuple[list[Annotation], list[Problem]]:
+    """The entries of this very folder's file. A faulty entry is a problem, and the rest count."""
+    paths = sorted(p for p in folder.glob("[Aa][Nn][Nn]*") if p.name.lower() in ANNOTATIONS_NAMES)
+    annotations: list[Annotation] = []
+    errors = [InputError(p, f"stands beside {paths[0].name}. Merge the two.") for p in paths[1:]]
+    try:
+        entries = _entries(paths[0]) if paths else []
+    except InputError as error:
+        entries, errors = [], [*errors, error]
+    for entry in entries:
+        try:
+            annotations.append(_annotation(entry))
+        except InputError as error:
+            errors.append(error)
+    return annotations, [Problem(path=e.path, line=e.line, message=e.message) for e in errors]
+
+
+def _entries(path: Path) -> list[Fields]:
+    document = parse_yaml_document(read_text(path), path)
+    if isinstance(document, Entries):
+        fields = Fields(document, path, 1)
+        fields.refuse_later_format()
+        entries = fields.sections("annotations") if "annotations" in fields else [fields]
+    else:
+        items = [item for item in document or () if item is not None]
+        if not all(isinstance(item, Entries) for item in items):
+            raise InputError(path, f"is not a list of entries. {_EXAMPLE}", 1)
+        entries = [Fields(item, path, min(item.lines.values(), default=1)) for item in items]
+    if len(entries) > MOST_ANNOTATIONS:
+        message = f"has more than {MOST_ANNOTATIONS:,} entries. List several runs in one entry."
+        raise InputError(path, message)
+    return entries
+
+
+def _annotation(entry: Fields) -> Annotation:
+    # An unknown or blank key must not be passed over: the entry would then name more runs.
+    refuse_unknown_keys(entry, _KEYS)
+    selector = {key: _values(entry, key) for key in (*_NAMES, "date") if key in entry}
+    if not selector:
+        raise entry.error("note", f"this entry names no runs. Add date, {', '.join(_NAMES)}.")
+    if "date" in selector:
+        selector["date"] = [_days(entry, text) for text in selector["date"]]
+    change = entry.text("change")
+    if change is not None and change.lower() not in _REVIEWS:
+        message = f"`change: {change[:40]}` is not known. Write acknowledged or dismissed."
+        raise entry.error("change", message)
+    return Annotation(
+        line=entry.start_line,
+        note=entry.required_text("note"),
+        is_excluding=bool(entry.boolean("exclude")),
+        change=change and _REVIEWS[change.lower()],
+        selector=selector,
+    )
+
+
+def _values(entry: Fields, key: str) -> list[str]:
+    values = [text.strip() for text in entry.texts(key)]
+    if not values or (key != "variant" and not all(values)):
+        raise entry.error(key, f"`{key}` is blank. Fill it in, or delete the line.")
+    return values
+
+
+def _days(entry: Fields, text: str) -> str:
+    ends = [end.strip() for end in _RANGE.split(text, maxsplit=1)]
+    try:
+        first = day_of(parse_moment(ends[0])) if ends[0] else dt.date.min
+        last = day_of(parse_moment(ends[-1])) if ends[-1] else dt.date.max
+    except ValueError as error:
+        raise entry.error("date", f"`date: {text[:80]}` {error}") from error
+    if first > last:
+        raise entry.error("date", f"`date: {text[:80]}` ends before it starts. Swap the two days.")
+    return f"{first}..{last}"

@@ -1,0 +1,59 @@
+"""Finds the folders whose annotations.yml and prices hold for a source's runs, and reads them."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from benchdb._core.annotations import read_annotations
+from benchdb._core.errors import InputError
+from benchdb._core.prices import read_prices
+from benchdb._core.records import Problem
+from benchdb._core.settings import Settings, find_settings, load_settings
+from benchdb._ingest.reading import relative
+from benchdb._store.projects import Projects
+
+
+def note_projects(
+    projects: Projects, database: Path, source_id: int, base: str, settings: Iterable[Settings]
+) -> None:
+    """A source's own folder, the tree that it lies in, and the trees that it holds."""
+    above = []
+    with suppress(InputError):
+        above.append(find_settings(base))
+    roots = {base, *(os.fspath(one.root) for one in (*above, *settings) if one.root)}
+    scopes = {
+        relative(root, str(database.parent)): (
+            f"{relative(root, base)}/" if root.startswith(base + os.sep) else ""
+        )
+        for root in roots
+    }
+    projects.put_scopes(source_id, scopes)
+
+
+def read_projects(projects: Projects, database: Path) -> None:
+    """A folder that is gone keeps what it said, as its runs do."""
+    for project in projects.names():
+        folder = Path(os.path.normpath(database.parent / project))
+        if folder.is_dir():
+            annotations, problems = read_annotations(folder)
+            try:
+                prices, price_problems = read_prices(load_settings(folder))
+            except InputError as error:
+                prices = []
+                price_problems = [Problem(path=error.path, line=error.line, message=error.message)]
+            problems = [
+                replace(problem, path=relative(problem.path, str(folder)))
+                for problem in (*problems, *price_problems)
+            ]
+            projects.put(project, annotations, prices, problems)
+    projects.drop_others()
+
+
+def project_problems(projects: Projects, database: Path) -> list[Problem]:
+    """With paths as seen from the current folder."""
+    return [
+        replace(problem, path=os.path.relpath(database.parent / project / problem.path))
+        for project, problem in projects.problems()
+    ]

@@ -1,0 +1,83 @@
+"""Keeps each project's annotations and prices, and which runs they hold for."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple
+
+from benchdb._core.annotations import Annotation
+from benchdb._core.prices import Price
+from benchdb._core.records import Problem
+from benchdb._store.rows import Row, stable_id, storable
+
+# The database's own folder speaks for every run in it, since other tools' folders are not ours.
+BESIDE_DATABASE = "."
+
+
+class Projects:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self.has_changed = False
+
+    def put_scopes(self, source_id: int, prefixes: Mapping[str, str]) -> None:
+        rows = [(source_id, project, prefix) for project, prefix in prefixes.items()]
+        self.has_changed |= put_rows(self._db, "_projects", {"source_id": source_id}, rows)
+
+    def names(self) -> list[str]:
+        named = self._db.execute("select project from _projects")
+        return sorted({BESIDE_DATABASE, *(project for (project,) in named)})
+
+    def put(
+        self,
+        project: str,
+        annotations: Iterable[Annotation] = (),
+        prices: Iterable[Price] = (),
+        problems: Iterable[Problem] = (),
+    ) -> None:
+        entries = [
+            (project, one.line, storable(one.note), int(one.is_excluding), one.change, selector)
+            for one in annotations
+            for selector in [json.dumps(one.selector)]
+        ]
+        for table, rows in (
+            ("annotations", [(stable_id(*entry), *entry) for entry in entries]),
+            ("_prices", [(project, *astuple(price)) for price in prices]),
+        ):
+            self.has_changed |= put_rows(self._db, table, {"project": project}, rows)
+        notices = [
+            ("project", project, one.path, one.line, one.severity, storable(one.message))
+            for one in problems
+        ]
+        put_rows(self._db, "_notices", {"topic": "project", "source": project}, notices)
+
+    def drop_others(self) -> None:
+        stored = self._db.execute(
+            "select project from annotations union select project from _prices "
+            "union select source from _notices where topic = 'project'"
+        )
+        for project in {project for (project,) in stored}.difference(self.names()):
+            self.put(project)
+
+    def problems(self) -> list[tuple[str, Problem]]:
+        rows = self._db.execute(
+            "select source, path, line, severity, message from _notices "
+            "where topic in ('project', 'unmatched') order by source, path, line, message"
+        )
+        return [
+            (project, Problem(path=path, line=line, severity=severity, message=message))
+            for project, path, line, severity, message in rows
+        ]
+
+
+def put_rows(
+    connection: sqlite3.Connection, table: str, owner: Mapping[str, object], rows: Iterable[Row]
+) -> bool:
+    """Makes these the owner's rows. Writes, and is true, only if they differ from the stored."""
+    where = " and ".join(f"{column} = :{column}" for column in owner)
+    wanted = dict.fromkeys(rows)
+    if set(connection.execute(f"select * from {table} where {where}", owner)) == wanted.keys():
+        return False
+    connection.execute(f"delete from {table} where {where}", owner)
+    for row in wanted:
+        connection.execute(f"insert into {table} values ({', '.join('?' * len(row))})", row)
+    return True
