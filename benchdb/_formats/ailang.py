@@ -144,6 +144,7 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         "teaching_prompt": as_text(result.get("prompt_version")),
         "microrag": as_text(result.get("microrag_state")),
     }
+    details = {key: value for key, value in result.items() if key not in _OWN_COLUMNS}
     return Run(
         run=f"{card}/{language}/{model}/{_compact(started_at)}",
         suite=unit.scope.suite(unit.path, declared=declared),
@@ -166,8 +167,14 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         criteria=() if is_error else _stages(result),
         stack={name: version for name, version in stack.items() if version},
         steps=_steps(result),
-        details={key: value for key, value in result.items() if key not in _OWN_COLUMNS},
+        details=details if is_error else details | _answers(result),
     )
+
+
+def _answers(result: JsonObject) -> dict[str, str]:
+    """A result leaves out a `stdout` that is empty."""
+    expected = as_text(result.get("expected_stdout"))
+    return {"expected": expected, "answer": as_text(result.get("stdout")) or ""} if expected else {}
 
 
 def _required(result: JsonObject, key: str, path: str) -> str:

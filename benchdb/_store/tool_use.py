@@ -25,19 +25,19 @@ class ToolUse(NamedTuple):
 def tool_use(steps: Sequence[Step]) -> list[ToolUse]:
     calls: defaultdict[str, list[str]] = defaultdict(list)
     errors: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    unmarked = set()
     for step in steps:
         if step.kind == "tool_call":
             calls[step.tool or _UNNAMED_TOOL].append(step.text)
         elif step.kind == "tool_result" and step.is_error:
             errors[step.tool or _UNNAMED_TOOL][_gist(step.text)] += 1
-        elif step.is_error is None:
-            unmarked.add(step.tool or _UNNAMED_TOOL)
+    # One result may answer several calls, so an unmarked one leaves every tool's count open.
+    marks = [step.is_error for step in steps if step.kind == "tool_result"]
+    without_failure = 0 if marks and None not in marks else None
     return [
         ToolUse(
             tool,
             calls=len(calls[tool]),
-            errors=errors[tool].total() or (None if tool in unmarked else 0),
+            errors=errors[tool].total() or without_failure,
             repeated_calls=len(calls[tool]) - len(set(calls[tool])),
             error_texts=json.dumps(errors[tool], ensure_ascii=False) if errors[tool] else None,
         )

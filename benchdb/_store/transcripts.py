@@ -12,7 +12,9 @@ def pack_steps(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[str,
     texts = [clean(step.text) for step in steps]
     places, start = [], 0
     for step, text in zip(steps, texts, strict=True):
-        places.append((step.kind, step.tool, step.is_error, start, len(text)))
+        place = (step.kind, step.tool, step.is_error, start, len(text))
+        # Format 1 stored no id.
+        places.append((*place, step.call_id) if step.call_id else place)
         start += len(text) + 1
     return json.dumps(places, separators=(",", ":")), "\n".join(texts)
 
@@ -26,6 +28,6 @@ def read_steps(connection: sqlite3.Connection, run: str) -> list[Step]:
         return []
     text = row[1]
     return [
-        Step(kind, text[start : start + length], tool, is_error)
-        for kind, tool, is_error, start, length in json.loads(row[0])
+        Step(kind, text[start : start + length], tool, is_error, *call_id)
+        for kind, tool, is_error, start, length, *call_id in json.loads(row[0])
     ]

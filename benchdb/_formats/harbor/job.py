@@ -126,13 +126,13 @@ def _figures(
             reward = name if name in rewards else main if name in ("mean", "min", "max") else None
             if value is not None and seen[name] == 1 and (reward or value == 0):
                 values = [value, *surroundings.extremes.get(reward or "", ())]
-                maximum = scales.maximum_of(reward or "", values, unit.scope.settings)
-                score = maximum and 100 * scales.within(value, maximum) / maximum
+                scale = scales.scale_of(reward or main or "", values, unit.scope.settings)
+                score = scale.score(value) if reward or not scale.is_lower_better else None
             label = name if seen[name] == 1 else f"{name} ({seen[name]})"
             yield label, value, score, label == headline
     for k, raw in as_object(entry.get("pass_at_k")).items():
         value = as_number(raw)
-        yield f"pass@{k}", value, value and 100 * scales.within(value, 1), False
+        yield f"pass@{k}", value, value and scales.Scale(1).score(value), False
     for name in ("n_trials", "n_errors"):
         if name not in seen:
             yield name, as_number(entry.get(name)), None, False

@@ -13,6 +13,7 @@ from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object
 from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor.result import RESULT, has_dataset_name, rewards_of
+from benchdb._formats.harbor.tasks import task_tags
 
 _CONFIG = "config.json"
 _TRIAL_FOLDER = re.compile(r".+__[A-Za-z0-9]{7}")
@@ -41,6 +42,8 @@ class Surroundings:
     extremes: dict[str, list[float]] = field(default_factory=dict)
     # Whether the job's result file can speak for all trials, in warnings.
     has_job: bool = False
+    # For a trial: the categories of its task.
+    tags: list[str] = field(default_factory=list)
     # For a job: the trial folders that have no result file.
     unfinished: list[str] = field(default_factory=list)
 
@@ -84,6 +87,7 @@ def trial_unit(folder: Folder) -> Unit:
         in_job = surroundings.has_job or b'/%s"' % name in folder.head(RESULT)
         project = _project(folder.path, os.path.dirname(parent) if in_job else parent, folder.scope)
         surroundings = replace(surroundings, project=project)
+    surroundings = replace(surroundings, tags=task_tags(folder))
     files = (os.path.join(folder.path, RESULT), *outputs)
     return Unit(folder.path, files, folder.scope, surroundings.as_context())
 

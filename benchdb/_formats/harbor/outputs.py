@@ -32,6 +32,7 @@ def transcript(unit: Unit, step_names: list[str]) -> tuple[Transcript, list[Prob
         steps=[step for part in parts for step in part.steps],
         turns=sum_of_known(part.turns for part in parts),
         tokens_in=sum_of_known(part.tokens_in for part in parts),
+        tokens_cached=sum_of_known(part.tokens_cached for part in parts),
         tokens_out=sum_of_known(part.tokens_out for part in parts),
         cost_usd=sum_of_known(part.cost_usd for part in parts),
     )

@@ -11,6 +11,7 @@ from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import variant_of
+from benchdb._formats.weights import model_name, without_weights
 
 RESULT = "result.json"
 ORACLE = "oracle"
@@ -83,11 +84,12 @@ def competitor_of(result: JsonObject, path: str, scope: Scope, project: str | No
     source = as_text(result.get("source"))
     dataset = source if has_dataset_name(source) else project or "adhoc"
     arguments = Redactor(config).data(_arguments(config))
+    model = model_name(_model(agent, config), arguments, scope.settings)
     return Competitor(
         suite=scope.suite(os.path.dirname(path), own=f"harbor:{dataset}"),
         batch=_batch(config),
-        variant=variant_of(arguments, scope.settings.ignored_arguments),
-        model=ORACLE if harness == ORACLE else _model(agent, config),
+        variant=variant_of(without_weights(arguments), scope.settings.ignored_arguments),
+        model=ORACLE if harness == ORACLE else model,
         harness=harness,
     )
 

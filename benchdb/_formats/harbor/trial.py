@@ -69,6 +69,7 @@ def read_trial(unit: Unit) -> Iterator[Record]:
     cost = sum_of_known(as_amount(usage.get("cost_usd")) for usage in usages)
     tokens_in = sum_of_known(as_count(usage.get("n_input_tokens")) for usage in usages)
     tokens_out = sum_of_known(as_count(usage.get("n_output_tokens")) for usage in usages)
+    tokens_cached = sum_of_known(as_count(usage.get("n_cache_tokens")) for usage in usages)
     episodes = (as_count(as_object(usage.get("metadata")).get("n_episodes")) for usage in usages)
     yield Run(
         run=f"{task}/{required_text(result, 'id', path)}",
@@ -84,8 +85,10 @@ def read_trial(unit: Unit) -> Iterator[Record]:
         cost_usd=first_known(cost, transcript.cost_usd),
         duration_s=_duration(result),
         tokens_in=first_known(tokens_in, transcript.tokens_in),
+        tokens_cached=first_known(tokens_cached, transcript.tokens_cached),
         tokens_out=first_known(tokens_out, transcript.tokens_out),
         turns=first_known(sum_of_known(episodes), transcript.turns),
+        tags=surroundings.tags,
         criteria=criteria,
         stack=_stack(result, competitor.harness, surroundings),
         steps=redactor.steps(transcript.steps),
@@ -105,7 +108,7 @@ def scoring_warning(result: JsonObject, unit: Unit, surroundings: Surroundings) 
             "their rewards are kept as criteria. Have the verifier write a `reward` key."
         )
     values = [rewards_of(result)[key], *surroundings.extremes.get(key, ())]
-    if scales.maximum_of(key, values, unit.scope.settings) is None:
+    if scales.scale_of(key, values, unit.scope.settings).maximum is None:
         return scales.out_of_range_message(key, values)
     return None
 
@@ -119,14 +122,14 @@ def _criteria(
         key = score_key(list(rewards))
         for name, value in rewards.items():
             values = [value, *surroundings.extremes.get(name, ())]
-            maximum = scales.maximum_of(name, values, unit.scope.settings)
-            evidence = outputs.test_output(unit, step, redactor) if name == key else None
+            scale = scales.scale_of(name, values, unit.scope.settings)
+            test_output = outputs.test_output(unit, step, redactor) if name == key else None
             yield Criterion(
                 name=name if step is None else f"{step}/{name}",
                 kind="metric",
-                points=scales.within(value, maximum),
-                max_points=maximum,
-                evidence=evidence,
+                points=scale.points(value),
+                max_points=scale.maximum,
+                evidence="\n".join(filter(None, (scale.remark(value), test_output))) or None,
             )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from benchdb._core.folders import Folder
 from benchdb._core.records import Record
 from benchdb._formats.discovery import Unit
+from benchdb._formats.inspect.attempts import relatives
 from benchdb._formats.inspect.log import read_log
 
 _HEAD_BYTES = 4096
@@ -24,13 +25,17 @@ class InspectFormat:
     name = "inspect"
 
     def find(self, folder: Folder) -> Iterator[Unit]:
-        for name in folder.files:
-            if name.lower().endswith((".eval", ".json", ".zip")) and _is_log(folder, name):
-                path = os.path.join(folder.path, name)
-                yield Unit(path, (path,), folder.scope)
+        names = [
+            name
+            for name in folder.files
+            if name.lower().endswith((".eval", ".json", ".zip")) and _is_log(folder, name)
+        ]
+        for name, related in relatives(folder, names) if names else ():
+            path = os.path.join(folder.path, name)
+            yield Unit(path, (path,), folder.scope, related.as_context())
 
     def read(self, unit: Unit) -> Iterator[Record]:
-        return read_log(unit.path, unit.scope)
+        return read_log(unit.path, unit.scope, unit.context)
 
 
 def _is_log(folder: Folder, name: str) -> bool:

@@ -19,6 +19,7 @@ MAX_EXPANSION_FACTOR = 300
 MAX_EXPANDED_BYTES = 8192 * MB
 
 _ZSTANDARD = 93
+_START_BYTES = 65536
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _RESTORE = "Copy the log again, or wait until Inspect has written it."
 
@@ -42,6 +43,26 @@ def open_log(path: str) -> Iterator[tuple[JsonObject, Iterator[JsonObject]]]:
         raise InputError(path, message) from error
 
 
+def start_of_header(path: str) -> bytes:
+    """The part that names the task. Quick however many samples there are."""
+    import zstandard
+
+    try:
+        with open(path, "rb") as file:
+            start = file.read(_START_BYTES)
+            if not start.startswith(b"PK"):
+                return start
+            # Inspect writes the header into an archive's first member.
+            file.seek(_LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(start)))
+            if start[8] == _ZSTANDARD:
+                return zstandard.ZstdDecompressor().stream_reader(file).read(_START_BYTES)
+            packed = file.read(_START_BYTES)
+            is_stored = start[8] == zipfile.ZIP_STORED
+            return packed if is_stored else zlib.decompressobj(-15).decompress(packed, _START_BYTES)
+    except (OSError, struct.error, zlib.error, zstandard.ZstdError):
+        return b""
+
+
 class _Archive:
     def __init__(self, file: BinaryIO, path: str) -> None:
         self._file, self._path = file, path
@@ -49,12 +70,13 @@ class _Archive:
             self._zip = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
             raise InputError(path, f"is a cut-off or damaged archive. {_RESTORE}") from error
-        # Inspect updates a member by appending it again, so the last of a name counts.
+        # Inspect updates a member by appending it again, so the last of a name counts. Samples
+        # that share an id share a name too, and only their content tells them from updates.
         self._members = {member.filename: member for member in self._zip.infolist()}
         self._samples = [
             member
-            for name, member in self._members.items()
-            if name.startswith("samples/") and name.endswith(".json")
+            for member in self._zip.infolist()
+            if member.filename.startswith("samples/") and member.filename.endswith(".json")
         ]
         # A running or killed log has only its journal.
         self._header = self._members.get("header.json") or self._members.get("_journal/start.json")

@@ -21,10 +21,13 @@ from benchdb._core.records import (
 )
 from benchdb._formats import scales
 from benchdb._formats.inspect import setup
+from benchdb._formats.inspect.attempts import Relatives, not_continued
 from benchdb._formats.inspect.containers import open_log
-from benchdb._formats.inspect.samples import Sample, condense
+from benchdb._formats.inspect.repeated_ids import told_apart
+from benchdb._formats.inspect.samples import Sample, condense, spelled_out
 from benchdb._formats.inspect.scorers import Scoring, is_void, scorer_options
 from benchdb._formats.redaction import Redactor
+from benchdb._formats.tags import tags_among
 from benchdb._formats.variants import digest
 
 # A log's runs are all in memory at once. Later samples keep their scores and lose their steps.
@@ -32,7 +35,7 @@ MAX_TRANSCRIPT_CHARACTERS = 256 * MB
 _LONGEST_OUTCOME = 500
 
 
-def read_log(path: str, scope: Scope) -> Iterator[Record]:
+def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
     try:
         with open_log(path) as (recorded, raw_samples):
             task, model, log_id = _identity(recorded, path)
@@ -45,11 +48,14 @@ def read_log(path: str, scope: Scope) -> Iterator[Record]:
     specification = as_object(header.get("eval"))
     created = as_time(specification.get("created"))
     scoring = Scoring(header, [sample.awards for sample in samples], scope.settings)
+    related, recorded_samples = Relatives.of(context), len(samples)
+    is_finished = header.get("status") == "success"
+    samples, continued = not_continued(samples, path, scope, related, is_finished=is_finished)
     batch: dict[str, Any] = {
         "suite": scope.suite(path, own=f"inspect:{task}"),
         "batch": f"{created.date()}_{log_id}" if created else log_id,
         "variant": setup.variant(header, scope.settings),
-        "model": model,
+        "model": setup.model(header, model, scope.settings),
         "harness": setup.harness(header),
     }
     figures = [
@@ -62,10 +68,13 @@ def read_log(path: str, scope: Scope) -> Iterator[Record]:
             is_headline=figure.is_headline,
         )
         for figure in scoring.figures()
+        if len(samples) == recorded_samples
     ]
     yield from figures
-    warnings += [*scoring.warnings(), *_retry_warning(samples, created)]
-    if not samples and not figures:
+    warnings += [*continued, *(scoring.warnings() if samples else ())]
+    if not related.has_earlier:
+        warnings += _retry_warning(samples, created)
+    if not recorded_samples and not figures:
         warnings.append("has neither samples nor results. Run the task again, or remove the log.")
     for message in warnings:
         yield Problem(path=path, severity="warning", message=redactor.text(message))
@@ -75,6 +84,8 @@ def read_log(path: str, scope: Scope) -> Iterator[Record]:
     task_version = str(specification.get("task_version") or 0)
     # Samples are numbered from 1 in every task, so in a suite of several tasks they would collide.
     prefix = "" if batch["suite"] in (task, f"inspect:{task}") else f"{task}/"
+    clustered_by = setup.metric_arguments(header, "cluster")[:1]
+    grouped_by = setup.metric_arguments(header, "group_key")
     stated: set[tuple[str, str]] = set()
     for sample in samples:
         rubric_hash = digest([sample.target, scorers_hash, task_version])
@@ -96,8 +107,11 @@ def read_log(path: str, scope: Scope) -> Iterator[Record]:
         }
         main = None if sample.is_invalidated else criteria.get(scoring.main)
         status, outcome = _verdict(sample, scoring, main)
+        metadata = as_object(sample.details.get("metadata"))
+        clusters = [f"{prefix}{key}={metadata[key]}" for key in clustered_by if key in metadata]
+        namesake = f"~{sample.namesake}" if sample.namesake else ""
         yield Run(
-            run=f"{task}/{log_id}/{sample.card}/{sample.epoch}",
+            run=f"{task}/{log_id}/{sample.name}{namesake}/{sample.epoch}",
             **batch,
             card=prefix + sample.card,
             version=VersionClues(card_hash=card_hash),
@@ -111,12 +125,19 @@ def read_log(path: str, scope: Scope) -> Iterator[Record]:
             cost_usd=sample.cost_usd,
             duration_s=sample.duration_s,
             tokens_in=sample.tokens_in,
+            tokens_cached=sample.tokens_cached,
             tokens_out=sample.tokens_out,
             turns=sample.turns,
+            tags=tags_among(metadata, grouped_by),
+            cluster=next(iter(clusters), None),
             criteria=list(criteria.values()),
             stack=stack,
             steps=sample.steps,
-            details={**sample.details, "log": shared_details},
+            details={
+                **sample.details,
+                **redactor.data(_answers(sample, scoring)),
+                "log": shared_details,
+            },
         )
 
 
@@ -136,19 +157,28 @@ def _samples(
 ) -> tuple[list[Sample], list[str]]:
     release = setup.release(header)
     first_scorer = next(iter(scorer_options(header)), "score")
-    samples: dict[tuple[str, int], Sample] = {}
+    samples = []
     room = MAX_TRANSCRIPT_CHARACTERS
     for raw in raw_samples:
         sample = condense(raw, path, release=release, first_scorer=first_scorer, redactor=redactor)
         room -= sum(len(step.text) for step in sample.steps)
         if room < 0:
             sample.steps = ()
-        samples[sample.card, sample.epoch] = sample
+        samples.append(sample)
     too_long = (
         f"has more than {MAX_TRANSCRIPT_CHARACTERS // MB} MB of messages, so its later samples "
         "keep their scores without a transcript. Split the log to search them all."
     )
-    return [samples[key] for key in sorted(samples)], [too_long] if room < 0 else []
+    samples, warnings = told_apart(samples, header)
+    return samples, warnings + ([too_long] if room < 0 else [])
+
+
+def _answers(sample: Sample, scoring: Scoring) -> dict[str, str]:
+    award = sample.awards.get(scoring.main)
+    answer = (award.answer if award else None) or sample.completion
+    if not sample.expected or answer is None:
+        return {}
+    return {"expected": sample.expected, "answer": spelled_out(answer, sample.choices)}
 
 
 def _retry_warning(samples: list[Sample], created: dt.datetime | None) -> Iterator[str]:
@@ -159,8 +189,9 @@ def _retry_warning(samples: list[Sample], created: dt.datetime | None) -> Iterat
     )
     if carried_over:
         yield (
-            f"took over {carried_over} of its samples from an earlier log, as a retry does. If "
-            "that log is ingested too, they count twice: keep only this one."
+            f"took over {carried_over} of its samples from an earlier log, as a retry or a merge "
+            "does. If that log is ingested from another folder, they count twice: put it beside "
+            "this one, or leave it out."
         )
 
 
@@ -177,6 +208,8 @@ def _verdict(sample: Sample, scoring: Scoring, main: Criterion | None) -> tuple[
         return "pending", scales.UNKNOWN_SCALE
     if sample.error:
         return "error", sample.error
+    if main is not None and sample.awards[scoring.main].lacks_grade:
+        return "error", "the grader's reply held no grade"
     if any(score.scorer == scoring.main.scorer for score in sample.awards):
         return "error", f"the scorer {scoring.main.scorer} gave no value"
     return "pending", "not scored"

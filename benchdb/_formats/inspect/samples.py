@@ -38,20 +38,32 @@ _FIRST_RELEASE_WITHOUT_CACHE_IN_INPUT = [0, 3, 184]
 
 @dataclass(slots=True, kw_only=True)
 class Sample:
+    # Its id, as text.
+    name: str
     card: str
     epoch: int
+    # Above 0 where it shares its id and epoch with others.
+    namesake: int = 0
+    fingerprint: str | None
     prompt: str
     prompt_hash: str
     target: list[str]
+    # The choices of a multiple-choice question, by letter.
+    choices: dict[str, str]
+    # The target, and the model's last output, as a person would read them.
+    expected: str
+    completion: str | None
     awards: dict[ScoreId, Award]
     error: str | None
     # The limit that ended it, which is no error.
     limit: str | None
     is_invalidated: bool
     started_at: dt.datetime | None
+    revised_at: dt.datetime | None
     duration_s: float | None
     cost_usd: float | None
     tokens_in: int | None
+    tokens_cached: int | None
     tokens_out: int | None
     turns: int | None
     steps: Sequence[Step]
@@ -66,7 +78,9 @@ def condense(
         raise InputError(path, "has a sample without an `id`. Restore the log as it was written.")
     attachments = as_object(sample.get("attachments"))
     question = {field: sample.get(field) for field in ("input", "choices", "target")}
-    prompt, prompt_hash, target = _question(chat.with_attachments(question, attachments))
+    question = chat.with_attachments(question, attachments)
+    prompt, prompt_hash, target = _question(question)
+    choices = dict(zip(string.ascii_uppercase, _texts(question["choices"]), strict=False))
 
     transcript = chat.parse(_messages(sample), attachments)
     error = sample.get("error")
@@ -79,25 +93,54 @@ def condense(
     costs = [as_amount(usage.get("total_cost")) for usage in usages.values()]
     elapsed = seconds_between(sample.get("started_at"), sample.get("completed_at"))
     return Sample(
+        name=str(name),
         card=str(name),
+        fingerprint=fingerprint(sample),
         epoch=as_count(sample.get("epoch")) or 1,
         prompt=redactor.text(prompt),
         prompt_hash=prompt_hash,
         target=target,
+        choices=choices,
+        expected="\n".join(spelled_out(each, choices) for each in _texts(question["target"])),
+        completion=transcript.final_text,
         awards=awards_of(sample, first_scorer),
         error=failure,
         limit=as_text(as_object(sample.get("limit")).get("type")),
         is_invalidated=bool(sample.get("invalidation")),
         started_at=as_time(sample.get("started_at")),
+        revised_at=_revised_at(sample),
         duration_s=first_known(as_amount(sample.get("total_time")), elapsed),
         # A sum that lacks one model's price would pass for the whole cost.
         cost_usd=None if None in costs else sum_of_known(costs),
         tokens_in=sum_of_known(tokens_in for tokens_in, _ in tokens),
+        tokens_cached=sum_of_known(
+            as_count(usage.get("input_tokens_cache_read")) for usage in usages.values()
+        ),
         tokens_out=sum_of_known(tokens_out for _, tokens_out in tokens),
         turns=as_count(sample.get("turn_count")) or transcript.turns,
         steps=[*redactor.steps(transcript.steps), *said("error", failure)],
         details=redactor.data(_details(sample)),
     )
+
+
+def fingerprint(sample: JsonObject) -> str | None:
+    """Equal for copies of one attempt, in whichever log. Older releases gave samples no uuid."""
+    first_event = next(iter(as_objects(sample.get("events"))), {})
+    started_at = as_time(sample.get("started_at") or first_event.get("timestamp"))
+    return as_text(sample.get("uuid")) or (started_at.isoformat() if started_at else None)
+
+
+def spelled_out(answer: str, choices: dict[str, str]) -> str:
+    return f"{answer}. {choices[answer]}" if answer in choices else answer
+
+
+def _revised_at(sample: JsonObject) -> dt.datetime | None:
+    """When it last ran, or was scored, edited or invalidated."""
+    events = as_objects(sample.get("events"))
+    scorings = [event for event in events if event.get("event") in ("score", "score_edit")]
+    marks = [mark.get("timestamp") for mark in (*scorings, as_object(sample.get("invalidation")))]
+    times = filter(None, map(as_time, (sample.get("completed_at"), *marks)))
+    return max(times, key=dt.datetime.isoformat, default=None)
 
 
 def _messages(sample: JsonObject) -> list[JsonObject]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
@@ -18,6 +19,8 @@ _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 # The metrics that are known to be on the scale of the scores.
 _AVERAGES = ("accuracy", "mean")
+# Older releases gave an I where they could not read the grader's reply. Later ones give no value.
+_NO_GRADE = "Grade not found in model output"
 
 
 class ScoreId(NamedTuple):
@@ -30,6 +33,12 @@ class ScoreId(NamedTuple):
 class Award(NamedTuple):
     value: Any
     explanation: str | None
+    # What the scorer took for the model's answer.
+    answer: str | None
+
+    @property
+    def lacks_grade(self) -> bool:
+        return is_void(self.value) and (self.explanation or "").startswith(_NO_GRADE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +57,12 @@ def awards_of(sample: JsonObject, first_scorer: str) -> dict[ScoreId, Award]:
     for scorer, score in scores.items():
         value = as_object(score).get("value")
         explanation = as_text(as_object(score).get("explanation"))
+        answer = as_text(as_object(score).get("answer"))
+        if value == "I" and (explanation or "").startswith(_NO_GRADE):
+            # An edited score keeps its explanation, and is a person's verdict.
+            value = value if score.get("history") else None
         for key, item in value.items() if isinstance(value, dict) else [(None, value)]:
-            awards[ScoreId(scorer, key)] = Award(item, explanation)
+            awards[ScoreId(scorer, key)] = Award(item, explanation, answer)
     return awards
 
 
@@ -98,7 +111,7 @@ class Scoring:
         for score in self._values:
             self._options.setdefault(score.scorer, {})
         self._uses = Counter(score.key or score.scorer for score in self._values)
-        self._maxima = {score: self._maximum(score) for score in self._values}
+        self._scales = {score: self._scale(score) for score in self._values}
         # Beside an A or a B, a C is a school grade and not "correct".
         self._has_other_letters = {
             score
@@ -135,7 +148,10 @@ class Scoring:
         is_judged = score.scorer.startswith("model_graded") or self._options.get(
             score.scorer, {}
         ).get("model")
-        raw = f"value: {json.dumps(award.value, ensure_ascii=False)}" if points is None else None
+        if points is None:
+            raw = f"value: {json.dumps(award.value, ensure_ascii=False)}"
+        else:
+            raw = (self._scales[score].remark(award.value) if maximum else None) or ""
         return Criterion(
             name=self._name(score),
             kind="judged" if is_judged else "metric",
@@ -182,19 +198,21 @@ class Scoring:
             return score.scorer
         return score.key if self._uses[score.key] < 2 else f"{score.scorer}/{score.key}"
 
-    def _maximum(self, score: ScoreId) -> float | None:
-        return scales.maximum_of(self._name(score), _numbers(self._values[score]), self._settings)
+    def _scale(self, score: ScoreId) -> scales.Scale:
+        return scales.scale_of(self._name(score), _numbers(self._values[score]), self._settings)
 
     def _points(self, score: ScoreId, value: Any) -> tuple[float | None, float | None]:
         """The points and their maximum, as far as they are known."""
         if (number := _number(value)) is not None:
-            return scales.within(number, self._maxima[score]), self._maxima[score]
+            return self._scales[score].points(number), self._scales[score].maximum
         points = None
         if isinstance(value, bool):
             points = float(value)
         elif isinstance(value, str) and score not in self._has_other_letters:
             points = _LETTERS.get(value, _WORDS.get(value.lower()))
-        return points, None if points is None else 1.0
+        if points is None:
+            return None, None
+        return self._scales[score]._replace(maximum=1.0).points(points), 1.0
 
     def _percent(self, score: ScoreId, value: float | None) -> float | None:
         if value is None:
@@ -204,10 +222,15 @@ class Scoring:
         if graded and not shares:
             return None
         # Other programs write this format, and one of them gives percentages.
-        if shares and value and math.isclose(value, 100 * sum(shares) / len(shares), rel_tol=0.01):
-            return scales.within(value, 100)
-        maximum = scales.maximum_of(self._name(score), [value], self._settings)
-        return maximum and 100 * scales.within(value, maximum) / maximum
+        scale = scales.scale_of(self._name(score), [value], self._settings)
+        if (
+            shares
+            and value
+            and not scale.is_lower_better
+            and math.isclose(value, 100 * fmean(shares), rel_tol=0.01)
+        ):
+            return scales.Scale(100).points(value)
+        return scale.score(value)
 
     def _score_of(self, entry: JsonObject) -> ScoreId:
         keyed = ScoreId(_scorer_of(entry), as_text(entry.get("name")))

@@ -2,8 +2,10 @@
 
 from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
 from benchdb._core.settings import Settings
+from benchdb._formats.inspect.scorers import result_entries
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import digest, settings_among, variant_of
+from benchdb._formats.weights import model_name
 
 _REASONING = ("effort", "reasoning_effort", "reasoning_mode", "reasoning_tokens", "system_message")
 _LIMITS = (
@@ -32,6 +34,34 @@ def safe_header(header: JsonObject, redactor: Redactor) -> JsonObject:
 
 def release(header: JsonObject) -> str | None:
     return as_text(as_object(_specification(header).get("packages")).get("inspect_ai"))
+
+
+def model(header: JsonObject, name: str, settings: Settings) -> str:
+    arguments = {
+        "model_args": _specification(header).get("model_args"),
+        "extra_body": _generation(header).get("extra_body"),
+    }
+    return model_name(name, arguments, settings)
+
+
+def metric_arguments(header: JsonObject, name: str) -> list[str]:
+    """What the log's metrics were given under this name, such as the `cluster` of stderr."""
+    specification = _specification(header)
+    pending = [
+        specification.get("metrics"),
+        *(scorer.get("metrics") for scorer in as_objects(specification.get("scorers"))),
+        *(entry.get("metrics") for entry in result_entries(header)),
+    ]
+    found = set()
+    # Metrics come as lists, as dicts by score key, and wrapped in one another.
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            found.add(as_text(item.get(name)))
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+    return sorted(filter(None, found))
 
 
 def harness(header: JsonObject) -> str:

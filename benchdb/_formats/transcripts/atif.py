@@ -1,7 +1,6 @@
 """The Agent Trajectory Interchange Format, which Harbor's agents write as trajectory.json."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from benchdb._core.reading.json_values import (
@@ -25,6 +24,7 @@ from benchdb._formats.transcripts.transcript import (
 
 _Number = TypeVar("_Number", int, float)
 _SPEAKERS: dict[str | None, StepKind] = {"user": "user", "agent": "assistant"}
+_MARK_FAILURES = ("claude-code",)
 
 
 def is_trajectory(document: Any) -> bool:
@@ -44,16 +44,18 @@ def parse(trajectory: JsonObject) -> Transcript:
         return sum_of_known(convert(as_object(entry.get("metrics")).get(name)) for entry in entries)
 
     agent = as_object(trajectory.get("agent"))
-    # Terminus sees only a terminal's screen, so the lack of a mark says nothing there.
-    if (as_text(agent.get("name")) or "").lower().startswith("terminus"):
-        steps = [
-            replace(step, is_error=step.is_error or None) if step.kind == "tool_result" else step
-            for step in steps
-        ]
+    # Many agents see only a terminal's screen. The lack of a mark says something only of an
+    # agent that is known, or seen here, to mark failures.
+    results = [step for step in steps if step.kind == "tool_result"]
+    name = (as_text(agent.get("name")) or "").lower()
+    if any(step.is_error is not None for step in results) or name.endswith(_MARK_FAILURES):
+        for step in results:
+            step.is_error = bool(step.is_error)
     return Transcript(
         steps=steps,
         turns=sum(map(_responses, entries)) or None,
         tokens_in=total("prompt_tokens", as_count),
+        tokens_cached=total("cached_tokens", as_count),
         tokens_out=total("completion_tokens", as_count),
         cost_usd=total("cost_usd", as_amount),
         final_text=last_reply(steps),
@@ -74,8 +76,9 @@ def _entry_steps(entry: JsonObject) -> Iterator[Step]:
     tool = None
     for call in as_objects(entry.get("tool_calls")):
         tool = as_text(call.get("function_name")) or UNNAMED_TOOL
-        tools[as_text(call.get("tool_call_id"))] = tool
-        yield tool_call(tool, call.get("arguments"))
+        call_id = as_text(call.get("tool_call_id"))
+        tools[call_id] = tool
+        yield tool_call(tool, call.get("arguments"), call_id)
     results = as_objects(as_object(entry.get("observation")).get("results"))
     about_calls = as_object(as_object(entry.get("extra")).get("tool_call_details"))
     about_only_call = entry.get("extra") if len(results) == 1 else None
@@ -84,19 +87,23 @@ def _entry_steps(entry: JsonObject) -> Iterator[Step]:
             yield from said("system", result.get("content"))
             continue
         # A terminal agent sees one screen for all of a step's calls, which names none of them.
-        call_id = as_text(result.get("source_call_id")) or ""
+        call_id = as_text(result.get("source_call_id"))
         answered = tools.get(call_id, tool)
-        remarks = [result.get("extra"), about_calls.get(call_id), about_only_call]
-        has_failed = any(_tells_of_failure(as_object(remark)) for remark in remarks)
-        yield Step("tool_result", content_text(result.get("content")), answered, has_failed)
+        remarks = [result.get("extra"), about_calls.get(call_id or ""), about_only_call]
+        marks = [mark for remark in remarks for mark in _marks_of_failure(as_object(remark))]
+        has_failed = any(marks) if marks else None
+        output = content_text(result.get("content"))
+        yield Step("tool_result", output, answered, has_failed, call_id)
 
 
-def _tells_of_failure(remark: JsonObject) -> bool:
+def _marks_of_failure(remark: JsonObject) -> Iterator[bool]:
     """The format has no field for a failed call, so each agent has its own under `extra`."""
     command = as_object(remark.get("metadata") or remark.get("tool_metadata"))
-    return (
-        remark.get("is_error") is True
-        or remark.get("tool_result_is_error") is True
-        or remark.get("status") == "failed"
-        or bool(command.get("exit_code"))
-    )
+    for name in ("is_error", "tool_result_is_error"):
+        if isinstance(remark.get(name), bool):
+            yield remark[name]
+    # Codex calls a command "completed" whatever its exit code.
+    if remark.get("status") == "failed":
+        yield True
+    if command.get("exit_code") is not None:
+        yield bool(command["exit_code"])

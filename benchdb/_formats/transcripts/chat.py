@@ -47,12 +47,13 @@ def with_attachments(value: Any, attachments: JsonObject) -> Any:
 def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterator[Step]:
     role, content = as_text(message.get("role")), message.get("content")
     if role == "tool":
-        called = tools.get(as_text(message.get("tool_call_id")), UNNAMED_TOOL)
+        call_id = as_text(message.get("tool_call_id"))
+        called = tools.get(call_id, UNNAMED_TOOL)
         tool = as_text(message.get("function")) or as_text(message.get("name")) or called
         error = message.get("error") or message.get("tool_error")
         texts = (content_text(as_object(error).get("message", error)), content_text(content))
         output = "\n".join(dict.fromkeys(filter(None, texts)))
-        yield Step("tool_result", output, tool, bool(error or message.get("is_error")))
+        yield Step("tool_result", output, tool, bool(error or message.get("is_error")), call_id)
         return
     yield from said("thinking", message.get("reasoning"))
     for part in content if isinstance(content, list) else [content]:
@@ -61,8 +62,9 @@ def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterato
         # Inspect gives the function's name, where chat APIs give its name and arguments.
         function = as_object(call.get("function")) or {**call, "name": call.get("function")}
         tool = as_text(function.get("name")) or UNNAMED_TOOL
-        tools[as_text(call.get("id"))] = tool
-        yield tool_call(tool, function.get("arguments"))
+        call_id = as_text(call.get("id"))
+        tools[call_id] = tool
+        yield tool_call(tool, function.get("arguments"), call_id)
 
 
 def _part_steps(speaker: StepKind, part: Any) -> list[Step]:
@@ -75,6 +77,7 @@ def _part_steps(speaker: StepKind, part: Any) -> list[Step]:
         tool = as_text(fields.get("name")) or UNNAMED_TOOL
         error = as_text(fields.get("error"))
         output = error or content_text(fields.get("result"))
-        result = Step("tool_result", output, tool, error is not None)
-        return [tool_call(tool, fields.get("arguments")), result]
+        call_id = as_text(fields.get("id"))
+        result = Step("tool_result", output, tool, error is not None, call_id)
+        return [tool_call(tool, fields.get("arguments"), call_id), result]
     return said(speaker, part)

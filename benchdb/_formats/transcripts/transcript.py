@@ -22,6 +22,8 @@ class Transcript:
     turns: int | None = None
     # Cached tokens included.
     tokens_in: int | None = None
+    # The part of tokens_in that was read from a cache.
+    tokens_cached: int | None = None
     tokens_out: int | None = None
     cost_usd: float | None = None
     # The last thing that the model said. Never an error message of the harness.
@@ -52,11 +54,11 @@ def said(kind: StepKind, content: Any) -> list[Step]:
     return [Step(kind, text, is_error=kind == "error")] if text.strip() else []
 
 
-def tool_call(tool: str, arguments: Any) -> Step:
+def tool_call(tool: str, arguments: Any, call_id: str | None = None) -> Step:
     """Keys are sorted, so that identical calls have identical text."""
     if not isinstance(arguments, str):
         arguments = json.dumps(arguments or {}, ensure_ascii=False, sort_keys=True)
-    return Step("tool_call", arguments, tool)
+    return Step("tool_call", arguments, tool, call_id=call_id)
 
 
 def content_text(content: Any) -> str:

@@ -1,0 +1,37 @@
+"""Turns the categories that another tool recorded of a task into tags."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from benchdb._core.reading.fields import fold_key
+
+_PLAIN = frozenset({"tags", "keywords"})
+_CATEGORIES = {
+    **{name: name for name in ("category", "difficulty", "domain", "level", "subcategory")},
+    **{name: name for name in ("subdomain", "subject", "topic")},
+    "categories": "category",
+    "tasktype": "task_type",
+}
+_LONGEST_TAG = 80
+
+
+def tags_among(fields: Mapping[str, Any], declared: Iterable[str] = ()) -> list[str]:
+    """Such as "shell" and "difficulty:hard". declared names more fields that are categories."""
+    names = {**{fold_key(name): name for name in declared}, **_CATEGORIES}
+    tags = []
+    for field, value in fields.items():
+        key = fold_key(field)
+        if key in _PLAIN:
+            tags += _labels(value)
+        elif key in names:
+            # As a card's own `difficulty` is, so that one filter finds both.
+            labels = _labels(value)
+            labels = [label.lower() for label in labels] if key == "difficulty" else labels
+            tags += [f"{names[key]}:{label}" for label in labels]
+    return tags
+
+
+def _labels(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    labels = (str(item).strip() for item in items if isinstance(item, str | int))
+    return [label for label in labels if 0 < len(label) <= _LONGEST_TAG and "\n" not in label]
