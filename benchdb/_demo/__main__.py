@@ -12,7 +12,7 @@ from benchdb._demo.history import write_history
 from benchdb._ingest import ingest
 from benchdb._web.server import listen, serve
 
-NOTICE = "Synthetic demo data: these models and runs are made up, with one planted regression."
+NOTICE = "Synthetic demo data: these models and runs are made up."
 
 
 @click.command()

@@ -1,70 +1,29 @@
 """Writes made-up cards and run folders, the same ones each time."""
 
 import datetime as dt
-import json
 import math
 import os
 import random
 import shutil
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import yaml
 
-
-class Model(NamedTuple):
-    name: str
-    skill: float  # log-odds of meeting a criterion on a card of middling difficulty
-    cost_usd: float
-    harness: str = "pilot"
-    first_round: int = 0
-
-
-class Card(NamedTuple):
-    name: str
-    task: str
-    difficulty: float
-
-
-class RubricRow(NamedTuple):
-    name: str
-    description: str
-    maximum: int
-    difficulty: float
-    passed: str
-    failed: str
-
-
-MODELS = (
-    Model("aurora-large", 2.1, 1.40),
-    Model("basalt-pro", 2.3, 0.95),
-    Model("cirrus-2", 1.95, 0.42),
-    Model("aurora-small", 0.9, 0.16),
-    Model("aurora-small", 0.45, 0.21, harness="tinker"),
-    Model("dune-mini", -0.5, 0.04, first_round=4),
+from benchdb._demo import transcripts
+from benchdb._demo.cast import (
+    CARDS,
+    MODELS,
+    NEW_CARD,
+    NEWCOMER,
+    NEWCOMERS_CARDS,
+    RUBRIC,
+    Card,
+    Model,
 )
-CARDS = (
-    Card("add-pagination", "Add cursor pagination to the orders endpoint", -0.9),
-    Card("csv-import", "Import a supplier's untidy CSV file", -1.2),
-    Card("date-parsing", "Parse the dates in a year of support emails", -0.5),
-    Card("fix-deadlock", "Find and fix the deadlock in the job queue", 1.5),
-    Card("flaky-test", "Make the flaky checkout test reliable", 0.8),
-    Card("memory-leak", "Find the memory leak in the image resizer", 1.1),
-    Card("rate-limiter", "Add a rate limiter to the public API", -0.2),
-    Card("schema-migration", "Split the address column without losing data", 0.4),
-    Card("slow-query", "Make the monthly report's query ten times faster", 0.1),
-    Card("upgrade-library", "Upgrade the HTTP library by a major version", -0.4),
-)
-RUBRIC = (
-    RubricRow("M1", "The tests pass", 30, 0.0, "24 of 24 tests pass", "3 of 24 tests fail"),
-    RubricRow("M2", "A new test covers the change", 15, 0.7, "One test added", "No test added"),
-    RubricRow("M3", "The linter is clean", 15, -1.0, "No finding", "Two unused imports"),
-    RubricRow("J1", "The change is small", 20, 0.2, "Two files changed", "Rewrites a whole module"),
-    RubricRow("J2", "The summary is accurate", 20, -0.4, "Matches the diff", "Omits a failure"),
-)
+
 ROUNDS = 16
 FIRST_DAY = dt.date(2026, 3, 2)
 DAYS_BETWEEN_ROUNDS = 3
@@ -72,10 +31,18 @@ DAYS_BETWEEN_ROUNDS = 3
 REGRESSED_MODEL = "basalt-pro"
 REGRESSION_ROUND = 10
 _SKILL_LOST = 2.2
-# This card's prompt is revised early on, so that there are versions to compare.
-_REVISED_CARD = "flaky-test"
-_REVISION_ROUND = 2
+# The incident: for one round, a new sandbox lets nobody write a file.
+INCIDENT_ROUND = 5
+_SKILL_LOST_IN_INCIDENT = 6
+# An annotation excludes this model's runs of this round.
+_EXCLUDED = ("dune-mini", 8)
+# The round from which a card has a second version. Nobody has run the later one yet.
+_REVISIONS = {"flaky-test": 2, "slow-query": ROUNDS}
+# The second judge sees the last rounds, and is kinder to one model.
+_FIRST_ROUND_JUDGED_TWICE = 12
+_FAVOURED_MODEL = "aurora-small"
 
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     trim_blocks=True,
@@ -90,9 +57,9 @@ def day_of(round_number: int) -> dt.date:
 def write_history(tree: Path) -> None:
     """Fills a new folder, and commits to a repository there so that cards have a history."""
     chance = random.Random(2026)
-    _write(tree / "benchdb.yml", "suite: synthetic-coding\n")
-    for round_number in (0, _REVISION_ROUND):
-        for card in CARDS:
+    _render(tree / "benchdb.yml", "benchdb.yml", newcomer=NEWCOMER)
+    for round_number in (0, *_REVISIONS.values()):
+        for card in (*CARDS, NEW_CARD):
             version = _version(card, round_number)
             _render(tree / f"cards/{card.name}.md", "card.md", card=card, version=version)
         _commit(tree, day_of(round_number))
@@ -100,74 +67,90 @@ def write_history(tree: Path) -> None:
         for model in MODELS:
             for card in CARDS if round_number >= model.first_round else ():
                 _write_run(tree, card, model, round_number, chance)
+    for round_number in range(NEWCOMER.first_round, ROUNDS):
+        for card in NEWCOMERS_CARDS:
+            _write_run(tree, card, NEWCOMER, round_number, chance)
+    excluded = {"model": _EXCLUDED[0], "day": day_of(_EXCLUDED[1])}
+    _render(
+        tree / "annotations.yml", "annotations.yml", day=day_of(INCIDENT_ROUND), excluded=excluded
+    )
     _commit(tree, day_of(ROUNDS))
 
 
 def _version(card: Card, round_number: int) -> int:
-    return 2 if card.name == _REVISED_CARD and round_number >= _REVISION_ROUND else 1
+    return 2 if round_number >= _REVISIONS.get(card.name, math.inf) else 1
 
 
 def _write_run(
     tree: Path, card: Card, model: Model, round_number: int, chance: random.Random
 ) -> None:
-    day = day_of(round_number)
-    folder = tree / "runs" / card.name / f"{day}_{model.name}_{model.harness}"
+    folder = tree / "runs" / card.name / f"{day_of(round_number)}_{model.name}_{model.harness}"
     has_regressed = model.name == REGRESSED_MODEL and round_number >= REGRESSION_ROUND
+    is_blocked = round_number == INCIDENT_ROUND
+    is_last = round_number == ROUNDS - 1
     edge = model.skill - card.difficulty - _SKILL_LOST * has_regressed
+    edge -= _SKILL_LOST_IN_INCIDENT * is_blocked
+    if model.best_at:
+        edge += 0.8 if card.tag == model.best_at else -0.4
     passes = [chance.random() < 1 / (1 + math.exp(row.difficulty - edge)) for row in RUBRIC]
-    is_pending = round_number == ROUNDS - 1 and card == CARDS[-1] and model == MODELS[-1]
-    effort = chance.uniform(0.7, 1.4) * (1 + card.difficulty / 4)
-    meta: dict[str, Any] = {
+    meta = _meta(card, model, round_number, effort=chance.uniform(0.7, 1.4))
+    meta["stack"] = {
+        "python": "3.12.4",
+        "model-client": "2.0.0" if has_regressed else "1.8.2",
+        "sandbox": "4.1.0" if is_blocked else "4.0.3",
+    }
+    if is_last and card == CARDS[-1] and model == MODELS[-1]:
+        meta["status"] = "pending"
+    if chance.random() < 0.004:
+        meta |= {"status": "error", "reason": "The sandbox did not start (synthetic)"}
+    _write(folder / "meta.yaml", yaml.dump(meta, Dumper=_DUMPER, sort_keys=False))
+    if meta["status"] == "error":
+        return
+
+    if is_blocked:
+        passes[0], text = False, transcripts.blocked_transcript(card)
+    elif is_last and has_regressed and card.name == "memory-leak":
+        passes[0], text = False, transcripts.long_transcript(card)
+    else:
+        text = transcripts.short_transcript(card, tests_pass=passes[0], has_regressed=has_regressed)
+    _write(folder / "transcript.jsonl", text)
+    _render(folder / "artifacts/tests.svg", "tests.svg", passed=24 if passes[0] else 21)
+    is_pending = meta["status"] == "pending"
+    awards = zip(RUBRIC, [None] * len(RUBRIC) if is_pending else passes, strict=True)
+    _render(folder / "score.md", "score.md", awards=awards)
+    if round_number >= _FIRST_ROUND_JUDGED_TWICE and not is_pending:
+        _write_second_judgement(folder, model, passes)
+
+
+def _meta(card: Card, model: Model, round_number: int, *, effort: float) -> dict[str, Any]:
+    effort *= 1 + card.difficulty / 4
+    return {
         "benchmark": card.name,
         "prompt_version": _version(card, round_number),
-        "date": day.isoformat(),
+        "date": day_of(round_number).isoformat(),
         "model": model.name,
         "harness": model.harness,
-        "stack": {"python": "3.12.4", "model-client": "2.0.0" if has_regressed else "1.8.2"},
         "run": {
             "duration_minutes": round(4 * effort, 2),
-            "cost_usd": round(model.cost_usd * effort, 4),
+            "cost_usd": model.cost_usd and round(model.cost_usd * effort, 4),
             "tokens": {"input": round(90_000 * effort), "output": round(5_000 * effort)},
             "turns": 4,
         },
-        "status": "pending" if is_pending else "complete",
+        "status": "complete",
         "score": {"judge": "synthetic-judge"},
         "notes": "Synthetic run, written by the demo. No model produced it.",
     }
-    if chance.random() < 0.004:
-        meta |= {"status": "error", "reason": "The sandbox did not start (synthetic)"}
-    _write(folder / "meta.yaml", yaml.safe_dump(meta, sort_keys=False))
-    if meta["status"] == "error":
-        return
-    awards = zip(RUBRIC, [None] * len(RUBRIC) if is_pending else passes, strict=True)
-    _render(folder / "score.md", "score.md", awards=awards)
-    _render(folder / "artifacts/tests.svg", "tests.svg", passed=24 if passes[0] else 21)
-    events = _transcript(card, tests_pass=passes[0], has_regressed=has_regressed)
-    _write(folder / "transcript.jsonl", "".join(f"{json.dumps(event)}\n" for event in events))
 
 
-def _transcript(card: Card, *, tests_pass: bool, has_regressed: bool) -> Iterator[dict[str, Any]]:
-    def message(role: str, **block: Any) -> dict[str, Any]:
-        return {"type": role, "message": {"role": role, "content": [block]}}
-
-    test = {"command": "pytest -q"}
-    edit = {"file_path": "src/app.py", "old_string": "retries = 0", "new_string": "retries = 3"}
-    calls = [
-        ("Bash", test, "24 passed in 1.9s", False),
-        *[("Edit", edit, "Error: tool arguments were truncated", True)] * (2 * has_regressed),
-        ("Edit", edit, "src/app.py has been updated", False),
-        ("Bash", test, "24 passed" if tests_pass else "3 failed, 21 passed", not tests_pass),
+def _write_second_judgement(folder: Path, model: Model, passes: list[bool]) -> None:
+    chance = random.Random(f"{folder.parent.name}/{folder.name}")
+    forgives = 0.7 if model.name == _FAVOURED_MODEL else 0.15
+    awards = [
+        (row, chance.random() < (0.95 if has_passed else forgives))
+        for row, has_passed in zip(RUBRIC, passes, strict=True)
+        if row.name.startswith("J")
     ]
-    yield message("user", type="text", text=f"{card.task}. (This transcript is synthetic.)")
-    yield message("assistant", type="text", text="I will run the tests, then edit `src/app.py`.")
-    for place, (tool, arguments, output, is_error) in enumerate(calls):
-        call = f"call-{place}"
-        yield message("assistant", type="tool_use", id=call, name=tool, input=arguments)
-        yield message(
-            "user", type="tool_result", tool_use_id=call, content=output, is_error=is_error
-        )
-    ending = "**All tests pass.**" if tests_pass else "**Three tests still fail.**"
-    yield message("assistant", type="text", text=f"I changed `src/app.py`. {ending}")
+    _render(folder / "score.second-judge.md", "score.md", awards=awards)
 
 
 def _commit(tree: Path, day: dt.date) -> None:
