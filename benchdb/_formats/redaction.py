@@ -10,9 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from benchdb._core.credentials import REDACTED as REDACTED
-from benchdb._core.credentials import is_credential, without_credentials
-from benchdb._core.credentials import name_words as name_words
+from benchdb._core.credentials import REDACTED, is_credential, name_words, without_credentials
 from benchdb._core.reading.limits import MAX_DEPTH
 from benchdb._core.records import Step
 

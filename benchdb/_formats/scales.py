@@ -55,14 +55,6 @@ def lower_is_better(name: str, settings: Settings) -> bool:
     return fold_key(name) in map(fold_key, settings.fields.names("lower_is_better"))
 
 
-def maximum_of(name: str, values: Iterable[float], settings: Settings) -> float | None:
-    return scale_of(name, values, settings).maximum
-
-
-def within(points: float, maximum: float | None) -> float:
-    return Scale(maximum).points(points)
-
-
 def out_of_range_message(name: str, values: Iterable[float]) -> str:
     ordered = sorted(values)
     return (

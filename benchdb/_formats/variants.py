@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from benchdb._core.credentials import REDACTED, name_words
 from benchdb._core.reading.fields import fold_key
-from benchdb._formats.redaction import REDACTED, is_environment, name_words
+from benchdb._formats.redaction import is_environment
 
 _LONGEST_VALUE = 40
 _PLACE_NAMES = frozenset(

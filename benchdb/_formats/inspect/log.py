@@ -84,8 +84,8 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
     task_version = str(specification.get("task_version") or 0)
     # Samples are numbered from 1 in every task, so in a suite of several tasks they would collide.
     prefix = "" if batch["suite"] in (task, f"inspect:{task}") else f"{task}/"
-    clustered_by = setup.metric_arguments(header, "cluster")[:1]
-    grouped_by = setup.metric_arguments(header, "group_key")
+    clustered_by = setup.metric_arguments(recorded, "cluster")[:1]
+    grouped_by = setup.metric_arguments(recorded, "group_key")
     stated: set[tuple[str, str]] = set()
     for sample in samples:
         rubric_hash = digest([sample.target, scorers_hash, task_version])
@@ -107,7 +107,7 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
         }
         main = None if sample.is_invalidated else criteria.get(scoring.main)
         status, outcome = _verdict(sample, scoring, main)
-        metadata = as_object(sample.details.get("metadata"))
+        metadata = sample.metadata
         clusters = [f"{prefix}{key}={metadata[key]}" for key in clustered_by if key in metadata]
         namesake = f"~{sample.namesake}" if sample.namesake else ""
         yield Run(
@@ -116,6 +116,7 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
             card=prefix + sample.card,
             version=VersionClues(card_hash=card_hash),
             started_at=sample.started_at or created,
+            revised_at=sample.revised_at,
             repeat=sample.epoch,
             status=status,
             points=main.points if main else None,

@@ -67,6 +67,8 @@ class Sample:
     tokens_out: int | None
     turns: int | None
     steps: Sequence[Step]
+    # As recorded, since redaction takes a `group_key` for a credential.
+    metadata: JsonObject
     details: JsonObject
 
 
@@ -119,6 +121,7 @@ def condense(
         tokens_out=sum_of_known(tokens_out for _, tokens_out in tokens),
         turns=as_count(sample.get("turn_count")) or transcript.turns,
         steps=[*redactor.steps(transcript.steps), *said("error", failure)],
+        metadata=as_object(sample.get("metadata")),
         details=redactor.data(_details(sample)),
     )
 
