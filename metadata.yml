@@ -418,31 +418,6 @@ databases:
           path: *source
           chosen_suite: The suite named with --suite, kept for rebuilds
 
-      # Private: the summaries behind the views, and the bookkeeping of ingest.
-      _agent_struggles: {hidden: true}
-      _batch_summary: {hidden: true}
-      _changes: {hidden: true}
-      _copies: {hidden: true}
-      _criterion_failures: {hidden: true}
-      _leaderboard: {hidden: true}
-      _machine_vs_judged: {hidden: true}
-      _model_days: {hidden: true}
-      _model_harnesses: {hidden: true}
-      _overall: {hidden: true}
-      _overall_cells: {hidden: true}
-      _pass_at_k: {hidden: true}
-      _problems: {hidden: true}
-      _score_by_judge: {hidden: true}
-      _score_by_stack: {hidden: true}
-      _sqlite_migrations: {hidden: true}
-      _state: {hidden: true}
-      _statements: {hidden: true}
-      _suite_days: {hidden: true}
-      _suites: {hidden: true}
-      _texts: {hidden: true}
-      _tool_use: {hidden: true}
-      _units: {hidden: true}
-
     # Each query charts one suite and variant, because scores from two are not comparable.
     # datasette-vega draws at most the 1,000 rows of a page, so series keep their latest points.
     queries:

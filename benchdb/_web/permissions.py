@@ -5,14 +5,14 @@ Its rules stop at plugin routes, at canned queries, and at the private tables be
 
 import json
 import re
-from collections.abc import Awaitable, Callable, Iterable
-from contextvars import ContextVar
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from datasette.utils.asgi import Forbidden
 
 from benchdb._web.metadata import database_section
+from benchdb._web.request_state import request_state
 
 BEHIND_EVERY_PAGE = frozenset({"runs", "run_details", "cards", "card_versions"})
 # The public tables and views whose content each private table holds, besides those above and the
@@ -29,20 +29,6 @@ _ALSO_HOLDS = {
     "_tool_use": ("transcripts", "agent_struggles"),
     "_units": ("sources", "problems"),
 }
-_ANSWERS: ContextVar[dict[tuple[str, str, str], bool]] = ContextVar("benchdb_permissions")
-
-
-def remember_within_requests(app: Any) -> Callable[..., Awaitable[None]]:
-    """A page that lists tables would otherwise repeat the same checks hundreds of times."""
-
-    async def remembering(scope: Any, receive: Any, send: Any) -> None:
-        token = _ANSWERS.set({})
-        try:
-            await app(scope, receive, send)
-        finally:
-            _ANSWERS.reset(token)
-
-    return remembering
 
 
 async def may_view_database(datasette: Any, actor: Any, database: str) -> bool:
@@ -77,7 +63,7 @@ async def follow_public_tables(
 
 @cache
 def _public_names() -> set[str]:
-    return {name for name, table in database_section()["tables"].items() if "hidden" not in table}
+    return set(database_section()["tables"])
 
 
 def _held_by_table(name: str) -> Iterable[str]:
@@ -95,7 +81,7 @@ def _shown_by_query(name: str) -> Iterable[str]:
 
 
 async def _is_denied(datasette: Any, actor: Any, database: str, table: str) -> bool:
-    answers = _ANSWERS.get({})
+    answers = request_state().denials
     key = (json.dumps(actor, default=repr), database, table)
     if key not in answers:
         answers[key] = not await datasette.permission_allowed(

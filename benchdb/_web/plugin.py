@@ -1,16 +1,20 @@
 """Datasette hooks. Every Datasette loads this module, so the site itself is imported on demand."""
 
+import os
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any
 
-from datasette import hookimpl
+from datasette import Response, hookimpl
 from markupsafe import Markup
 
+from benchdb._core.errors import InputError
 from benchdb._web import assets, permissions
-from benchdb._web.databases import is_ours, our_names, quick_table_counts, serves_only_ours
-from benchdb._web.links import PAGES, Links
+from benchdb._web.blank_filters import with_blank_filters_kept
+from benchdb._web.cells import shown_briefly
+from benchdb._web.databases import follow_our_files, is_ours, our_names, serves_only_ours
+from benchdb._web.links import Links
 from benchdb._web.metadata import metadata_for
+from benchdb._web.request_state import with_request_state
 
 
 @hookimpl  # type: ignore[untyped-decorator]
@@ -20,14 +24,24 @@ def get_metadata(datasette: Any, key: str | None) -> dict[str, Any]:
 
 @hookimpl  # type: ignore[untyped-decorator]
 def startup(datasette: Any) -> None:
-    # Suggesting facets runs a view again for each column, and metadata.yml sets the useful ones.
-    # There is no public way to change a setting.
-    if serves_only_ours(datasette):
-        datasette._settings["suggest_facets"] = False
-    for name in our_names(datasette):
-        # An immutable file's tables are counted once, and remembered.
-        if (database := datasette.databases[name]).is_mutable:
-            database.table_counts = partial(quick_table_counts, database)
+    follow_our_files(datasette)
+
+
+@hookimpl  # type: ignore[untyped-decorator]
+def prepare_jinja2_environment(env: Any, datasette: Any) -> None:
+    if our_names(datasette):
+        from benchdb._web import templates
+
+        templates.follow(datasette, env.loader)
+
+
+@hookimpl  # type: ignore[untyped-decorator]
+def handle_exception(exception: Exception) -> Response | None:
+    """The file may be gone for a while, between a delete and the end of the next ingest."""
+    if not isinstance(exception, InputError):
+        return None
+    message = f"{os.path.basename(exception.path)}: {exception.message}\n"
+    return Response.text(message, 503, {"Retry-After": "5", "Cache-Control": "no-store"})
 
 
 @hookimpl  # type: ignore[untyped-decorator]
@@ -39,8 +53,7 @@ def register_routes(datasette: Any) -> list[tuple[str, Any]]:
 
     found = [
         (rf"{assets.PREFIX}(?P<name>[\w-]+\.\w+)$", assets.asset),
-        (rf"/(?P<database>[^/.]+)/-/(?P<page>{'|'.join(PAGES)})$", routes.page),
-        (r"/(?P<database>[^/.]+)/-/artifact$", routes.artifact),
+        *routes.ROUTES,
     ]
     if len(names) == 1 and serves_only_ours(datasette):
         found.append((r"/$", routes.home))
@@ -49,7 +62,9 @@ def register_routes(datasette: Any) -> list[tuple[str, Any]]:
 
 @hookimpl  # type: ignore[untyped-decorator]
 def asgi_wrapper(datasette: Any) -> Callable[[Any], Any]:
-    return permissions.remember_within_requests if our_names(datasette) else lambda app: app
+    if not our_names(datasette):
+        return lambda app: app
+    return lambda app: with_request_state(with_blank_filters_kept(datasette, app))
 
 
 @hookimpl  # type: ignore[untyped-decorator]
@@ -75,9 +90,11 @@ def menu_links(datasette: Any, actor: Any) -> Callable[[], Awaitable[list[dict[s
 
 @hookimpl  # type: ignore[untyped-decorator]
 def render_cell(datasette: Any, database: str, column: str, value: Any) -> Markup | None:
-    """Leads from a run's id in any table or query to its evidence."""
-    if column != "run" or not isinstance(value, str) or not _is_ours(datasette, database):
+    """Leads from a run's id in any table or query to its evidence, and shortens long values."""
+    if not _is_ours(datasette, database):
         return None
+    if column != "run" or not isinstance(value, str):
+        return shown_briefly(column, value)
     address = Links(datasette, database).page("run", run=value)
     return Markup('<a href="{}">{}</a>').format(address, value)
 

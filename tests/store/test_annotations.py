@@ -191,7 +191,8 @@ def test_prices_estimate_what_was_not_recorded(tree, monkeypatch):
 
 
 def _meta(day, usage):
-    return f"benchmark: task\nprompt_version: 1\ndate: 2026-01-0{day}\nmodel: heron\nharness: rig\nrun: {usage}\n"
+    fixed = "benchmark: task\nprompt_version: 1\nmodel: heron\nharness: rig"
+    return f"{fixed}\ndate: 2026-01-0{day}\nrun: {usage}\n"
 
 
 def test_cached_input_has_its_own_price(tree):

@@ -1,6 +1,6 @@
 import pytest
 
-from benchdb._web.plugin import PAGES
+from benchdb._web.links import PAGES
 from tests.web.support import ROUTES, Site, words
 
 MEMBER = {"id": "member"}
