@@ -69,9 +69,9 @@ def _attempts(folder: Folder, names: Sequence[str]) -> list[list[tuple[str, str]
         start = start_of_header(os.path.join(folder.path, name)) if len(names) > 1 else b""
         fields = dict(reversed(_IDENTITY.findall(start)))
         created = as_time(fields.get(b"created", b"").decode(errors="replace"))
-        task = tuple(fields.get(key) for key in (b"task", b"task_id", b"model"))
         if created and fields.get(b"task_id"):
-            groups[task].append((created.isoformat(timespec="microseconds"), name))
+            moment = created.isoformat(timespec="microseconds")
+            groups[fields.get(b"task"), fields[b"task_id"], fields.get(b"model")].append((moment, name))
         else:
             groups[name].append(("", name))
     return [sorted(group) for group in groups.values()]

@@ -1,5 +1,6 @@
 """A log's header and samples, from one JSON object or from a ZIP archive of them."""
 
+import json
 import os
 import struct
 import zipfile
@@ -20,6 +21,7 @@ MAX_EXPANDED_BYTES = 8192 * MB
 
 _ZSTANDARD = 93
 _START_BYTES = 65536
+_HEADER_NAMES = (b"_journal/start.json", b"header.json")
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _RESTORE = "Copy the log again, or wait until Inspect has written it."
 
@@ -44,7 +46,7 @@ def open_log(path: str) -> Iterator[tuple[JsonObject, Iterator[JsonObject]]]:
 
 
 def start_of_header(path: str) -> bytes:
-    """The part that names the task. Quick however many samples there are."""
+    """The part that names the task. It is asked of every log at every ingest, so it is quick."""
     import zstandard
 
     try:
@@ -52,14 +54,17 @@ def start_of_header(path: str) -> bytes:
             start = file.read(_START_BYTES)
             if not start.startswith(b"PK"):
                 return start
-            # Inspect writes the header into an archive's first member.
+            # A retry or a merge writes its samples first, so only its directory finds the header.
+            if not start.startswith(_HEADER_NAMES, _LOCAL_HEADER.size):
+                header = _Archive(file, path).header()
+                return json.dumps(header.get("eval"), ensure_ascii=False).encode(errors="replace")
             file.seek(_LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(start)))
             if start[8] == _ZSTANDARD:
                 return zstandard.ZstdDecompressor().stream_reader(file).read(_START_BYTES)
             packed = file.read(_START_BYTES)
             is_stored = start[8] == zipfile.ZIP_STORED
             return packed if is_stored else zlib.decompressobj(-15).decompress(packed, _START_BYTES)
-    except (OSError, struct.error, zlib.error, zstandard.ZstdError):
+    except (InputError, OSError, RecursionError, struct.error, zlib.error, zstandard.ZstdError):
         return b""
 
 

@@ -1,0 +1,202 @@
+"""No sample of an Inspect log is lost, and none counts twice."""
+
+
+import pytest
+
+from tests.imports.support import (
+    column,
+    figure,
+    ingest,
+    log,
+    members,
+    sample,
+    tuples,
+    write_archive,
+    write_json,
+)
+
+SUMMARY = "select runs, errors, mean from batch_summary order by batch"
+MESSAGES = "select message from problems"
+LATER = "2026-03-01T11:00:00+00:00"
+OUTAGE = {"error": {"message": "Outage"}}
+
+
+@pytest.fixture
+def logs(tmp_path):
+    return tmp_path / "logs"
+
+
+def save(path, whole, container):
+    if container == "json":
+        return write_json(path.with_suffix(".json"), whole)
+    start, *rest = members(whole)
+    # Inspect writes the samples that a retry or a merge takes over before anything else.
+    ordered = [*rest, start] if whole["eval"]["created"] == LATER else [start, *rest]
+    return write_archive(path.with_suffix(".eval"), ordered, container)
+
+
+def attempt(name, value, **more):
+    return sample(name, value, uuid=f"uuid-{name}", started_at="2026-03-01T10:00:01+00:00", **more)
+
+
+def failed_and_retried():
+    first = log([attempt(1, "C"), attempt(2, "I"), attempt(3, None, **OUTAGE)])
+    again = [attempt(1, "C"), attempt(2, "I"), sample(3, "C"), sample(4, "C")]
+    return first | {"status": "error"}, log(again, run_id="run-2", created=LATER)
+
+
+@pytest.mark.parametrize("container", ["json", "deflate"])
+def test_samples_that_share_an_id_all_count(logs, container):
+    given = zip([1, 2, 1, "2"], "CCII", "abcd", strict=True)
+    save(logs / "a", log([sample(n, value, input=text) for n, value, text in given]), container)
+    db = ingest(logs)
+
+    assert tuples(db, SUMMARY) == [(4, 0, 50)]
+    assert column(db, "select count(*) from cards") == [4]
+    (warning,) = column(db, MESSAGES)
+    assert "gives several samples one id (1, 2)" in warning
+
+
+def test_one_question_listed_twice_is_two_runs_of_one_card(logs):
+    twice = [sample(1, "C", uuid="a"), sample(1, "I", uuid="b")]
+    write_json(logs / "a.json", log(twice, dataset={"sample_ids": [1, 1]}))
+    db = ingest(logs)
+
+    assert tuples(db, SUMMARY) == [(2, 0, 50)]
+    assert column(db, "select count(*) from cards") == [1]
+
+
+@pytest.mark.parametrize("name", ["a", "z", "other/a"])
+def test_the_later_scoring_counts_whatever_the_files_are_called(logs, name):
+    def scored(values, moment):
+        events = [{"event": "score", "timestamp": moment}]
+        return log([sample(n, value, events=events) for n, value in enumerate(values)])
+
+    write_json(logs / "m.json", scored("CIII", "2026-03-01T10:00:05+00:00"))
+    write_json(logs / f"{name}.json", scored("CCCI", LATER))
+    db = ingest(logs)
+
+    assert tuples(db, SUMMARY) == [(4, 0, 75)]
+    assert column(db, "select path from problems") == ["m.json"]
+
+
+def test_ids_that_follow_a_shuffle_get_one_warning(logs):
+    def asking(questions, **more):
+        return log([sample(n, "C", input=text) for n, text in enumerate(questions)], **more)
+
+    write_json(logs / "a.json", asking("abcd"))
+    write_json(logs / "b.json", asking("cadb", model="acme/model-b", created=LATER))
+    (warning,) = column(ingest(logs), MESSAGES)
+    assert "4 ids of synthetic stand for other questions" in warning
+
+    write_json(logs / "b.json", asking("aBCd", model="acme/model-b", created=LATER))
+    assert not column(ingest(logs), MESSAGES)
+
+
+def test_a_grade_that_could_not_be_read_is_an_error(logs):
+    unread = {"value": "I", "explanation": "Grade not found in model output: ANSWER: C"}
+    scores = [unread, {"value": "I", "explanation": "GRADE: I"}, {"value": "C"}]
+    samples = [sample(n, None, scores={"match": score}) for n, score in enumerate(scores)]
+    write_json(logs / "a.json", log(samples))
+    db = ingest(logs)
+
+    assert tuples(db, SUMMARY) == [(2, 1, 50)]
+    assert column(db, "select outcome from runs where status = 'error'") == [
+        "the grader's reply held no grade"
+    ]
+
+
+@pytest.mark.parametrize("container", ["json", "deflate", "zstd"])
+def test_a_retry_takes_the_place_of_its_log_while_it_is_there(logs, container):
+    first, retry = failed_and_retried()
+    original = save(logs / "z", first, container)
+    assert tuples(ingest(logs), SUMMARY) == [(2, 1, 50)]
+
+    path = save(logs / "a", retry, container)
+    db = ingest(logs)
+    assert tuples(db, SUMMARY) == [(4, 0, 75)]
+    ((where, warning),) = tuples(db, "select path, message from problems")
+    assert where == original.name and f"was retried as {path.name}" in warning
+
+    path.unlink()
+    assert tuples(ingest(logs), SUMMARY) == [(2, 1, 50)]
+
+
+def test_a_retry_that_stopped_early_leaves_the_rest_to_its_log(logs):
+    first, retry = failed_and_retried()
+    write_json(logs / "a.json", first)
+    write_json(logs / "b.json", retry | {"samples": retry["samples"][:1], "status": "started"})
+
+    statuses = column(ingest(logs), "select status from run_details order by card")
+    assert statuses == ["scored", "scored", "error"]
+
+
+def test_a_damaged_retry_costs_its_log_nothing(logs):
+    first, retry = failed_and_retried()
+    write_json(logs / "a.json", first)
+    path = write_json(logs / "b.json", retry)
+    path.write_text(path.read_text()[:-50])
+
+    assert tuples(ingest(logs, exit_code=1), SUMMARY) == [(2, 1, 50)]
+
+
+def test_separate_runs_under_one_task_id_both_count(logs):
+    first = log([sample(1, "C", uuid="a"), sample(2, None, uuid="b", **OUTAGE)])
+    write_json(logs / "a.json", first)
+    write_json(logs / "b.json", log([sample(1, "I"), sample(2, "I")], run_id="2", created=LATER))
+
+    assert sorted(tuples(ingest(logs), SUMMARY)) == [(1, 1, 100), (2, 0, 0)]
+
+
+def test_shards_count_once_beside_their_merged_log(logs):
+    samples = [attempt(n, value) for n, value in enumerate("CCCI")]
+    for worker in (0, 1):
+        part = log(samples[worker::2], figures=[figure(1)], run_id=f"w{worker}", task_id="shard")
+        save(logs / "all.shards" / str(worker) / "part", part, "zstd")
+    assert column(ingest(logs), "select count(*) from runs") == [4]
+
+    save(logs / "all", log(samples, figures=[figure(0.75)], created=LATER), "zstd")
+    db = ingest(logs)
+    assert tuples(db, "select runs, mean, reported from batch_summary") == [(4, 75, 75)]
+    assert not column(db, MESSAGES)
+
+    save(logs / "all.shards" / "2" / "late", log([attempt(9, "C")], run_id="w2"), "zstd")
+    assert column(ingest(logs), "select count(*) from runs") == [5]
+
+
+@pytest.fixture
+def case(corpus, tmp_path):
+    """Ingests one of the small cases that lie beside the corpus."""
+
+    def database(name):
+        folder = corpus.parent / "cases" / name
+        if not folder.is_dir():
+            pytest.skip(f"the case {name} is absent")
+        return ingest(folder, db=tmp_path / "case.db")
+
+    return database
+
+
+@pytest.mark.parametrize(
+    ("name", "summaries", "cause"),
+    [
+        ("duplicate-ids", [(4, 0, 50)], "several samples one id"),
+        ("rescored", [(20, 0, 90)], "later scoring at logs/rescored.json"),
+        ("shuffled-ids", [(20, 0, 40), (20, 0, 80)], "shuffled"),
+    ],
+)
+def test_cases_with_one_warning(case, name, summaries, cause):
+    db = case(name)
+
+    assert sorted(tuples(db, SUMMARY)) == summaries
+    (warning,) = column(db, MESSAGES)
+    assert cause in warning
+
+
+def test_the_case_of_unread_grades(case):
+    assert sorted(tuples(case("judge-parse-old"), SUMMARY)) == [(10, 10, 100), (20, 0, 100)]
+
+
+def test_the_case_of_clusters(case):
+    sizes = tuples(case("clustered"), "select cluster, count(*) from cards group by cluster")
+    assert sizes == [(f"passage={number}", 10) for number in range(4)]
