@@ -4,19 +4,45 @@ import dataclasses
 import gc
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from benchdb._cli.options import db_option, format_option
+from benchdb._core.wording import count
+
+if TYPE_CHECKING:
+    from benchdb._ingest import IngestSummary
 
 _MOST_PROBLEMS_SHOWN = 30
+_MOST_LAYOUTS_SHOWN = 4
 
 
 @click.command("ingest")
 @click.argument("sources", nargs=-1, type=click.Path(path_type=Path), metavar="[SOURCE]...")
 @db_option
 @click.option("--suite", help="Put everything in these sources into one suite of this name.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=NAME",
+    help="Take a field, such as model, card or score, from this column of a table.",
+)
+@click.option(
+    "--set", "values", multiple=True, metavar="FIELD=VALUE", help="Give every row this value."
+)
+@click.option(
+    "--word", "words", multiple=True, metavar="WORD=SCORE", help="Read this word as this score."
+)
+@click.option(
+    "--files",
+    multiple=True,
+    metavar="PATTERN",
+    help="Read the tables whose path ends like this. '{model}/*.csv' takes the model from it.",
+)
 @click.option("--rebuild", is_flag=True, help="Read every source that still exists again.")
 @click.option("--forget", is_flag=True, help="Take these sources out of the database instead.")
 @format_option
@@ -24,22 +50,27 @@ def command(
     sources: tuple[Path, ...],
     db: Path,
     suite: str | None,
+    columns: tuple[str, ...],
+    values: tuple[str, ...],
+    words: tuple[str, ...],
+    files: tuple[str, ...],
     rebuild: bool,
     forget: bool,
     output_format: str,
 ) -> None:
     """Read cards and results into the database.
 
-    A SOURCE is a folder or a file in any supported format; the default is the current folder.
-    The database then mirrors it. The exit status is 1 if something had to be left out.
+    A SOURCE is a table (CSV, JSON lines and others), another tool's results, or a folder of
+    these or of run folders. The default is the current folder. The database then mirrors it, and
+    remembers how to read its tables. The exit status is 1 if something had to be left out.
 
-    Example: benchdb ingest . ../harbor/jobs
+    Example: benchdb ingest scores.csv --column model=System --column score=Passed
     """
     from benchdb import _ingest
     from benchdb._core.text_tables import plain
 
-    if forget and (suite or rebuild or not sources):
-        raise click.UsageError("--forget takes at least one SOURCE, and no --suite or --rebuild.")
+    if forget and (suite or rebuild or columns or values or words or files or not sources):
+        raise click.UsageError("--forget takes at least one SOURCE, and no option but --db.")
     # An ingest keeps many small objects and makes few cycles, so collecting often only costs time.
     gc.set_threshold(100_000)
     if not db.exists():
@@ -48,7 +79,15 @@ def command(
         summary = _ingest.forget(sources, db=db)
     else:
         summary = _ingest.ingest(
-            sources, db=db, suite=suite, rebuild=rebuild, progress=sys.stderr.isatty()
+            sources,
+            db=db,
+            suite=suite,
+            rebuild=rebuild,
+            progress=sys.stderr.isatty(),
+            columns=_pairs("--column", columns),
+            values={key: ", ".join(given) for key, given in _pairs("--set", values).items()},
+            words={key: given[-1] for key, given in _pairs("--word", words).items()},
+            files=files,
         )
     problems = sorted(summary.problems, key=lambda problem: problem.severity)
     for problem in problems[:_MOST_PROBLEMS_SHOWN]:
@@ -60,11 +99,36 @@ def command(
     if output_format == "json":
         click.echo(json.dumps(dataclasses.asdict(summary), indent=2))
     else:
+        for line in _closing_lines(summary):
+            click.echo(plain(line), err=True)
         click.echo(
             f"{summary.added} added, {summary.changed} changed, {summary.removed} removed, "
             f"{summary.unchanged} unchanged, {len(problems)} problem{'s' * (len(problems) != 1)}"
         )
     sys.exit(1 if any(problem.severity == "error" for problem in problems) else 0)
+
+
+def _pairs(flag: str, given: tuple[str, ...]) -> dict[str, list[str]]:
+    pairs: dict[str, list[str]] = {}
+    for pair in given:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise click.UsageError(f"{flag} {pair} has no `=`. Write it as in `model=System`.")
+        pairs.setdefault(key, []).append(value)
+    return pairs
+
+
+def _closing_lines(summary: "IngestSummary") -> Iterator[str]:
+    for layout in summary.columns[:_MOST_LAYOUTS_SHOWN]:
+        yield f"Columns: {layout}."
+    if (more := len(summary.columns) - _MOST_LAYOUTS_SHOWN) > 0:
+        yield f"... and {count(more, 'more layout')}, which --format json lists."
+    if summary.formats:
+        read = (f"{count(runs, f'{name} run')}" for name, runs in summary.formats.items())
+        yield f"Read {', '.join(read)}."
+    if summary.passed_over:
+        files = count(summary.passed_over, "file")
+        yield f"Passed over {files} that may hold results. The warnings say how to read them."
 
 
 def _load_sqlite_utils_alone() -> None:

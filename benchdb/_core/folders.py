@@ -113,6 +113,10 @@ def list_folder(path: str, scope: Scope) -> Folder:
     return Folder(path, tuple(sorted(files)), tuple(sorted(folders)), scope, tuple(sorted(links)))
 
 
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
 def is_file_within(path: str, folder: str) -> bool:
     """Whether path leads to a regular file that is, links resolved, inside folder."""
     target = os.path.realpath(path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from benchdb._core.folders import Folder, Scope
 from benchdb._core.records import Record
@@ -19,6 +19,15 @@ class Unit:
     scope: Scope
     # Whatever else reading depends on. It must not hold an absolute path.
     context: str = ""
+
+
+class PassedOver(NamedTuple):
+    """Files that look like results and are not read. The first stands for them all."""
+
+    path: str
+    scope: Scope
+    message: str
+    files: int = 1
 
 
 class Format(Protocol):

@@ -3,22 +3,26 @@
 import dataclasses
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
+from benchdb._core.folders import is_within
 from benchdb._core.records import Problem
 from benchdb._core.settings import load_settings
 from benchdb._formats import load_formats
+from benchdb._formats.discovery import Unit
+from benchdb._formats.tables.mapping import TableMapping, new_mapping
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.conflicts import conflict_advice
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.mirror import Progress, mirror
 from benchdb._ingest.projects import note_projects, project_problems, read_projects
 from benchdb._ingest.reading import relative
-from benchdb._ingest.walk import Found, Reader, base_folder, is_within, walk
+from benchdb._ingest.walk import Reader, Walked, base_folder, walk
 from benchdb._results import summarise
+from benchdb._results.intake import runs_by_format
 from benchdb._store.database import open_for_reading, writing
 from benchdb._store.rows import storable
 from benchdb._store.writer import StoredSource, Writer
@@ -35,6 +39,12 @@ class IngestSummary:
     removed: int
     unchanged: int
     problems: tuple[Problem, ...]
+    # How many of the sources' runs each format gave.
+    formats: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    # Which column of the tables became what.
+    columns: tuple[str, ...] = ()
+    # How many files looked like results and were not read. The problems say why.
+    passed_over: int = 0
 
 
 def ingest(
@@ -44,13 +54,23 @@ def ingest(
     suite: str | None = None,
     rebuild: bool = False,
     progress: bool = False,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    values: Mapping[str, object] | None = None,
+    words: Mapping[str, object] | None = None,
+    files: str | Iterable[str] = (),
 ) -> IngestSummary:
     """Makes db mirror each source: a folder or a file, by default the current folder.
 
     A run that cannot be read is left out and listed in the summary's problems. A wrong call
     raises BenchdbError and changes nothing. With rebuild, every source that db knows and that
     still exists is read again. With progress, a terminal shows a bar.
+
+    For tables, columns names the column of a field, values gives a field one value, words turns
+    words into scores, and files picks a folder's tables by pattern. db remembers these.
     """
+    patterns = [files] if isinstance(files, str) else files
+    table = new_mapping(files=patterns, columns=columns, values=values, words=words)
+    mapping = None if table == TableMapping() else table.to_json()
     if suite is not None and not suite.strip():
         raise BenchdbError("the suite's name is empty. Give a name, or leave it out.")
     suite = suite and storable(suite.strip())
@@ -64,9 +84,11 @@ def ingest(
     cache = DigestCache(database)
     with writing(Path(db), rebuild=rebuild) as connection:
         job = _Job(connection, Writer(connection), database, cache, _bar if progress else _no_bar)
-        if not named and not (rebuild and suite is None and job.writer.sources()):
+        if not named and not (
+            rebuild and suite is None and mapping is None and job.writer.sources()
+        ):
             named = ["."]
-        summary = job.run(named, suite, rebuild)
+        summary = job.run(named, suite, mapping, rebuild)
         unit_count = job.writer.unit_count()
     cache.save(unit_count)
     return summary
@@ -96,10 +118,16 @@ class _Job:
     cache: DigestCache
     progress: Progress
     readers: list[Reader] = dataclasses.field(default_factory=load_formats)
+    walks: dict[int, Walked] = dataclasses.field(default_factory=dict)
 
-    def run(self, named: Sequence[_PathLike], suite: str | None, rebuild: bool) -> IngestSummary:
+    def run(
+        self, named: Sequence[_PathLike], suite: str | None, mapping: str | None, rebuild: bool
+    ) -> IngestSummary:
         paths = {relative(os.path.realpath(one), str(self.database.parent)): one for one in named}
-        targets = [self.writer.put_source(path, suite) for path in paths]
+        known = {source.path: source.mapping for source in self.writer.sources()}
+        targets = [
+            self.writer.put_source(path, suite, mapping or known.get(path)) for path in paths
+        ]
         others = [source for source in self.writer.sources() if source not in targets]
         if rebuild:
             targets += filter(self._exists, others)
@@ -114,9 +142,12 @@ class _Job:
                 self.writer.clear_source(source.id)
             self._mirror(source, [] if rebuild else others)
         for source in expected:
-            if not self.writer.holds_anything(source.id):
-                location = self.location(source)
-                _refuse_unless_new_tree(location, paths.get(source.path, os.path.relpath(location)))
+            location, walked = self.location(source), self.walks[source.id]
+            if not self.writer.holds_anything(source.id) or len(walked.units) == len(
+                walked.reasons
+            ):
+                typed = paths.get(source.path, os.path.relpath(location))
+                _refuse_unless_new_tree(location, typed, walked.reasons)
         return self.finish(targets, rebuild)
 
     def finish(self, targets: Sequence[StoredSource], rebuild: bool) -> IngestSummary:
@@ -140,7 +171,11 @@ class _Job:
                 dataclasses.replace(one, path=os.path.normpath(os.path.join(base, one.path)))
                 for one in self.writer.problems(source.path)
             )
+        walks = [self.walks[source.id] for source in targets]
         return IngestSummary(
+            formats=runs_by_format(self.connection, [source.id for source in targets]),
+            columns=tuple(dict.fromkeys(text for walked in walks for text in walked.layouts)),
+            passed_over=sum(walked.passed_over for walked in walks),
             added=added,
             changed=changed,
             removed=removed,
@@ -154,10 +189,11 @@ class _Job:
     def _exists(self, source: StoredSource) -> bool:
         return os.path.exists(self.location(source))
 
-    def _walk(self, source: StoredSource) -> list[Found]:
+    def _walk(self, source: StoredSource) -> Walked:
         if not self._exists(source):
-            return []
-        return walk(self.location(source), source.chosen_suite, self.readers)
+            return Walked([])
+        mappings = {self.location(one): one.mapping for one in self.writer.sources()}
+        return walk(self.location(source), source.chosen_suite, self.readers, mappings)
 
     def _mirror(self, source: StoredSource, others: Sequence[StoredSource]) -> None:
         """Where another source holds the very same files, its copies are kept in step."""
@@ -165,7 +201,8 @@ class _Job:
         base = base_folder(location)
         checkouts = Checkouts(base)
         with checkouts.asking_meanwhile():
-            units = self._walk(source)
+            self.walks[source.id] = self._walk(source)
+        units = self.walks[source.id].units
         settings = {id(one.unit.scope): one.unit.scope.settings for one in units}.values()
         note_projects(self.writer.projects, self.database, source.id, base, settings)
         overlapping = [
@@ -194,17 +231,21 @@ class _Job:
             unit = _joined(base, path)
             return unit in shared or (is_within(ingested, location) and is_within(unit, ingested))
 
-        units = self._walk(other)
+        try:
+            units = self._walk(other).units
+        except InputError:
+            # That source is refused when it is next ingested itself.
+            return
         mirror(self.writer, other.id, Checkouts(base), units, self.cache, self.progress, concerns)
 
 
-def _refuse_unless_new_tree(location: str, typed: _PathLike) -> None:
+def _refuse_unless_new_tree(location: str, typed: _PathLike, passed_over: Sequence[Unit]) -> None:
     """A tree whose cards/ or runs/ is there but empty is one that has nothing yet."""
     settings = load_settings(location)
     if settings.root is None:
         remedy = (
-            "Name a folder with run folders, or with AILANG, Harbor or Inspect results, or start "
-            "one with `benchdb init`."
+            "Name a table, or a folder with run folders or with results of AILANG, Harbor, "
+            "Inspect, lm-eval, promptfoo or SWE-bench. Or start one with `benchdb init`."
         )
     elif any((settings.root / name).is_dir() for name in settings.folders):
         return
@@ -213,6 +254,9 @@ def _refuse_unless_new_tree(location: str, typed: _PathLike) -> None:
             f"Its benchdb.yml reads only {', '.join(settings.folders)}. Name others there, as in "
             "`folders: [.]`."
         )
+    if passed_over:
+        lines = (f"\n{os.path.relpath(one.path)}: {one.context}" for one in passed_over[:10])
+        raise NothingToIngest(typed, f"nothing was read here.{''.join(lines)}")
     raise NothingToIngest(
         typed,
         f"no cards or results were found here. {remedy} To drop a source that is now empty, "

@@ -1,15 +1,22 @@
 """Walks a source and asks each format for its units."""
 
 import dataclasses
+import glob
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder, Scope, list_folder
+from benchdb._core.folders import Folder, Scope, is_within, list_folder
 from benchdb._core.records import Problem, Record
 from benchdb._core.settings import Settings, find_settings, load_settings, settings_name
 from benchdb._formats.discovery import Format, Unit
+from benchdb._formats.tables import FORMAT as TABLES
+from benchdb._formats.tables.choosing import choose_tables
+from benchdb._formats.tables.files import SUFFIXES
+from benchdb._formats.tables.mapping import TableMapping, glob_of, mappings_in
+from benchdb._version import VERSION
 
 Reader = tuple[Format, str]
 
@@ -18,6 +25,18 @@ class Found(NamedTuple):
     format: Format
     reader_version: str
     unit: Unit
+
+
+class Walked(NamedTuple):
+    units: list[Found]
+    # Which column of the tables became what.
+    layouts: Sequence[str] = ()
+    # How many files looked like results and are not read.
+    passed_over: int = 0
+
+    @property
+    def reasons(self) -> list[Unit]:
+        return [found.unit for found in self.units if found.format is _PASSED_OVER]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,12 +53,11 @@ class _Obstacle:
         yield Problem(path=unit.path, severity=self.severity, message=unit.context)
 
 
+_PASSED_OVER: Format = _Obstacle("warning", "passed over")  # type: ignore[assignment]
+
+
 def _obstacle(path: str, scope: Scope, severity: Literal["error", "warning"], why: str) -> Found:
     return Found(_Obstacle(severity), "", Unit(path, (), scope, why))  # type: ignore[arg-type]
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
 
 
 def base_folder(source: str) -> str:
@@ -47,13 +65,46 @@ def base_folder(source: str) -> str:
     return source if os.path.isdir(source) else os.path.dirname(source)
 
 
-def walk(source: str, chosen_suite: str | None, readers: Sequence[Reader]) -> list[Found]:
-    """The units in a file or folder, whose path is absolute and has no link in it."""
+def walk(
+    source: str,
+    chosen_suite: str | None,
+    readers: Sequence[Reader],
+    sources: Mapping[str, str | None],
+) -> Walked:
+    """The units in a file or folder, whose path is absolute and has no link in it.
+
+    sources gives the table mapping of each of the database's sources, this one among them.
+    """
     base = base_folder(source)
-    scope = Scope(base, _settings_above(base), chosen_suite)
-    if base != source:
+    scope = Scope(base, _settings_above(source), chosen_suite)
+    files: dict[str, Scope] = {}
+    if base == source:
+        units = _units_below(source, scope, readers, files)
+        if (mapping := sources[source]) and (root := load_settings(source)).root:
+            patterns = TableMapping.from_json(mapping).files
+            files |= _matching(patterns, source, dataclasses.replace(scope, settings=root))
+    else:
         offered = _offers(list_folder(base, scope), readers)
-        return [found for found in offered if source in (found.unit.path, *found.unit.files)]
+        units = [found for found in offered if source in (found.unit.path, *found.unit.files)]
+        if source.lower().endswith(SUFFIXES):
+            files[source] = scope
+    for found in units if files else ():
+        for path in (found.unit.path, *found.unit.files):
+            files.pop(path, None)
+    others = [one.unit for one in units if not isinstance(one.format, _Obstacle)] if files else []
+    choice = choose_tables(sorted(files.items()), source=source, sources=sources, others=others)
+    units += (Found(TABLES, VERSION, unit) for unit in choice.units)
+    units += (
+        Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.message))
+        for one in choice.passed_over
+    )
+    return Walked(units, choice.layouts, sum(one.files for one in choice.passed_over))
+
+
+def _units_below(
+    source: str, scope: Scope, readers: Sequence[Reader], files: dict[str, Scope]
+) -> list[Found]:
+    """Adds to files those that could be tables, unless their whole folder is taken."""
     units: dict[tuple[str, str], Found] = {}
     pending, seen = [(source, scope)], set()
     links: list[tuple[str, Scope]] = []
@@ -67,10 +118,15 @@ def walk(source: str, chosen_suite: str | None, readers: Sequence[Reader]) -> li
             if "pyvenv.cfg" in folder.files and path != source:
                 continue
             if settings_name(folder.files):
+                scope = dataclasses.replace(scope, settings=load_settings(path))
                 found, below = _named_folders(path, scope, readers)
+                patterns = [one for entry in mappings_in(scope.settings) for one in entry.files]
+                files |= _matching(patterns, path, scope)
             else:
                 found, below = _visit(folder, readers)
                 links += ((os.path.join(path, name), scope) for name in folder.unfollowed_links)
+            if not any(one.unit.path == path for one in found):
+                files |= {os.path.join(path, name): scope for name in _tables_among(folder.files)}
         except OSError as error:
             why = f"cannot be read ({error.strerror}). Check its permissions."
             found, below = [_obstacle(path, scope, "error", why)], []
@@ -82,20 +138,51 @@ def walk(source: str, chosen_suite: str | None, readers: Sequence[Reader]) -> li
     return [*units.values(), *lost]
 
 
-def _settings_above(folder: str) -> Settings:
-    """A benchdb.yml speaks for the folders that it names, and not for a download beside them."""
+def _tables_among(names: Iterable[str]) -> list[str]:
+    return [
+        name
+        for name in names
+        # A dot or `~$` starts the shadow files of macOS and Excel.
+        if name.lower().endswith(SUFFIXES)
+        and not name.startswith((".", "~$"))
+        and name.lower() not in ANNOTATIONS_NAMES
+    ]
+
+
+def _matching(patterns: Iterable[str], root: str, scope: Scope) -> dict[str, Scope]:
+    """A pattern reaches beyond the folders that benchdb.yml names, but through no link."""
+    paths = (
+        os.path.join(root, path)
+        for pattern in patterns
+        for path in glob.iglob(glob_of(pattern), root_dir=root, recursive=True)
+    )
+    return {
+        path: scope
+        for path in paths
+        if _tables_among([os.path.basename(path)])
+        and os.path.isfile(path)
+        and os.path.realpath(path) == path
+    }
+
+
+def _settings_above(source: str) -> Settings:
+    """A benchdb.yml speaks for what it names, and not for a download beside that."""
+    folder = base_folder(source)
     settings = find_settings(folder)
     if settings.root is None:
         return settings
     named = (os.path.normpath(settings.root / name) for name in settings.folders)
     applies = os.fspath(settings.root) == folder or any(is_within(folder, path) for path in named)
+    if not applies:
+        patterns = [pattern for entry in mappings_in(settings) for pattern in entry.files]
+        tables = _matching(patterns, os.fspath(settings.root), Scope(folder, settings))
+        applies = any(is_within(path, source) for path in tables)
     return settings if applies else Settings()
 
 
 def _named_folders(
-    root: str, outer: Scope, readers: Sequence[Reader]
+    root: str, scope: Scope, readers: Sequence[Reader]
 ) -> tuple[list[Found], list[tuple[str, Scope]]]:
-    scope = dataclasses.replace(outer, settings=load_settings(root))
     found: list[Found] = []
     below: list[tuple[str, Scope]] = []
     for name in scope.settings.folders:

@@ -14,3 +14,7 @@ MAX_ARTIFACT_BYTES_PER_RUN = 4 * MB
 MAX_DEPTH = 64
 # Characters that YAML aliases may add to a file, in all.
 MAX_ALIAS_EXPANSION = 2 * MB
+# One table of results, which is held in memory. It may be as large as another tool's result file.
+MAX_TABLE_ROWS = 2_000_000
+MAX_TABLE_COLUMNS = 20_000
+MAX_YAML_TABLE_BYTES = 16 * MB

@@ -1,0 +1,125 @@
+"""Whether a table looks like results, and a mapping to paste where its columns are in doubt."""
+
+import os
+import re
+import shlex
+from collections.abc import Collection
+
+from benchdb._formats.tables.cells import Mark, Spelling
+from benchdb._formats.tables.columns import ColumnsInDoubt, fold, plainly_named
+from benchdb._formats.tables.files import Table
+
+_SCORE_WORDS = re.compile(
+    r"score|pass|accura|^acc|correct|success|resolved|reward|grade|rating|f1|relevan|grounded"
+)
+_COLUMNS_SHOWN = 40
+_EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
+
+
+def is_own_export(table: Table) -> bool:
+    columns = set(table.columns)
+    if columns >= {"suite", "variant", "model", "harness"} and not plainly_named("score", columns):
+        return True
+    return not columns.isdisjoint(("suite", "run")) and not columns.isdisjoint(_EXPORTED)
+
+
+def looks_like_results(table: Table) -> bool:
+    """It has scores, and says which model or card they are of. A data set has no scores."""
+    scores = _score_columns(table)
+    has_model = bool(plainly_named("model", table.columns))
+    has_card = bool(plainly_named("card", table.columns))
+    is_named = any(_SCORE_WORDS.search(fold(column)) for column in scores)
+    if is_named or plainly_named("score", scores):
+        return has_model or has_card
+    return (has_model or has_card) and len(_fractions(scores)) >= 2
+
+
+def doubt_message(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str]) -> str:
+    shown = ", ".join(table.columns[:_COLUMNS_SHOWN])
+    more = len(table.columns) - _COLUMNS_SHOWN
+    listed = f"Its columns are: {shown}{f' and {more:,} more' if more > 0 else ''}."
+    if doubt.is_misnamed:
+        return f"{doubt}. {listed} Correct the mapping."
+    flags = " ".join(_flags(table, doubt, path, given))
+    return f"{doubt}. {listed} Check this mapping, and add it to the command: {flags}"
+
+
+def _flags(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str]) -> list[str]:
+    missing = {"model", "card", "score"} - {*given, *filter(doubt.layout.get, doubt.layout)}
+    taken = {name for names in doubt.layout.values() for name in names}
+    scores = {name: marks for name, marks in _score_columns(table).items() if name not in taken}
+    # Of `Passed` and `Score`, the one that is filled in.
+    named = sorted(
+        (name for name in scores if _SCORE_WORDS.search(fold(name))),
+        key=lambda name: -len(scores[name]),
+    )
+    cards = plainly_named("card", table.columns)
+    columns: dict[str, str] = {}
+    if (
+        "score" in missing
+        and not named
+        and len(missing) == 2
+        and len(scores) > 1
+        and ("card" not in missing or not cards)
+    ):
+        wide = "cards" if "card" in missing else "models"
+        columns[wide] = _span(_fractions(scores) or list(scores), table.columns)
+        missing.clear()
+    elif "score" in missing:
+        columns["score"] = next(iter([*named, *reversed(scores)]), "COLUMN")
+    free = [
+        name
+        for name in table.columns
+        if name not in taken and name not in scores and _holds_names(table, name)
+    ]
+    values: dict[str, str] = {}
+    for field in ("model", "card"):
+        # With neither a model nor a card named, the first columns of text are the best guess.
+        candidates = plainly_named(field, table.columns) or (free if len(missing) == 3 else [])
+        candidates = [name for name in candidates if name not in columns.values()]
+        if field in missing and candidates:
+            columns[field] = candidates[0]
+        elif field in missing:
+            values[field] = os.path.splitext(os.path.basename(path))[0]
+    return [
+        f"{flag} {shlex.quote(f'{field}={value}')}"
+        for flag, pairs in (("--column", columns), ("--set", values))
+        for field, value in pairs.items()
+    ]
+
+
+def _score_columns(table: Table) -> dict[str, list[Mark]]:
+    spelling = Spelling({}, table.has_decimal_commas)
+    found: dict[str, list[Mark]] = {}
+    for column in table.columns:
+        marks: list[Mark] = []
+        others = 0
+        for row in table.rows[:50]:
+            try:
+                marks += filter(None, [spelling.mark(row.get(column))])
+            except ValueError:
+                others += 1
+        is_known = column in plainly_named("score", [column])
+        if len(marks) > others or (is_known and not others):
+            found[column] = marks
+    return found
+
+
+def _fractions(scores: dict[str, list[Mark]]) -> list[str]:
+    return [
+        name
+        for name, marks in scores.items()
+        if all(mark.maximum or 0 <= (mark.value or 0) <= 1 for mark in marks)
+    ]
+
+
+def _holds_names(table: Table, column: str) -> bool:
+    return all(
+        isinstance(row.get(column), str) and len(row[column]) < 100 for row in table.rows[:9]
+    )
+
+
+def _span(chosen: list[str], columns: list[str]) -> str:
+    first = columns.index(chosen[0])
+    is_unbroken = len(chosen) > 2 and columns[first : first + len(chosen)] == chosen
+    return f"{chosen[0]}..{chosen[-1]}" if is_unbroken else ",".join(chosen)
