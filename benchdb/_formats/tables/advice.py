@@ -5,9 +5,11 @@ import re
 import shlex
 from collections.abc import Collection
 
+from benchdb._core.settings import Settings
 from benchdb._formats.tables.cells import Mark, Spelling
-from benchdb._formats.tables.columns import ColumnsInDoubt, fold, plainly_named
+from benchdb._formats.tables.columns import ColumnsInDoubt, Layout, fold, plainly_named
 from benchdb._formats.tables.files import Table
+from benchdb._formats.tables.scaling import scale_for
 
 _SCORE_WORDS = re.compile(
     r"score|pass|accura|^acc|correct|success|resolved|reward|grade|rating|f1|relevan|grounded"
@@ -32,6 +34,13 @@ def looks_like_results(table: Table) -> bool:
     if is_named or plainly_named("score", scores):
         return has_model or has_card
     return (has_model or has_card) and len(_fractions(scores)) >= 2
+
+
+def lacks_scale(table: Table, layout: Layout, settings: Settings) -> bool:
+    (column,) = layout["score"]
+    marks = _score_columns(table).get(column, ())
+    bare = [mark.value for mark in marks if mark.value is not None and mark.maximum is None]
+    return "max_score" not in layout and scale_for(column, bare, settings).maximum is None
 
 
 def doubt_message(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str]) -> str:

@@ -89,6 +89,9 @@ def choose_tables(
             chosen.append(one)
         elif others or one.scope.settings.root:
             reasons.setdefault(f"It may only repeat other results. {_NAME_IT}", []).append(one)
+        elif one.layout and advice.lacks_scale(one.sample, one.layout, one.scope.settings):
+            reason = "Its scores have no plain scale. Add to the command: --set max_score=NUMBER"
+            reasons.setdefault(reason, []).append(one)
         elif os.path.basename(one.path) in doubted:
             reasons.setdefault("The columns of its namesakes are in doubt.", []).append(one)
         else:
