@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from benchdb._core.credentials import REDACTED, is_credential, name_words, without_credentials
@@ -75,9 +76,17 @@ class Redactor:
         return value
 
     def _field(self, name: str, value: Any, depth: int) -> Any:
+        if _is_ordinary(name):
+            return self.data(value, depth)
         if value and is_environment(name, value):
             return dict.fromkeys(value, REDACTED) if isinstance(value, dict) else REDACTED
         return REDACTED if is_credential(name, value) else self.data(value, depth)
+
+
+@lru_cache(maxsize=4096)
+def _is_ordinary(name: str) -> bool:
+    """Whether a field of this name is no secret, whatever it holds. Nearly all are such."""
+    return not (is_credential(name, "text") or is_environment(name, ["NAME"]))
 
 
 def _secrets(value: Any, depth: int, shortest: int | None = None) -> Iterator[str]:
