@@ -88,20 +88,8 @@ def compare(base: Floats, head: Floats, kind: Kind = "batch") -> Comparison:
     def side(name: str, scores: Floats) -> Side:
         model = name if kind == "model" else "synthetic"
         same = ("", model, "synthetic", name, None, "scored")
-        unrecorded = (False, None, None, None, None, 0, False)
         runs = [
-            SideRun._make(
-                (
-                    "s",
-                    f"c{card}",
-                    VERSION,
-                    (),
-                    f"{name}/{card}/{n}",
-                    *same,
-                    float(score),
-                    *unrecorded,
-                )
-            )
+            SideRun("s", f"c{card}", VERSION, (), f"{name}/{card}/{n}", *same, float(score))
             for (card, n), score in np.ndenumerate(scores)
         ]
         return Side(label=name, kind=kind, runs=runs)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from benchdb._cli.narrowing import narrowing_options
+from benchdb._cli.narrowing import narrowing_options, tag_option
 from benchdb._cli.options import db_option, format_option, root_option
 
 
@@ -20,10 +20,19 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @click.argument("selector")
+@click.option(
+    "--keep",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Add to the baseline instead of replacing it, and keep its newest N batches.",
+)
 @narrowing_options
+@tag_option
 @db_option
 @root_option
-def save(name: str, selector: str, db: Path, root: Path, **narrowing: str | None) -> None:
+def save(
+    name: str, selector: str, keep: int | None, db: Path, root: Path, **narrowing: str | None
+) -> None:
     """Write baselines/NAME.jsonl, replacing an earlier baseline of that name.
 
     SELECTOR is any side that `benchdb compare` takes.
@@ -32,7 +41,14 @@ def save(name: str, selector: str, db: Path, root: Path, **narrowing: str | None
     Example:
       benchdb baseline save main date:2026-01-01..2026-01-07
     """
-    from benchdb._compare.baselines import baseline_path, baseline_text, refuse_foreign_file
+    from benchdb._compare.baselines import (
+        baseline_path,
+        baseline_text,
+        load_baseline,
+        refuse_foreign_file,
+    )
+    from benchdb._compare.rolling import rolled
+    from benchdb._compare.sides import Side
     from benchdb._compare.sources import selector_to_store, sources
     from benchdb._core.text_tables import plain
     from benchdb._core.wording import count
@@ -46,6 +62,11 @@ def save(name: str, selector: str, db: Path, root: Path, **narrowing: str | None
         side = found.side(selector)
         for problem in side.unreadable:
             click.echo(plain(f"Left out as unreadable: {problem}"), err=True)
+        if keep:
+            nothing = Side(label=name, kind="baseline")
+            side = rolled(load_baseline(root, name)[0] if path.exists() else nothing, side, keep)
+        for note in side.notes:
+            click.echo(plain(note), err=True)
         text = baseline_text(side, selector_to_store(selector, within))
     path.parent.mkdir(exist_ok=True)
     write_atomically(path, text)

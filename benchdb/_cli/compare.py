@@ -1,32 +1,52 @@
 import math
+from functools import partial
 from pathlib import Path
 
 import click
 
-from benchdb._cli.narrowing import narrowing_options
+from benchdb._cli.narrowing import narrowing_options, tag_option
 from benchdb._cli.options import db_option, format_option, root_option
+
+
+def _percent(_context: click.Context, _parameter: click.Parameter, value: float) -> float:
+    if math.isnan(value):
+        raise click.BadParameter("it must be a number.")
+    return value
+
+
+_threshold = partial(
+    click.option,
+    type=click.FloatRange(min=0, min_open=True),
+    callback=_percent,
+    default=20,
+    show_default=True,
+    metavar="PERCENT",
+)
 
 
 @click.command()
 @click.argument("base")
 @click.argument("head")
 @narrowing_options
+@tag_option
 @click.option(
-    "--gate", is_flag=True, help="Exit 1 on a regression, a failed oracle or mostly errors."
+    "--gate",
+    is_flag=True,
+    help="Exit 1 on a regression, a failed oracle or a large rise in errors.",
 )
 @click.option(
     "--strict",
     is_flag=True,
-    help="As --gate, and also exit 1 without a verdict, or when cards or results were lost.",
+    help="As --gate, and also exit 1 without a verdict, or if cards, models or results were lost.",
 )
 @click.option(
-    "--slower-percent",
-    type=click.FloatRange(min=0, min_open=True),
-    default=20,
-    show_default=True,
-    metavar="PERCENT",
-    help="Flag a duration this much above the base's.",
+    "--fail-on",
+    type=click.Choice(["cost", "duration"], case_sensitive=False),
+    multiple=True,
+    help="As --gate, and also exit 1 when this is flagged. May be repeated.",
 )
+@_threshold("--costlier-percent", help="Flag a cost this much above the base's.")
+@_threshold("--slower-percent", help="Flag a duration this much above the base's.")
 @db_option
 @root_option
 @format_option
@@ -35,6 +55,8 @@ def command(
     head: str,
     gate: bool,
     strict: bool,
+    fail_on: tuple[str, ...],
+    costlier_percent: float,
     slower_percent: float,
     db: Path,
     root: Path,
@@ -53,16 +75,18 @@ def command(
       benchdb compare baseline:main batch:pr-128 --gate --format markdown
     """
     from benchdb._compare.comparison_text import comparison_text
+    from benchdb._compare.measures import Limits
     from benchdb._compare.sources import sources
     from benchdb._core.text_tables import plain
     from benchdb._results.selection import Selection
 
-    if math.isnan(slower_percent):
-        raise click.BadParameter("it must be a number.", param_hint="--slower-percent")
+    limits = Limits(
+        slower_percent=slower_percent, costlier_percent=costlier_percent, fail_on=fail_on
+    )
     with sources(db, root, Selection(**narrowing)) as found:
-        comparison = found.compare(base, head, slower_percent=slower_percent)
+        comparison = found.compare(base, head, limits)
     click.echo(comparison_text(comparison, output_format))
-    if not (gate or strict):
+    if not (gate or strict or fail_on):
         return
 
     if failures := comparison.failures + (comparison.strict_failures if strict else ()):

@@ -7,6 +7,8 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+tag_option = click.option("--tag", metavar="NAME", help="Only the cards with this tag.")
+
 
 def narrowing_options(command: Command) -> Command:
     for name in ("harness", "model", "variant", "card", "suite"):

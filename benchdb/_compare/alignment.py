@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
+from typing import TypeVar
 
-from benchdb._compare.periods import BEFORE_A_CHANGE
-from benchdb._compare.sides import Side, SideRun, Version
+from benchdb._compare.sides import EXCLUDED, Card, Side, SideRun, Version
 from benchdb._core.records import VersionClues
 from benchdb._core.wording import count
 from benchdb._store.versions import KnownVersion, match_version
@@ -16,6 +16,8 @@ from benchdb._store.versions import KnownVersion, match_version
 # Two trees can give different runs one name, by day and repeat number. Runs of one name are taken
 # for the same runs only if nearly all of them agree; the few that do not were scored again.
 _AGREEING_SHARE = 0.9
+_line = attrgetter("suite", "card", "variant", "model", "harness")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +39,16 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
         name = min(base_only if base.kind != "folder" else head_only)
         renamed = dict.fromkeys(base_only | head_only, name)
 
-    known: dict[tuple[str, str], list[KnownVersion]] = defaultdict(list)
-    for (suite, card), versions in [*base.known.items(), *head.known.items()]:
-        known[renamed.get(suite, suite), card] += versions
+    def common(by_card: Mapping[Card, Value]) -> dict[Card, Value]:
+        return {(renamed.get(suite, suite), card): one for (suite, card), one in by_card.items()}
+
+    known: dict[Card, list[KnownVersion]] = defaultdict(list)
+    tags: dict[str, set[Card]] = defaultdict(set)
+    for side in (base, head):
+        for card, versions in common(side.known).items():
+            known[card] += versions
+        for tag, cards in side.tags.items():
+            tags[tag].update(common(dict.fromkeys(cards)))
 
     @cache
     def settled(suite: str, card: str, version: Version) -> Version:
@@ -51,55 +60,68 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
         return Version(label, card_hash, None if card_hash else clues.rubric_shape)
 
     def aligned(side: Side) -> Side:
-        original = {}
         runs = []
         for run in side.runs:
             suite = renamed.get(run.suite, run.suite)
             # An id starts with its suite, task or card. Only the suite depends on where it lies.
             rest = run.run.removeprefix(run.suite).partition("/")[2] or run.run
-            name = f"{suite}/{run.card}/{rest}"
-            original[name] = run.run
-            version = settled(suite, run.card, run.version)
-            runs.append(run._replace(suite=suite, run=name, version=version))
-
-        def awards(names: Sequence[str]) -> dict[str, dict[str, float]]:
-            found = side.awards([original[name] for name in names])
-            return {name: dict(found.get(original[name], {})) for name in names}
-
-        return replace(side, runs=runs, awards=awards)
+            name, version = f"{suite}/{run.card}/{rest}", settled(suite, run.card, run.version)
+            runs.append(run._replace(suite=suite, common_name=name, version=version))
+        clusters = common(side.clusters)
+        return replace(side, runs=runs, known=common(side.known), clusters=clusters, tags=tags)
 
     return aligned(base), aligned(head)
 
 
 def without_shared_runs(base: Side, head: Side) -> Independent:
     """A run on both sides is evidence for one only: the base, unless the head lies within it."""
-    in_base = {run.run: run for run in base.runs}
-    twins = [(in_base[run.run], run) for run in head.runs if run.run in in_base]
-    changed = sum(_result(old) != _result(new) for old, new in twins)
-    if not twins or changed > (1 - _AGREEING_SHARE) * len(twins):
+    in_base = {run.common_name or run.run: run for run in base.runs}
+    twins = [(old, new) for new in head.runs if (old := in_base.get(new.common_name or new.run))]
+    changed = [new for old, new in twins if _result(old) != _result(new)]
+    if not twins or len(changed) > (1 - _AGREEING_SHARE) * len(twins):
         return Independent(base, head)
-    shared = {run.run for run, _ in twins}
+    # A baseline or a commit does not know what was excluded later.
+    excluded = {_name(new) for old, new in twins if EXCLUDED in (old.left_out, new.left_out)}
+    base, head = _excluding(base, excluded), _excluding(head, excluded)
+
+    # A run that differs is no copy. Its card's other twins stay with it, since keeping only the
+    # results that differ would skew the card's mean.
+    disputed = set(map(_line, changed))
+    shared = {_name(new) for _, new in twins if _line(new) not in disputed}
 
     def without(side: Side, owner: str) -> Side:
-        note = f"{count(len(shared), 'run')} on both sides counted for the {owner} only"
-        note += f"; the results of {changed:,} differ between the sides." if changed else "."
-        runs = [run for run in side.runs if run.run not in shared]
-        return replace(side, runs=runs, notes=(*side.notes, note))
+        copies = shared
+        if changed:
+            # They may be other runs of the same names, so none goes that no newer run replaces.
+            renewed = {_line(run) for run in side.runs if _name(run) not in shared}
+            copies = {_name(run) for run in side.runs if _line(run) in renewed} & shared
+        notes = [f"{count(len(copies), 'run')} on both sides counted for the {owner} only."]
+        runs = [run for run in side.runs if _name(run) not in copies]
+        return replace(side, runs=runs, notes=(*side.notes, *notes * bool(copies)))
 
     newer = without(head, "base")
     if base.kind == "baseline" and head.kind in ("folder", "ref"):
         newer = _without_history(newer, min(run.moment or "" for run in base.runs))
-    if _meet(base, newer) or (base.kind == "ref" and not changed):
+    if changed:
+        note = (
+            f"Both sides hold {count(len(changed), 'run')} under one name with different results."
+        )
+        return Independent(base, replace(newer, notes=(*newer.notes, note)))
+    if _meet(base, newer) or base.kind == "ref" or compared_field(base, newer, "model"):
         return Independent(base, newer)
     older = without(base, "head")
     if _meet(older, head):
         return Independent(older, head)
-    return Independent(base, head, are_same_runs=not changed)
+    return Independent(base, head, are_same_runs=True)
 
 
-def without_outdated(side: Side) -> Side:
-    runs = [run for run in side.runs if not run.is_outdated]
-    return side.keeping(runs, BEFORE_A_CHANGE)
+def _name(run: SideRun) -> str:
+    return run.common_name or run.run
+
+
+def _excluding(side: Side, names: set[str]) -> Side:
+    runs = [run._replace(left_out=EXCLUDED) if _name(run) in names else run for run in side.runs]
+    return replace(side, runs=runs)
 
 
 def _without_history(tree: Side, baseline_start: str) -> Side:
@@ -113,17 +135,16 @@ def compared_field(base: Side, head: Side, field: str) -> bool:
     in_base, in_head = base.names(field), head.names(field)
     if not in_base or not in_head or in_base & in_head:
         return False
-    kinds = {base.kind, head.kind}
     if field == "harness" and compared_field(base, head, "model"):
         return True
-    return len(in_base) == len(in_head) == 1 and (field in kinds or kinds <= {"folder", "batch"})
+    return len(in_base) == len(in_head) == 1
 
 
 def _result(run: SideRun) -> tuple[object, ...]:
-    return run.batch, run.moment, run.status, run.score, run.duration_s, run.cost_usd, run.stack
+    cost = None if run.is_cost_estimated or not run.cost_usd else run.cost_usd
+    return run.batch, run.moment, run.status, run.score, run.duration_s, cost, run.stack
 
 
 def _meet(base: Side, head: Side) -> bool:
-    line = attrgetter("suite", "card", "variant", "model", "harness")
-    old, new = ({line(run) for run in side.runs if not run.is_oracle} for side in (base, head))
+    old, new = ({_line(run) for run in side.runs if not run.is_oracle} for side in (base, head))
     return bool(old & new)

@@ -13,7 +13,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from benchdb._compare.sides import Awards, Side, SideRun, Version
+from benchdb._compare.records import Awards, SavedRecords, Tool
+from benchdb._compare.sides import Card, Side, SideRun, Version
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.files import parse_json, read_text, refuse_conflict_markers, too_large
 from benchdb._core.reading.limits import MB
@@ -48,13 +49,19 @@ def baseline_text(side: Side, selector: str) -> str:
     """The same runs always give the same text."""
     if not any(run.score is not None and not run.is_oracle for run in side.runs):
         raise BenchdbError(f"{plain(side.label)} has no scored runs, so it cannot be a baseline.")
-    awards = side.awards([run.run for run in side.runs])
+    names = [run.run for run in side.runs]
+    awards, tools = side.records.awards(names), side.records.tools(names)
+    tags = defaultdict(list)
+    for tag in sorted(side.tags):
+        for tagged in side.tags[tag]:
+            tags[tagged].append(tag)
     setups: dict[str, int] = {}
     cards = defaultdict(list)
     for run in side.runs:
         setup = {name: getattr(run, name) for name in _SETUP} | {"stack": dict(run.stack) or None}
         number = setups.setdefault(json.dumps(_known(setup)), len(setups))
-        cards[run.suite, run.card, run.version].append(_run_entry(run, number, awards))
+        entry = _run_entry(run, number, awards, tools.get(run.run, {}))
+        cards[run.suite, run.card, run.version].append(entry)
 
     lines: list[Mapping[str, Any]] = [{"format_version": FORMAT_VERSION, "baseline_of": selector}]
     lines += [{"setup": number, **json.loads(setup)} for setup, number in setups.items()]
@@ -68,6 +75,8 @@ def baseline_text(side: Side, selector: str) -> str:
                 "card_hash": version.card_hash,
                 "clues": version.clues and json.loads(version.clues),
                 "known_versions": stated or None,
+                "tags": tags.get((suite, card)),
+                "cluster": side.clusters.get((suite, card)),
                 "runs": runs,
             }
         )
@@ -86,25 +95,40 @@ def load_baseline(root: Path, name: str) -> tuple[Side, str]:
     header: Any = next(entries, (1, None))[1]
     _check_header(path, header)
 
-    runs, setups, known, awards = [], {}, {}, {}
+    runs, setups, known, clusters, records = [], {}, {}, {}, SavedRecords()
+    tags: dict[str, set[Card]] = defaultdict(set)
     for number, entry in entries:
         try:
             if "setup" in entry:
                 setups[entry["setup"]] = entry
                 continue
-            known[entry["suite"], entry["card"]] = [
+            card = entry["suite"], entry["card"]
+            if cluster := _texts(entry, "cluster"):
+                clusters[card] = cluster["cluster"]
+            for tag in entry.get("tags", ()):
+                tags[str(tag)].add(card)
+            known[card] = [
                 KnownVersion(**_NO_LABEL | _texts(one)) for one in entry.get("known_versions", ())
             ]
             for one in entry["runs"]:
                 runs.append(_attempt(entry, setups[one["setup"]], one))
                 criteria = one.get("criteria", {})
-                awards[one["run"]] = {key: _amount(criteria, key) or 0.0 for key in criteria}
+                awards = {key: _amount(criteria, key) or 0.0 for key in criteria}
+                records.saved_awards[one["run"]] = awards
+                if tools := one.get("tools"):
+                    records.saved_tools[one["run"]] = {n: _tool(use) for n, use in tools.items()}
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             message = f"this line is not as benchdb wrote it. {_SAVE_AGAIN}"
             raise InputError(path, message, number) from error
     runs.sort(key=lambda run: run.run)
     side = Side(
-        label=f"baseline:{name}", kind="baseline", runs=runs, awards=lambda _: awards, known=known
+        label=f"baseline:{name}",
+        kind="baseline",
+        runs=runs,
+        records=records,
+        known=known,
+        clusters=clusters,
+        tags=tags,
     )
     return side, str(header["baseline_of"])
 
@@ -118,6 +142,7 @@ def describe_baseline(root: Path, name: str) -> dict[str, object]:
         "selector": selector,
         "cards": len({(run.suite, run.card) for run in runs}),
         "models": len({run.model for run in runs}),
+        "batches": len({run.batch for run in runs}),
         "runs": len(runs),
         "first_date": days[0] if days else None,
         "last_date": days[-1] if days else None,
@@ -153,7 +178,13 @@ def _entries(path: Path) -> Iterator[tuple[int, Any]]:
                 raise InputError(path, f"this line is not JSON. {_SAVE_AGAIN}", number) from error
 
 
-def _run_entry(run: SideRun, setup: int, awards: Awards) -> dict[str, Any]:
+def _run_entry(
+    run: SideRun, setup: int, awards: Awards, tools: Mapping[str, Tool]
+) -> dict[str, Any]:
+    uses = {
+        name: _known({**use._asdict(), "error_texts": sorted(use.error_texts) or None})
+        for name, use in tools.items()
+    }
     return _known(
         {
             "run": run.run,
@@ -163,10 +194,17 @@ def _run_entry(run: SideRun, setup: int, awards: Awards) -> dict[str, Any]:
             "score": run.score,
             "oracle": True if run.is_oracle else None,
             "cost_usd": run.cost_usd,
+            "is_cost_estimated": True if run.is_cost_estimated else None,
             "duration_s": run.duration_s,
             "criteria": awards.get(run.run) or None,
+            "tools": uses or None,
         }
     )
+
+
+def _tool(use: dict[str, Any]) -> Tool:
+    errors = int(use["errors"]) if "errors" in use else None
+    return Tool(errors, int(use["repeated_calls"]), dict.fromkeys(use.get("error_texts", ())))
 
 
 def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -> SideRun:
@@ -191,6 +229,7 @@ def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -
         score=score,
         is_oracle=run.get("oracle") is True,
         cost_usd=_amount(run, "cost_usd"),
+        is_cost_estimated=run.get("is_cost_estimated") is True,
         duration_s=_amount(run, "duration_s"),
         judge=names.get("judge"),
         hardware=names.get("hardware"),

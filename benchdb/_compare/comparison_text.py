@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from benchdb._compare.results import Comparison, Measure, Part, SideSummary, Unpaired
+from benchdb._compare.results import Comparison, Fall, Measure, Part, Review, SideSummary, Unpaired
 from benchdb._core.text_tables import markdown, plain, table
 from benchdb._core.wording import count, p_text, signed
 from benchdb._results.changes.suspects import listed
@@ -15,12 +15,19 @@ _LINES_IN_A_COMMENT = 50
 # GitHub refuses a comment of more than 65,536 characters.
 _LONGEST_COMMENT = 50_000
 _THE_REST = "`--format json` has them all."
-_MOVE_COLUMNS = ("Base", "Head", "Change", "95% interval", "Runs", "Significant")
+_NOT_IN_JSON = ("key", "are_rivals")
 
 
 def comparison_text(comparison: Comparison, output_format: str) -> str:
+    comparison = replace(comparison, cards=tuple(comparison.cards), tags=tuple(comparison.tags))
     if output_format == "json":
-        return json.dumps({"format_version": 1, **asdict(comparison)}, indent=2)
+        fields = asdict(
+            comparison,
+            dict_factory=lambda items: {
+                key: value for key, value in items if key not in _NOT_IN_JSON
+            },
+        )
+        return json.dumps({"format_version": 1, **fields}, indent=2)
     text = "\n\n".join(_Page(output_format).blocks(comparison))
     if output_format == "markdown" and len(text) > _LONGEST_COMMENT:
         return text[:_LONGEST_COMMENT].rpartition("\n")[0] + f"\n\nLines are left out. {_THE_REST}"
@@ -34,53 +41,81 @@ class _Page:
         self.escape = markdown if self.is_markdown else plain
 
     def blocks(self, found: Comparison) -> Iterator[str]:
-        verdict = found.verdict.replace("-", " ").upper()
-        if found.failures and found.verdict != "regression":
-            verdict += ", BUT A CHECK FAILED"
-        title = f"{verdict}: {self.escape(found.base.label)} → {self.escape(found.head.label)}"
+        yield from self.verdict(found)
+        names = (found.base.name, found.head.name) if found.are_rivals else ("Base", "Head")
+        sides = [_side(names[0], found.base), _side(names[1], found.head)]
+        columns = ("Side", "Mean", "95% interval", "Runs", "Paired", "Errors", "Pending")
+        yield table(columns, sides, self.format)
+        # A table's header is taken as it is.
+        moved = (*map(self.escape, names), "Difference" if found.are_rivals else "Change")
+        yield from self.moves(found, moved)
+        yield from self.causes(found, moved)
+
+        unpaired = [_unpaired(one) for one in found.unpaired]
+        header = ("Status", "Card", "Variant", "Models", "Versions", *moved[:2])
+        shown = _LINES_IN_A_COMMENT if self.is_markdown else None
+        yield from self.section("Cards that were not paired", header, unpaired, shown)
+        yield from self.listing("Notes", found.notes)
+
+    def verdict(self, found: Comparison) -> Iterator[str]:
+        failures = found.failures[found.verdict == "regression" :]
+        title = found.heading + (", but a check failed" if failures == found.failures != () else "")
+        title = title if found.are_rivals else title.upper()
+        labels = (" v " if found.are_rivals else " → ").join((found.base.label, found.head.label))
+        title = self.escape(f"{title}: {labels}")
         yield f"### {title}" if self.is_markdown else title
         yield self.escape(found.reason)
         if found.delta is not None:
             yield self.lines(_figures(found))
-        failures = found.failures[found.verdict == "regression" :]
         alerts = [f"FAILED: {line}" for line in failures]
         if alerts := alerts + [f"WARNING: {line}" for line in found.warnings]:
             yield self.lines(alerts)
 
-        sides = [_side("Base", found.base), _side("Head", found.head)]
-        columns = ("Side", "Mean", "95% interval", "Runs", "Paired", "Errors", "Pending")
-        yield table(columns, sides, self.format)
-        groups = [_move(part) for part in found.groups]
-        yield from self.section(
-            "Variants and models", ("Of", *_MOVE_COLUMNS), groups, _GROUPS_SHOWN
-        )
+    def moves(self, found: Comparison, moved: Sequence[str]) -> Iterator[str]:
         cards = sorted(found.cards, key=lambda part: not part.is_significant)
-        moves = [_move(part) for part in cards if part.delta]
-        yield from self.section(
-            "Cards that moved most", ("Of", *_MOVE_COLUMNS), moves, _MOVES_SHOWN
-        )
+        for title, noun, parts, shown in (
+            ("Variants and models", "Group", found.groups, _GROUPS_SHOWN),
+            ("Tags that differ", "Tag", [tag for tag in found.tags if tag.delta], _MOVES_SHOWN),
+            ("Cards that moved most", "Card", [card for card in cards if card.delta], _MOVES_SHOWN),
+        ):
+            header = [noun, *moved, "95% interval", "Runs on each side", "Significant alone"]
+            width = None if any(part.is_significant for part in parts) else -1
+            rows = [_move(part, noun)[:width] for part in parts]
+            yield from self.section(title, header[:width], rows, shown)
+
+    def causes(self, found: Comparison, moved: Sequence[str]) -> Iterator[str]:
+        lower = f"Where {found.head.name} lost points" if found.are_rivals else "Why cards fell"
+        falls = [_fall(fall) for fall in found.falls if fall.criterion or fall.reason]
+        yield from self.listing(self.escape(lower), falls)
         criteria = [
             (
-                f"card {move.card}" + (f", variant {move.variant}" if move.variant else ""),
-                move.criterion,
+                move.card + (f", variant {move.variant}" if move.variant else ""),
+                _criterion(move.criterion, move.description),
                 f"{move.base:.1f}",
                 f"{move.head:.1f}",
                 signed(move.delta),
             )
             for move in found.criteria[:_MOVES_SHOWN]
         ]
-        header: Sequence[str] = ("Of", "Criterion", *_MOVE_COLUMNS[:3])
-        yield from self.section("Criteria that moved most, in % of their maximum", header, criteria)
+        title = "Criteria that moved most, in % of their maximum"
+        yield from self.section(title, ("Card", "Criterion", *moved), criteria)
+        yield from self.listing("Where agents struggled more", found.struggles)
+        if found.reviews:
+            reviews = "\n\n".join(map(self.review, found.reviews))
+            yield self.titled("Model-written reviews, which may be wrong", reviews)
         measures = [_measure(measure) for measure in found.measures]
-        header = ("Per run", *_MOVE_COLUMNS[:3], "Flag")
+        header = ("Per run", *moved, "Flag")
         yield from self.section("Cost and duration", header, measures, _MOVES_SHOWN)
         stack = [f"{one.name}: {listed(one.base)} → {listed(one.head)}" for one in found.stack]
         yield from self.listing("What else differs (suspects, not causes)", stack)
-        unpaired = [_unpaired(one) for one in found.unpaired]
-        header = ("Status", "Card", "Variant", "Models", "Versions", "Base", "Head")
-        shown = _LINES_IN_A_COMMENT if self.is_markdown else None
-        yield from self.section("Cards that were not paired", header, unpaired, shown)
-        yield from self.listing("Notes", found.notes)
+
+    def review(self, review: Review) -> str:
+        """Quoted as plain text: a run can steer what its reviewer writes."""
+        lines = filter(None, (line.strip().lstrip("#> ") for line in review.text.splitlines()))
+        quoted = ("\n>\n" if self.is_markdown else "\n").join(
+            f"> {self.escape(line)}" for line in lines
+        )
+        return f"{self.escape(f'On {review.label}, run {review.run}:')}\n{quoted}"
 
     def section(
         self,
@@ -113,8 +148,9 @@ def _figures(found: Comparison) -> list[str]:
     interval = _interval(found.ci_low, found.ci_high, is_change=True)
     test = "two-sided sign-flip" if found.test == "sign-flip" else "one-sided permutation"
     pairs = found.wins + found.ties + found.losses
+    whose = f", {found.head.name} minus {found.base.name}" if found.are_rivals else ""
     return [
-        f"Difference: {signed(found.delta)} points (95% interval {interval or 'unknown'}), "
+        f"Difference{whose}: {signed(found.delta)} points (95% interval {interval or 'unknown'}), "
         f"{p_text(found.p)}, {test} test",
         f"Wins {found.wins:,}, ties {found.ties:,}, losses {found.losses:,}, "
         f"in {count(pairs, 'pair')} on {count(found.paired_cards, 'card')}",
@@ -126,26 +162,39 @@ def _side(name: str, side: SideSummary) -> tuple[object, ...]:
     return name, _score(side.mean), interval, side.runs, side.paired_runs, side.errors, side.pending
 
 
-def _move(part: Part) -> tuple[object, ...]:
+def _move(part: Part, noun: str) -> tuple[object, ...]:
     return (
-        part.label,
+        part.label.removeprefix(f"{noun.lower()} "),
         _score(part.base),
         _score(part.head),
         signed(part.delta),
-        _interval(part.ci_low, part.ci_high, is_change=True),
-        f"{part.base_runs} v {part.head_runs}",
-        "" if part.p is None else p_text(part.p),
+        _interval(part.ci_low, part.ci_high, is_change=True) or "too few runs",
+        f"{part.base_runs:,} and {part.head_runs:,}",
+        "no" if part.p is None else p_text(part.p),
     )
 
 
+def _fall(fall: Fall) -> str:
+    words = f"{fall.label} ({signed(fall.delta)})"
+    if fall.criterion:
+        words += f" lost points on {_criterion(fall.criterion, fall.description).rstrip('.')}"
+    return f"{words}. Run {fall.run}: {fall.reason or 'no reason was recorded'}"
+
+
+def _criterion(name: str, description: str | None) -> str:
+    return f"{name}: {description}" if description and description != name else name
+
+
 def _measure(measure: Measure) -> tuple[object, ...]:
-    name, unit = ("cost", "USD") if measure.name == "cost_usd" else ("duration", "s")
+    is_cost = measure.name == "cost_usd"
+    name, unit, flag = ("cost", "USD", "COSTLIER") if is_cost else ("duration", "s", "SLOWER")
+    name += " (estimated)" if measure.is_estimated else ""
     amounts = (measure.base, measure.head)
     return (
         f"{name}, {measure.part}" if measure.part else name,
         *(f"{one:,.0f} {unit}" if one >= 100 else f"{one:.3g} {unit}" for one in amounts),
         None if measure.change_percent is None else f"{signed(measure.change_percent)}%",
-        "SLOWER" if measure.is_flagged else "",
+        flag if measure.is_flagged else "",
     )
 
 

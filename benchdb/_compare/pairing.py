@@ -1,16 +1,16 @@
 """Pairs the runs of two sides, and accounts for every card that finds no partner."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchdb._compare.results import Unpaired
-from benchdb._compare.sides import Side, SideRun, Version
-from benchdb._stats.paired import Cell
+from benchdb._compare.sides import Card, Side, SideRun, Version
+from benchdb._stats.paired import Cell, delta
 
-_BothSides = tuple[list[SideRun], list[SideRun]]
+BothSides = tuple[list[SideRun], list[SideRun]]
 
 
 class Line(NamedTuple):
@@ -23,8 +23,7 @@ class Line(NamedTuple):
     harness: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Pair:
+class Pair(NamedTuple):
     line: Line
     version: Version
     # Scored runs.
@@ -32,10 +31,13 @@ class Pair:
     head: list[SideRun]
     # One for each period in which both sides ran.
     cells: list[Cell]
+    delta: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pairing:
+    # All runs but the oracles'.
+    lines: Mapping[Line, BothSides]
     pairs: list[Pair]
     unpaired: list[Unpaired]
     # How many cards have a score in the base.
@@ -46,61 +48,83 @@ class Pairing:
     # Scored runs that are left out, although their card has runs on the other side.
     runs_of_other_versions: int
     runs_of_other_periods: int
+    runs_of_other_setups: int
 
     @property
     def lost_cards(self) -> list[str]:
         return sorted({card.card for card in self.unpaired if card.base_runs})
 
 
-def pair_runs(base: Side, head: Side, *, by_model: bool, by_harness: bool) -> Pairing:
-    lines = _lines(base, head, by_model, by_harness)
-    pairs, alone = [], []
-    other_versions = other_periods = 0
+def pair_runs(base: Side, head: Side, compared: Collection[str], *, are_rivals: bool) -> Pairing:
+    """`compared` holds "model" or "harness" where the sides are meant to differ in that."""
+    lines = _lines(base, head, compared)
+    clusters = {**base.clusters, **head.clusters}
+    has_periods = any(run.period for side in (base, head) for run in side.runs)
+    pairs, alone, base_cards = [], [], set()
+    other_versions = other_periods = other_setups = 0
     for line, (base_runs, head_runs) in lines.items():
-        before, after = _by_version(base_runs), _by_version(head_runs)
-        for version in [version for version in before if version in after]:
-            old, new = before[version], after[version]
-            pair = _pair(line, version, old, new)
-            other_periods += len(old) + len(new) - len(pair.base) - len(pair.head)
-            pairs += [pair] if pair.cells else []
+        card, before, after = line[:2], _by_version(base_runs), _by_version(head_runs)
+        cluster = (line.suite, clusters[card]) if card in clusters else None
+        for version, old in before.items():
+            base_cards.add(card)
+            if (new := after.get(version)) is None:
+                continue
+            if has_periods:
+                other_periods += len(old) + len(new)
+                old, new, cells = _by_period(card, old, new, cluster)
+                other_periods -= len(old) + len(new)
+            else:
+                cells = [Cell(card, _scores(old), _scores(new), 1.0, cluster)]
+            if cells:
+                pairs.append(Pair(line, version, old, new, cells, delta(cells)))
+        if before and before.keys() == after.keys():
+            continue
         if status := _status(before, after, bool(head_runs)):
             alone.append((status, line))
         else:
             other_versions += sum(len(before[version]) for version in before.keys() - after.keys())
 
     # A model that one side never ran makes no card new or missing, if others pair on that card.
+    # Nor does any harness, where two models are compared.
     ran = [{line[3:] for line, runs in lines.items() if runs[side]} for side in (0, 1)]
-    paired = {pair.line[:3] for pair in pairs}
-    cards: dict[tuple[Any, ...], _BothSides] = defaultdict(lambda: ([], []))
+    paired = {pair.line[:3] for pair in pairs} if alone else set()
+    cards: dict[tuple[Any, ...], BothSides] = defaultdict(lambda: ([], []))
     for status, line in alone:
-        if line[:3] not in paired or all(line[3:] in models for models in ran):
+        is_on_both = all(line[3:] in models for models in ran)
+        if line[:3] in paired and is_on_both and are_rivals:
+            other_setups += sum(len(_scores(runs)) for runs in lines[line])
+        elif line[:3] not in paired or is_on_both:
             for gathered, runs in zip(cards[status, *line[:3]], lines[line], strict=True):
                 gathered += runs
 
     def only_in(side: int) -> list[str]:
-        own = (runs[side] for line, runs in lines.items() if line[3:] not in ran[1 - side])
+        lone = ran[side] - ran[1 - side]
+        own = (lines[line][side] for _, line in alone if line[3:] in lone)
         return sorted({contender(runs[0].model, runs[0].harness) for runs in own if runs})
 
     return Pairing(
+        lines=lines,
         pairs=pairs,
         unpaired=[_unpaired(key, *runs) for key, runs in sorted(cards.items())],
-        base_cards=len({line[:2] for line, runs in lines.items() if _scores(runs[0])}),
+        base_cards=len(base_cards),
         only_in_base=only_in(0),
         only_in_head=only_in(1),
         runs_of_other_versions=other_versions,
         runs_of_other_periods=other_periods,
+        runs_of_other_setups=other_setups,
     )
 
 
-def _lines(base: Side, head: Side, by_model: bool, by_harness: bool) -> dict[Line, _BothSides]:
-    lines: dict[tuple[Any, ...], _BothSides] = defaultdict(lambda: ([], []))
+def _lines(base: Side, head: Side, compared: Collection[str]) -> dict[Line, BothSides]:
+    by_model, by_harness = "model" not in compared, "harness" not in compared
+    lines: dict[tuple[Any, ...], BothSides] = defaultdict(lambda: ([], []))
     for index, side in enumerate((base, head)):
         for run in side.runs:
             if not run.is_oracle:
                 model = run.model if by_model else None
                 key = run.suite, run.card, run.variant, model, run.harness if by_harness else None
                 lines[key][index].append(run)
-    return {Line(*key): lines[key] for key in sorted(lines)}
+    return {Line._make(key): lines[key] for key in sorted(lines)}
 
 
 def contender(model: str, harness: str) -> str:
@@ -122,15 +146,20 @@ def _by_version(runs: Iterable[SideRun]) -> dict[Version, list[SideRun]]:
     return found
 
 
-def _pair(line: Line, version: Version, base: list[SideRun], head: list[SideRun]) -> Pair:
+def _by_period(
+    card: Card, base: list[SideRun], head: list[SideRun], cluster: Hashable
+) -> tuple[list[SideRun], list[SideRun], list[Cell]]:
+    """The runs of the periods in which both sides ran, and a cell for each of those."""
     periods = {run.period for run in base} & {run.period for run in head}
-    base = [run for run in base if run.period in periods]
-    head = [run for run in head if run.period in periods]
-    scores = [(_scores(base, period), _scores(head, period)) for period in sorted(periods)]
+    base, head = ([run for run in side if run.period in periods] for side in (base, head))
+    scores = [
+        [_scores(run for run in side if run.period == period) for side in (base, head)]
+        for period in sorted(periods)
+    ]
     # A period weighs as much as its thinner side, and the periods of one pair weigh 1 together.
     total = sum(min(len(old), len(new)) for old, new in scores)
-    cells = [Cell(line[:2], old, new, min(len(old), len(new)) / total) for old, new in scores]
-    return Pair(line, version, base, head, cells)
+    cells = [Cell(card, old, new, min(len(old), len(new)) / total, cluster) for old, new in scores]
+    return base, head, cells
 
 
 def _status(before: Iterable[Version], after: Iterable[Version], head_ran: bool) -> str | None:
@@ -161,5 +190,5 @@ def _mean_of_one_version(runs: Sequence[SideRun]) -> float | None:
     return fmean(_scores(runs)) if len(_by_version(runs)) == 1 else None
 
 
-def _scores(runs: Iterable[SideRun], period: int | None = None) -> list[float]:
-    return [run.score for run in runs if run.score is not None and period in (None, run.period)]
+def _scores(runs: Iterable[SideRun]) -> list[float]:
+    return [run.score for run in runs if run.score is not None]

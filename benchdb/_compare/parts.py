@@ -1,12 +1,16 @@
-"""The variants, models and cards that a comparison also looks at one by one."""
+"""The variants, models, tags and cards that a comparison also looks at one by one."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
+from typing import overload
 
 from benchdb._compare.pairing import Pair, version_name
 from benchdb._compare.results import Part
+from benchdb._compare.sides import Card, SideRun
+from benchdb._stats.luck import Luck
 from benchdb._stats.paired import Cell, delta, difference_interval, means
 
 _GROUPS = (
@@ -22,74 +26,170 @@ _CARD = ("suite", "card", "version", "variant")
 _OTHER_CUTS_OF_A_CARD = (("suite", "card"), (*_CARD, "model", "harness"))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Slice:
-    """The pairs that agree in some fields."""
+    """The pairs that agree in some fields, or whose cards have one tag."""
 
-    label: str
-    fields: tuple[str, ...]
-    pairs: list[Pair]
+    __slots__ = ("cells", "delta", "fields", "named", "pairs", "tag")
+
+    def __init__(
+        self,
+        pairs: list[Pair],
+        fields: tuple[str, ...] = (),
+        named: Collection[object] = (),
+        tag: str | None = None,
+    ) -> None:
+        self.pairs = pairs
+        self.fields = fields
+        # What its label must name to tell it from the others.
+        self.named = named
+        self.tag = tag
+        self.cells: list[Cell] = (
+            pairs[0].cells if len(pairs) == 1 else [cell for pair in pairs for cell in pair.cells]
+        )
+        self.delta = pairs[0].delta if len(pairs) == 1 else delta(self.cells)
 
     @property
-    def cells(self) -> list[Cell]:
-        return [cell for pair in self.pairs for cell in pair.cells]
+    def label(self) -> str:
+        if self.tag is not None:
+            return f"tag {self.tag}"
+        line, version = self.pairs[0].line, self.pairs[0].version
+        words = [f"card {line.card}"] if "card" in self.fields else []
+        if "version" in self.fields and line[:2] in self.named:
+            words.append(f"version {version_name(version)}")
+        words += [f"{n} {getattr(line, n) or '(none)'}" for n in self.fields if n in self.named]
+        return ", ".join(words)
 
-    def measured(self, p: float | None, *, across_cards: bool) -> Part:
-        cells, first = self.cells, self.pairs[0]
+    @property
+    def values(self) -> dict[str, str]:
+        first = self.pairs[0]
         values = {name: getattr(first.line, name) for name in self.fields if name != "version"}
         if "version" in self.fields:
             values |= {"card_version": first.version.label, "card_hash": first.version.card_hash}
-        base, head = means(cells)
-        across_cards = across_cards and "card" not in self.fields
-        low, high = difference_interval(cells, across_cards=across_cards) or (None, None)
+        return values | ({} if self.tag is None else {"tag": self.tag})
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(ascii(self.values).encode()).hexdigest()[:12]
+
+    def telling_runs(self) -> tuple[SideRun, SideRun]:
+        """A run of each side that show its move best: for a fall, the best and the worst."""
+        sign = 1 if self.delta > 0 else -1
+        pair = max(self.pairs, key=lambda pair: sign * pair.delta)
+        return (
+            min(pair.base, key=lambda run: sign * (run.score or 0)),
+            max(pair.head, key=lambda run: sign * (run.score or 0)),
+        )
+
+    def measured(self, p: float | None, luck: Luck | None, *, across_cards: bool) -> Part:
+        base, head = means(self.cells)
+        interval = difference_interval(
+            self.cells,
+            across_cards=across_cards and "card" not in self.fields,
+            luck_variance=luck.variance(self.cells) if luck else 0,
+        )
+        low, high = (None, None) if interval in (None, (-100, 100)) else interval or (None, None)
+        base_run, head_run = self.telling_runs()
         return Part(
             label=self.label,
-            **values,
+            **self.values,
             base=base,
             head=head,
-            delta=delta(cells),
+            delta=self.delta,
             ci_low=low,
             ci_high=high,
             base_runs=sum(len(pair.base) for pair in self.pairs),
             head_runs=sum(len(pair.head) for pair in self.pairs),
+            base_run=base_run.run,
+            head_run=head_run.run,
             is_significant=p is not None,
             p=p,
+            key=self.key,
         )
 
 
-def groups_of(pairs: Sequence[Pair]) -> list[Slice]:
-    return [one for one in _slices(pairs, _GROUPS) if len(one.pairs) < len(pairs)]
+class Parts(Sequence[Part]):
+    """Measured when asked for, since a page shows thirty cards of perhaps thousands."""
+
+    def __init__(self, slices: Sequence[Slice], measured: Callable[[Slice], Part]) -> None:
+        self._slices = slices
+        self._measured = measured
+
+    def __len__(self) -> int:
+        return len(self._slices)
+
+    @overload
+    def __getitem__(self, index: int) -> Part: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Part]: ...
+    def __getitem__(self, index: int | slice) -> Part | list[Part]:
+        if isinstance(index, slice):
+            return list(map(self._measured, self._slices[index]))
+        return self._measured(self._slices[index])
 
 
-def cards_of(pairs: Sequence[Pair]) -> tuple[list[Slice], list[Slice]]:
-    """Each card version and variant; then the cuts that are shown only when significant."""
-    found = _slices(pairs, (_CARD, *_OTHER_CUTS_OF_A_CARD))
-    return [one for one in found if one.fields == _CARD], [o for o in found if o.fields != _CARD]
+class Slices:
+    """Every way in which the pairs are cut."""
+
+    def __init__(self, pairs: Sequence[Pair], tags: Mapping[str, Collection[Card]]) -> None:
+        self._pairs = pairs
+        self._tags = tags
+        self._by_card: dict[Card, list[Pair]] = defaultdict(list)
+        for pair in pairs:
+            self._by_card[pair.line[:2]].append(pair)
+        suites, _, *others = zip(*(pair.line for pair in pairs), strict=True)
+        columns = zip(("suite", "variant", "model", "harness"), (suites, *others), strict=True)
+        self._varying = {name for name, values in columns if len(set(values)) > 1}
+        reversioned = {
+            card
+            for card, own in self._by_card.items()
+            if len(own) > 1 and len({pair.version for pair in own}) > 1
+        }
+        self._named: set[object] = {*self._varying, *reversioned}
+
+    @cached_property
+    def groups(self) -> list[Slice]:
+        cuts = [fields for fields in _GROUPS if self._varying.intersection(fields)]
+        return largest_move_first(self._cut(self._pairs, cuts))
+
+    @cached_property
+    def cards(self) -> list[Slice]:
+        """Each card version and variant."""
+        return largest_move_first([one for one in self.all_of_cards if one.fields == _CARD])
+
+    @cached_property
+    def all_of_cards(self) -> list[Slice]:
+        """With the cuts that are shown only when significant."""
+        found = []
+        for own in self._by_card.values():
+            if len(own) == 1:
+                found.append(Slice(own, _CARD, self._named))
+            else:
+                found += self._cut(own, (_CARD, *_OTHER_CUTS_OF_A_CARD))
+        return found
+
+    @cached_property
+    def tags(self) -> list[Slice]:
+        """Those that some cards have and others lack, with the largest fall first."""
+        members = {
+            tag: [pair for card in sorted(cards) for pair in self._by_card.get(card, ())]
+            for tag, cards in sorted(self._tags.items())
+        }
+        found = [Slice(own, tag=t) for t, own in members.items() if 0 < len(own) < len(self._pairs)]
+        return sorted(found, key=attrgetter("delta"))
+
+    def _cut(self, pairs: Sequence[Pair], cuts: Sequence[tuple[str, ...]]) -> list[Slice]:
+        """Two cuts that hold the same pairs are one slice, and one test."""
+        found: dict[tuple[int, ...], Slice] = {}
+        for fields in cuts:
+            members = defaultdict(list)
+            key = attrgetter(*(name if name == "version" else f"line.{name}" for name in fields))
+            for index, pair in enumerate(pairs):
+                members[key(pair)].append(index)
+            for indexes in map(tuple, members.values()):
+                if indexes not in found:
+                    found[indexes] = Slice([pairs[index] for index in indexes], fields, self._named)
+        return list(found.values())
 
 
-def _slices(pairs: Sequence[Pair], cuts: Sequence[tuple[str, ...]]) -> list[Slice]:
-    """Two cuts that hold the same pairs are one slice, and one test."""
-    varying = {
-        name
-        for name in ("suite", "variant", "model", "harness")
-        if len({getattr(pair.line, name) for pair in pairs}) > 1
-    }
-    versions = defaultdict(set)
-    for pair in pairs:
-        versions[pair.line[:2]].add(pair.version)
-
-    found: dict[tuple[int, ...], Slice] = {}
-    for fields in cuts:
-        members = defaultdict(list)
-        key = attrgetter(*(name if name == "version" else f"line.{name}" for name in fields))
-        for index, pair in enumerate(pairs):
-            members[key(pair)].append(index)
-        for indexes in members.values():
-            first = pairs[indexes[0]]
-            words = [f"card {first.line.card}"] if "card" in fields else []
-            if "version" in fields and len(versions[first.line[:2]]) > 1:
-                words.append(f"version {version_name(first.version)}")
-            words += [f"{n} {getattr(first.line, n) or '(none)'}" for n in fields if n in varying]
-            own = [pairs[index] for index in indexes]
-            found.setdefault(tuple(indexes), Slice(", ".join(words), fields, own))
-    return list(found.values())
+def largest_move_first(slices: Sequence[Slice]) -> list[Slice]:
+    return sorted(slices, key=lambda one: (-abs(one.delta), one.delta))

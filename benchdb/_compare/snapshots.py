@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from benchdb._core.annotations import ANNOTATIONS_FILE
 from benchdb._core.errors import BenchdbError
 from benchdb._core.git import git
 from benchdb._core.settings import SETTINGS_NAMES, load_settings
@@ -41,7 +42,8 @@ def snapshot(root: Path, ref: str, scratch: Path) -> Path:
 
     tree = copy / root.resolve().relative_to(Path(top).resolve())
     above = [folder for folder in (tree, *tree.parents) if folder.is_relative_to(copy)]
-    _write_out(copy, ref, [folder / name for folder in above for name in SETTINGS_NAMES])
+    names = (*SETTINGS_NAMES, ANNOTATIONS_FILE)
+    _write_out(copy, ref, [folder / name for folder in above for name in names])
     settings = load_settings(tree)
     _write_out(copy, ref, [tree / name for name in settings.folders] if settings.root else [tree])
     if not tree.resolve().is_relative_to(copy.resolve()):

@@ -9,22 +9,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchdb._compare.alignment import with_common_names
+from benchdb._compare.as_ranked import current
 from benchdb._compare.baselines import baseline_names, baseline_path, load_baseline
-from benchdb._compare.comparison import (
-    compare_selections,
-    compare_sides,
-    kind_of_selection,
-    selected_side,
-)
-from benchdb._compare.periods import Periods
+from benchdb._compare.comparison import compare_selections, compare_sides
+from benchdb._compare.matching import kind_of_selection
+from benchdb._compare.measures import Limits
+from benchdb._compare.reading import EVERYTHING, SideReader, with_version_clues
 from benchdb._compare.results import Comparison
-from benchdb._compare.sides import Kind, Side, read_side, with_version_clues
+from benchdb._compare.sides import Kind, Side
 from benchdb._compare.snapshots import snapshot
 from benchdb._core.errors import InputError, NothingToIngest
 from benchdb._core.wording import some
 from benchdb._ingest import ingest
 from benchdb._results.opening import open_results
-from benchdb._results.selection import Selection, parse_selector
+from benchdb._results.selection import Selection, parse_selector, unknown_name
 from benchdb._store.database import explained_failures
 
 _IN_DATABASE = ("batch", "model", "harness", "date")
@@ -37,18 +35,30 @@ class Sources:
         self._resources = resources
         self._db = db
         self._root = root
-        self._within = within
+        self._tag = within.tag
+        # A side may know its cards' tags only from the other, so a tag narrows last.
+        self._within = replace(within, tag=None)
 
-    def compare(self, base: str, head: str, *, slower_percent: float) -> Comparison:
+    def compare(self, base: str, head: str, limits: Limits) -> Comparison:
         if _split(base)[0] in _IN_DATABASE and _split(head)[0] in _IN_DATABASE:
             selections = parse_selector(base), parse_selector(head)
+            within = replace(self._within, tag=self._tag)
             return compare_selections(
-                self._open(self._db), *selections, self._within, slower_percent=slower_percent
+                self._open(self._db), *selections, within, limits=limits, explained=True
             )
-        sides = with_common_names(self.side(base, is_base=True), self.side(head))
-        return compare_sides(*sides, slower_percent=slower_percent)
+        old, new = with_common_names(self._side(base, is_base=True), self._side(head))
+        return compare_sides(self._tagged(old), self._tagged(new), limits)
 
-    def side(self, text: str, *, is_base: bool = False) -> Side:
+    def side(self, text: str) -> Side:
+        """The runs that count."""
+        return self._tagged(self._side(text)).counted()
+
+    def _tagged(self, side: Side) -> Side:
+        if self._tag is not None and self._tag not in side.tags:
+            raise unknown_name("tag", self._tag, sorted(side.tags))
+        return side.narrowed(Selection(tag=self._tag))
+
+    def _side(self, text: str, *, is_base: bool = False) -> Side:
         """A base that holds nothing yet is no mistake: it gives the verdict no-baseline."""
         kind, name = _split(text)
         if kind == "baseline":
@@ -60,7 +70,7 @@ class Sources:
             return self._ingested(Path(text), text, "folder", is_base)
         selection = parse_selector(text)
         connection = self._open(self._db)
-        side = selected_side(connection, selection, self._within, kind_of_selection(selection))
+        side = SideReader(connection, self._within).side(selection, kind_of_selection(selection))
         return with_version_clues(connection, side)
 
     def _baseline(self, name: str, is_base: bool) -> Side:
@@ -85,9 +95,10 @@ class Sources:
             message = "no results were found here. Name a folder that holds runs."
             raise InputError(source, message) from None
         connection = self._open(db)
-        side = with_version_clues(connection, read_side(connection, label, kind))
+        side = replace(SideReader(connection).side(EVERYTHING, kind), label=label)
+        side = with_version_clues(connection, side)
         if kind == "ref" and is_base:
-            side = Periods(connection).with_outdated_marked(side)
+            side = current(connection, side)
 
         within = self._within
         suites = {run.suite for run in side.runs}

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 # An underscore between letters or digits starts no emphasis, and card ids are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;"})
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+# GitHub links these after rendering, so no backslash helps. A space of no width does.
+_AUTOLINK = re.compile(r"@|^#|(?:#|\bGH-)(?=\d)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
 UNKNOWN = "-"
 
 
@@ -16,8 +18,9 @@ def plain(value: object) -> str:
 
 
 def markdown(value: object) -> str:
-    """One line that renders as itself, and mentions nobody in a pull request comment."""
-    return _MARKUP.sub(r"\\\g<0>", plain(value)).translate(_ENTITIES)
+    """One line that renders as itself, and on GitHub mentions nobody and links nothing."""
+    escaped = _MARKUP.sub(r"\\\g<0>", plain(value)).translate(_ENTITIES)
+    return _AUTOLINK.sub(r"\g<0>&#8203;", escaped)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], output_format: str) -> str:

@@ -13,6 +13,10 @@ _CONDITIONS = {
     # The plus keeps SQLite from walking a whole suite's runs to find one batch or week.
     "suite": f"+runs.card_version_id in ({_VERSIONS} where suite = ?)",
     "card": f"runs.card_version_id in ({_VERSIONS} where card = ?)",
+    "tag": (
+        "+runs.card_version_id in "
+        "(select id from card_versions inner join card_tags using (card_id) where tag = ?)"
+    ),
     "variant": "runs.variant = ?",
     "model": "runs.model = ?",
     "harness": "runs.harness = ?",
@@ -29,6 +33,7 @@ class Selection:
 
     suite: str | None = None
     card: str | None = None
+    tag: str | None = None
     variant: str | None = None
     model: str | None = None
     harness: str | None = None
@@ -48,8 +53,12 @@ class Selection:
             raise BenchdbError(f"{plain(self)} ends before it starts. Put the earlier day first.")
         return [(_CONDITIONS[name], value) for name, value in given.items()]
 
+    def days(self) -> tuple[str | None, str | None]:
+        first, last = (day and _day(day) for day in (self.date_from, self.date_to))
+        return first, last
+
     def __str__(self) -> str:
-        parts = [f"{name}:{value}" for name, value in self.given().items() if "date" not in name]
+        parts = [f"{name}:{value}" for name, value in self.given().items() if "date_" not in name]
         if self.date_from is not None or self.date_to is not None:
             parts.append(f"date:{self.date_from or ''}..{self.date_to or ''}")
         return " ".join(parts) or "all runs"
@@ -76,14 +85,18 @@ def parse_selector(text: str) -> Selection:
 def refuse_unknown_names(connection: sqlite3.Connection, selection: Selection) -> None:
     """A mistyped name must not pass for a side that merely has no runs yet."""
     for column, name in selection.given().items():
-        table = "cards" if column in ("suite", "card") else "runs"
+        table = {"suite": "cards", "card": "cards", "tag": "card_tags"}.get(column, "runs")
         if "date" in column:
             continue
         if connection.execute(f"select 1 from {table} where {column} = ?", (name,)).fetchone():
             continue
         query = f"select distinct {column} from {table} where {column} != '' order by 1"
         known = [row[0] for row in connection.execute(query)]
-        raise BenchdbError(f"There is no {column} `{plain(name)}`. {_suggestion(name, known)}")
+        raise unknown_name(column, name, known)
+
+
+def unknown_name(kind: str, name: str, known: list[str]) -> BenchdbError:
+    return BenchdbError(f"There is no {kind} `{plain(name)}`. {_suggestion(name, known)}")
 
 
 def _suggestion(name: str, known: list[str]) -> str:

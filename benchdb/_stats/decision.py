@@ -1,11 +1,21 @@
 """From paired scores to a verdict, with the chance of a false alarm held to 5%."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, TypeVar
 
-from benchdb._stats.paired import Cell, best_case_p, card_means, delta, one_sided_p
+from benchdb._stats.intervals import Interval
+from benchdb._stats.luck import FEWEST_BATCHES, Luck, learnt_luck
+from benchdb._stats.paired import (
+    Cell,
+    best_case_p,
+    delta,
+    difference_interval,
+    one_sided_p,
+    units,
+)
+from benchdb._stats.power import detectable_drop
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -31,7 +41,11 @@ class Decision(Generic[Name]):
     is_significant: bool = False
     # The one-sided p of each part that moved significantly.
     moved: Mapping[Name, float] = field(default_factory=dict)
-    doubt: Literal["too few", "large change", "collapse"] | None = None
+    interval: Interval | None = None
+    luck: Luck | None = None
+    # With no change, the drop that these runs would probably have caught, if any.
+    detectable: float | None = None
+    doubt: Literal["too few", "unconfirmed", "collapse", "luck"] | None = None
     collapsed: Name | None = None
     # Runs of each card on each side that would settle a doubt; across cards, how many cards.
     needed: int | None = None
@@ -43,34 +57,50 @@ def decide(
     cards: Mapping[Name, Sequence[Cell]],
     *,
     across_cards: bool = False,
+    fewest_batches: int = FEWEST_BATCHES,
 ) -> Decision[Name]:
     """Tests the whole, then each group (a variant or a model) and each card by itself.
 
     With across_cards, the cards stand for others like them, as they do when two models are
-    compared: each then counts once, however often it was repeated.
+    compared: each card or cluster then counts once, however often it was repeated.
     """
+    luck = None if across_cards else learnt_luck(cells, fewest_batches)
+    luck_variance = luck.variance(cells) if luck else 0
+    interval = difference_interval(cells, across_cards=across_cards, luck_variance=luck_variance)
     if across_cards:
-        cells, cards = card_means(cells), {}
-        groups = {name: card_means(own) for name, own in groups.items()}
+        cells, cards = units(cells), {}
+        groups = {name: units(own) for name, own in groups.items()}
     testable = _testable(cards, PARTS_LIMIT / (2 if groups else 1))
     groups_limit = PARTS_LIMIT - sum(testable.values())
     testable = _testable(groups, groups_limit) | testable
-    limit = RIVALS_LIMIT if across_cards else FALSE_ALARMS - sum(testable.values())
+    # Luck is only estimated, so the whole then does not take over what the parts leave unused.
+    limit = FALSE_ALARMS - (PARTS_LIMIT if luck else sum(testable.values()))
+    limit = RIVALS_LIMIT if across_cards else limit
     change = delta(cells)
-    p = one_sided_p(cells, _direction(change))
-    shown_p = min(2 * p, 1.0) if across_cards else p
+    plain_p = one_sided_p(cells, _direction(change))
+    p = luck.allowed_for(cells, plain_p) if luck else plain_p
     is_significant = _passes(p, limit) and abs(change) >= SMALLEST_CHANGE
 
     parts = {**groups, **cards}
-    moved = dict(_moved(parts, testable))
+    # One model's provider can have its own bad days.
+    lucks = {name: learnt_luck(own, fewest_batches) for name, own in groups.items()}
+    moved = dict(_moved(parts, testable, lambda name: lucks.get(name) or luck))
     moves = [delta(parts[name]) for name in moved] + [change] * is_significant
-    found = Decision(verdict="no-change", p=shown_p, is_significant=is_significant, moved=moved)
+    found = Decision(
+        verdict="no-change",
+        p=min(2 * p, 1.0) if across_cards else p,
+        is_significant=is_significant,
+        moved=moved,
+        interval=interval,
+        luck=luck,
+    )
     if any(move < 0 for move in moves):
         return replace(found, verdict="regression")
 
     unsure = replace(found, verdict="inconclusive")
     for name, own in groups.items():
-        if delta(own) <= -COLLAPSE and len({cell.card for cell in own}) >= _CARDS_IN_A_COLLAPSE:
+        breadth = len(own) if across_cards else len({cell.card for cell in own})
+        if delta(own) <= -COLLAPSE and breadth >= _CARDS_IN_A_COLLAPSE:
             needed = _needed_to_confirm(own, groups_limit / len(groups), across_cards)
             return replace(unsure, doubt="collapse", collapsed=name, needed=needed)
     # One part's rise makes no improvement of a whole that fell.
@@ -78,10 +108,57 @@ def decide(
         return replace(found, verdict="improvement")
     if not _passes(best_case_p(cells), limit):
         return replace(unsure, doubt="too few", needed=_needed_at_best(cells, limit, across_cards))
-    if abs(change) >= LARGE_CHANGE:
+
+    excludes_zero = not across_cards and interval is not None and interval.low * interval.high > 0
+    if abs(change) >= (SMALLEST_CHANGE if excludes_zero else LARGE_CHANGE):
+        if _passes(plain_p, limit):
+            return replace(unsure, doubt="luck")
         needed = _needed_to_confirm(cells, limit, across_cards)
-        return replace(unsure, doubt="large change", needed=needed)
-    return found
+        return replace(unsure, doubt="unconfirmed", needed=needed)
+    if excludes_zero and change < 0:
+        # A dead card among many steady ones hardly moves their mean.
+        worst = min(cards, key=lambda name: delta(cards[name]), default=None)
+        if worst is not None and delta(cards[worst]) <= -COLLAPSE and _is_steady(cards[worst]):
+            own_limit = PARTS_LIMIT / (2 if groups else 1) / len(cards)
+            needed = _needed_to_confirm(cards[worst], own_limit, across_cards)
+            return replace(unsure, doubt="collapse", collapsed=worst, needed=needed)
+    return replace(found, detectable=detectable_drop(cells, limit, SMALLEST_CHANGE, luck_variance))
+
+
+def fall_in_one_part(
+    cells: Sequence[Cell],
+    parts: Mapping[Name, Sequence[Cell]],
+    tests: int,
+    luck: Luck | None,
+    *,
+    across_cards: bool,
+) -> tuple[Name, float] | None:
+    """The part that fell significantly while the other cards stood still, and how far those moved.
+
+    Parts hold whole cards and may overlap. `tests` is how many there were to choose from.
+    """
+    if not parts:
+        return None
+    total, change = len({cell.card for cell in cells}), delta(cells)
+    candidates = []
+    for name, own in parts.items():
+        size, fall = len({cell.card for cell in own}), delta(own)
+        elsewhere = (change * total - fall * size) / (total - size)
+        is_alone = abs(elsewhere) < SMALLEST_CHANGE and abs(elsewhere) <= -fall / 4
+        if size > 1 and fall <= -SMALLEST_CHANGE and is_alone:
+            contrast = (elsewhere - fall) ** 2 * size * (total - size)
+            candidates.append((contrast, name, elsewhere))
+    if not candidates:
+        return None
+    _, name, elsewhere = max(candidates, key=lambda candidate: candidate[0])
+    p = one_sided_p(units(parts[name]) if across_cards else parts[name], -1)
+    p = luck.allowed_for(parts[name], p) if luck else p
+    return (name, elsewhere) if _passes(p, FALSE_ALARMS / tests) else None
+
+
+def _is_steady(cells: Sequence[Cell]) -> bool:
+    """Whether repeats bear a fall out: every run of the head is below every run of the base."""
+    return all(len(c.base) > 1 and len(c.head) > 1 and max(c.head) < min(c.base) for c in cells)
 
 
 def _testable(parts: Mapping[Name, Sequence[Cell]], family_limit: float) -> dict[Name, float]:
@@ -91,12 +168,16 @@ def _testable(parts: Mapping[Name, Sequence[Cell]], family_limit: float) -> dict
 
 
 def _moved(
-    parts: Mapping[Name, Sequence[Cell]], limits: Mapping[Name, float]
+    parts: Mapping[Name, Sequence[Cell]],
+    limits: Mapping[Name, float],
+    luck_of: Callable[[Name], Luck | None],
 ) -> Iterator[tuple[Name, float]]:
     for name, limit in limits.items():
         change = delta(parts[name])
         if abs(change) >= SMALLEST_CHANGE:
             p = one_sided_p(parts[name], _direction(change))
+            if _passes(p, limit) and (luck := luck_of(name)):
+                p = luck.allowed_for(parts[name], p)
             if _passes(p, limit):
                 yield name, p
 
@@ -114,14 +195,29 @@ def _needed_at_best(cells: Sequence[Cell], limit: float, across_cards: bool) -> 
 def _needed_to_confirm(cells: Sequence[Cell], limit: float, across_cards: bool) -> int | None:
     """How much would be significant if further runs, or cards, went as these did."""
     direction = _direction(delta(cells))
-    for copies in range(2, _MOST_COPIES):
-        if across_cards:
-            more = [replace(c, card=(c.card, copy)) for c in cells for copy in range(copies)]
-        else:
-            more = [replace(c, base=[*c.base] * copies, head=[*c.head] * copies) for c in cells]
-        if _passes(one_sided_p(more, direction), limit):
-            return len(more) if across_cards else max(min(len(c.base), len(c.head)) for c in more)
-    return None
+    fewest = max(min(len(cell.base), len(cell.head)) for cell in cells)
+    if across_cards:
+        trials = (
+            (len(cells) * copies, [Cell(None, c.base, c.head, c.share) for c in cells] * copies)
+            for copies in range(2, _MOST_COPIES)
+        )
+    else:
+        trials = (
+            (
+                runs,
+                [Cell(c.card, _grown(c.base, runs), _grown(c.head, runs), c.share) for c in cells],
+            )
+            for runs in range(fewest + 1, fewest + _MOST_COPIES)
+        )
+    return next((n for n, more in trials if _passes(one_sided_p(more, direction), limit)), None)
+
+
+def _grown(scores: Sequence[float], runs: int) -> Sequence[float]:
+    """At least that many scores, spread as these are."""
+    if len(scores) >= runs:
+        return scores
+    ordered = sorted(scores)
+    return [ordered[(2 * run + 1) * len(scores) // (2 * runs)] for run in range(runs)]
 
 
 def _direction(change: float) -> int:

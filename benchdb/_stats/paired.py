@@ -3,39 +3,43 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
 from statistics import fmean
 
 import numpy as np
 
 from benchdb._stats.intervals import Interval, student_quantile
-from benchdb._stats.permutation import lower_tail, smallest_p
+from benchdb._stats.permutation import Codes, Floats, lower_tail, smallest_p
 
 # Means that differ by less than this differ by rounding.
 TIE = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
 class Cell:
     """Scores of runs that differ in nothing but their side. Each side has at least one."""
 
-    card: Hashable
-    base: Sequence[float]
-    head: Sequence[float]
-    # Its part in its card's mean, against that card's other cells.
-    share: float = 1.0
+    __slots__ = ("base", "base_mean", "batches", "card", "cluster", "head", "head_mean", "share")
 
-    @cached_property
-    def base_mean(self) -> float:
-        return math.fsum(self.base) / len(self.base)
+    def __init__(
+        self,
+        card: Hashable,
+        base: Sequence[float],
+        head: Sequence[float],
+        share: float = 1.0,
+        cluster: Hashable = None,
+    ) -> None:
+        self.card = card
+        self.base = base
+        self.head = head
+        # Its part in its card's mean, against that card's other cells.
+        self.share = share
+        # Equal for cards that are not independent, such as the questions on one passage.
+        self.cluster = cluster
+        # The batch of each of the base's scores and of the head's, where their luck can be learnt.
+        self.batches: tuple[Sequence[Hashable], Sequence[Hashable]] = (), ()
+        self.base_mean = math.fsum(base) / len(base)
+        self.head_mean = math.fsum(head) / len(head)
 
-    @cached_property
-    def head_mean(self) -> float:
-        return math.fsum(self.head) / len(self.head)
-
-    @cached_property
+    @property
     def squares(self) -> list[float]:
         """Each side's sum of squared distances from its mean."""
         sides = (self.base, self.base_mean), (self.head, self.head_mean)
@@ -48,7 +52,9 @@ class Cell:
 
 def means(cells: Sequence[Cell]) -> tuple[float, float]:
     """The base's and the head's mean, with cards weighted equally."""
-    weights = _weights(cells)
+    if len(cells) == 1:
+        return cells[0].base_mean, cells[0].head_mean
+    weights = weights_of(cells)
     return (
         fmean([cell.base_mean for cell in cells], weights),
         fmean([cell.head_mean for cell in cells], weights),
@@ -66,18 +72,36 @@ def card_means(cells: Iterable[Cell]) -> list[Cell]:
     by_card = defaultdict(list)
     for cell in cells:
         by_card[cell.card].append(cell)
-    pairs = {card: means(own) for card, own in by_card.items()}
-    return [Cell(card, [base], [head]) for card, (base, head) in pairs.items()]
+    return [_merged(own, card, 1.0) for card, own in by_card.items()]
+
+
+def units(cells: Iterable[Cell]) -> list[Cell]:
+    """As card_means, but the cards of a cluster make one cell, which weighs as much as they do."""
+    cards = card_means(cells)
+    if all(card.cluster is None for card in cards):
+        return cards
+    by_unit = defaultdict(list)
+    for card in cards:
+        by_unit[card.cluster, card.card if card.cluster is None else None].append(card)
+    return [_merged(own, None, len(own)) for own in by_unit.values()]
+
+
+def _merged(cells: Sequence[Cell], card: Hashable, share: float) -> Cell:
+    first = cells[0]
+    if len(cells) == len(first.base) == len(first.head) == 1 and first.card == card:
+        return first
+    base, head = means(cells)
+    return Cell(card, [base], [head], share, first.cluster)
 
 
 def one_sided_p(cells: Sequence[Cell], direction: int) -> float:
     """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""
-    sizes = np.array([(len(cell.base), len(cell.head)) for cell in cells])
+    sizes = sizes_of(cells)
     index = np.repeat(np.arange(len(cells)), sizes.sum(axis=1))
     is_head = np.repeat(np.tile([False, True], len(cells)), sizes.ravel())
-    scores = np.fromiter(chain.from_iterable((*cell.base, *cell.head) for cell in cells), float)
+    scores = scores_of(cells)
     # How far the overall difference moves for each point that passes from base to head.
-    leverage = np.array(_weights(cells)) * (1 / sizes).sum(axis=1)
+    leverage = np.array(weights_of(cells)) * (1 / sizes).sum(axis=1)
     return lower_tail(index, -direction * scores * (leverage / leverage.max())[index], is_head)
 
 
@@ -90,27 +114,28 @@ def best_case_p(cells: Sequence[Cell]) -> float:
     return smallest_p([len(cell.base) for cell in cells], [len(cell.head) for cell in cells])
 
 
-def difference_interval(cells: Sequence[Cell], *, across_cards: bool) -> Interval | None:
+def difference_interval(
+    cells: Sequence[Cell], *, across_cards: bool, luck_variance: float = 0
+) -> Interval | None:
     """Student's 95% interval for the difference; None where nothing shows how much runs vary.
 
     With across_cards it allows for the choice of cards, and otherwise only for the runs.
     """
-    weights = _weights(cells)
+    weights, fewer = np.array(weights_of(cells)), sizes_of(cells).min(axis=1)
     centre = delta(cells)
-    if not across_cards and all(min(len(cell.base), len(cell.head)) > 1 for cell in cells):
-        variance, freedom = _variance_of_repeats(cells, weights)
+    if not across_cards and fewer.min() > 1:
+        variance, freedom = _variance_of_repeats(cells, weights.tolist())
     else:
-        units = card_means(cells) if across_cards else cells
-        if len(units) < 2:
+        parts = units(cells) if across_cards else cells
+        if len(parts) < 2:
             return None
-        parts = zip(units, _weights(units), strict=True)
-        freedom = len(units) - 1
-        variance = sum((w * (unit.delta - centre)) ** 2 for unit, w in parts) * len(units) / freedom
-    if variance < TIE or all({*cell.base, *cell.head} <= {0, 100} for cell in cells):
+        freedom = len(parts) - 1
+        distances = np.array([part.delta - centre for part in parts]) * weights_of(parts)
+        variance = float((distances**2).sum()) * len(parts) / freedom
+    if variance < TIE or is_pass_or_fail(scores_of(cells)):
         # A few passes and failures often agree by luck. Allow for one more going the other way.
-        flips = zip(cells, weights, strict=True)
-        variance += fmean((100 * w / min(len(c.base), len(c.head))) ** 2 for c, w in flips)
-    reach = student_quantile(freedom) * math.sqrt(variance)
+        variance += float(np.mean((100 * weights / fewer) ** 2))
+    reach = student_quantile(freedom) * math.sqrt(variance + luck_variance)
     return Interval(max(centre - reach, -100.0), min(centre + reach, 100.0))
 
 
@@ -128,8 +153,27 @@ def _variance_of_repeats(cells: Sequence[Cell], weights: Sequence[float]) -> tup
     return total, max(round(total**2 / spread), 1)
 
 
-def _weights(cells: Sequence[Cell]) -> list[float]:
+def weights_of(cells: Sequence[Cell]) -> list[float]:
+    """Each cell's part in the mean."""
+    if len({cell.card for cell in cells}) == len(cells):
+        return [1 / len(cells)] * len(cells)
     shares: dict[Hashable, float] = defaultdict(float)
     for cell in cells:
         shares[cell.card] += cell.share
     return [cell.share / shares[cell.card] / len(shares) for cell in cells]
+
+
+def sizes_of(cells: Sequence[Cell]) -> Codes:
+    """A row for each cell: its runs in the base and in the head."""
+    return np.array([[len(cell.base) for cell in cells], [len(cell.head) for cell in cells]]).T
+
+
+def scores_of(cells: Sequence[Cell]) -> Floats:
+    """Cell by cell, the base's and then the head's."""
+    return np.array(
+        [score for cell in cells for side in (cell.base, cell.head) for score in side], float
+    )
+
+
+def is_pass_or_fail(scores: Floats) -> bool:
+    return bool(((scores == 0) | (scores == 100)).all())

@@ -7,6 +7,7 @@ computed, not sampled, so there is no seed and the same runs always give the sam
 import math
 from fractions import Fraction
 from functools import lru_cache
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,8 +52,7 @@ def lower_tail(cell: Codes, value: Floats, is_head: Flags, *, near: float | None
 
 def smallest_p(base_runs: list[int], head_runs: list[int]) -> float:
     """The p that cells of these sizes would give if every head run were below every base run."""
-    ways = (_log_choose(base + head, head) for base, head in zip(base_runs, head_runs, strict=True))
-    return math.exp(-sum(ways))
+    return math.exp(-sum(map(_log_choose, map(add, base_runs, head_runs), head_runs)))
 
 
 def holm(p_values: list[float]) -> list[float]:

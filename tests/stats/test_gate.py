@@ -114,7 +114,7 @@ def test_new_missing_and_reversioned_cards_are_listed(sides):
     assert compared(*sides, "--card", "fresh")["verdict"] == "no-baseline"
 
 
-def test_a_model_that_one_side_lacks_loses_no_card(sides):
+def test_a_model_that_the_head_lacks_loses_no_card_but_fails_a_strict_gate(sides):
     fill(sides, cards(6, [100]), cards(6, [100]))
     record(sides[0], cards(6, [0]), model="birch")
     record(sides[1], cards(6, [0]), model="cedar", day=LATER)
@@ -122,7 +122,8 @@ def test_a_model_that_one_side_lacks_loses_no_card(sides):
     assert found["unpaired"] == []
     assert "birch" in found["warnings"][0]
     assert "cedar" in found["notes"][0]
-    assert gate(*sides) == (0, 0)
+    assert found["heading"] == "No change in what was tested"
+    assert gate(*sides) == (0, 1)
 
 
 def test_under_half_of_the_cards_is_inconclusive(sides):
@@ -246,10 +247,3 @@ def test_one_card_that_rose_makes_no_improvement_of_a_fall(sides, ties, delta, v
     found = compared(*sides)
     assert (found["verdict"], found["delta"]) == (verdict, delta)
     assert gate(*sides) == statuses
-
-
-def test_a_rise_in_errors_is_a_warning(sides):
-    fill(sides, cards(6, PASS), cards(6, [100, 100, None]))
-    found = compared(*sides)
-    assert found["verdict"] == "no-change"
-    assert "More runs erred: 33% in the head against 0% in the base." in found["warnings"][0]

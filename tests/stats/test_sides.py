@@ -106,7 +106,11 @@ def test_two_folders_of_one_model_each_compare_those_models(tree):
     assert found["verdict"] == "regression"
     assert "compares alder with birch" in found["notes"][0]
     benchdb("baseline", "save", "main", ".")
-    assert compared("baseline:main", other)["verdict"] == "no-baseline"
+    db = ingested(other)
+    for head in (other, "batch:2026-01-01"):
+        found = compared("baseline:main", head, "--db", db)
+        assert (found["verdict"], found["delta"]) == ("regression", -100)
+        assert found["reason"] == "alder scores 100 points higher than birch."
 
 
 def test_a_ref_is_compared_with_the_runs_added_since(tree):

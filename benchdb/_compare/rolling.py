@@ -1,0 +1,71 @@
+"""A baseline of the last few batches, from which a comparison can learn their luck."""
+
+from collections import defaultdict
+from dataclasses import replace
+from operator import attrgetter
+
+from benchdb._compare.alignment import with_common_names
+from benchdb._compare.comparison import decision_on
+from benchdb._compare.matching import match_sides
+from benchdb._compare.records import SavedRecords
+from benchdb._compare.sides import Side, SideRun
+from benchdb._core.wording import count
+
+# Far below the gate's limit: starting afresh at every lucky batch would never learn any luck.
+_SURELY_MOVED = 0.005
+_setup = attrgetter("suite", "card", "version", "variant", "model", "harness")
+
+
+def rolled(saved: Side, new: Side, batches: int) -> Side:
+    """The new runs, and the saved ones that still show the same thing: their newest batches."""
+    if not any(run.score is not None and not run.is_oracle for run in new.runs):
+        return new
+    old, aligned = with_common_names(saved, new)
+    setups = {_setup(run) for run in aligned.runs if not run.is_oracle}
+    taken = {run.batch for run in aligned.runs}, {run.run for run in aligned.runs}
+    older = [
+        run
+        for run in old.runs
+        if _setup(run) in setups and run.batch not in taken[0] and run.run not in taken[1]
+    ]
+    outdated = _outdated(replace(old, runs=older), aligned)
+    # As they were written, with all that they say about their card versions.
+    kept = {run.run: run.suite for run in older if run.run not in outdated}
+    suites = {run.run: run.suite for run in aligned.runs} | kept
+    runs = [*(run for run in saved.runs if run.run in kept), *new.runs]
+    runs = _newest([run._replace(suite=suites[run.run]) for run in runs], batches)
+
+    names = [run.run for run in new.runs]
+    records = SavedRecords(
+        {**saved.records.awards(list(kept)), **new.records.awards(names)},
+        {**saved.records.tools(list(kept)), **new.records.tools(names)},
+    )
+    note = f"Dropped {count(len(outdated), 'saved run')}, as their scores have since moved."
+    return replace(
+        aligned,
+        runs=sorted(runs, key=attrgetter("run")),
+        records=records,
+        notes=(*new.notes, *[note] * bool(outdated)),
+    )
+
+
+def _outdated(old: Side, new: Side) -> set[str]:
+    """After a real change, earlier runs would blame it on every later pull request."""
+    match = match_sides(old, new)
+    if not match.pairing.pairs:
+        return set()
+    decision = decision_on(match, fewest_batches=1)
+    if decision.is_significant and decision.p <= _SURELY_MOVED:
+        return {run.run for run in old.runs}
+    return {run.run for part in decision.moved for pair in part.pairs for run in pair.base}
+
+
+def _newest(runs: list[SideRun], batches: int) -> list[SideRun]:
+    """Counted for each setup, since some tools make a batch of every model and task."""
+    starts: dict[object, dict[str | None, str]] = defaultdict(dict)
+    line = attrgetter("suite", "card", "variant", "model", "harness", "is_oracle")
+    for run in runs:
+        own, moment = starts[line(run)], run.moment or ""
+        own[run.batch] = min(own.get(run.batch, moment), moment)
+    newest = {key: sorted(own, key=own.__getitem__)[-batches:] for key, own in starts.items()}
+    return [run for run in runs if run.batch in newest[line(run)]]
