@@ -6,13 +6,15 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from benchdb._cards.card import Card, looks_like_card, may_be_card, parse_card
+from benchdb._cards.card import Card, card_fields, looks_like_card, may_be_card, parse_card
 from benchdb._cards.tree import card_folders, loose_card_folders
 from benchdb._core.errors import InputError
 from benchdb._core.git import git
+from benchdb._core.reading.fields import fold_key
 from benchdb._core.reading.files import FilePath, decode
 from benchdb._core.reading.limits import MAX_TYPED_BYTES
 from benchdb._core.settings import Settings
@@ -135,19 +137,37 @@ class CardHistory:
                 first_seen.setdefault((path, blob), (commit, committed_at))
         return trees, first_seen
 
+    def files_of(self, folded_id: str) -> list[tuple[str, str, str]]:
+        """The path, blob and first commit of each content that had this id. No card is parsed."""
+        return self._files_by_folded_id.get(folded_id, [])
+
+    @cached_property
+    def _files_by_folded_id(self) -> dict[str, list[tuple[str, str, str]]]:
+        files: dict[str, list[tuple[str, str, str]]] = {}
+        for (path, blob), text in self._texts.items():
+            with suppress(InputError):
+                key = fold_key(card_fields(text, path).required_text("id"))
+                files.setdefault(key, []).append((path, blob, self._log[1][path, blob][0]))
+        return files
+
     @cached_property
     def _cards(self) -> dict[tuple[str, str], Card]:
-        contents = self._contents({blob for _, blob in self._log[1]})
         cards = {}
+        for (path, blob), text in self._texts.items():
+            # Nobody can mend the past, and no run can have used a card that did not load.
+            with suppress(InputError):
+                cards[path, blob] = parse_card(text, os.path.join(self._root, path))
+        return cards
+
+    @cached_property
+    def _texts(self) -> dict[tuple[str, str], str]:
+        contents = self._contents({blob for _, blob in self._log[1]})
+        texts = {}
         for path, blob in self._log[1]:
             if blob in contents and looks_like_card(path, contents[blob]):
-                try:
-                    text = decode(contents[blob], path)
-                    cards[path, blob] = parse_card(text, os.path.join(self._root, path))
-                except InputError:
-                    # Nobody can mend the past, and no run can have used a card that did not load.
-                    continue
-        return cards
+                with suppress(InputError):
+                    texts[path, blob] = decode(contents[blob], path)
+        return texts
 
     def _contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
         wanted = "\n".join(blobs).encode()

@@ -11,6 +11,7 @@ from benchdb._cards.history import CardHistory, successor
 from benchdb._cards.tree import card_files, find_cards
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope
+from benchdb._core.reading.fields import fold_key
 from benchdb._core.reading.files import read_text
 from benchdb._core.settings import Settings
 
@@ -20,6 +21,7 @@ class Project:
         self.root = root
         self.settings = settings
         self.history = CardHistory(root, settings)
+        self._digests: dict[str, str] = {}
 
     @cached_property
     def cards(self) -> list[Card]:
@@ -28,14 +30,24 @@ class Project:
     @cached_property
     def digest(self) -> str:
         """Changes whenever suites_of or the history may answer differently."""
-        # Without a history, a card that declares no suite tells a run nothing.
         declared = sorted(
             (card_id, sorted(suite or "" for suite in suites))
             for card_id, suites in self._declared_suites.items()
-            if self.history.digest or suites != {None}
         )
         facts = [declared, self.history.digest, self.history.is_cut_short]
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+    def digest_of(self, card_id: str) -> str:
+        """Changes whenever a run of this card, however it spells the id, may be read otherwise."""
+        if card_id not in self._digests:
+            key = fold_key(card_id)
+            suites = [
+                (one, sorted(suite or "" for suite in self._declared_suites[one]))
+                for one in sorted(self._spellings.get(key, ()))
+            ]
+            facts = [suites, self.history.files_of(key), self.history.is_cut_short]
+            self._digests[card_id] = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+        return self._digests[card_id]
 
     def suites_of(self, card_id: str) -> set[str | None]:
         """The suites that cards of this id declare; for a deleted card, the last that it did."""
@@ -46,6 +58,20 @@ class Project:
     @property
     def card_ids(self) -> Collection[str]:
         return self._declared_suites.keys()
+
+    def card_id(self, typed: str) -> str:
+        """The id as its card spells it, where only case, hyphens and underscores differ."""
+        if typed in self._declared_suites:
+            return typed
+        alike = self._spellings.get(fold_key(typed), ())
+        return alike[0] if len(alike) == 1 and not self.suites_of(typed) else typed
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for card_id in self._declared_suites:
+            spellings.setdefault(fold_key(card_id), []).append(card_id)
+        return spellings
 
     def had_card(self, card_id: str, suite: str) -> bool:
         """Whether the suite had a card of this id that was deleted, not moved to another suite."""

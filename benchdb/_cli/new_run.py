@@ -14,9 +14,16 @@ from benchdb._cli.options import root_option
 @click.option("--harness", required=True, help="The agent or chat program that drives it.")
 @click.option("--variant", default="", help="Any other setting whose scores must be kept apart.")
 @click.option("--batch", help="A name for runs made together.  [default: the day]")
+@click.option("--date", "day", metavar="YYYY-MM-DD", help="The day it ran.  [default: today]")
 @root_option
 def command(
-    card_name: str, model: str, harness: str, variant: str, batch: str | None, root: Path
+    card_name: str,
+    model: str,
+    harness: str,
+    variant: str,
+    batch: str | None,
+    day: str | None,
+    root: Path,
 ) -> None:
     """Open a folder for one run of CARD, and print its path.
 
@@ -34,13 +41,15 @@ def command(
     from benchdb._record.findings import as_line, in_order
     from benchdb._record.folders import runs_folder
     from benchdb._record.freezing import version_findings
-    from benchdb._record.new_run import open_run
+    from benchdb._record.new_run import dated, open_run
     from benchdb._record.stamp import read_environment, stamp
 
     settings = load_settings(root)
     card = find_card(root, card_name, settings)
     environment = read_environment(root, settings)
     stamped = stamp(card, environment, model=model, harness=harness, variant=variant, batch=batch)
+    if day is not None:
+        stamped = dated(stamped, day)
     folder = open_run(runs_folder(root, settings), card, stamped)
     click.echo(os.fspath(folder))
     for warning in environment.warnings:

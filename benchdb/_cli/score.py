@@ -25,7 +25,11 @@ _COLUMNS = ("path", "status", "score", "points", "max_points", "machine", "judge
     required=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
-@click.option("--judge", metavar="NAME", help="Who or what awarded the judged rows.")
+@click.option(
+    "--judge",
+    metavar="NAME",
+    help="Who awarded the judged rows. A second judge gets a sheet of their own.",
+)
 @click.option("--card", help="The weighted card for an evidence.json that names none.")
 @root_option
 @format_option
@@ -40,10 +44,8 @@ def command(
 ) -> None:
     """Validate and total each RUN folder.
 
-    With a score.md, it fills the rows that the card has checks for, holds the sheet to the card's
-    rubric, and stores the totals in meta.yaml. With an evidence.json, it writes and prints a
-    scorecard. Without --root, a run is scored against the tree that it lies in. The exit status
-    is 1 if a run cannot be scored.
+    Fills the rows of score.md that have checks, and stores the totals in meta.yaml. For an
+    evidence.json, it writes a scorecard. The exit status is 1 if a run cannot be scored yet.
 
     Example:
 
@@ -71,6 +73,13 @@ def command(
         if summaries:
             rows = ([_cell(summary[name]) for name in _COLUMNS] for summary in summaries)
             parts.append(table(_COLUMNS, rows, output_format))
+        opinions = [
+            (summary["path"], one["judge"], _cell(one["score"]))
+            for summary in summaries
+            for one in summary["judgements"]
+        ]
+        if opinions:
+            parts.append(table(("path", "judge", "score"), opinions, output_format))
         click.echo("\n\n".join(parts), nl=bool(parts))
     context.exit(int(has_errors(findings)))
 
@@ -83,11 +92,19 @@ def _summary(folder: Path, scoring: "Scoring") -> dict[str, Any]:
     if run := scoring.run:
         summary |= {"status": run.status, "judge": run.judge}
     if run and run.points is not None and run.max_points:
-        score = round(100 * run.points / run.max_points, 2)
+        score = _percent(run.points, run.max_points)
         summary |= {"score": score, "points": run.points, "max_points": run.max_points}
         kinds = {row.kind for row in run.criteria} & {"machine", "judged"}
         summary |= {kind: points_of(run, kind) for kind in kinds}
+    summary["judgements"] = [
+        {"judge": one.judge, "score": _percent(one.points, one.max_points)}
+        for one in (run.judgements if run else ())
+    ]
     return summary | {"findings": [asdict(found) for found in in_order(scoring.findings, ".")]}
+
+
+def _percent(points: float | None, maximum: float | None) -> float | None:
+    return round(100 * points / maximum, 2) if points is not None and maximum else None
 
 
 def _cell(value: object) -> object:

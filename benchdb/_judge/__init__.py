@@ -1,1 +1,1 @@
-"""Has a model award the judged rows of runs."""
+"""A model awards the judged rows of recorded runs, and reviews how they went."""

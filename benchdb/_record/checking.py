@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchdb._cards import LOCK_FILE, Card, find_cards
+from benchdb._core.annotations import read_annotations
 from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.prices import read_prices
 from benchdb._core.records import Problem
 from benchdb._core.settings import KEYS, Settings, load_settings
 from benchdb._record.card_findings import card_findings
@@ -39,6 +41,7 @@ def check_tree(root: Path, *, workspace: Path | None = None, freezes: bool = Fal
     except InputError as error:
         return TreeReport(findings=in_order([from_error(error)], root))
     findings = list(_settings_findings(settings))
+    findings += read_annotations(root)[1]
     cards, errors = find_cards(root, settings)
     findings += map(from_error, errors)
     findings += _duplicate_ids(cards, settings.suite or root.name, root)
@@ -66,6 +69,7 @@ def check_tree(root: Path, *, workspace: Path | None = None, freezes: bool = Fal
 
 def _settings_findings(settings: Settings) -> Iterator[Problem]:
     yield from misspelt_keys(settings.fields, _SETTINGS_KEYS)
+    yield from read_prices(settings)[1]
     for load in (load_stack_settings, load_languages):
         try:
             load(settings)

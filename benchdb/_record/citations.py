@@ -33,11 +33,15 @@ def _solutions(card: Card) -> Iterator[Problem]:
     fields = card.fields
     if fields.is_section("solution"):
         by_language = fields.section("solution")
-        names = [by_language.required_text(language) for language in by_language]
+        names = [
+            by_language.verbatim(language) or by_language.required_text(language)
+            for language in by_language
+        ]
     else:
         names = fields.texts("solution")
     for name in names:
-        if not os.path.exists(card.path.parent / name):
+        # Text with a line end is the code itself.
+        if "\n" not in name and not os.path.exists(card.path.parent / name.strip()):
             message = f"the solution {name} does not exist. Give its path from the card's folder."
             yield finding(card.path, fields.line("solution"), message)
 

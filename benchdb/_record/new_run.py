@@ -8,10 +8,26 @@ from typing import Any
 
 from benchdb._cards import Card
 from benchdb._core.errors import BenchdbError
+from benchdb._core.reading.values import day_of, parse_moment
 from benchdb._record.folders import claim_run_folder, write_atomically, write_meta
 from benchdb._record.score_sheet import blank_sheet
 from benchdb._record.scorecards import blank_evidence
 from benchdb._record.starting import starter
+
+
+def dated(stamped: Mapping[str, Any], typed: str) -> dict[str, Any]:
+    """For a run that was made earlier. Its time of day is known only if one is given."""
+    try:
+        moment = parse_moment(typed)
+    except ValueError as error:
+        raise BenchdbError(f"--date {typed} {error}") from error
+    # Somewhere it is tomorrow already.
+    if day_of(moment) > dt.datetime.now(dt.UTC).date() + dt.timedelta(days=1):
+        raise BenchdbError(f"--date {typed} is in the future. Give the day of the run.")
+    meta = {**stamped, "date": day_of(moment).isoformat(), "started_at": moment.isoformat()}
+    if not isinstance(moment, dt.datetime):
+        del meta["started_at"]
+    return meta
 
 
 def open_run(runs: Path, card: Card, stamped: Mapping[str, Any]) -> Path:

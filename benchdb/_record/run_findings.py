@@ -2,20 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from benchdb._cards.project import Project
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder, Scope, list_folder
-from benchdb._core.reading.fields import load_yaml
-from benchdb._core.records import Problem, Run
+from benchdb._core.folders import Folder, Scope
+from benchdb._core.records import Problem
 from benchdb._core.settings import Settings
 from benchdb._formats import scorecard
-from benchdb._formats.native.folder import RunFiles, is_run_folder, unit_files
-from benchdb._formats.native.run import read_run
-from benchdb._formats.native.scores import load_score_sheet
+from benchdb._formats.native.folder import RunFiles, stray_run
+from benchdb._formats.native.sheets import load_score_sheet
 from benchdb._record.findings import finding, from_error
+from benchdb._record.recorded import RecordedRun, Trees, folders_of_runs, walk_runs
 from benchdb._record.score_sheet import differences
-from benchdb._record.totals import card_as_run, lacks_judge, no_judge
+from benchdb._record.totals import lacks_judge, no_judge
 
 _DEFAULT_CAP_KB = 500
 
@@ -30,24 +29,19 @@ def artifact_cap_bytes(settings: Settings) -> int:
 class RunChecker:
     def __init__(self, root: str, settings: Settings, cap_bytes: int | None) -> None:
         self._scope = Scope(root, settings)
-        self._project = Project(root, settings)
+        self._trees = Trees(Path(root))
         self._cap_bytes = cap_bytes
         self.count = 0
 
     def findings(self) -> Iterator[Problem]:
-        settings = self._scope.settings
-        names = settings.folders if settings.root else ("runs", "benchmarks/runs")
-        paths = (os.path.normpath(os.path.join(self._scope.source, name)) for name in names)
-        pending = [list_folder(path, self._scope) for path in paths if os.path.isdir(path)]
-        while pending:
-            folder = pending.pop()
-            if not is_run_folder(folder):
-                pending.extend(map(folder.child, folder.folders))
+        for folder, is_run in walk_runs(folders_of_runs(self._scope.source), self._scope):
+            if not is_run:
+                yield from filter(None, [stray_run(folder)])
                 yield from self._of_reviews(folder)
                 continue
             self.count += 1
             try:
-                yield from self._of_run(RunFiles.of(folder.path, unit_files(folder)))
+                yield from self._of_run(self._trees.open(folder.path))
             except InputError as error:
                 yield from_error(error)
 
@@ -60,15 +54,14 @@ class RunChecker:
             except InputError as error:
                 yield from_error(error)
 
-    def _of_run(self, files: RunFiles) -> Iterator[Problem]:
+    def _of_run(self, recorded: RecordedRun) -> Iterator[Problem]:
+        files = recorded.files
         yield from self._over_cap(files)
-        records = list(read_run(files, self._scope))
-        [run] = (record for record in records if isinstance(record, Run))
-        problems = [record for record in records if isinstance(record, Problem)]
+        run, problems = recorded.read()
         yield from problems
         if run.status != "scored":
             return
-        meta = load_yaml(files.meta)
+        meta = recorded.meta
         had_conversation = not (files.is_weighted or run.is_oracle or meta.text("kind") == "probe")
         is_too_large = any(problem.path in files.transcripts for problem in problems)
         if had_conversation and not run.steps and not is_too_large:
@@ -79,7 +72,7 @@ class RunChecker:
             yield finding(files.meta, meta.line("status"), message)
         if files.score_md and lacks_judge(run):
             yield no_judge(meta)
-        if files.score_md and (card := card_as_run(meta, self._project)):
+        if files.score_md and (card := recorded.card):
             rows = load_score_sheet(files.score_md).rows
             yield from differences(files.score_md, rows, card)
 

@@ -43,7 +43,7 @@ def blank_sheet(card: Card) -> str:
         "score.md",
         card=markdown(card.id),
         checked=f"Leave {checked} blank, for the card's checks to fill.\n" if checked else "",
-        rows="\n".join(map(_table_row, rows)),
+        rows="\n".join(map(table_row, rows)),
     )
 
 
@@ -51,7 +51,7 @@ def spelled(points: float) -> str:
     return f"{points:.12g}"
 
 
-def _table_row(cells: Iterable[str]) -> str:
+def table_row(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
@@ -99,7 +99,7 @@ def fill_checked_rows(path: str, rows: Sequence[RubricRow], card: Card) -> list[
         cells[row.columns.award] = spelled(award)
         if row.columns.evidence is not None:
             cells[row.columns.evidence] = f"{remark.strip()} Checked: {quoted}".lstrip()
-        filled[row.line - 1] = _table_row(cells)
+        filled[row.line - 1] = table_row(cells)
     if filled != lines:
         write_edited(Path(path), "\n".join(filled))
     return findings

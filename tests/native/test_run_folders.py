@@ -70,7 +70,10 @@ def test_values_stay_as_typed(tree):
             "run: {tokens: {input_tokens: 500, cached_input_tokens: 400, output_tokens: 9}}",
             (None, None, 500, 9, None),
         ),
-        ("run: {wall_seconds: 12.5, tokens_in: '1,200', cost_usd: 0}", (12.5, 0, 1200, None, None)),
+        (
+            "run: {wall_seconds: 12.5, tokens_in: '1,200', cost_usd: 0}",
+            (12.5, None, 1200, None, None),
+        ),
         ("run: {tokens: 900, cost_usd: null, turns: ''}", (None,) * 5),
         ("cost_usd: 0,5\nrun: {turns: 2}", (None, 0.5, None, None, 2)),
     ],

@@ -1,12 +1,14 @@
 """Run folders: meta.yaml with score.md, score.json or a scorecard."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable
 
 from benchdb._cards.project import project_of
-from benchdb._core.folders import Folder
+from benchdb._core.folders import Folder, list_folder
 from benchdb._core.records import Record
+from benchdb._formats.card_units import CardUnit
 from benchdb._formats.discovery import Unit
-from benchdb._formats.native.folder import RunFiles, is_run_folder, unit_files
+from benchdb._formats.native.folder import RunFiles, is_run_folder, stray_run, unit_files
 from benchdb._formats.native.run import read_run
 
 
@@ -14,12 +16,20 @@ class NativeFormat:
     name = "native"
 
     def find(self, folder: Folder) -> tuple[Unit, ...]:
-        if not is_run_folder(folder):
-            return ()
-        context = project_of(folder.scope, folder.path).digest
-        return (Unit(folder.path, unit_files(folder), folder.scope, context),)
+        if is_run_folder(folder):
+            project = project_of(folder.scope, folder.path)
+            card = folder.path.rsplit(os.sep, 2)[-2]
+            files, context = unit_files(folder), project.digest_of(card)
+            return (CardUnit(folder.path, files, folder.scope, context, card, project.digest),)
+        if problem := stray_run(folder):
+            # It claims one file, so that whatever lies beside and below it is still read.
+            return (Unit(problem.path, (problem.path,), folder.scope, problem.message),)
+        return ()
 
-    def read(self, unit: Unit) -> Iterator[Record]:
+    def read(self, unit: Unit) -> Iterable[Record]:
+        if unit.files == (unit.path,):
+            problem = stray_run(list_folder(os.path.dirname(unit.path), unit.scope))
+            return [problem] if problem else []
         return read_run(RunFiles.of(unit.path, unit.files), unit.scope)
 
 

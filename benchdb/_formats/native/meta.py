@@ -8,6 +8,7 @@ from typing import Any, Literal
 from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.spelling import near_misses
 from benchdb._core.reading.values import is_unknown, parse_integer, parse_number
+from benchdb._core.records import Problem
 
 RecordedStatus = Literal["pending", "complete", "failed", "error"]
 
@@ -23,7 +24,7 @@ _MINUTES = re.compile(r"(?i) ?(?:m|mins?|minutes?)$")
 _SECONDS_KEYS = ("wall_seconds", "duration_s", "duration_seconds")
 _CACHE_READ_KEYS = ("cache_read", "cache_read_input_tokens")
 # Misspelt, each of these would put a score where it does not belong.
-_POOLING_KEYS = ("variant", "oracle", "status", "suite", "batch")
+_POOLING_KEYS = ("variant", "oracle", "status", "suite", "batch", "score")
 _USAGE_KEYS = (
     *(*_SECONDS_KEYS, "duration_minutes", "cost_usd"),
     *("tokens_in", "tokens_cached", "tokens_out", "turns"),
@@ -43,6 +44,16 @@ class Usage:
     tokens_cached: int | None
     tokens_out: int | None
     turns: int | None
+
+
+def warning(path: str, line: int | None, message: str) -> Problem:
+    return Problem(path=path, line=line, severity="warning", message=message)
+
+
+def recorded_judge(meta: Fields) -> str | None:
+    """Who filled in score.md."""
+    judge = meta.section("score").parsed(str, "judge") if meta.is_section("score") else None
+    return judge or meta.parsed(str, "judge")
 
 
 def recorded_status(meta: Fields) -> RecordedStatus | None:

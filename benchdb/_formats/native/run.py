@@ -1,22 +1,24 @@
 """One run folder as a Run."""
 
-import datetime as dt
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from benchdb._cards.lock import parse_hash
 from benchdb._cards.project import Project, project_of
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope
-from benchdb._core.reading.fields import Fields, load_yaml
+from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_ARTIFACT_BYTES_PER_RUN
-from benchdb._core.reading.values import day_of, version_label
+from benchdb._core.reading.values import version_label
 from benchdb._core.records import Artifact, Problem, Record, Run, VersionClues
 from benchdb._formats.native import meta as facts
-from benchdb._formats.native.folder import DATED_NAME, RunFiles
+from benchdb._formats.native.commas import load_meta
+from benchdb._formats.native.folder import RunFiles
+from benchdb._formats.native.identity import card_of, date_of, model_of
 from benchdb._formats.native.scores import Score, read_score
 from benchdb._formats.transcripts import Transcript, read_transcript
 
@@ -25,19 +27,21 @@ _NO_HISTORY = (
     "git cannot show the card at this run's commit, so only its label places the run. In a shallow "
     "clone run `git fetch --unshallow`; otherwise see why `git log` fails here."
 )
+_INNER_RUN = (
+    "is a run inside another run's folder, and does not count. Move it beside that folder, or "
+    "delete it if it is a copy."
+)
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
-    meta = load_yaml(files.meta)
+    problems: list[Problem] = []
+    meta = load_meta(files.meta, problems)
     meta.refuse_later_format()
     parent, folder_name = os.path.split(files.folder)
-    *above, card_folder = parent.split(os.sep)
-    card = meta.text("benchmark", "card") or (
-        card_folder if above[-1:] == ["runs"] else meta.required_text("benchmark")
-    )
-    model, harness = meta.required_text("model"), meta.required_text("harness")
     project = project_of(scope, files.folder)
+    card = card_of(meta, project, problems)
+    model, harness = model_of(meta, scope.settings), meta.required_text("harness")
     declared = _declared_suite(meta, card, project, scope)
     suite = scope.suite(files.folder, declared=declared)
     score = read_score(files, meta)
@@ -45,17 +49,17 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
     stack, stack_remarks = facts.stack(meta)
     details = {**facts.details(meta, stack_remarks), **score.details}
     started_at = facts.started_at(meta)
-    problems = list(score.problems)
+    problems += score.problems
     transcript = _transcript(files, problems)
     repeat = _REPEAT.search(folder_name)
-    judge = meta.section("score").parsed(str, "judge") if meta.is_section("score") else None
     version = _version(meta, score, project, card, declared)
     has_hash = version.card_hash or version.prompt_hash or version.hash_at_commit
     if not has_hash and facts.recorded_commit(meta) and project.history.is_cut_short:
         problems.append(Problem(path=files.meta, severity="warning", message=_NO_HISTORY))
+    place = _below_runs(parent) or meta.text("benchmark", "card") or card
 
     yield Run(
-        run=f"{suite}/{_below_runs([*above, card_folder]) or card}/{folder_name}",
+        run=f"{suite}/{place}/{folder_name}",
         suite=suite,
         card=card,
         version=version,
@@ -63,7 +67,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         harness=harness,
         variant=facts.one_line(meta, "variant", in_any_order=True) or "",
         batch=meta.text("batch"),
-        date=_date(meta, started_at, folder_name),
+        date=date_of(meta, started_at, folder_name, problems),
         started_at=started_at,
         repeat=int(repeat[1]) if repeat else 1,
         status=score.status,
@@ -71,22 +75,25 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         max_points=score.max_points,
         outcome=score.outcome or meta.text("reason"),
         is_oracle=bool(meta.boolean("oracle")),
-        judge=judge or meta.parsed(str, "judge"),
+        judge=score.judge or facts.recorded_judge(meta),
         hardware=facts.one_line(meta, "hardware"),
         cost_usd=transcript.cost_usd if usage.cost_usd is None else usage.cost_usd,
         duration_s=usage.duration_s,
         tokens_in=transcript.tokens_in if usage.tokens_in is None else usage.tokens_in,
-        tokens_cached=usage.tokens_cached,
+        tokens_cached=_cached(usage, transcript),
         tokens_out=transcript.tokens_out if usage.tokens_out is None else usage.tokens_out,
         turns=transcript.turns if usage.turns is None else usage.turns,
         notes=facts.one_line(meta, "notes"),
         criteria=score.criteria,
-        stack=stack,
+        judgements=score.judgements,
+        stack={**stack, **score.stack},
         steps=transcript.steps,
-        artifacts=_artifacts(files, problems),
+        artifacts=_artifacts(files, score, problems),
         details=details,
     )
     yield from problems
+    for path in files.inner_runs:
+        yield facts.warning(path, None, _INNER_RUN)
     for key, meant in facts.misspellings(tuple(meta)).items():
         message = (
             f"`{key}` is kept as a detail and has no effect. If you meant `{meant}`, write that."
@@ -94,8 +101,10 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         yield Problem(path=meta.path, line=meta.line(key), severity="warning", message=message)
 
 
-def _below_runs(parents: list[str]) -> str:
+@lru_cache(maxsize=1024)
+def _below_runs(parent: str) -> str:
     """The folders between runs/ and the run. One that was copied out goes by its card instead."""
+    parents = parent.split(os.sep)
     near = parents[-4:-1]
     return "/".join(parents[-1 - near[::-1].index("runs") :]) if "runs" in near else ""
 
@@ -130,16 +139,11 @@ def _version(
     return clues
 
 
-def _date(meta: Fields, started_at: dt.datetime | None, folder_name: str) -> dt.date | None:
-    if started_at is not None and started_at.tzinfo is not None:
-        return day_of(started_at)
-    recorded = meta.date("date", "started_at")
-    if recorded is None and (named := DATED_NAME.match(folder_name)):
-        try:
-            return dt.date.fromisoformat(named[1])
-        except ValueError:
-            return None
-    return recorded
+def _cached(usage: facts.Usage, transcript: Transcript) -> int | None:
+    """The transcript's count is a part of its own total only."""
+    is_its_total = usage.tokens_in in (None, transcript.tokens_in)
+    is_typed = usage.tokens_cached is not None
+    return transcript.tokens_cached if is_its_total and not is_typed else usage.tokens_cached
 
 
 def _transcript(files: RunFiles, problems: list[Problem]) -> Transcript:
@@ -154,11 +158,16 @@ def _transcript(files: RunFiles, problems: list[Problem]) -> Transcript:
     return Transcript()
 
 
-def _artifacts(files: RunFiles, problems: list[Problem]) -> list[Artifact]:
+def _artifacts(files: RunFiles, score: Score, problems: list[Problem]) -> list[Artifact]:
     """Images have first call on the run's allowance, since pages show them."""
     artifacts = []
     allowance = MAX_ARTIFACT_BYTES_PER_RUN
-    for path in sorted(files.artifacts, key=lambda p: not p.lower().endswith(_IMAGE_SUFFIXES)):
+    paths = files.artifacts
+    if files.further_sheets:
+        # A sheet that was no judgement can still be read on the run's page.
+        faulty = {problem.path for problem in score.problems}
+        paths = paths + [p for p in files.further_sheets if p in faulty or not score.judgements]
+    for path in sorted(paths, key=lambda p: not p.lower().endswith(_IMAGE_SUFFIXES)):
         content = None
         try:
             size = os.path.getsize(path)

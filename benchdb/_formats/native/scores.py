@@ -1,19 +1,27 @@
 """A run's score, worked out from its criteria wherever it has any."""
 
-import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from benchdb._cards.rubric import Rubric, parse_rubric
+from benchdb._cards.rubric import Rubric
 from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, load_json
-from benchdb._core.reading.files import FilePath, read_text, refuse_conflict_markers
-from benchdb._core.reading.values import parse_number
-from benchdb._core.records import Criterion, Problem, Status, VersionClues, rubric_shape
+from benchdb._core.records import Criterion, Judgement, Problem, Status, VersionClues, rubric_shape
 from benchdb._formats.native.folder import RunFiles
-from benchdb._formats.native.meta import RecordedStatus, recorded_status
+from benchdb._formats.native.meta import RecordedStatus, recorded_judge, recorded_status, warning
+from benchdb._formats.native.sheets import (
+    UNNAMED_JUDGE,
+    has_judged,
+    judgement_of,
+    judges_stack,
+    mean_criteria,
+    read_judgements,
+    total,
+)
+from benchdb._formats.native.sheets import load_score_sheet as load_score_sheet
+from benchdb._formats.native.stated import meant_total, parse_score, stated_total
 
 # Metrics are stored at four decimals and totals at two, and each may have been rounded.
 _ROUNDING = 0.0101
@@ -27,6 +35,10 @@ class Score:
     outcome: str | None = None
     criteria: Sequence[Criterion] = ()
     rubric_shape: str | None = None
+    # Set where further sheets give the score: their judges, and how these were set up.
+    judge: str | None = None
+    stack: Mapping[str, str] = field(default_factory=dict)
+    judgements: Sequence[Judgement] = ()
     # Set where the score's own file says which card version it was made from.
     version: VersionClues | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -41,33 +53,61 @@ def read_score(files: RunFiles, meta: Fields) -> Score:
     if files.score_json and (is_oneshot or not files.score_md):
         return _from_gates_and_metrics(load_json(files.score_json), meta)
     if files.score_md:
-        return _from_rubric(files.score_md, meta, status)
+        return _from_sheets(files, load_score_sheet(files.score_md), meta, status)
     if files.is_weighted and (score := _from_scorecard(files.folder, meta)):
         return score
-    return _from_meta(meta, status)
+    score = _from_meta(meta, status)
+    if files.further_sheets and score.status == "pending":
+        return _from_sheets(files, Rubric((), None), meta, status)
+    return score
 
 
-def load_score_sheet(path: FilePath) -> Rubric:
-    """The rows of a score.md. Those not yet scored have no points."""
-    text = read_text(path)
-    refuse_conflict_markers(text, path)
-    rubric = parse_rubric(text, path, scored=True)
-    if not any(row.max_points for row in rubric.rows):
-        message = (
-            "has no rubric rows with points. "
-            "Add a table headed `| # | Criterion | Max | Awarded | Evidence |`."
-        )
-        raise InputError(path, message)
-    return rubric
+def _from_sheets(
+    files: RunFiles, rubric: Rubric, meta: Fields, status: RecordedStatus | None
+) -> Score:
+    """By score.md where that is filled in, else by the mean of the finished other judgements."""
+    path = files.score_md or files.meta
+    if not files.further_sheets:
+        return _from_rubric(path, rubric, meta, status)
+    problems: list[Problem] = []
+    judge = recorded_judge(meta)
+    others = read_judgements(files.further_sheets, rubric.rows, judge, problems)
+    finished = [one for one in others if one.points is not None]
+    is_filled = rubric.rows and all(row.points is not None for row in rubric.rows)
+    if finished and not is_filled:
+        score = _from_mean(finished)
+        if score.points is not None and score.max_points:
+            problems += _disagreements(meta, score.points, score.max_points, "its judgements")
+    elif rubric.rows:
+        score = _from_rubric(path, rubric, meta, status)
+    else:
+        score = Score(status="pending", outcome="no judgement is finished")
+    if has_judged(rubric.rows):
+        own = [row.criterion() for row in rubric.rows]
+        others.insert(0, judgement_of(judge or UNNAMED_JUDGE, own, {}))
+    return replace(score, judgements=others, problems=[*score.problems, *problems])
 
 
-def _from_rubric(path: str, meta: Fields, status: RecordedStatus | None) -> Score:
-    rubric = load_score_sheet(path)
+def _from_mean(judgements: Sequence[Judgement]) -> Score:
+    judgements = sorted(judgements, key=lambda one: one.judge)
+    criteria = mean_criteria(judgements)
+    return Score(
+        status="scored",
+        points=round(total(one.points for one in judgements) / len(judgements), 9),
+        max_points=judgements[0].max_points,
+        criteria=criteria,
+        rubric_shape=rubric_shape(criteria),
+        judge=" + ".join(one.judge for one in judgements),
+        stack=judges_stack(judgements),
+    )
+
+
+def _from_rubric(path: str, rubric: Rubric, meta: Fields, status: RecordedStatus | None) -> Score:
     criteria = [row.criterion() for row in rubric.rows]
     shape = rubric_shape(criteria)
-    maximum = _sum([row.max_points for row in rubric.rows])
+    maximum = total([row.max_points for row in rubric.rows])
     blank = [row for row in rubric.rows if row.points is None]
-    if blank and status == "complete" and _stored_total(meta) is not None:
+    if blank and status == "complete" and stated_total(meta) is not None:
         message = (
             f"{blank[0].name} has no award, though meta.yaml gives a score. "
             "Fill it in, or set `status: pending`."
@@ -82,22 +122,22 @@ def _from_rubric(path: str, meta: Fields, status: RecordedStatus | None) -> Scor
         outcome = f"{len(blank)} of {len(criteria)} rows have no award"
         return Score(status="pending", outcome=outcome, criteria=criteria, rubric_shape=shape)
 
-    points = _sum([row.points for row in rubric.rows])
+    points = total([row.points for row in rubric.rows])
     problems = list(_disagreements(meta, points, maximum, "score.md"))
     if meta.is_section("score"):
         stored = meta.section("score")
         for kind in ("machine", "judged"):
-            part = _sum([row.points for row in rubric.rows if row.kind == kind])
-            typed = stored.parsed(_parse_score, kind)
+            part = total([row.points for row in rubric.rows if row.kind == kind])
+            typed = stored.parsed(parse_score, kind)
             if typed is not None and abs(typed[0] - part) > _ROUNDING:
                 source = f"the {kind} rows of score.md"
                 problems.append(
                     _disagreement(stored.path, stored.line(kind), typed[0], part, source)
                 )
-    if total := rubric.total:
-        for typed_total, summed in ((total.points, points), (total.max_points, maximum)):
+    if row := rubric.total:
+        for typed_total, summed in ((row.points, points), (row.max_points, maximum)):
             if typed_total is not None and abs(typed_total - summed) > _ROUNDING:
-                problems.append(_disagreement(path, total.line, typed_total, summed, "the rows"))
+                problems.append(_disagreement(path, row.line, typed_total, summed, "the rows"))
     return Score(
         status="scored",
         points=points,
@@ -106,11 +146,6 @@ def _from_rubric(path: str, meta: Fields, status: RecordedStatus | None) -> Scor
         rubric_shape=shape,
         problems=problems,
     )
-
-
-def _sum(amounts: list[Any]) -> float:
-    # Without the rounding, 0.1 and 0.2 would not tie with 0.3.
-    return round(math.fsum(amounts), 9)
 
 
 def _from_gates_and_metrics(scores: Fields, meta: Fields) -> Score:
@@ -127,7 +162,7 @@ def _from_gates_and_metrics(scores: Fields, meta: Fields) -> Score:
     elif failed or not metrics:
         points = 0.0
     else:
-        points = round(100 * _sum([metric.points for metric in metrics]) / len(metrics), 2)
+        points = round(100 * total([metric.points for metric in metrics]) / len(metrics), 2)
         if stored is not None and abs(stored - points) <= _ROUNDING and 0 <= stored <= 100:
             # The scorer had the metrics before they were rounded.
             points = stored
@@ -187,41 +222,22 @@ def _from_scorecard(folder: str, meta: Fields) -> Score | None:
 
 
 def _from_meta(meta: Fields, status: RecordedStatus | None) -> Score:
-    stored = _stored_total(meta)
-    if status == "pending" or (stored is None and status != "failed"):
-        return Score(status="pending")
-    points, maximum = stored or (0.0, None)
-    problems = []
-    if maximum is None and meta.is_section("score") and points:
-        message = (
-            "has a rubric's total but no score.md, so it is taken as out of 100. Add score.md."
-        )
-        problems.append(_warning(meta.path, meta.line("score"), message))
+    problems: list[Problem] = []
+    stated = meant_total(meta, problems)
+    if status == "pending" and stated and stated.points:
+        message = "has a score, which `status: pending` keeps from counting. Set it to complete."
+        problems = [warning(meta.path, meta.line("status"), message)]
+    if status == "pending" or (stated is None and status != "failed"):
+        return Score(status="pending", problems=problems)
+    points, maximum = stated or (0.0, None)
     maximum = maximum or 100
     if not 0 <= points <= maximum:
         raise meta.error("score", f"the score {points:g} is not from 0 to {maximum:g}. Correct it.")
     return Score(status="scored", points=points, max_points=maximum, problems=problems)
 
 
-def _stored_total(meta: Fields) -> tuple[float, float | None] | None:
-    """meta.yaml's points, and their maximum where it gives one."""
-    if not meta.is_section("score"):
-        score, total = meta, meta.parsed(_parse_score, "score")
-    else:
-        score = meta.section("score")
-        total = score.parsed(_parse_score, "total")
-    return total and (total[0], total[1] or score.number("max", "max_points"))
-
-
-def _parse_score(text: str) -> tuple[float, float | None]:
-    points, slash, maximum = text.replace("%", "/100").partition("/")
-    if slash and parse_number(maximum) <= 0:
-        raise ValueError("has no maximum above 0. Correct it.")
-    return parse_number(points), parse_number(maximum) if slash else None
-
-
 def _disagreements(meta: Fields, points: float, maximum: float, source: str) -> Iterator[Problem]:
-    if stored := _stored_total(meta):
+    if stored := stated_total(meta):
         # A bare score is a percentage, and a total is in points.
         is_total = meta.is_section("score")
         scale = (stored[1] or (maximum if is_total else 100)) / maximum
@@ -236,8 +252,4 @@ def _disagreement(path: str, line: int | None, stored: float, found: float, sour
         f"{os.path.basename(path)} says {stored:g}, but the total from {source} is {found:g}, "
         "which counts. Correct one of the two."
     )
-    return _warning(path, line, message)
-
-
-def _warning(path: str, line: int | None, message: str) -> Problem:
-    return Problem(path=path, line=line, severity="warning", message=message)
+    return warning(path, line, message)
