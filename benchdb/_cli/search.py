@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Find text in transcripts, evidence and notes.
 
-    A match holds every term. Punctuation is matched as typed.
+    A match holds every term, with punctuation as typed. Exact phrases come first.
 
     Example: benchdb search gpt-4.1 '"timed out"'
     """
@@ -40,7 +40,7 @@ def command(
     if output_format == "json":
         click.echo(json.dumps([dataclasses.asdict(hit) for hit in hits], indent=2))
     elif hits:
-        rows = [(hit.run, hit.kind, hit.before + hit.match + hit.after) for hit in hits]
+        rows = [(hit.run, hit.place, hit.before + hit.match + hit.after) for hit in hits]
         click.echo(table(("run", "in", "text"), rows, output_format))
     else:
         click.echo("Nothing matches.", err=True)

@@ -2,12 +2,28 @@
 
 import re
 import sqlite3
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
+
+from benchdb._store.transcripts import step_at
 
 _TERM = re.compile(r'"([^"]+)"|(\S+)')
 _WORD = re.compile(r"[^\W_]+")
 _CONTEXT = 90
+_MOST_SPANS = 100
+_CANDIDATES = """
+    select texts.id, runs.run, suite, card, model, date, score, texts.kind, texts.steps, texts.text
+    from {index} as found
+    cross join _texts as texts on texts.id = found.rowid
+    cross join runs on runs.run = texts.run
+    cross join card_versions on card_versions.id = runs.card_version_id
+    cross join cards on cards.id = card_versions.card_id
+    where (:suite is null or suite = :suite) and instr(:kinds, texts.kind)
+    order by found.rowid desc
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +39,35 @@ class Hit:
     before: str
     match: str
     after: str
+    # The number of the transcript's step that holds the match.
+    step: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.kind}, step {self.step}" if self.step else self.kind
+
+
+class Query:
+    """What was typed. Double quotes make a phrase one term."""
+
+    def __init__(self, text: str) -> None:
+        terms = (
+            phrase.strip() or word.strip('"') or word
+            for phrase, word in _TERM.findall(text.replace("\0", " "))
+        )
+        self.terms = [term for term in terms if term]
+        self.phrase = _pattern(" ".join(self.terms)) if self.terms else None
+        # The most telling first: one with punctuation, then the longest.
+        telling = sorted(self.terms, key=lambda term: (bool(_WORD.fullmatch(term)), -len(term)))
+        self._patterns = [_pattern(term) for term in telling]
+
+    def spans(self, text: str, most: int = _MOST_SPANS) -> list[tuple[int, int]]:
+        """Where the whole phrase stands, else where the terms do. The best place comes first."""
+        for patterns in ([self.phrase] if self.phrase else [], self._patterns):
+            found = (match.span() for pattern in patterns for match in pattern.finditer(text))
+            if spans := list(islice(found, most)):
+                return spans
+        return []
 
 
 def search(
@@ -34,38 +79,28 @@ def search(
     limit: int = 50,
     offset: int = 0,
 ) -> list[Hit]:
-    """Texts that hold every term, last ingested first. Double quotes make a phrase one term."""
-    terms = [
-        phrase.strip() or word.strip('"') or word
-        for phrase, word in _TERM.findall(query.replace("\0", " "))
-    ]
-    terms = [term for term in terms if term]
-    if not terms:
-        return []
-    # The index knows words only, so it finds "C" for "C++". Terms with more are checked as typed.
-    literal = [_pattern(term) for term in terms if not _WORD.fullmatch(term)]
-    first = literal[0] if literal else _pattern(terms[0])
-    phrases = " ".join(f'"{" ".join(words)}"' for words in map(_WORD.findall, terms) if words)
-    candidates = connection.execute(
-        f"""
-        select runs.run, suite, card, model, date, score, texts.kind, texts.text
-        from {"_texts_fts(:phrases)" if phrases else "_texts"} as found
-        cross join _texts as texts on texts.id = found.rowid
-        cross join runs on runs.run = texts.run
-        cross join card_versions on card_versions.id = runs.card_version_id
-        cross join cards on cards.id = card_versions.card_id
-        where (:suite is null or suite = :suite) and instr(:kinds, texts.kind)
-        order by found.rowid desc
-        """,
-        {"phrases": phrases, "suite": suite, "kinds": " ".join(kinds)},
-    )
-    found = (row for row in candidates if all(term.search(row[-1]) for term in literal))
-    hits = [
-        Hit(*row[:-1], *_snippet(row[-1], first))  # type: ignore[call-arg]
-        for row in islice(found, offset, offset + limit)
-    ]
-    candidates.close()
-    return hits
+    """Texts that hold every term: those with the exact phrase first, then the last ingested."""
+    asked = Query(query)
+    narrowing = {"suite": suite, "kinds": " ".join(kinds)}
+    with closing(_matches(connection, asked, narrowing)) as matches:
+        return [_hit(row, asked) for row in islice(matches, offset, offset + limit)]
+
+
+def _matches(
+    connection: sqlite3.Connection, query: Query, narrowing: dict[str, str | None]
+) -> Generator[Any, None, None]:
+    seen = set()
+    as_phrase = [[" ".join(query.terms)]] if len(query.terms) > 1 else []
+    for terms in [*as_phrase, query.terms] if query.terms else ():
+        # The index knows words only, so it finds "C" for "C++". Other terms are checked as typed.
+        literal = [_pattern(term) for term in terms if not _WORD.fullmatch(term)]
+        phrases = " ".join(f'"{" ".join(words)}"' for words in map(_WORD.findall, terms) if words)
+        sql = _CANDIDATES.format(index="_texts_fts(:phrases)" if phrases else "_texts")
+        with closing(connection.execute(sql, {"phrases": phrases, **narrowing})) as candidates:
+            for text_id, *row in candidates:
+                if text_id not in seen and all(term.search(row[-1]) for term in literal):
+                    seen.add(text_id)
+                    yield row
 
 
 def _pattern(term: str) -> re.Pattern[str]:
@@ -75,10 +110,11 @@ def _pattern(term: str) -> re.Pattern[str]:
     return re.compile(start + body + end, re.IGNORECASE)
 
 
-def _snippet(text: str, term: re.Pattern[str]) -> tuple[str, str, str]:
+def _hit(row: Any, query: Query) -> Hit:
+    *about, steps, text = row
     # The index ignores accents, so a plain word can be found there and not here.
-    start, end = found.span() if (found := term.search(text)) else (0, 0)
+    ((start, end),) = query.spans(text, 1) or [(0, 0)]
     before = ("…" if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start]
     after = text[end : end + _CONTEXT] + ("…" if len(text) > end + _CONTEXT else "")
-    before, match, after = (re.sub(r"\s+", " ", part) for part in (before, text[start:end], after))
-    return before, match, after
+    snippet = (re.sub(r"\s+", " ", part) for part in (before, text[start:end], after))
+    return Hit(*about, *snippet, step=step_at(steps, start) if steps and end else None)  # type: ignore[misc]

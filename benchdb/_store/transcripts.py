@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 from benchdb._core.records import Step
@@ -17,6 +18,11 @@ def pack_steps(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[str,
         places.append((*place, step.call_id) if step.call_id else place)
         start += len(text) + 1
     return json.dumps(places, separators=(",", ":")), "\n".join(texts)
+
+
+def step_at(packed_steps: str, position: int) -> int:
+    """The number, from 1, of the step that holds this character of the text."""
+    return bisect_right([place[3] for place in json.loads(packed_steps)], position)
 
 
 def read_steps(connection: sqlite3.Connection, run: str) -> list[Step]:

@@ -1,9 +1,17 @@
 """One run and its evidence."""
 
+import json
+import posixpath
+import shlex
 from pathlib import PurePosixPath
 
+from benchdb._results.search import Query
 from benchdb._store.transcripts import read_steps
-from benchdb._web.paging import page_of
+from benchdb._web import display
+from benchdb._web.answers import Answers, recorded_text, side_by_side
+from benchdb._web.excerpts import Excerpt, excerpt
+from benchdb._web.paging import Page, page_of
+from benchdb._web.steps import Pages, in_reading_order
 from benchdb._web.visit import MissingError, Row, Visit
 
 IMAGE_TYPES = {
@@ -14,25 +22,42 @@ IMAGE_TYPES = {
     ".svg": "image/svg+xml",
     ".webp": "image/webp",
 }
-_STEPS_ON_A_PAGE = 150
+_ARTIFACTS_ON_A_PAGE = 30
+_CRITERIA_ON_A_PAGE = 50
+_MOST_NEIGHBOURS = 40
+_MOST_JUDGES = 8
+# In bytes. With the transcript's and the answers', these keep a page under 500 KB.
+_ROOM_FOR_EVIDENCE = 30_000
+_ROOM_FOR_A_TEXT = 8000
+_CHARACTERS_ON_A_PAGE = 80_000
 
 
 def build(visit: Visit) -> Row:
     run = read_run(visit, visit.text("run") or "")
-    if visit.text("step"):
-        return _whole_step(visit, run)
-    steps = visit.if_allowed(visit.call, read_steps, run["run"])
-    artifacts = visit.if_allowed(visit.rows, "run.artifacts", run)
-    for artifact in artifacts or ():
-        suffix = PurePosixPath(artifact["name"]).suffix.lower()
-        artifact["is_image"] = artifact["is_kept"] and suffix in IMAGE_TYPES
+    if visit.text("step") or visit.text("text"):
+        return _whole_text(visit, run)
+    query = Query(visit.text("q") or "")
+    criteria = None if run["criteria"] is None else _criteria(visit, run, query)
+    others = visit.rows("run.others", run)
     return {
         "run": run,
-        "steps": None if steps is None else page_of(visit, steps, _STEPS_ON_A_PAGE),
-        "artifacts": artifacts,
         "suite": run["suite"],
+        "annotations": visit.if_allowed(visit.rows, "run.annotations", run) or [],
+        "commands": _next_commands(visit, run) if run["status"] == "pending" else [],
+        "answers": _answers(run),
+        "answer": recorded_text(run, "answer"),
+        "criteria": criteria,
+        "judgements": criteria and visit.if_allowed(_judgements, visit, run),
+        "texts": {
+            name: excerpt(text, _ROOM_FOR_A_TEXT, query.spans(text))
+            for name in ("outcome", "notes", "review", "fields")
+            if (text := _named_text(visit, run, name))
+        },
+        "artifacts": visit.if_allowed(_artifacts, visit, run),
+        "transcript": visit.if_allowed(_transcript, visit, run, query),
         "repeats": visit.rows("run.repeats", run),
-        "others": visit.rows("run.others", run),
+        "others": others[:_MOST_NEIGHBOURS],
+        "other_count": len(others),
     }
 
 
@@ -46,8 +71,124 @@ def read_run(visit: Visit, name: str) -> Row:
     return run
 
 
-def _whole_step(visit: Visit, run: Row) -> Row:
-    steps, number = visit.call(read_steps, run["run"]), visit.number("step")
-    if number > len(steps):
-        raise MissingError(f"This run has no step {number}.")
-    return {"template": "step", "run": run, "number": number, "step": steps[number - 1]}
+def evidence_of(row: Row, room: int, query: Query | None = None) -> Excerpt:
+    """A judge reasons from the top. Anything else is a program's log, whose verdict comes last."""
+    text = row["evidence"] or ""
+    row["is_log"] = row["kind"] != "judged"
+    return excerpt(text, room, query.spans(text) if query else (), favours_end=row["is_log"])
+
+
+def _criteria(visit: Visit, run: Row, query: Query) -> Page[Row]:
+    page = page_of(visit, run["criteria"], _CRITERIA_ON_A_PAGE, "criteria")
+    for row in page.items:
+        room = min(_ROOM_FOR_A_TEXT, _ROOM_FOR_EVIDENCE // len(page.items))
+        row["excerpt"] = evidence_of(row, room, query)
+    return page
+
+
+def _judgements(visit: Visit, run: Row) -> list[Row]:
+    judgements = visit.rows("run.judgements", run)
+    shown = judgements[:_MOST_JUDGES]
+    for judgement in shown:
+        judgement["awards"] = visit.rows("run.awards", judgement, limit=150 // len(shown))
+        for row in judgement["awards"]:
+            room = _ROOM_FOR_EVIDENCE // (len(shown) * len(judgement["awards"]))
+            row["excerpt"] = evidence_of(row, min(room, _ROOM_FOR_A_TEXT))
+        judgement["how"] = display.fields(judgement["details"] or "")[:400]
+    return shown
+
+
+def _answers(run: Row) -> Answers | None:
+    expected, answer = recorded_text(run, "expected"), recorded_text(run, "answer")
+    return None if expected is None or answer is None else side_by_side(expected, answer)
+
+
+def _artifacts(visit: Visit, run: Row) -> Page[Row]:
+    page = page_of(visit, visit.rows("run.artifacts", run), _ARTIFACTS_ON_A_PAGE, "artifacts")
+    for artifact in page.items:
+        suffix = PurePosixPath(artifact["name"]).suffix.lower()
+        artifact["is_image"] = artifact["is_kept"] and suffix in IMAGE_TYPES
+    return page
+
+
+def _transcript(visit: Visit, run: Row, query: Query) -> Row:
+    steps = in_reading_order(visit.call(read_steps, run["run"]))
+    pages = Pages(shown.size for shown in steps)
+
+    def address(page: int | None) -> str:
+        return visit.links.page("run", run=run["run"], page=page)
+
+    wanted = visit.number("at", 0)
+    index = next((n for n, shown in enumerate(steps) if shown.number == wanted), None)
+    number = visit.number("page") if index is None else pages.holding(index)
+    page = pages.page(steps, number, address)
+    if index is not None:
+        steps[index].marks = query.spans(steps[index].text)
+    failures = {}
+    for place, shown in enumerate(steps):
+        if shown.has_failed:
+            holder = pages.holding(place)
+            is_here = page.start <= place + 1 <= page.end
+            elsewhere = "" if is_here else address(holder if holder > 1 else None)
+            failures[shown.number] = (shown.step.tool, f"{elsewhere}#step-{shown.number}")
+    addresses = [link for _, link in failures.values()]
+    return {
+        "page": page,
+        "wanted": wanted,
+        "failures": failures,
+        "next_failure": dict(zip(failures, addresses[1:], strict=False)),
+    }
+
+
+def _next_commands(visit: Visit, run: Row) -> list[str]:
+    """What scores a pending run, from the database's folder."""
+    source = visit.if_allowed(visit.row, "run.source", run)
+    base = source["path"] if source else "."
+    is_own_source = posixpath.basename(base) == run["path"]
+    path = base if is_own_source else posixpath.normpath(posixpath.join(base, run["path"]))
+    if run["format"] == "native":
+        has_open_rows = any(
+            row["kind"] == "judged" and row["points"] is None for row in run["criteria"] or ()
+        )
+        judge = [f"benchdb judge {shlex.quote(path)} --profile JUDGE"] if has_open_rows else []
+        return [*judge, f"benchdb score {shlex.quote(path)}", "benchdb ingest"]
+    if run["format"] == "inspect" and run["outcome"] == "not scored":
+        return [f"inspect score {shlex.quote(path)}", shlex.join(["benchdb", "ingest", base])]
+    return []
+
+
+def _named_text(visit: Visit, run: Row, name: str) -> str | None:
+    if name in ("outcome", "notes"):
+        return str(run[name] or "")
+    if name in ("expected", "answer"):
+        return recorded_text(run, name)
+    if name == "fields":
+        fields = json.loads(run["details"] or "{}")
+        if recorded_text(run, "expected") is not None and recorded_text(run, "answer") is not None:
+            del fields["expected"], fields["answer"]
+        return display.fields(json.dumps(fields))
+    # In another tool's results, a file of this name is the agent's own work.
+    if name == "review" and run["format"] == "native":
+        found = visit.if_allowed(visit.row, "run.artifact", run, name="review.md")
+        return found["content"].decode(errors="replace") if found and found["content"] else None
+    if name == "evidence":
+        position, judge = visit.number("criterion"), visit.text("judge")
+        query = "run.awards" if judge else "run.criteria"
+        rows = visit.rows(query, run, judge=judge, limit=-1)
+        return next((row["evidence"] for row in rows if row["position"] == position), None)
+    return None
+
+
+def _whole_text(visit: Visit, run: Row) -> Row:
+    if name := visit.text("text"):
+        text, title = _named_text(visit, run, name), name.capitalize()
+        if text is None:
+            raise MissingError(f"This run has no such text as “{name}”.")
+    else:
+        steps, number = visit.call(read_steps, run["run"]), visit.number("step")
+        if number > len(steps):
+            raise MissingError(f"This run has no step {number}.")
+        step = steps[number - 1]
+        text, title = step.text, f"Step {number}: {step.tool or step.kind}"
+    page = page_of(visit, text, _CHARACTERS_ON_A_PAGE)
+    return {"template": "step", "run": run, "suite": run["suite"], "title": title, "text": page}

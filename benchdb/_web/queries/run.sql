@@ -8,6 +8,26 @@ where run = :run;
 -- name: criteria
 select * from rubric_scores where run = :run order by position;
 
+-- name: judgements
+select *, count(*) over () as total from judgements where run = :run order by judge;
+
+-- name: awards
+select *, count(*) over () as total
+from judgement_awards
+where run = :run and judge = :judge
+order by position
+limit :limit;
+
+-- name: annotations
+select distinct note
+from run_annotations
+inner join annotations on run_annotations.annotation_id = annotations.id
+where run = :run
+order by note;
+
+-- name: source
+select path from sources where id = :source_id;
+
 -- name: stack
 select name, version from stack_versions where run = :run order by name;
 
@@ -24,7 +44,7 @@ select name, content from artifacts where run = :run and name = :name;
 -- The same model's attempts at the same card version, just before and after this one.
 with attempts as materialized (
     select
-        run, date, started_at, batch, status, score,
+        run, date, started_at, batch, status, score, excluded,
         row_number() over (order by moment, run) as place
     from runs
     where
@@ -39,7 +59,7 @@ order by place;
 
 -- name: others
 -- Each other model's last attempt at the same card version, up to this run's day.
-select run, model, harness, date, status, score, max(moment) as moment
+select run, model, harness, date, status, score, excluded, max(moment) as moment
 from runs
 where
     card_version_id = :card_version_id and variant = :variant
