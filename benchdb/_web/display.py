@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from benchdb._core import wording
@@ -16,6 +17,19 @@ UNKNOWN = "–"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
 _MARKDOWN.disable("image")
 _MARKDOWN.validateLink = lambda url: url.lower().startswith(("https://", "http://"))  # type: ignore[method-assign]
+
+
+def _plain_underscore(state: StateInline, silent: bool) -> bool:
+    """Underscores are part of names such as __init__.py far more often than they are emphasis."""
+    if state.src[state.pos] != "_":
+        return False
+    if not silent:
+        state.pending += "_"
+    state.pos += 1
+    return True
+
+
+_MARKDOWN.inline.ruler.before("emphasis", "plain_underscore", _plain_underscore)
 
 
 def score(value: float | None) -> str:

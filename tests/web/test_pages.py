@@ -25,7 +25,6 @@ from tests.web.support import (
     words,
     write_card,
     write_run,
-    write_transcript,
 )
 
 
@@ -177,35 +176,6 @@ def test_model_page_marks_stack_changes_and_sorts_its_cards(site):
     assert sorted(re.findall(r"card-(\d) 65\.0", weakest)) == list("1357")
 
 
-def test_run_page_shows_its_evidence(site):
-    html = site.html(ROUTES["run"])
-    transcript = section(html, "transcript")
-
-    assert "M1 It works · machine ◐ 40 of 100 evidenceword" in words(html)
-    assert "<strong>transcriptword</strong>" in transcript
-    assert "Bash command: ls ✗ Failed No such file" in words(transcript)
-    image = re.search(r'<img src="([^"]+)" alt="artifacts/plot.png"', html)[1].replace("&amp;", "&")
-    assert site.get(image).headers["content-type"] == "image/png"
-
-
-def test_a_bare_program_in_a_transcript_keeps_its_indentation_and_stars(tmp_path):
-    program = "def area(r):\n    return 3*r*r"
-    write_transcript(write_run(tmp_path / "tree", "a", "wren", 0), program)
-
-    html = Site(ingested(tmp_path / "tree")).html(
-        address("run", run="made-up/a/2026-03-10_wren_rig")
-    )
-
-    assert f">{program}</pre>" in html
-
-
-def test_a_long_step_says_that_it_is_cut_and_leads_to_the_rest(site):
-    transcript = section(site.html(ROUTES["run"]), "transcript")
-
-    assert "Cut at 4,000 of 5,008 characters" in words(transcript)
-    assert "lastword" in site.html(links(transcript)[0])
-
-
 def test_runs_are_paged_newest_first_without_loss(site, small_db):
     pages = [site.html(address("runs", page=number)) for number in (1, 2)]
 
@@ -234,23 +204,6 @@ def test_the_date_form_gives_the_same_comparison_as_selectors(site):
 
     assert "Head minus base +10.0" in page
     assert "benchdb compare date:..2026-03-10 date:2026-03-11.. --model=heron" in page
-
-
-def test_two_runs_of_different_versions_come_with_a_warning(site):
-    other = "run:made-up/essay/2026-03-12_wren_rig"
-
-    page = words(site.html(address("compare", base=f"run:{ESSAY_RUN}", head=other)))
-
-    assert "Score 40.0 60.0" in page
-    assert "their scores do not compare" in page
-
-
-@pytest.mark.parametrize("word", ["transcriptword", "evidenceword", "noteword"])
-def test_search_marks_the_word_and_leads_to_its_run(site, word):
-    hits = section(site.html(address("search", q=word)), "hits")
-
-    assert f"<mark>{word}</mark>" in hits
-    assert links(hits) == [f"/results/-/run?run={ESSAY_RUN}"]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,11 @@
 """Two models, batches or date ranges, as `benchdb compare` judges them; or two runs."""
 
 import shlex
-from itertools import zip_longest
 
 from benchdb._compare.comparison import compare_selections
 from benchdb._core.errors import BenchdbError
 from benchdb._results.selection import Selection, parse_selector
-from benchdb._store.transcripts import read_steps
-from benchdb._web.pages.run import read_run
+from benchdb._web.pages.two_runs import pair_of
 from benchdb._web.paging import page_of
 from benchdb._web.visit import Row, Visit
 
@@ -15,7 +13,6 @@ _KINDS = ("model", "harness", "batch", "date", "run")
 _WITHIN = ("suite", "card", "variant", "model", "harness")
 _MOST_RUNS_A_SIDE = 60_000
 _MOST_BATCHES = 300
-_STEPS_ON_A_PAGE = 100
 
 
 def build(visit: Visit) -> Row:
@@ -36,7 +33,7 @@ def build(visit: Visit) -> Row:
         "pair": None,
     }
     if kind == "run":
-        return {**page, "pair": _pair(visit, base, head) if base and head else None}
+        return {**page, "pair": pair_of(visit, base, head) if base and head else None}
     page["choices"] = _choices(visit, within, kind)
     if base and head:
         try:
@@ -85,20 +82,3 @@ def _run_filters(side: Selection, within: Row) -> Row:
 def _command(base: str, head: str, within: Row) -> str:
     flags = [f"--{name}={value}" for name, value in within.items() if value is not None]
     return shlex.join(["benchdb", "compare", base, head, *flags])
-
-
-def _pair(visit: Visit, base: str, head: str) -> Row:
-    runs = [read_run(visit, selector.removeprefix("run:")) for selector in (base, head)]
-    steps = [visit.if_allowed(visit.call, read_steps, run["run"]) or [] for run in runs]
-    return {
-        "runs": runs,
-        "criteria": _side_by_side([run["criteria"] or [] for run in runs], "criterion"),
-        "stack": _side_by_side([run["stack"] or [] for run in runs], "name"),
-        "steps": page_of(visit, list(zip_longest(*steps)), _STEPS_ON_A_PAGE),
-    }
-
-
-def _side_by_side(sides: list[list[Row]], key: str) -> dict[str, list[list[Row]]]:
-    """Each side's rows under their name, which a rubric can repeat."""
-    names = dict.fromkeys(row[key] for rows in sides for row in rows)
-    return {name: [[row for row in rows if row[key] == name] for rows in sides] for name in names}
