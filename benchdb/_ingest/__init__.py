@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.mirror import Progress, mirror
 from benchdb._ingest.projects import note_projects, project_problems, read_projects
 from benchdb._ingest.reading import relative
+from benchdb._ingest.shortcut import Shortcut
 from benchdb._ingest.walk import Reader, Walked, base_folder, walk
 from benchdb._results import summarise
 from benchdb._results.intake import runs_by_format
@@ -189,18 +190,23 @@ class _Job:
     def _exists(self, source: StoredSource) -> bool:
         return os.path.exists(self.location(source))
 
-    def _walk(self, source: StoredSource) -> Walked:
+    def _walk(self, source: StoredSource, skips: Callable[[str], bool] = lambda _: False) -> Walked:
         if not self._exists(source):
             return Walked([])
         mappings = {self.location(one): one.mapping for one in self.writer.sources()}
-        return walk(self.location(source), source.chosen_suite, self.readers, mappings)
+        return walk(self.location(source), source.chosen_suite, self.readers, mappings, skips)
 
     def _mirror(self, source: StoredSource, others: Sequence[StoredSource]) -> None:
         """Where another source holds the very same files, its copies are kept in step."""
         location = self.location(source)
         base = base_folder(location)
         checkouts = Checkouts(base)
+        shortcut = Shortcut(self.writer, source.id, checkouts, self.cache, self.readers)
+        if base == location:
+            shortcut.prepare()
         with checkouts.asking_meanwhile():
+            self.walks[source.id] = self._walk(source, shortcut.skips)
+        if not shortcut.holds_for(self.walks[source.id].units):
             self.walks[source.id] = self._walk(source)
         units = self.walks[source.id].units
         settings = {id(one.unit.scope): one.unit.scope.settings for one in units}.values()
@@ -215,7 +221,10 @@ class _Job:
         if overlapping:
             stored = (path for path, _ in self.writer.unit_digests(source.id))
             shared = {found.unit.path for found in units} | {_joined(base, path) for path in stored}
-        mirror(self.writer, source.id, checkouts, units, self.cache, self.progress)
+        mirror(
+            self.writer, source.id, checkouts, units, self.cache, self.progress, shortcut.concerns
+        )
+        shortcut.remember(units)
         for other in overlapping:
             self._mirror_overlap(other, location, shared)
 

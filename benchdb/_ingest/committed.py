@@ -17,20 +17,22 @@ class _Status:
     touched: frozenset[str]
     # Untracked or ignored files and folders, of which git holds nothing.
     unknown: frozenset[str]
+    # Every path that git listed.
+    listed: frozenset[str]
 
 
 class Checkouts:
     """Asks git once for each checkout that a source lies in or holds."""
 
     def __init__(self, source: str) -> None:
-        self._source = source
+        self.source = source
         self._status_in: dict[str, _Status | None] = {}
 
     @contextmanager
     def asking_meanwhile(self) -> Iterator[None]:
         """Lets git go through the source's own checkout while the caller does."""
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(self._status, self._source)
+            pool.submit(self._status, self.source)
             yield
 
     def is_committed(self, unit: Unit) -> bool | None:
@@ -38,19 +40,24 @@ class Checkouts:
         if not unit.files:
             return None
         main_file = unit.files[0]
-        parent = (unit.path if unit.path != self._source else main_file).rpartition(os.sep)[0]
+        parent = (unit.path if unit.path != self.source else main_file).rpartition(os.sep)[0]
         status = self._status(parent or os.sep)
         if status is None:
             return None
         if unit.path in status.touched or not status.touched.isdisjoint(unit.files):
             return False
-        return status.unknown.isdisjoint((main_file, unit.path, *_with_parents(parent)))
+        return status.unknown.isdisjoint((main_file, unit.path, *with_parents(parent)))
+
+    def uncommitted(self) -> frozenset[str] | None:
+        """The files and folders that are not as HEAD holds them. None outside a checkout."""
+        status = self._status(self.source)
+        return None if status is None else status.listed
 
     def _status(self, folder: str) -> _Status | None:
         if folder not in self._status_in:
             parent = os.path.dirname(folder)
             if os.path.exists(os.path.join(folder, ".git")):
-                self._status_in[folder] = _read_status(folder, max(folder, self._source, key=len))
+                self._status_in[folder] = _read_status(folder, max(folder, self.source, key=len))
             else:
                 self._status_in[folder] = self._status(parent) if parent != folder else None
         return self._status_in[folder]
@@ -60,6 +67,8 @@ def _read_status(root: str, within: str) -> _Status | None:
     listing = git(
         root,
         *_without_own_filters(root),
+        # An edit can keep a file's size and modification time, but not its change time.
+        *("-c", "core.trustctime=true", "-c", "core.checkStat=default"),
         "--literal-pathspecs",
         "status",
         "--porcelain",
@@ -75,13 +84,15 @@ def _read_status(root: str, within: str) -> _Status | None:
         return None
     touched: set[str] = set()
     unknown: set[str] = set()
+    listed: set[str] = set()
     for entry in os.fsdecode(listing).split("\0")[:-1]:
         code, path = entry[:2], os.path.normpath(os.path.join(root, entry[3:]))
+        listed.add(path)
         if code in ("??", "!!"):
             unknown.add(path)
         if code != "!!":
-            touched.update(_with_parents(path))
-    return _Status(frozenset(touched), frozenset(unknown))
+            touched.update(with_parents(path))
+    return _Status(frozenset(touched), frozenset(unknown), frozenset(listed))
 
 
 def _without_own_filters(root: str) -> list[str]:
@@ -96,7 +107,7 @@ def _without_own_filters(root: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _with_parents(path: str) -> tuple[str, ...]:
+def with_parents(path: str) -> tuple[str, ...]:
     paths = []
     while path:
         paths.append(path)

@@ -1,12 +1,15 @@
 """Tells whether a unit's files changed: by content, with a cache of file times to skip reading."""
 
 import hashlib
+import json
 import os
 import tempfile
 import time
 from array import array
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from benchdb._core.reading.files import OPEN_FLAGS
 from benchdb._formats.discovery import Unit
@@ -55,6 +58,7 @@ class DigestCache:
             numbers.frombytes(self._path.read_bytes())
         self._loaded = dict(zip(numbers[::2], numbers[1::2], strict=False))
         self._used: dict[int, int] = {}
+        self._memories: dict[int, dict[str, Any]] = {}
 
     def signature(self, unit: Unit) -> int | None:
         """None where the times cannot be trusted.
@@ -83,17 +87,34 @@ class DigestCache:
         if signature is not None and digest is not None:
             self._used[signature] = digest
 
+    def recall(self, source_id: int) -> dict[str, Any]:
+        """What was remembered of a source at the end of an earlier ingest."""
+        with suppress(OSError, ValueError):
+            return dict(json.loads(self._memory_path(source_id).read_bytes()))
+        return {}
+
+    def remember(self, source_id: int, memory: dict[str, Any]) -> None:
+        self._memories[source_id] = memory
+
+    def _memory_path(self, source_id: int) -> Path:
+        return self._path.with_suffix(f".{source_id}.json")
+
     def save(self, units_in_database: int) -> None:
+        for source_id, memory in self._memories.items():
+            _write(self._memory_path(source_id), json.dumps(memory).encode())
         if self._used.items() <= self._loaded.items():
             return
         # Entries of other sources are kept until the dead ones outnumber the living.
         entries = self._loaded | self._used
         if len(entries) > 2 * units_in_database:
             entries = self._used
-        folder = self._path.parent
-        with suppress(OSError):
-            folder.mkdir(exist_ok=True)
-            (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-                file.write(array("q", (number for pair in entries.items() for number in pair)))
-            os.replace(file.name, self._path)
+        _write(self._path, array("q", chain.from_iterable(entries.items())).tobytes())
+
+
+def _write(path: Path, content: bytes) -> None:
+    with suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        path.with_name(".gitignore").write_text("*\n", encoding="utf-8")
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(content)
+        os.replace(file.name, path)

@@ -89,7 +89,7 @@ def mirror(
         if not concerns(path):
             continue
         if id(unit.scope) not in described:
-            described[id(unit.scope)] = _describe(unit.scope)
+            described[id(unit.scope)] = describe(unit.scope)
         is_committed = checkouts.is_committed(unit)
         facts = f"{found.reader_version} {is_committed} {described[id(unit.scope)]} {unit.context}"
         stored_digest = stored.pop((path, found.format.name), None)
@@ -124,6 +124,6 @@ def _carry_out(tasks: Sequence[_Task], cache: DigestCache, index: int) -> _Outco
     return _Outcome(signature, files_digest, None if is_unchanged else read_unit(task.found))
 
 
-def _describe(scope: Scope) -> str:
+def describe(scope: Scope) -> str:
     settings = [one for one in scope.settings.fields.items() if fold_key(one[0]) not in _NOT_READ]
     return str(stable_id(scope.chosen_suite, ascii(settings)))

@@ -54,9 +54,12 @@ def _may_hold_credential(run: Run) -> bool:
     """One search through all of a run's text, since nearly every run is clean."""
     details = repr(run.details) if run.details else ""
     texts = [run.variant, run.outcome, run.notes, run.hardware, details, *run.stack.values()]
-    texts += [step.text for step in run.steps]
-    texts += [text for row in run.criteria for text in (row.evidence, row.description)]
-    texts += [one.content.decode("latin-1") for one in run.artifacts if one.content]
+    if run.steps:
+        texts += [step.text for step in run.steps]
+    if run.criteria:
+        texts += [text for row in run.criteria for text in (row.evidence, row.description)]
+    if run.artifacts:
+        texts += [one.content.decode("latin-1") for one in run.artifacts if one.content]
     if run.judgements:
         texts.append(repr(run.judgements))
     text = "\n".join(filter(None, texts))

@@ -3,7 +3,7 @@
 import dataclasses
 import glob
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from benchdb._core.annotations import ANNOTATIONS_NAMES
@@ -70,16 +70,18 @@ def walk(
     chosen_suite: str | None,
     readers: Sequence[Reader],
     sources: Mapping[str, str | None],
+    skips: Callable[[str], bool] = lambda _: False,
 ) -> Walked:
     """The units in a file or folder, whose path is absolute and has no link in it.
 
     sources gives the table mapping of each of the database's sources, this one among them.
+    skips tells the folders that need no visit.
     """
     base = base_folder(source)
     scope = Scope(base, _settings_above(source), chosen_suite)
     files: dict[str, Scope] = {}
     if base == source:
-        units = _units_below(source, scope, readers, files)
+        units = _units_below(source, scope, readers, files, skips)
         if (mapping := sources[source]) and (root := load_settings(source)).root:
             patterns = TableMapping.from_json(mapping).files
             files |= _matching(patterns, source, dataclasses.replace(scope, settings=root))
@@ -102,7 +104,11 @@ def walk(
 
 
 def _units_below(
-    source: str, scope: Scope, readers: Sequence[Reader], files: dict[str, Scope]
+    source: str,
+    scope: Scope,
+    readers: Sequence[Reader],
+    files: dict[str, Scope],
+    skips: Callable[[str], bool],
 ) -> list[Found]:
     """Adds to files those that could be tables, unless their whole folder is taken."""
     units: dict[tuple[str, str], Found] = {}
@@ -113,6 +119,8 @@ def _units_below(
         if path in seen:
             continue
         seen.add(path)
+        if skips(path):
+            continue
         try:
             folder = list_folder(path, scope)
             if "pyvenv.cfg" in folder.files and path != source:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Container, Iterable
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from benchdb._core.records import VersionClues
@@ -45,6 +45,17 @@ def known_versions(connection: sqlite3.Connection, card_id: int) -> list[KnownVe
     return _known(_stated_versions(connection, card_id))
 
 
+def likely_version(connection: sqlite3.Connection, card_id: int, clues: str) -> int:
+    """Saves moving a new run once its card is settled."""
+    label, card_hash, _ = _matched(clues, tuple(known_versions(connection, card_id)))
+    return stable_id(card_id, label, card_hash)
+
+
+@lru_cache(maxsize=4096)
+def _matched(clues: str, known: tuple[KnownVersion, ...]) -> Match:
+    return match_version(VersionClues(**json.loads(clues)), known)
+
+
 def _known(stated: dict[_Key, _Stated]) -> list[KnownVersion]:
     return [
         KnownVersion(*(content[field] for field in KnownVersion.__slots__))
@@ -56,11 +67,7 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
     """True if that moved an earlier run to another version, or changed which one is current."""
     was_current = connection.execute(_CURRENT_VERSION, (card_id,)).fetchone()
     stated = _stated_versions(connection, card_id, gone_units)
-    known = _known(stated)
-
-    @cache
-    def match(clues: str) -> Match:
-        return match_version(VersionClues(**json.loads(clues)), known)
+    known = tuple(_known(stated))
 
     def warn(unit_id: int, path: str, message: str) -> None:
         connection.execute(
@@ -74,7 +81,7 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
     runs_of: defaultdict[_Key, list[_CardRun]] = defaultdict(list)
     for row in connection.execute(sql.text("card_runs"), (card_id,)).fetchall():
         run = _CardRun(*row)
-        label, card_hash, warning = match(run.clues)
+        label, card_hash, warning = _matched(run.clues, known)
         runs_of[label, card_hash].append(run)
         if warning:
             warn(run.unit_id, run.path, warning)

@@ -9,23 +9,13 @@ from typing import NamedTuple
 
 from benchdb._store import sql
 from benchdb._store.cards import NOT_YET_MATCHED
+from benchdb._store.loader import Loader
 from benchdb._store.rows import RUN_TABLES, Row, RunRows
 
-_PLACE = "card_version_id, format, source_id, path, is_committed, cost_usd"
-_INDEXED_AT_ONCE = 3000
 _MODEL, _COST, _TOKENS_IN, _TOKENS_OUT = map(
     RUN_TABLES["runs"].split(", ").index, ("model", "recorded_cost_usd", "tokens_in", "tokens_out")
 )
 _KEY_LENGTHS = {"judgement_awards": 2}
-_PLAIN_TABLES = [table for table in RUN_TABLES if table not in ("runs", "_texts")]
-
-
-def _insert(table: str) -> str:
-    columns = f"run, {RUN_TABLES[table]}" + (f", {_PLACE}" if table == "runs" else "")
-    return f"insert into {table} ({columns}) values ({', '.join('?' * len(columns.split()))})"
-
-
-_INSERTS = {table: _insert(table) for table in RUN_TABLES}
 
 
 class Place(NamedTuple):
@@ -51,20 +41,20 @@ class Copies:
         self._db = connection
         self.stale_card_ids: set[int] = set()
         self.stale_models: set[str] = set()
-        self._unindexed: list[int | None] = []
+        self._loader = Loader(connection)
         # For each touched run, the digest of the copy that counted before this ingest, and now.
         self._before: dict[str, int | None] = {}
         self._after: dict[str, int | None] = {}
 
-    def add(self, rows: RunRows, card_id: int, place: Place) -> None:
+    def add(self, rows: RunRows, card_id: int, version_id: int, place: Place) -> None:
+        """version_id is a guess, which settling the card corrects."""
         spare = None
-        if self._db.execute("select 1 from runs where run = ?", (rows.run,)).fetchone():
+        if self._is_stored(rows.run):
             spare = _pack(rows.tables, place.is_committed)
             self._stale_cards_of(rows.run)
         else:
-            self._insert(rows.run, rows.digest, rows.tables, place)
-        self._db.execute(
-            "insert into _copies values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            self._insert(rows.run, rows.digest, rows.tables, version_id, place)
+        self._loader.add_copy(
             (
                 rows.run,
                 place.unit_id,
@@ -77,12 +67,21 @@ class Copies:
                 spare,
                 rows.traits,
                 rows.revised_at,
-            ),
+            )
         )
         self.stale_card_ids.add(card_id)
 
+    def _is_stored(self, run: str) -> bool:
+        if run in self._after or self._loader.began_empty:
+            return self._after.get(run) is not None
+        return self._db.execute("select 1 from runs where run = ?", (run,)).fetchone() is not None
+
+    def flush(self) -> None:
+        self._loader.flush()
+
     def keep_only(self, digests: Container[tuple[str, int]], place: Place) -> set[str]:
         """Removes a unit's copies but those with one of these (run, digest); returns the kept."""
+        self._loader.flush()
         kept = set()
         for run, digest, counts in self._db.execute(
             "select run, digest, spare is null from _copies where unit_id = ?",
@@ -110,9 +109,11 @@ class Copies:
         self._db.execute("insert into _texts_fts (_texts_fts) values ('delete-all')")
         for table in (*RUN_TABLES, "run_annotations", "_copies"):
             self._db.execute(f"delete from {table}")
+        self._loader = Loader(self._db)
 
     def elect(self) -> None:
         """Lets the best copy of each run count. Which that is does not depend on ingest order."""
+        self._loader.finish()
         cursor = self._db.cursor()
         cursor.row_factory = sqlite3.Row  # type: ignore[assignment, unused-ignore]
         contested = cursor.execute(sql.text("contested_copies")).fetchall()
@@ -126,15 +127,7 @@ class Copies:
                 if copy["counts"]:
                     self._demote(run, copy["unit_id"], copy["digest"])
             self._promote(run, best)
-
-    def index_texts(self) -> None:
-        """Adds new texts to the search index, which is quicker for many at once."""
-        if self._unindexed:
-            self._db.execute(
-                "insert into _texts_fts (rowid, text) select id, text from _texts where id >= ?",
-                self._unindexed[:1],
-            )
-            self._unindexed.clear()
+        self._loader.finish()
 
     def counts(self) -> Counts:
         moves = [(self._before[run], after) for run, after in self._after.items()]
@@ -144,30 +137,26 @@ class Copies:
         return Counts(added, len(moves) - added - removed, removed)
 
     def _stale_cards_of(self, run: str) -> None:
+        self._loader.flush()
         copies = self._db.execute("select card_id from _copies where run = ?", (run,))
         self.stale_card_ids.update(card_id for (card_id,) in copies)
 
-    def _insert(self, run: str, digest: int, tables: dict[str, list[Row]], place: Place) -> None:
+    def _insert(
+        self, run: str, digest: int, tables: dict[str, list[Row]], version_id: int, place: Place
+    ) -> None:
         (row,) = tables["runs"]
         # Tools write 0 for a model whose price they do not know.
         is_unknown = row[_COST] == 0 and (row[_TOKENS_IN] or row[_TOKENS_OUT])
-        cost_usd = None if is_unknown else row[_COST]
-        self._db.execute(_INSERTS["runs"], (run, *row, NOT_YET_MATCHED, *place[1:], cost_usd))
-        for row in tables["_texts"]:
-            self._unindexed.append(self._db.execute(_INSERTS["_texts"], (run, *row)).lastrowid)
-        if len(self._unindexed) >= _INDEXED_AT_ONCE:
-            self.index_texts()
-        for table in _PLAIN_TABLES:
-            if tables[table]:
-                self._db.executemany(_INSERTS[table], [(run, *row) for row in tables[table]])
-        self.stale_models.add(tables["runs"][0][_MODEL])
+        self._loader.add_run(
+            run, tables, (version_id, *place[1:], None if is_unknown else row[_COST])
+        )
+        self.stale_models.add(row[_MODEL])
         self._before.setdefault(run, None)
         self._after[run] = digest
 
     def _delete(self, run: str, digest: int) -> None:
         (model,) = self._db.execute("select model from runs where run = ?", (run,)).fetchone()
         self.stale_models.add(model)
-        self.index_texts()
         texts = self._db.execute("select id, text from _texts where run = ?", (run,)).fetchall()
         self._db.executemany(
             "insert into _texts_fts (_texts_fts, rowid, text) values ('delete', ?, ?)", texts
@@ -178,6 +167,7 @@ class Copies:
         self._after[run] = None
 
     def _demote(self, run: str, unit_id: int, digest: int) -> None:
+        self._loader.flush()
         tables = {
             table: self._db.execute(
                 f"select {columns} from {table} where run = ?", (run,)
@@ -198,7 +188,7 @@ class Copies:
         place = Place(
             copy["unit_id"], copy["format"], copy["source_id"], copy["path"], is_committed
         )
-        self._insert(run, copy["digest"], tables, place)
+        self._insert(run, copy["digest"], tables, NOT_YET_MATCHED, place)
         self._set_spare(run, copy["unit_id"], None)
 
     def _set_spare(self, run: str, unit_id: int, spare: str | None) -> None:
@@ -211,7 +201,8 @@ def _pack(tables: dict[str, list[Row]], is_committed: int | None) -> str:
     # Rows are sorted so that a spare reads the same whether it came from a file or from a table.
     ordered = {
         table: sorted(rows, key=lambda row: row[: _KEY_LENGTHS.get(table, 1)])
-        for table, rows in tables.items()
+        for table in RUN_TABLES
+        if (rows := tables.get(table))
     }
     return json.dumps(
         [ordered, None if is_committed is None else int(is_committed)],

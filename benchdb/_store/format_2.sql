@@ -80,4 +80,6 @@ create table _notices (
     message text not null
 );
 
+-- So that a facet of run_details by status reads no run.
+create index runs_by_status on runs (status, card_version_id);
 create index runs_excluded on runs (excluded) where excluded is not null;

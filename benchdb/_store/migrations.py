@@ -41,7 +41,6 @@ def format_2(db: Database) -> None:
     for run, unit_id, spare in spares.fetchall():
         tables, is_committed = json.loads(spare)
         tables["runs"][0] += [None, None, None]
-        tables |= {"judgements": [], "judgement_awards": []}
         db.execute(
             "update _copies set spare = ? where run = ? and unit_id = ?",
             [json.dumps([tables, is_committed]), run, unit_id],

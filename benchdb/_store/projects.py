@@ -18,6 +18,7 @@ class Projects:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self.has_changed = False
+        self.have_prices_changed = False
 
     def put_scopes(self, source_id: int, prefixes: Mapping[str, str]) -> None:
         rows = [(source_id, project, prefix) for project, prefix in prefixes.items()]
@@ -39,11 +40,12 @@ class Projects:
             for one in annotations
             for selector in [json.dumps(one.selector)]
         ]
-        for table, rows in (
-            ("annotations", [(stable_id(*entry), *entry) for entry in entries]),
-            ("_prices", [(project, *astuple(price)) for price in prices]),
-        ):
-            self.has_changed |= put_rows(self._db, table, {"project": project}, rows)
+        owner = {"project": project}
+        priced = [(project, *astuple(price)) for price in prices]
+        self.have_prices_changed |= put_rows(self._db, "_prices", owner, priced)
+        noted = [(stable_id(*entry), *entry) for entry in entries]
+        self.has_changed |= put_rows(self._db, "annotations", owner, noted)
+        self.has_changed |= self.have_prices_changed
         notices = [
             ("project", project, one.path, one.line, one.severity, storable(one.message))
             for one in problems

@@ -9,10 +9,12 @@ import math
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from benchdb._core.records import (
     CardVersion,
+    Criterion,
     Judgement,
     ReportedFigure,
     Run,
@@ -50,6 +52,7 @@ _AMOUNTS = (
     "samples",
     "standard_error",
 )
+_amounts = attrgetter(*_AMOUNTS)
 _LARGEST_AMOUNT = 2**62
 _CRITERION_KINDS = frozenset({"machine", "judged", "gate", "metric"})
 
@@ -66,6 +69,7 @@ class RunRows:
     attempt: int
     status: str
     score: float | None
+    # Only those in which the run has rows.
     tables: dict[str, list[Row]]
 
 
@@ -94,7 +98,7 @@ def run_rows(run: Run) -> RunRows:
     _check(run)
     score = _score(run.points, run.max_points) if run.status == "scored" else None
     tables = _tables(run, score)
-    names = [storable(name) for name in (run.run, run.suite, run.card)]
+    names = [storable(run.run), storable(run.suite), storable(run.card)]
     clues = _clues(run.version)
     traits = _traits(tuple(run.tags), run.cluster)
     revised_at = timestamp(run.revised_at)
@@ -138,10 +142,12 @@ def _check(run: Run) -> None:
         run.points is not None and run.max_points and 0 <= run.points <= run.max_points < math.inf
     ):
         raise ValueError(f"it is scored {run.points} of {run.max_points}, which is out of range")
-    for name in _AMOUNTS:
-        amount = getattr(run, name)
+    for amount in _amounts(run):
         if amount is not None and not 0 <= amount < _LARGEST_AMOUNT:
+            name = next(name for name in _AMOUNTS if getattr(run, name) is amount)
             raise ValueError(f"its {name} is negative, too large or not a number")
+    if not (run.criteria or run.judgements):
+        return
     if len({one.judge for one in run.judgements}) < len(run.judgements):
         raise ValueError("two of its judgements are by one judge")
     if not all(0 <= (_score(one.points, one.max_points) or 0) <= 100 for one in run.judgements):
@@ -156,17 +162,9 @@ def _tables(run: Run, score: float | None) -> dict[str, list[Row]]:
     date = run.date.isoformat() if run.date else None
     if started_at and (date is None or started_at.endswith("Z")):
         date = started_at[:10]
-    stack = sorted(run.stack.items())
-    tools = tool_use(run.steps)
-    known_errors = [tool.errors for tool in tools if tool.errors is not None]
-    texts: list[Row] = [("transcript", *pack_steps(run.steps, storable))] if run.steps else []
-    evidence = [f"{row.name}: {row.evidence}" for row in run.criteria if row.evidence]
-    notes = [text for text in (run.outcome, run.notes) if text]
-    texts += [
-        (kind, None, "\n".join(lines))
-        for kind, lines in (("evidence", evidence), ("notes", notes))
-        if lines
-    ]
+    stack = sorted(run.stack.items()) if run.stack else ()
+    tools = tool_use(run.steps) if run.steps else ()
+    known_errors = [tool.errors for tool in tools if tool.errors is not None] if tools else ()
     row = (
         run.variant,
         run.batch or date,
@@ -198,34 +196,51 @@ def _tables(run: Run, score: float | None) -> dict[str, list[Row]]:
         run.samples,
         _real(run.standard_error),
     )
-    criteria = [
-        (
-            n,
-            c.name,
-            c.kind,
-            c.description,
-            _real(c.points),
-            _real(c.max_points),
-            c.weight,
-            c.evidence,
-        )
-        for n, c in enumerate(run.criteria, 1)
-    ]
-    artifacts = {a.name: (a.name, a.size_bytes, a.content) for a in run.artifacts}
-    return {
-        "runs": [row],
-        "rubric_scores": list(criteria),
-        "stack_versions": list(stack),
-        "artifacts": list(artifacts.values()),
-        "_texts": texts,
-        "_tool_use": [tuple(tool) for tool in tools],
-        "judgements": [_judgement(one) for one in run.judgements],
-        "judgement_awards": [
+    tables: dict[str, list[Row]] = {"runs": [row]}
+    if run.criteria:
+        tables["rubric_scores"] = [_criterion(n, one) for n, one in enumerate(run.criteria, 1)]
+    if stack:
+        tables["stack_versions"] = list(stack)
+    if run.artifacts:
+        artifacts = {a.name: (a.name, a.size_bytes, a.content) for a in run.artifacts}
+        tables["artifacts"] = list(artifacts.values())
+    if (run.steps or run.criteria or run.outcome or run.notes) and (texts := _texts(run)):
+        tables["_texts"] = texts
+    if tools:
+        tables["_tool_use"] = [tuple(tool) for tool in tools]
+    if run.judgements:
+        tables["judgements"] = [_judgement(one) for one in run.judgements]
+        tables["judgement_awards"] = [
             (one.judge, n, c.name, c.kind, _real(c.points), _real(c.max_points), c.evidence)
             for one in run.judgements
             for n, c in enumerate(one.criteria, 1)
-        ],
-    }
+        ]
+    return tables
+
+
+def _texts(run: Run) -> list[Row]:
+    texts: list[Row] = [("transcript", *pack_steps(run.steps, storable))] if run.steps else []
+    evidence = [f"{row.name}: {row.evidence}" for row in run.criteria if row.evidence]
+    notes = [text for text in (run.outcome, run.notes) if text]
+    return texts + [
+        (kind, None, "\n".join(lines))
+        for kind, lines in (("evidence", evidence), ("notes", notes))
+        if lines
+    ]
+
+
+def _criterion(position: int, row: Criterion) -> Row:
+    points, max_points = _real(row.points), _real(row.max_points)
+    return (
+        position,
+        row.name,
+        row.kind,
+        row.description,
+        points,
+        max_points,
+        row.weight,
+        row.evidence,
+    )
 
 
 def _judgement(one: Judgement) -> Row:

@@ -4,12 +4,13 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
 from benchdb._core.records import Problem
 from benchdb._store import sql
 from benchdb._store.annotating import apply_annotations
-from benchdb._store.cards import settle_card
+from benchdb._store.cards import likely_version, settle_card
 from benchdb._store.copies import Copies, Counts, Place
 from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
@@ -55,6 +56,7 @@ class Writer:
         self._stale_card_ids = self._copies.stale_card_ids
         self._stale_suite_keys: set[str] = set()
         self._gone_units: set[int] = set()
+        self._likely_version = cache(partial(likely_version, connection))
         self.projects = Projects(connection)
 
     def sources(self) -> list[StoredSource]:
@@ -92,6 +94,22 @@ class Writer:
         )
         return {(path, format_name): digest for path, format_name, digest in rows}
 
+    def unit_paths(self, source_id: int, format_name: str) -> list[str]:
+        rows = self._db.execute(
+            "select path from _units where source_id = ? and format = ?", (source_id, format_name)
+        )
+        return [path for (path,) in rows]
+
+    def units_fingerprint(self, source_id: int) -> int:
+        """Changes with any of the source's units."""
+        (total,) = self._db.execute(
+            # Two primes keep the sum of millions within 64 bits.
+            "select sum((id + digest % 4294967291) % 1099511627689) "
+            "from _units where source_id = ?",
+            (source_id,),
+        ).fetchone()
+        return int(total or 0)
+
     def remove_unit(self, place: Place) -> None:
         self._copies.keep_only((), place)
         self._remove_statements_and_problems(place.unit_id)
@@ -109,16 +127,17 @@ class Writer:
                 "insert into _units values (?, ?, ?, ?, ?)",
                 (unit_id, place.source_id, place.path, place.format, digest),
             )
-        for rows in content.runs:
-            if rows.run not in kept:
-                self._copies.add(rows, self._card_id(rows.suite, rows.card), place)
         for position, stated in enumerate(content.statements):
-            card_id = None if stated.card is None else self._card_id(stated.suite, stated.card)
+            stated_id = None if stated.card is None else self._card_id(stated.suite, stated.card)
             self._db.execute(
                 "insert into _statements values (?, ?, ?, ?, ?, ?)",
-                (unit_id, position, stated.kind, stated.suite, card_id, stated.content),
+                (unit_id, position, stated.kind, stated.suite, stated_id, stated.content),
             )
             self._stale_suite_keys.add(stated.suite)
+        for rows in content.runs:
+            if rows.run not in kept:
+                card_id = self._card_id(rows.suite, rows.card)
+                self._copies.add(rows, card_id, self._likely_version(card_id, rows.clues), place)
         for problem in content.problems:
             self._db.execute(
                 "insert into _problems values (?, null, ?, ?, ?, ?)",
@@ -127,9 +146,9 @@ class Writer:
 
     def finish(self, is_on_disk: Callable[[int, str], bool], *, is_all_stale: bool) -> list[Stale]:
         """Settles copies, cards and suite names. is_on_disk takes a source's id and a path."""
+        self._copies.flush()
         gone_units_differ = self._note_gone_units(is_on_disk)
         self._copies.elect()
-        self._copies.index_texts()
         if is_all_stale or gone_units_differ:
             self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
             self._stale_suite_keys.update(stored_names(self._db))
@@ -199,7 +218,7 @@ class Writer:
             "insert into reviewed_cards values (?)", [one for one in reviewed if one[0] is not None]
         )
         touched = apply_annotations(self._db) | apply_prices(
-            self._db, have_changed=self.projects.has_changed
+            self._db, have_changed=self.projects.have_prices_changed
         )
         for card_id, model, is_oracle in touched:
             self._stale_card_ids.add(card_id)
@@ -208,6 +227,7 @@ class Writer:
                 settle_card(self._db, card_id, self._gone_units)
 
     def holds_anything(self, source_id: int) -> bool:
+        self._copies.flush()
         return any(
             self._db.execute(
                 f"select 1 from _units where source_id = ? "

@@ -72,8 +72,8 @@ class LiveDatabase(Database):  # type: ignore[misc]
         return None
 
     async def execute(self, sql: str, *arguments: Any, **options: Any) -> Any:
-        limit_ms = options.get("custom_time_limit")
-        is_suggestion = limit_ms == self.ds.setting("facet_suggest_time_limit_ms")
+        limit_ms = self.ds.setting("facet_suggest_time_limit_ms")
+        is_suggestion = options.get("custom_time_limit") == limit_ms
         if is_suggestion and options.get("truncate") is False:
             return await self._suggest(sql, limit_ms, *arguments, **options)
         return await super().execute(await self._with_tie_break(sql), *arguments, **options)

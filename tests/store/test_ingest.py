@@ -34,7 +34,8 @@ def test_the_summary_counts_what_happened(tree):
     assert benchdb("ingest").stdout == "1 added, 1 changed, 0 removed, 1 unchanged, 0 problems\n"
     shutil.rmtree(run(tree, model="beta"))
     summary = json.loads(benchdb("ingest", "--format", "json").stdout)
-    assert summary == {"added": 0, "changed": 0, "removed": 1, "unchanged": 2, "problems": []}
+    counts = {"added": 0, "changed": 0, "removed": 1, "unchanged": 2, "problems": []}
+    assert summary == counts | {"formats": {"native": 2}, "columns": [], "passed_over": 0}
     assert scores() == {"alpha": 45, "gamma": 10}
 
 
