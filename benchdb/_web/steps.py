@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -13,8 +13,10 @@ from benchdb._web.excerpts import Excerpt, Span, excerpt, page_bytes
 from benchdb._web.paging import Page
 
 Item = TypeVar("Item")
-ROOM_FOR_A_STEP = 4000
-_ROOM_ON_A_PAGE = 200_000
+# In bytes.
+_ROOM_FOR_SPEECH = 12_000
+_ROOM_FOR_A_STEP = 4000
+_ROOM_ON_A_PAGE = 170_000
 _MARKUP_BYTES = 900
 
 
@@ -25,7 +27,11 @@ class ShownStep:
     step: Step
     # A result that follows several calls and does not say which it answers.
     is_shared: bool = False
-    marks: Sequence[Span] = field(default=())
+    marks: Sequence[Span] = ()
+
+    @property
+    def is_speech(self) -> bool:
+        return self.step.kind in ("user", "assistant")
 
     @property
     def has_failed(self) -> bool:
@@ -37,12 +43,16 @@ class ShownStep:
 
     @property
     def excerpt(self) -> Excerpt:
-        return excerpt(self.text, ROOM_FOR_A_STEP, self.marks, favours_end=self.has_failed)
+        return excerpt(self.text, self._room, self.marks, favours_end=self.has_failed)
 
     @property
     def size(self) -> int:
         """What it adds to a page, roughly, whatever is marked in it."""
-        return _MARKUP_BYTES + min(page_bytes(self.step.text[:ROOM_FOR_A_STEP]), ROOM_FOR_A_STEP)
+        return _MARKUP_BYTES + min(page_bytes(self.step.text[: self._room]), self._room)
+
+    @property
+    def _room(self) -> int:
+        return _ROOM_FOR_SPEECH if self.is_speech else _ROOM_FOR_A_STEP
 
 
 def in_reading_order(steps: Sequence[Step]) -> list[ShownStep]:

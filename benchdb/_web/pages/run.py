@@ -26,6 +26,7 @@ _ARTIFACTS_ON_A_PAGE = 30
 _CRITERIA_ON_A_PAGE = 50
 _MOST_NEIGHBOURS = 40
 _MOST_JUDGES = 8
+_MOST_AWARDS = 100
 # In bytes. With the transcript's and the answers', these keep a page under 500 KB.
 _ROOM_FOR_EVIDENCE = 30_000
 _ROOM_FOR_A_TEXT = 8000
@@ -90,7 +91,7 @@ def _judgements(visit: Visit, run: Row) -> list[Row]:
     judgements = visit.rows("run.judgements", run)
     shown = judgements[:_MOST_JUDGES]
     for judgement in shown:
-        judgement["awards"] = visit.rows("run.awards", judgement, limit=150 // len(shown))
+        judgement["awards"] = visit.rows("run.awards", judgement, limit=_MOST_AWARDS // len(shown))
         for row in judgement["awards"]:
             room = _ROOM_FOR_EVIDENCE // (len(shown) * len(judgement["awards"]))
             row["excerpt"] = evidence_of(row, min(room, _ROOM_FOR_A_TEXT))

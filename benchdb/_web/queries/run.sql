@@ -52,7 +52,10 @@ with attempts as materialized (
         and harness = :harness and variant = :variant
 )
 
-select *, (select count(*) from attempts) as total
+select
+    *,
+    (select count(*) from attempts) as total,
+    place > (select place from attempts where run = :run) as is_later
 from attempts
 where abs(place - (select place from attempts where run = :run)) <= 3
 order by place;

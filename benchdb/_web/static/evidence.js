@@ -1,4 +1,4 @@
-// Opens a transcript's folded steps, and brings a search's match into view.
+// Opens a transcript's folded steps, and brings marked text into view.
 "use strict";
 
 for (const button of document.querySelectorAll(".open-all")) {
@@ -11,6 +11,13 @@ for (const button of document.querySelectorAll(".open-all")) {
     for (const fold of folds) fold.open = open;
   });
   for (const fold of folds) fold.addEventListener("toggle", label);
+}
+
+for (const box of document.querySelectorAll(".step .long")) {
+  const mark = box.querySelector("mark");
+  if (!mark) continue;
+  const below = mark.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  box.scrollTop += below - box.clientHeight / 3;
 }
 
 function reveal() {
