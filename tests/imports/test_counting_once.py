@@ -1,6 +1,5 @@
 """No sample of an Inspect log is lost, and none counts twice."""
 
-
 import pytest
 
 from tests.imports.support import (

@@ -71,7 +71,9 @@ def _attempts(folder: Folder, names: Sequence[str]) -> list[list[tuple[str, str]
         created = as_time(fields.get(b"created", b"").decode(errors="replace"))
         if created and fields.get(b"task_id"):
             moment = created.isoformat(timespec="microseconds")
-            groups[fields.get(b"task"), fields[b"task_id"], fields.get(b"model")].append((moment, name))
+            groups[fields.get(b"task"), fields[b"task_id"], fields.get(b"model")].append(
+                (moment, name)
+            )
         else:
             groups[name].append(("", name))
     return [sorted(group) for group in groups.values()]

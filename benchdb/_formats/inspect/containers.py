@@ -23,6 +23,7 @@ _ZSTANDARD = 93
 _START_BYTES = 65536
 _HEADER_NAMES = (b"_journal/start.json", b"header.json")
 _LOCAL_HEADER = struct.Struct("<26xHH")
+_METHOD_AND_SIZE = struct.Struct("<8xH12xI")
 _RESTORE = "Copy the log again, or wait until Inspect has written it."
 
 
@@ -55,14 +56,16 @@ def start_of_header(path: str) -> bytes:
             if not start.startswith(b"PK"):
                 return start
             # A retry or a merge writes its samples first, so only its directory finds the header.
-            if not start.startswith(_HEADER_NAMES, _LOCAL_HEADER.size):
+            method, size = _METHOD_AND_SIZE.unpack_from(start)
+            if not (start.startswith(_HEADER_NAMES, _LOCAL_HEADER.size) and 0 < size < 0xFFFFFFFF):
                 header = _Archive(file, path).header()
                 return json.dumps(header.get("eval"), ensure_ascii=False).encode(errors="replace")
             file.seek(_LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(start)))
-            if start[8] == _ZSTANDARD:
-                return zstandard.ZstdDecompressor().stream_reader(file).read(_START_BYTES)
+            if method == _ZSTANDARD:
+                stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+                return stream.read(min(size, _START_BYTES))
             packed = file.read(_START_BYTES)
-            is_stored = start[8] == zipfile.ZIP_STORED
+            is_stored = method == zipfile.ZIP_STORED
             return packed if is_stored else zlib.decompressobj(-15).decompress(packed, _START_BYTES)
     except (InputError, OSError, RecursionError, struct.error, zlib.error, zstandard.ZstdError):
         return b""
