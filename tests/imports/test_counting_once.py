@@ -1,7 +1,13 @@
 """No sample of an Inspect log is lost, and none counts twice."""
 
+import cProfile
+
 import pytest
 
+from benchdb._core.folders import Scope, list_folder
+from benchdb._core.records import Run
+from benchdb._core.settings import Settings
+from benchdb._formats.inspect import FORMAT
 from tests.imports.support import (
     column,
     figure,
@@ -115,7 +121,8 @@ def test_a_retry_takes_the_place_of_its_log_while_it_is_there(logs, container):
     db = ingest(logs)
     assert tuples(db, SUMMARY) == [(4, 0, 75)]
     ((where, warning),) = tuples(db, "select path, message from problems")
-    assert where == original.name and f"was retried as {path.name}" in warning
+    assert where == original.name
+    assert f"was retried as {path.name}" in warning
 
     path.unlink()
     assert tuples(ingest(logs), SUMMARY) == [(2, 1, 50)]
@@ -161,6 +168,22 @@ def test_shards_count_once_beside_their_merged_log(logs):
 
     save(logs / "all.shards" / "2" / "late", log([attempt(9, "C")], run_id="w2"), "zstd")
     assert column(ingest(logs), "select count(*) from runs") == [5]
+
+
+def test_reading_a_log_and_its_retry_is_linear_in_their_samples(tmp_path):
+    def calls(size):
+        samples = [attempt(number, "C", metadata={"category": number}) for number in range(size)]
+        folder = tmp_path / str(size)
+        write_json(folder / "a.json", log(samples, dataset={"sample_ids": list(range(size))}))
+        write_json(folder / "b.json", log(samples, figures=[figure(1)], created=LATER))
+        units = FORMAT.find(list_folder(str(folder), Scope(str(folder), Settings())))
+        with cProfile.Profile() as profile:
+            records = [record for unit in units for record in FORMAT.read(unit)]
+        assert sum(isinstance(record, Run) for record in records) == size
+        return sum(entry.callcount for entry in profile.getstats())
+
+    small = calls(20)
+    assert calls(200) < 10 * small
 
 
 @pytest.fixture

@@ -96,6 +96,18 @@ def test_past_a_stated_maximum_a_lower_is_better_value_scores_nothing(tree, maxi
     assert column(ingest(tree), "select score from run_details order by card") == scores
 
 
+def test_the_case_of_a_rising_error_rate(corpus, tree):
+    case = corpus.parent / "cases" / "lower-is-better"
+    if not case.is_dir():
+        pytest.skip("the case lower-is-better is absent")
+    declare(tree, "lower_is_better: [wer]")
+    for side in ("base", "head"):
+        write(tree / f"logs/{side}.json", next((case / side).glob("*.json")).read_text())
+
+    means = "select round(avg(score)) from runs group by path order by path"
+    assert column(ingest(tree), means) == [94, 54]
+
+
 def test_inspects_clusters_and_categories(tree):
     metrics = [
         {"name": "stderr", "options": {"cluster": "passage_key"}},

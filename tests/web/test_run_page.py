@@ -90,7 +90,8 @@ def db(tmp_path_factory):
 
     folder = write_run(tree, "a", "heron", 40, run={"tokens_in": 10**6, "tokens_out": 0}, judge="a")
     sheet = "| # | Criterion | Max | Awarded | Evidence |\n|---|---|---|---|---|\n"
-    write(folder / "score.owl.md", sheet + "| M1 | It works | 100 | 70 | owl's reason |\n")
+    write(folder / "score.md", sheet + "| J1 | It reads well | 100 | 40 | Dense |\n")
+    write(folder / "score.owl.md", sheet + "| J1 | It reads well | 100 | 70 | owl's reason |\n")
     write(folder / "review.md", "It went **in circles**.")
     write_run(tree, "a", "finch", None)
 
@@ -125,7 +126,8 @@ def test_a_run_shows_its_criteria_steps_and_images(site):
 
 def test_speech_is_shown_exactly_as_recorded(evidence):
     shown = re.search(r"<code>(.*?)</code>", step(page(evidence, "wren"), 1), re.DOTALL)[1]
-    assert unescape(shown) == SPEECH and "<b>" not in shown
+    assert unescape(shown) == SPEECH
+    assert "<b>" not in shown
 
 
 def test_a_result_stands_under_its_own_call_and_a_failure_shows_its_end(evidence):
@@ -171,7 +173,8 @@ def test_each_failure_has_a_link_also_on_another_page(evidence):
     first, last = re.findall(r'href="([^"]*)">✗ bash, step', html)
     path, anchor = unescape(last).split("#")
 
-    assert re.search(r'href="#step-5">2 failed</a>', html) and first == "#step-5"
+    assert re.search(r'href="#step-5">2 failed</a>', html)
+    assert first == "#step-5"
     assert "page=" in path
     assert "denied" in step(evidence.html(path), anchor.removeprefix("step-"))
 
@@ -192,9 +195,12 @@ def test_a_hit_opens_its_step_with_the_match_marked_and_phrases_come_first(evide
     found = [unescape(each) for each in re.findall(r'href="([^"]*)"', hits)]
     path, anchor = found[0].split("#")
 
-    assert len(found) == 3 and name("wren") in path and anchor == "step-307"
+    assert len(found) == 3
+    assert name("wren") in path
+    assert anchor == "step-307"
     opened = step(evidence.html(path), 307)
-    assert marks(opened) == ["Needle Phrase"] and "<details open>" in opened
+    assert marks(opened) == ["Needle Phrase"]
+    assert "<details open>" in opened
 
 
 @pytest.mark.parametrize("word", ["transcriptword", "lastword", "evidenceword", "noteword"])
@@ -219,7 +225,8 @@ def test_a_late_difference_is_shown_without_all_the_lines_before_it():
 
     shown = [[cell and cell[0] for cell in row.cells] for row in answers.rows]
     assert shown[-5:] == [[3998, 3998], [3999, 3999], [4000, None], [4001, 4000], [4002, 4001]]
-    assert len(shown) < 10 and answers.is_cut
+    assert len(shown) < 10
+    assert answers.is_cut
 
 
 def test_an_excerpt_fits_holds_its_mark_and_accounts_for_every_character():
@@ -244,7 +251,7 @@ def test_annotations_estimates_judgements_and_reviews_say_what_they_are(evidence
     assert "Excluded, so it counts nowhere: The disk was full Annotation: New grader" in swan
     assert "Cost $3.00 estimated from prices" in words(heron)
     assert "a 40.0" in words(section(heron, "judgements"))
-    assert "owl 70.0 M1 ◐ 70 of 100 owl's reason" in words(section(heron, "judgements"))
+    assert "owl 70.0 J1 ◐ 70 of 100 owl's reason" in words(section(heron, "judgements"))
     assert re.search("written by a model.*in circles", words(section(heron, "review")))
 
 
@@ -260,7 +267,8 @@ def test_long_texts_and_lists_are_paged_under_500_kb(evidence):
 
     assert max(len(evidence.get(path).raise_for_status().content) for path in paths) < 500_000
     last_artifacts = words(section(page(evidence, "swan", artifacts=2), "artifacts"))
-    assert "artifacts/34.txt" in last_artifacts and "artifacts/00.txt" not in last_artifacts
+    assert "artifacts/34.txt" in last_artifacts
+    assert "artifacts/00.txt" not in last_artifacts
 
 
 def test_two_runs_have_times_and_marked_differences(evidence):

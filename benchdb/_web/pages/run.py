@@ -44,7 +44,7 @@ def build(visit: Visit) -> Row:
         "run": run,
         "suite": run["suite"],
         "annotations": visit.if_allowed(visit.rows, "run.annotations", run) or [],
-        "commands": _next_commands(visit, run) if run["status"] == "pending" else [],
+        "commands": _next_commands(visit, run) if run["status"] == "pending" else {},
         "answers": _answers(run),
         "answer": recorded_text(run, "answer"),
         "criteria": criteria,
@@ -141,21 +141,21 @@ def _transcript(visit: Visit, run: Row, query: Query) -> Row:
     }
 
 
-def _next_commands(visit: Visit, run: Row) -> list[str]:
-    """What scores a pending run, from the database's folder."""
+def _next_commands(visit: Visit, run: Row) -> dict[str, str]:
+    """Ways to score a pending run, each with its commands. Paths are from the database's folder."""
     source = visit.if_allowed(visit.row, "run.source", run)
     base = source["path"] if source else "."
     is_own_source = posixpath.basename(base) == run["path"]
-    path = base if is_own_source else posixpath.normpath(posixpath.join(base, run["path"]))
+    path = shlex.quote(base if is_own_source else posixpath.normpath(f"{base}/{run['path']}"))
+    ingest = "benchdb ingest" if base == "." else f"benchdb ingest {shlex.quote(base)}"
+    ways = {}
     if run["format"] == "native":
-        has_open_rows = any(
-            row["kind"] == "judged" and row["points"] is None for row in run["criteria"] or ()
-        )
-        judge = [f"benchdb judge {shlex.quote(path)} --profile JUDGE"] if has_open_rows else []
-        return [*judge, f"benchdb score {shlex.quote(path)}", "benchdb ingest"]
-    if run["format"] == "inspect" and run["outcome"] == "not scored":
-        return [f"inspect score {shlex.quote(path)}", shlex.join(["benchdb", "ingest", base])]
-    return []
+        ways["Fill in the open rows of its score.md, then:"] = f"benchdb score {path}"
+        if any(row["kind"] == "judged" and row["points"] is None for row in run["criteria"] or ()):
+            ways["Or have a model judge them:"] = f"benchdb judge {path} --profile JUDGE"
+    elif run["format"] == "inspect" and run["outcome"] == "not scored":
+        ways["Have Inspect score its log:"] = f"inspect score {path}"
+    return {way: f"{command}\n{ingest}" for way, command in ways.items()}
 
 
 def _named_text(visit: Visit, run: Row, name: str) -> str | None:
