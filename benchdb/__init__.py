@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     )
     from benchdb._formats.discovery import Format, Unit
     from benchdb._ingest import IngestSummary, ingest
+    from benchdb._ingest.frames import ingest_frame
     from benchdb._results.export.frames import read_query, read_view
 
 __version__ = VERSION
@@ -42,6 +43,7 @@ __all__ = [
     "Unit",
     "VersionClues",
     "ingest",
+    "ingest_frame",
     "read_query",
     "read_view",
 ]
@@ -51,6 +53,7 @@ _HOMES = (
     "_core.folders",
     "_formats.discovery",
     "_ingest",
+    "_ingest.frames",
     "_results.export.frames",
 )
 

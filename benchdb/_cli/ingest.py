@@ -3,7 +3,9 @@
 import dataclasses
 import gc
 import json
+import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +16,11 @@ from benchdb._cli.options import db_option, format_option
 from benchdb._core.wording import count
 
 if TYPE_CHECKING:
+    from benchdb._core.records import Problem
     from benchdb._ingest import IngestSummary
 
 _MOST_PROBLEMS_SHOWN = 30
+_MOST_OF_ONE_WARNING = 5
 _MOST_LAYOUTS_SHOWN = 4
 
 
@@ -90,12 +94,8 @@ def command(
             files=files,
         )
     problems = sorted(summary.problems, key=lambda problem: problem.severity)
-    for problem in problems[:_MOST_PROBLEMS_SHOWN]:
-        place = problem.path if problem.line is None else f"{problem.path}:{problem.line}"
-        click.echo(plain(f"{problem.severity}: {place}: {problem.message}"), err=True)
-    if len(problems) > _MOST_PROBLEMS_SHOWN:
-        more = len(problems) - _MOST_PROBLEMS_SHOWN
-        click.echo(f"... and {more} more, which `benchdb export problems` lists.", err=True)
+    for line in _problem_lines(problems):
+        click.echo(plain(line), err=True)
     if output_format == "json":
         click.echo(json.dumps(dataclasses.asdict(summary), indent=2))
     else:
@@ -116,6 +116,23 @@ def _pairs(flag: str, given: tuple[str, ...]) -> dict[str, list[str]]:
             raise click.UsageError(f"{flag} {pair} has no `=`. Write it as in `model=System`.")
         pairs.setdefault(key, []).append(value)
     return pairs
+
+
+def _problem_lines(problems: list["Problem"]) -> Iterator[str]:
+    """A warning that many files share is shown once."""
+    uses = Counter(problem.message for problem in problems if problem.severity == "warning")
+    shared: set[str] = set()
+    shown = 0
+    for problem in problems:
+        if shown < _MOST_PROBLEMS_SHOWN and problem.message not in shared:
+            place = problem.path if problem.line is None else f"{problem.path}:{problem.line}"
+            # An annotation to paste stands on lines of its own.
+            yield from re.split(r"\n(?=- \{)", f"{problem.severity}: {place}: {problem.message}")
+            shown += 1
+            if uses[problem.message] > _MOST_OF_ONE_WARNING:
+                shared.add(problem.message)
+    if more := len(problems) - shown:
+        yield f"... and {more} more, which `benchdb export problems` lists."
 
 
 def _closing_lines(summary: "IngestSummary") -> Iterator[str]:

@@ -12,6 +12,7 @@ _LAYOUT_FOLDERS = frozenset(
     {"baselines", "benchmarks", "cards", "eval_results", "jobs", "logs", "prompts", "runs"}
 )
 _DEEPEST_BELOW_LAYOUT = 3
+_HEAD_BYTES = 4096
 _NEVER_ENTERED = frozenset(
     {".git", ".hg", ".venv", ".tox", ".benchdb-cache", "__pycache__", "node_modules"}
 )
@@ -35,7 +36,10 @@ class Scope:
         declared is the suite that its card names; own is the format's dataset or task name.
         """
         named = self.chosen_suite or declared or self.settings.suite or own
-        return named or os.path.basename(self.project(path)) or "benchmarks"
+        return named or self.project_name(path)
+
+    def project_name(self, path: str) -> str:
+        return os.path.basename(self.project(path)) or "benchmarks"
 
     def project(self, path: str) -> str:
         """The project's folder for a file or run folder, whichever sub-folder was ingested."""
@@ -74,14 +78,27 @@ class Folder:
     scope: Scope
     # Links to folders, and links that are broken or leave the source.
     unfollowed_links: tuple[str, ...] = ()
+    # Every format looks at the same files.
+    _heads: dict[tuple[str, int], bytes] = field(default_factory=dict, compare=False, repr=False)
 
-    def head(self, name: str, size: int = 4096) -> bytes:
+    def head(self, name: str, size: int = _HEAD_BYTES) -> bytes:
         """The first bytes of a file, to recognise it by; none if it cannot be opened."""
+        if head := self._heads.get((name, size)):
+            return head
         try:
             with open(os.path.join(self.path, name), "rb", buffering=0) as file:
-                return file.read(size)
+                head = file.read(size)
         except OSError:
             return b""
+        if size <= _HEAD_BYTES:
+            self._heads[name, size] = head
+        return head
+
+    def result_files(self, *suffixes: str) -> list[str]:
+        """The files with one of these endings. A run folder has none: its files are the run's."""
+        if "meta.yaml" in self.files:
+            return []
+        return [name for name in self.files if name.lower().endswith(suffixes)]
 
     def child(self, name: str) -> "Folder":
         return list_folder(os.path.join(self.path, name), self.scope)

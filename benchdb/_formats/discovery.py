@@ -31,7 +31,11 @@ class PassedOver(NamedTuple):
 
 
 class Format(Protocol):
-    """Recognises one tool's files and yields their records."""
+    """Recognises one tool's files and yields their records.
+
+    Where units depend on each other across folders, a format may also have `relate(units)`. It
+    is given all that were found in a source, and returns those to read.
+    """
 
     name: str
 

@@ -11,6 +11,7 @@ from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
 from benchdb._core.folders import is_within
 from benchdb._core.records import Problem
 from benchdb._core.settings import load_settings
+from benchdb._core.text_tables import plain
 from benchdb._formats import load_formats
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables.mapping import TableMapping, new_mapping
@@ -264,8 +265,8 @@ def _refuse_unless_new_tree(location: str, typed: _PathLike, passed_over: Sequen
             "`folders: [.]`."
         )
     if passed_over:
-        lines = (f"\n{os.path.relpath(one.path)}: {one.context}" for one in passed_over[:10])
-        raise NothingToIngest(typed, f"nothing was read here.{''.join(lines)}")
+        lines = (plain(f"{os.path.relpath(one.path)}: {one.context}") for one in passed_over[:10])
+        raise NothingToIngest(typed, "\n".join(["nothing was read here.", *lines]))
     raise NothingToIngest(
         typed,
         f"no cards or results were found here. {remedy} To drop a source that is now empty, "

@@ -11,6 +11,7 @@ from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope, is_within, list_folder
 from benchdb._core.records import Problem, Record
 from benchdb._core.settings import Settings, find_settings, load_settings, settings_name
+from benchdb._formats.cards import FORMAT as CARDS
 from benchdb._formats.discovery import Format, Unit
 from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._formats.tables.choosing import choose_tables
@@ -90,6 +91,7 @@ def walk(
         units = [found for found in offered if source in (found.unit.path, *found.unit.files)]
         if source.lower().endswith(SUFFIXES):
             files[source] = scope
+    units = _related(units, readers)
     for found in units if files else ():
         for path in (found.unit.path, *found.unit.files):
             files.pop(path, None)
@@ -103,6 +105,15 @@ def walk(
     return Walked(units, choice.layouts, sum(one.files for one in choice.passed_over))
 
 
+def _related(units: list[Found], readers: Sequence[Reader]) -> list[Found]:
+    for reader, version in readers:
+        relate = getattr(reader, "relate", None)
+        if relate and (own := [found.unit for found in units if found.format is reader]):
+            units = [found for found in units if found.format is not reader]
+            units += (Found(reader, version, unit) for unit in relate(own))
+    return units
+
+
 def _units_below(
     source: str,
     scope: Scope,
@@ -114,11 +125,15 @@ def _units_below(
     units: dict[tuple[str, str], Found] = {}
     pending, seen = [(source, scope)], set()
     links: list[tuple[str, Scope]] = []
+    card_folders: tuple[str, ...] = ()
     while pending:
         path, scope = pending.pop()
         if path in seen:
             continue
         seen.add(path)
+        # The cards below a card folder are its own, but other results may lie among them.
+        is_among_cards = path.startswith(card_folders)
+        asked = [one for one in readers if one[0] is not CARDS] if is_among_cards else readers
         if skips(path):
             continue
         try:
@@ -131,9 +146,12 @@ def _units_below(
                 patterns = [one for entry in mappings_in(scope.settings) for one in entry.files]
                 files |= _matching(patterns, path, scope)
             else:
-                found, below = _visit(folder, readers)
+                found, below = _visit(folder, asked)
                 links += ((os.path.join(path, name), scope) for name in folder.unfollowed_links)
-            if not any(one.unit.path == path for one in found):
+            takers = [one.format for one in found if one.unit.path == path]
+            if takers == [CARDS]:
+                card_folders += (os.path.join(path, ""),)
+            if takers in ([], [CARDS]):
                 files |= {os.path.join(path, name): scope for name in _tables_among(folder.files)}
         except OSError as error:
             why = f"cannot be read ({error.strerror}). Check its permissions."
@@ -213,7 +231,7 @@ def _visit(
     folder: Folder, readers: Sequence[Reader]
 ) -> tuple[list[Found], list[tuple[str, Scope]]]:
     found = list(_offers(folder, readers))
-    if found and any(one.unit.path == folder.path for one in found):
+    if found and any(one.unit.path == folder.path and one.format is not CARDS for one in found):
         return found, []
     prefix = os.path.join(folder.path, "")
     return found, [(prefix + name, folder.scope) for name in folder.folders]
@@ -230,7 +248,7 @@ def _offers(folder: Folder, readers: Sequence[Reader]) -> Iterator[Found]:
         for unit in units:
             claimed.add(unit.path)
             yield Found(reader, version, unit)
-        if folder.path in claimed:
+        if reader is not CARDS and any(unit.path == folder.path for unit in units):
             return
 
 

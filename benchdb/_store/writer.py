@@ -13,6 +13,7 @@ from benchdb._store.annotating import apply_annotations
 from benchdb._store.cards import likely_version, settle_card
 from benchdb._store.copies import Copies, Counts, Place
 from benchdb._store.pricing import apply_prices
+from benchdb._store.outages import warn_of_outages
 from benchdb._store.projects import Projects
 from benchdb._store.rows import RunRows, Statement, stable_id
 from benchdb._store.shuffled_cards import warn_of_shuffled_cards
@@ -186,6 +187,7 @@ class Writer:
         renamed = {key for key in before | after if before.get(key) != after.get(key)}
         self._apply_projects(everywhere=bool(renamed))
         warn_of_spellings(self._db)
+        warn_of_outages(self._db)
         warn_of_shuffled_cards(self._db)
         stale_cards: dict[str, set[str]] = {key: set() for key in self._stale_suite_keys | renamed}
         for card_id, key, card in cards:

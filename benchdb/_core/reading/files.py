@@ -88,6 +88,16 @@ def parse_json(data: bytes | str, path: FilePath, **hooks: Any) -> Any:
         raise InputError(path, "holds a number with thousands of digits. Shorten it.") from error
 
 
+def parse_json_lines(text: str, path: FilePath) -> list[Any]:
+    values = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            values += [parse_json(line, path)] if line.strip() else []
+        except InputError as error:
+            raise InputError(path, error.message, number) from error
+    return values
+
+
 def _json_error(error: json.JSONDecodeError, path: FilePath) -> InputError:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     line = error.lineno

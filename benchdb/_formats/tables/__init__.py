@@ -1,7 +1,6 @@
 """Tables of results that people made themselves: a row for each run, or a column."""
 
 import json
-import os
 from collections.abc import Iterator
 from functools import cache
 
@@ -33,7 +32,7 @@ class TableFormat:
             if table.faults and not table.rows:
                 raise InputError(unit.path, table.faults[0][1], table.faults[0][0]) from None
             raise InputError(unit.path, doubt_message(table, doubt, unit.path, values)) from None
-        own = f"{self.name}:{project or os.path.basename(unit.scope.project(unit.path))}"
+        own = f"{self.name}:{project or unit.scope.project_name(unit.path)}"
         reading = Reading(
             path=unit.path,
             mapping=mapping,

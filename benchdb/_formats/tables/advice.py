@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Collection
 
 from benchdb._core.settings import Settings
+from benchdb._core.text_tables import plain
 from benchdb._formats.tables.cells import Mark, Spelling
 from benchdb._formats.tables.columns import ColumnsInDoubt, Layout, fold, plainly_named
 from benchdb._formats.tables.files import Table
@@ -48,9 +49,9 @@ def doubt_message(table: Table, doubt: ColumnsInDoubt, path: str, given: Collect
     more = len(table.columns) - _COLUMNS_SHOWN
     listed = f"Its columns are: {shown}{f' and {more:,} more' if more > 0 else ''}."
     if doubt.is_misnamed:
-        return f"{doubt}. {listed} Correct the mapping."
+        return plain(f"{doubt}. {listed} Correct the mapping.")
     flags = " ".join(_flags(table, doubt, path, given))
-    return f"{doubt}. {listed} Check this mapping, and add it to the command: {flags}"
+    return plain(f"{doubt}. {listed} Check this mapping, and add it to the command: {flags}")
 
 
 def _flags(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str]) -> list[str]:

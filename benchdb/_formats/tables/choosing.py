@@ -258,7 +258,7 @@ def _unit(one: _Candidate, sources: Mapping[str, str | None]) -> Unit:
             (s for s in sources if s != one.path and is_within(one.path, s)), default=None, key=len
         ) or os.path.dirname(one.path)
         scope = dataclasses.replace(one.scope, source=anchor)
-        project = os.path.basename(scope.project(one.path)) or "benchmarks"
+        project = scope.project_name(one.path)
         place = _place(one.path, anchor, bases)
     context = [one.mapping.to_json(), one.values, place.replace(os.sep, "/"), project]
     return Unit(one.path, (one.path,), one.scope, json.dumps(context, sort_keys=True))

@@ -16,6 +16,7 @@ from benchdb._core.reading.values import day_of, version_label
 from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
 from benchdb._core.settings import Settings
 from benchdb._core.wording import count, some
+from benchdb._formats.names import shortened
 from benchdb._formats.scales import UNKNOWN_SCALE, Scale
 from benchdb._formats.tables import cells
 from benchdb._formats.tables.cells import Mark, Spelling
@@ -23,12 +24,12 @@ from benchdb._formats.tables.columns import Layout, fold, getter
 from benchdb._formats.tables.files import Row, Table
 from benchdb._formats.tables.mapping import TableMapping
 from benchdb._formats.tables.scaling import scale_for
+from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import chat, parse_transcript
 from benchdb._formats.weights import model_name, without_weights
 
 NO_HARNESS = "unknown"
 _MOST_BAD_ROWS_LISTED = 100
-_LONGEST_CARD = 100
 _TOTALS = frozenset({"total", "totals", "grand total", "average", "avg", "mean", "overall"})
 _SETTING = re.compile(
     r"temperature|(reasoning)?effort|(n|num)?(few)?shots?|(tool|edit)format|condition|config"
@@ -210,7 +211,7 @@ class TableRuns:
         run = Run(
             run="",
             suite=self._reading.suite(fields.get("suite")),
-            card=_card_name(fields["card"]),
+            card=shortened(fields["card"]),
             model=fields["model"],
             harness=fields.get("harness", NO_HARNESS),
             variant=fields.get("variant", ""),
@@ -385,19 +386,12 @@ def _version(label: str) -> VersionClues:
     return VersionClues(label=version_label(label))
 
 
-def _card_name(text: str) -> str:
-    """A card that is known only by its question is named by the start of that."""
-    if len(text) <= _LONGEST_CARD and "\n" not in text:
-        return text
-    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
-    return f"{' '.join(text.split())[:60]}… #{digest[:8]}"
-
-
 def _tags(column: str, cell: Any) -> list[str]:
-    if fold(column) not in ("tags", "tag"):
-        return [] if cells.is_blank(cell) else [f"{_key(column)}:{cells.text(cell)}"]
-    parts = cell if isinstance(cell, list) else re.split(r"[,;|]", cells.text(cell) or "")
-    return [tag for part in parts if (tag := (cells.text(part) or "").strip("[]'\" "))]
+    if isinstance(cell, str) and fold(column) in ("tags", "tag"):
+        cell = [part.strip("[]'\" ") for part in re.split(r"[,;|]", cell)]
+    labels = [cells.text(label) for label in (cell if isinstance(cell, list) else [cell])]
+    key = "tags" if fold(column) == "tag" else _key(column)
+    return tags_among({key: [label for label in labels if not cells.is_blank(label)]}, [key])
 
 
 def _steps(cell: Any) -> list[Step]:

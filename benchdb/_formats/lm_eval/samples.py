@@ -1,0 +1,128 @@
+"""A task's samples: a card for each document, so that two models can be paired on them."""
+
+import math
+import re
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+from benchdb._core.errors import InputError
+from benchdb._core.reading.files import parse_json_lines, read_text
+from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_text
+from benchdb._core.reading.limits import MAX_JSON_BYTES
+from benchdb._core.records import CardVersion, Record, Run, Step, VersionClues
+from benchdb._formats.lm_eval.metrics import Figure, filter_names
+from benchdb._formats.lm_eval.setup import Setup
+from benchdb._formats.tags import tags_among
+from benchdb._formats.variants import digest
+
+TIMESTAMP = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
+SAMPLES_NAME = re.compile(rf"samples_(.+)_({TIMESTAMP})\.jsonl")
+_QUESTION_KEYS = ("question", "Question", "query", "problem", "prompt", "input", "text")
+
+
+def read_rows(path: str) -> list[JsonObject]:
+    return [as_object(row) for row in parse_json_lines(read_text(path, MAX_JSON_BYTES), path)]
+
+
+class TaskSamples:
+    def __init__(
+        self, task: str, rows: list[JsonObject], figures: list[Figure], setup: Setup, path: str
+    ) -> None:
+        """Raises InputError unless the rows are all those from which the leading figure came."""
+        self._task, self._figures, self._setup = task, figures, setup
+        filters = filter_names(as_object(setup.of_task("configs", task)))
+        self._documents: dict[str, dict[str, JsonObject]] = {}
+        for row in rows:
+            own = self._documents.setdefault(str(row.get("doc_id")), {})
+            # Rows of 2024 name no filter, and come in the order of the task's filters.
+            own.setdefault(as_text(row.get("filter")) or filters[len(own) % len(filters)], row)
+        lead = figures[0]
+        values = [_value(own, lead) for own in self._documents.values() if lead.filter in own]
+        expected = setup.sample_count(task) or len(self._documents)
+        if len(values) != expected or len(self._documents) != expected or not values:
+            cause = f"holds {len(values):,} of the task's {expected:,} samples. Restore the file."
+            raise InputError(path, cause)
+        known = [value for value in values if value is not None]
+        if len(known) < len(values) or not (
+            math.isclose(statistics.fmean(known), lead.value or 0, abs_tol=1e-4)
+            and (lead.scale.is_lower_better or max(known) <= (lead.scale.maximum or 0))
+        ):
+            raise InputError(path, f"the task's {lead.name} is not the mean of these samples.")
+
+    def records(self, batch: dict[str, Any]) -> Iterator[Record]:
+        lead, setup = self._figures[0], self._setup
+        for card, own in self._documents.items():
+            row = own[lead.filter]
+            document = as_object(row.get("doc"))
+            prompt_hash = digest(row.get("doc"))
+            rubric_hash = digest([str(row.get("target")), lead.name])
+            card_hash = digest([prompt_hash, rubric_hash])
+            yield CardVersion(
+                suite=batch["suite"],
+                card=card,
+                card_hash=card_hash,
+                prompt_hash=prompt_hash,
+                rubric_hash=rubric_hash,
+                prompt=next(filter(None, (as_text(document.get(k)) for k in _QUESTION_KEYS)), None),
+                tags=tags_among(document),
+            )
+            values = [(figure, _value(own, figure)) for figure in self._figures]
+            steps, answers = _exchange(row)
+            yield Run(
+                run=f"{self._task}/{setup.model}/{setup.id}/{card}",
+                **batch,
+                card=card,
+                version=VersionClues(card_hash=card_hash),
+                status="scored",
+                points=lead.scale.points(values[0][1] or 0),
+                max_points=lead.scale.maximum,
+                criteria=[figure.criterion(value) for figure, value in values if value is not None],
+                stack=setup.stack,
+                steps=setup.redactor.steps(steps),
+                details=setup.redactor.data(answers),
+            )
+
+
+def _value(rows: dict[str, JsonObject], figure: Figure) -> float | None:
+    value = rows.get(figure.filter, {}).get(figure.metric)
+    return float(value) if isinstance(value, bool) else as_number(value)
+
+
+def _exchange(row: JsonObject) -> tuple[list[Step], dict[str, str]]:
+    """What was asked and said, and the expected answer beside the one given."""
+    requests = [_items(request) for request in _items(row.get("arguments"))]
+    prompt = _first_text(requests)
+    steps = [Step("user", prompt)] if prompt else []
+    filtered, target = _items(row.get("filtered_resps")), str(row.get("target"))
+    choices = [request[1].strip() for request in requests if as_text([*request, 0, 0][1])]
+    if not choices:
+        replies = [reply for replies in _items(row.get("resps")) for reply in _items(replies)]
+        steps += [Step("assistant", reply) for reply in replies if as_text(reply)]
+        return steps, {"expected": target, "answer": _first_text(filtered) or ""}
+    try:
+        likelihoods = [float(_items(reply)[0]) for reply in filtered]
+    except (IndexError, TypeError, ValueError):
+        likelihoods = []
+    # A single continuation is only weighed, so the model gave no answer of its own.
+    if len(set(choices)) < 2 or len(likelihoods) != len(choices):
+        return steps, {"expected": target}
+    is_index = target.isdecimal() and len(target) < 6 and int(target) < len(choices)
+    # lm-eval writes the index 1 and the answer "1" alike.
+    is_in_doubt = is_index and target in choices and choices[int(target)] != target
+    answers = {"answer": choices[likelihoods.index(max(likelihoods))]}
+    if not is_in_doubt:
+        answers["expected"] = choices[int(target)] if is_index else target
+    return steps, answers
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else [value]
+
+
+def _first_text(value: Any) -> str | None:
+    while isinstance(value, list) and value:
+        value = value[0]
+    return as_text(value)

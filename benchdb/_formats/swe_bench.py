@@ -1,0 +1,191 @@
+"""SWE-bench's run reports. The reports of single instances are their evidence, and never runs."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, is_file_within
+from benchdb._core.reading.files import read_bytes, read_json
+from benchdb._core.reading.json_values import JsonObject, as_object, as_text
+from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_TRANSCRIPT_BYTES
+from benchdb._core.records import Artifact, Criterion, Problem, Record, ReportedFigure, Run
+from benchdb._formats.discovery import Unit
+from benchdb._formats.variants import digest
+
+_LOGS = "run_evaluation"
+_ORACLE = "gold"
+_REPORT, _PATCH = "report.json", "patch.diff"
+_OWN_KEY = re.compile(rb'"(?:(?:un)?resolved|submitted|completed|empty_patch)_(?:instances|ids)"')
+# Not a dot within a version, as in gpt-4.1.
+_LAST_DOT = re.compile(r"(.+)(?:(?<!\d)\.|\.(?!\d))(.+)")
+_NAMELESS = re.compile(r"(?i)(?:(?:eval|evaluation|final|run|swe-?bench)[-_])*(?:report|results?)")
+_FAILURES = {
+    "empty_patch_ids": "the patch is empty",
+    # Mostly patches that did not apply, which is the model's fault.
+    "error_ids": "the patch did not apply, or its tests did not finish",
+    "unresolved_ids": "unresolved",
+}
+
+
+class _Name(NamedTuple):
+    model: str
+    run_id: str
+    # The folder of the instances' reports.
+    logs: str | None
+
+
+class SweBenchFormat:
+    name = "swe-bench"
+
+    def find(self, folder: Folder) -> Iterator[Unit]:
+        for name in folder.result_files(".json"):
+            head = folder.head(name)
+            if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and (
+                len(set(_OWN_KEY.findall(head))) >= 2
+            ):
+                path = os.path.join(folder.path, name)
+                named = _name(path)
+                files = (path, *_evidence_files(named.logs, folder.scope.source))
+                yield Unit(path, files, folder.scope, f"{named.model} {named.run_id}")
+        is_of_one_model = folder.path.split(os.sep)[-3:-2] == [_LOGS]
+        if is_of_one_model and (files := _evidence_files(folder.path, folder.scope.source)):
+            yield Unit(files[0], files[:1], folder.scope)
+
+    def relate(self, units: Sequence[Unit]) -> list[Unit]:
+        """Instances' reports are a unit, which warns, only where no run report took them."""
+        taken = {path for unit in units for path in unit.files[1:]}
+        return [unit for unit in units if unit.path not in taken]
+
+    def read(self, unit: Unit) -> Iterator[Record]:
+        if unit.context:
+            yield from _read_report(unit)
+        else:
+            message = (
+                "SWE-bench's reports of single instances were passed over here, since they leave "
+                "out every patch that failed to apply. Put the run's own report, "
+                "MODEL.RUN_ID.json, beside the folder `logs`."
+            )
+            yield Problem(path=unit.path, severity="warning", message=message)
+
+
+def _name(path: str) -> _Name:
+    """The folders of the logs say where the model's name ends, which the file's name does not."""
+    folder, stem = os.path.dirname(path), os.path.splitext(os.path.basename(path))[0]
+    for root in (folder, os.path.dirname(folder)):
+        for dot in re.finditer(r"\.", stem):
+            model, run_id = stem[: dot.start()], stem[dot.end() :]
+            logs = os.path.join(root, "logs", _LOGS, run_id, model)
+            if model and run_id and os.path.isdir(logs):
+                return _Name(model, run_id, logs)
+    if os.path.basename(os.path.dirname(folder)) == _LOGS:
+        models = [entry for entry in os.scandir(folder) if entry.is_dir()]
+        if len(models) == 1:
+            return _Name(models[0].name, os.path.basename(folder), models[0].path)
+    if _NAMELESS.fullmatch(stem):
+        stem = os.path.basename(folder)
+    parts = _LAST_DOT.fullmatch(stem)
+    return _Name(parts[1], parts[2], None) if parts else _Name(stem, stem, None)
+
+
+def _evidence_files(logs: str | None, source: str) -> tuple[str, ...]:
+    if logs is None:
+        return ()
+    paths = (
+        os.path.join(logs, instance, name)
+        for instance in sorted(os.listdir(logs))
+        for name in (_REPORT, _PATCH)
+    )
+    return tuple(path for path in paths if is_file_within(path, source))
+
+
+def _read_report(unit: Unit) -> Iterator[Record]:
+    report = as_object(read_json(unit.path))
+    if not isinstance(report.get("resolved_ids"), list):
+        raise InputError(unit.path, "is a SWE-bench report with no `resolved_ids`. Restore it.")
+    ids = {
+        key: set(_names(items))
+        for key, items in report.items()
+        if key.endswith("_ids") and isinstance(items, list)
+    }
+    judged = ids["resolved_ids"].union(*(ids.get(key, ()) for key in _FAILURES))
+    submitted = judged | ids.get("submitted_ids", set())
+    if not submitted:
+        raise InputError(unit.path, "is a SWE-bench report of no instance. Run it again.")
+    named, scope = _name(unit.path), unit.scope
+    model = named.model.replace("__", "/")
+    shared: dict[str, Any] = {
+        "suite": scope.suite(unit.path, own=f"swe-bench:{scope.project_name(unit.path)}"),
+        "batch": named.run_id,
+        "model": model,
+        "harness": "swe-bench",
+    }
+    # Two projects may both call a run `test`.
+    mark = digest([sorted(ids["resolved_ids"]), sorted(submitted)])[:6]
+    files = frozenset(unit.files)
+    for instance in sorted(submitted):
+        run = Run(
+            run=f"{instance}/{model}/{named.run_id}/{mark}",
+            **shared,
+            card=instance,
+            status="pending",
+            outcome="submitted, but not evaluated",
+            is_oracle=model == _ORACLE,
+            tags=[f"repo:{instance.rpartition('-')[0].replace('__', '/')}"] * ("__" in instance),
+        )
+        _judge(run, ids, as_text(as_object(report.get("failure_reasons")).get(instance)))
+        try:
+            _add_evidence(run, os.path.join(named.logs or "", instance), files)
+        except InputError as error:
+            message = f"{error.message} The run counts without it."
+            yield Problem(path=error.path, line=error.line, severity="warning", message=message)
+        yield run
+    rate = len(ids["resolved_ids"]) / len(submitted)
+    yield ReportedFigure(
+        **shared, name="resolved of submitted", value=rate, score=100 * rate, is_headline=True
+    )
+
+
+def _judge(run: Run, ids: dict[str, set[str]], reason: str | None) -> None:
+    failures = [cause for key, cause in _FAILURES.items() if run.card in ids.get(key, ())]
+    if run.card in ids["resolved_ids"]:
+        run.status, run.points, run.max_points, run.outcome = "scored", 1.0, 1.0, None
+    elif run.card in ids.get("infra_failure_ids", ()):
+        run.status, run.outcome = "error", reason or "the infrastructure failed"
+    elif failures:
+        run.status, run.points, run.max_points = "scored", 0.0, 1.0
+        run.outcome = reason or failures[0]
+
+
+def _add_evidence(run: Run, folder: str, files: frozenset[str]) -> None:
+    if (path := os.path.join(folder, _PATCH)) in files:
+        size = os.path.getsize(path)
+        content = read_bytes(path) if size <= MAX_ARTIFACT_BYTES else None
+        run.artifacts = [Artifact(name=_PATCH, size_bytes=size, content=content)]
+    if (path := os.path.join(folder, _REPORT)) in files:
+        own = as_object(as_object(read_json(path, MAX_TRANSCRIPT_BYTES)).get(run.card))
+        run.criteria = list(_criteria(own))
+
+
+def _criteria(report: JsonObject) -> Iterator[Criterion]:
+    if isinstance(applied := report.get("patch_successfully_applied"), bool):
+        yield Criterion(name="patch applied", kind="gate", points=int(applied), max_points=1)
+    for name in ("FAIL_TO_PASS", "PASS_TO_PASS"):
+        tests = as_object(as_object(report.get("tests_status")).get(name))
+        passed, failed = _names(tests.get("success")), _names(tests.get("failure"))
+        if passed or failed:
+            yield Criterion(
+                name=name,
+                kind="machine",
+                points=len(passed),
+                max_points=len(passed) + len(failed),
+                evidence="\n".join(f"failed: {test}" for test in failed) or None,
+            )
+
+
+def _names(value: Any) -> list[str]:
+    return [name for name in value if as_text(name)] if isinstance(value, list) else []
+
+
+FORMAT = SweBenchFormat()

@@ -1,0 +1,75 @@
+"""Warns of failures that used no tokens, many in a row: an outage that reads as a score of 0."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from benchdb._core.wording import some
+from benchdb._store import sql
+from benchdb._store.projects import put_rows
+
+_FEWEST_IN_A_ROW = 10
+_MOST_ENTRIES_OFFERED = 5
+
+
+class _Run(NamedTuple):
+    date: str | None
+    batch: str | None
+    has_points: bool
+    is_silent: bool
+    source: str
+    path: str
+
+
+def warn_of_outages(connection: sqlite3.Connection) -> None:
+    """One warning for each suite. Nothing is excluded until someone writes the annotation."""
+    streaks: defaultdict[str, list[tuple[str, list[_Run]]]] = defaultdict(list)
+    suspects = connection.execute(sql.named("outages.suspects"), {"fewest": _FEWEST_IN_A_ROW})
+    for suite, model in suspects.fetchall():
+        rows = connection.execute(sql.named("outages.history"), {"suite": suite, "model": model})
+        streaks[suite] += ((model, runs) for runs in _streaks([_Run(*row) for row in rows]))
+    notices = [
+        ("outage", *found[0][1][0][-2:], None, "warning", _message(suite, found))
+        for suite, found in streaks.items()
+        if found
+    ]
+    put_rows(connection, "_notices", {"topic": "outage"}, notices)
+
+
+def _streaks(history: list[_Run]) -> Iterator[list[_Run]]:
+    # Where passes have 0 tokens too, 0 only means that nobody counted.
+    if any(run.has_points and run.is_silent for run in history):
+        return
+    # Whole days or batches, since an annotation can name no less without naming good runs too.
+    periods = [list(runs) for _, runs in groupby(history, lambda run: run.date or run.batch)]
+    for is_down, group in groupby(periods, lambda runs: all(run.is_silent for run in runs)):
+        runs = [run for period in group for run in period]
+        if is_down and len(runs) >= _FEWEST_IN_A_ROW:
+            yield runs
+
+
+def _message(suite: str, streaks: list[tuple[str, list[_Run]]]) -> str:
+    models_by_time: defaultdict[str, list[str]] = defaultdict(list)
+    for model, runs in sorted(streaks, key=lambda streak: -len(streak[1])):
+        models_by_time[_when(runs)].append(model)
+    entries = [
+        f"- {{suite: {json.dumps(suite)}, model: {json.dumps(models)}, {when}"
+        "note: Outage, exclude: true}"
+        for when, models in list(models_by_time.items())[:_MOST_ENTRIES_OFFERED]
+    ]
+    total = sum(len(runs) for _, runs in streaks)
+    return (
+        f"{total:,} runs of {some(model for model, _ in streaks)} failed in a row and used no "
+        "tokens. That looks like an outage, and counts as a score of 0. If it was one, put this "
+        "in annotations.yml beside the database, and ingest again:\n" + "\n".join(entries)
+    )
+
+
+def _when(runs: list[_Run]) -> str:
+    if runs[0].date and runs[-1].date:
+        return f"date: {runs[0].date}..{runs[-1].date}, "
+    batches = sorted({run.batch for run in runs if run.batch})
+    return f"batch: {json.dumps(batches)}, " if batches else ""
