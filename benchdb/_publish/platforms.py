@@ -53,7 +53,13 @@ def deploy_to_vercel(
     vercel: str, folder: Path, *, project: str, scope: str | None, password: str | None
 ) -> None:
     team = _option("scope", scope)
-    _call(vercel, ["link", "--yes", f"--project={project}", *team], folder)
+    try:
+        # With our own input, since it asks someone who has several teams to choose one.
+        _call(vercel, ["link", "--yes", f"--project={project}", *team], folder, stdin=None)
+    except PlatformError as error:
+        if scope:
+            raise
+        raise PlatformError(f"{error} If you have several teams, name one with --scope.") from error
     if password:
         # On standard input, because other users of a machine can read a command's arguments.
         variable = ["env", "add", PASSWORD_VARIABLE, "production", "--sensitive", "--force"]
@@ -65,7 +71,7 @@ def _option(name: str, value: str | None) -> list[str]:
     return [f"--{name}={value}"] if value else []
 
 
-def _call(program: str, arguments: list[str], folder: Path, stdin: str = "") -> None:
+def _call(program: str, arguments: list[str], folder: Path, stdin: str | None = "") -> None:
     finished = subprocess.run(
         [program, *arguments], cwd=folder, input=stdin, encoding="utf-8", check=False
     )

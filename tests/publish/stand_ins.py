@@ -8,7 +8,8 @@ from pathlib import Path
 _RECORDER = """\
 #!{python} -IS
 import json, os, sys
-call = dict(argv=[{name!r}, *sys.argv[1:]], stdin=sys.stdin.read(), cwd=os.getcwd())
+typed = "" if sys.stdin.isatty() else sys.stdin.read()
+call = dict(argv=[{name!r}, *sys.argv[1:]], stdin=typed, cwd=os.getcwd())
 call["files"] = sorted(os.listdir())
 with open({log!r}, "a") as log:
     print(json.dumps(call), file=log)

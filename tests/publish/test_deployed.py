@@ -13,6 +13,7 @@ import pytest
 
 from tests.publish.stand_ins import Commands
 from tests.publish.support import REPLY
+from tests.publish.vercel_builder import START, build_function
 from tests.support import benchdb, rows
 from tests.web.support import address, started
 
@@ -31,11 +32,6 @@ PAGES = [
     "/results.db",
     "/-/static-plugins/benchdb/vega-bundle.js",
 ]
-# Vercel loads the file by its path, from outside the folder, and serves its `app`.
-VERCEL_LOADER = """
-import runpy, sys, uvicorn
-uvicorn.run(runpy.run_path(sys.argv[1])["app"], host="127.0.0.1", port=0, lifespan="off")
-"""
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not on PATH")
 
@@ -61,28 +57,36 @@ def deployment(_project, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module", params=["cloudrun", "vercel"])
+def platform(request, deployment):
+    """The folder that the platform runs, and the command that starts it there."""
+    if request.param == "cloudrun":
+        return deployment / "cloudrun", dockerfile_command(deployment / "cloudrun")
+    python = build_function(deployment / "vercel", deployment / "function")
+    return deployment / "function", [python, "-S", "-c", START]
+
+
+def dockerfile_command(folder):
+    start = re.search(r"^CMD (.*)", (folder / "Dockerfile").read_text(), re.MULTILINE)[1]
+    assert "--host 0.0.0.0 --port $PORT" in start
+    return json.loads(start.replace("0.0.0.0", "127.0.0.1"))
+
+
 @contextmanager
-def serving(folder, programs, password, tmp_path):
+def serving(folder, command, deployment, password, tmp_path):
     tools = Commands(tmp_path / "tools", real=("sh", "bwrap")).folder
-    env = {"PATH": f"{programs}:{tools}", "PORT": "0"}
+    env = {"PATH": f"{deployment / 'environment/bin'}:{tools}", "PORT": "0"}
     if password is not None:
         env["BENCHDB_PASSWORD"] = password
-    if (folder / "Dockerfile").exists():
-        start = re.search(r"^CMD (.*)", (folder / "Dockerfile").read_text(), re.MULTILINE)[1]
-        assert "--host 0.0.0.0 --port $PORT" in start
-        command, cwd = json.loads(start.replace("0.0.0.0", "127.0.0.1")), folder
-    else:
-        command, cwd = ["python", "-I", "-c", VERCEL_LOADER, folder / "app.py"], tmp_path
     read_only = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--die-with-parent"]
-    with started(*read_only, *command, cwd=cwd, env=env) as url:
+    with started(*read_only, *command, cwd=folder, env=env) as url:
         yield url
 
 
-@pytest.mark.parametrize("platform", ["cloudrun", "vercel"])
 def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platform):
-    folder = deployment / platform
+    folder = platform[0]
     with (
-        serving(folder, deployment / "environment/bin", f"{PASSWORD}\n", tmp_path) as url,
+        serving(*platform, deployment, f"{PASSWORD}\n", tmp_path) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
     ):
         for path in PAGES:
@@ -111,9 +115,9 @@ def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platf
     assert len(rows(folder / "results.db", "select run from runs")) == 4
 
 
-@pytest.mark.parametrize(("platform", "password"), [("cloudrun", None), ("vercel", " \n")])
-def test_without_its_password_it_is_closed(deployment, tmp_path, platform, password):
-    with serving(deployment / platform, deployment / "environment/bin", password, tmp_path) as url:
+def test_without_its_password_it_is_closed(deployment, tmp_path, platform):
+    password = None if platform[0].name == "cloudrun" else " \n"
+    with serving(*platform, deployment, password, tmp_path) as url:
         for auth in (None, ("", ""), ("anyone", " ")):
             response = httpx.get(url, auth=auth, trust_env=False, timeout=60)
             assert response.status_code == 503
@@ -122,7 +126,7 @@ def test_without_its_password_it_is_closed(deployment, tmp_path, platform, passw
 
 def test_a_wheel_installation_publishes_the_same_package(installed, deployment, project, tmp_path):
     folder = tmp_path / "out"
-    publish = [installed.prefix / "bin/benchdb", "publish", "vercel", "--public"]
+    publish = [installed.prefix / "bin/benchdb", "publish", "cloudrun", "--public"]
     only_git = {"PATH": str(Commands(tmp_path / "bin").folder)}
     subprocess.run([*publish, "--generate-dir", folder], env=only_git, check=True)
 
@@ -131,5 +135,5 @@ def test_a_wheel_installation_publishes_the_same_package(installed, deployment, 
         return {path.relative_to(top) for path in served}
 
     assert package(folder) == package(deployment / "vercel")
-    with serving(folder, deployment / "environment/bin", None, tmp_path) as url:
+    with serving(folder, dockerfile_command(folder), deployment, None, tmp_path) as url:
         assert "wren-1" in httpx.get(url, trust_env=False, timeout=60).text

@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 from importlib.metadata import version
 
 import pytest
@@ -72,6 +74,17 @@ def test_vercel_gets_the_password_on_standard_input(commands, monkeypatch):
     ]
     assert [call["stdin"] for call in commands.calls] == ["", PASSWORD, ""]
     assert PASSWORD not in result.output
+
+
+def test_vercel_link_can_ask_which_team_and_a_failure_names_the_option(commands):
+    commands.record("vercel", fails_on="link")
+
+    publish = [sys.executable, "-m", "benchdb", "publish", "vercel"]
+    result = subprocess.run(publish, input="the second team", capture_output=True, text=True)
+
+    assert [call["stdin"] for call in commands.calls] == ["the second team"]
+    assert result.returncode == 1
+    assert "name one with --scope" in result.stderr
 
 
 def test_vercel_without_a_password_here_keeps_the_projects(commands):
