@@ -1,7 +1,7 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
 Run `python bench/rates.py` for the tables of docs/statistics.md, or name some of its parts:
-gate, series, suites, intervals.
+gate, luck, stated, series, suites, intervals.
 """
 
 import datetime as dt
@@ -62,11 +62,14 @@ class Suite:
     run_sd: float = 0
     # Luck that all runs of one day share, in points.
     day_sd: float = 0
+    # Each has base_repeats runs of every card, and its own luck.
+    base_batches: int = 1
 
     def __str__(self) -> str:
         kind = f"scored (sd {self.run_sd:g})" if self.run_sd else self.rates.__name__
         luck = f", day sd {self.day_sd:g}" if self.day_sd else ""
-        return f"{self.cards} {kind}, {self.base_repeats} v {self.head_repeats}{luck}"
+        batches = f"{self.base_batches} batches of " if self.base_batches > 1 else ""
+        return f"{self.cards} {kind}, {batches}{self.base_repeats} v {self.head_repeats}{luck}"
 
     def levels(self, rng: Generator) -> Floats:
         return rng.uniform(0.5, 0.8, self.cards) if self.run_sd else self.rates(rng, self.cards)
@@ -83,18 +86,22 @@ def seeded(*names: object) -> Generator:
 
 
 def compare(base: Floats, head: Floats, kind: Kind = "batch") -> Comparison:
-    """The product's comparison of two arrays of cards by repeats."""
+    """The product's comparison of two arrays of batches by cards by repeats."""
 
     def side(name: str, scores: Floats) -> Side:
-        model = name if kind == "model" else "synthetic"
-        same = ("", model, "synthetic", name, None, "scored")
+        setup = ("", name if kind == "model" else "synthetic", "synthetic")
         runs = [
-            SideRun("s", f"c{card}", VERSION, (), f"{name}/{card}/{n}", *same, float(score))
-            for (card, n), score in np.ndenumerate(scores)
+            SideRun(
+                *("s", f"c{card}", VERSION, (), f"{name}/{card}/{batch}/{n}", *setup),
+                *(f"{name}-{batch}", None, "scored", score),
+            )
+            for batch, cards in enumerate(scores.tolist())
+            for card, repeats in enumerate(cards)
+            for n, score in enumerate(repeats)
         ]
         return Side(label=name, kind=kind, runs=runs)
 
-    return compare_sides(side("base", base), side("head", head))
+    return compare_sides(side("base", base), side("head", head), explained=False)
 
 
 def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> Rates:
@@ -102,16 +109,36 @@ def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> 
     rng, hits = seeded(suite, drop, kind), Counter[str]()
     for _ in range(trials):
         levels = suite.levels(rng)
-        lowered = levels * max(1 - drop / 100 / levels.mean(), 0)
-        base = suite.scores(rng, levels, suite.base_repeats)
-        head = suite.scores(rng, lowered, suite.head_repeats)
+        base, head, change = _sides(rng, suite, levels, drop)
         found = compare(base, head, kind)
         hits[found.verdict] += 1
-        hits["total fell"] += head.mean() <= NAIVE_FALL * base.mean()
-        hits["a card fell"] += any((head.mean(1) <= NAIVE_FALL * base.mean(1)) & base.any(1))
+        before, after = base.mean(axis=(0, 2)), head.mean(axis=(0, 2))
+        hits["total fell"] += after.mean() <= NAIVE_FALL * before.mean()
+        hits["a card fell"] += any((after <= NAIVE_FALL * before) & (before > 0))
         if found.ci_low is not None and found.ci_high is not None:
-            hits["covered"] += found.ci_low <= 100 * (lowered - levels).mean() <= found.ci_high
+            hits["covered"] += found.ci_low <= change <= found.ci_high
     return _percentages(hits, trials)
+
+
+def stated_drop_rates(suite: Suite, trials: int) -> tuple[float, float]:
+    """The mean drop that `no-change` says it would have caught, and how often it then is."""
+    rng, stated, caught = seeded("stated", suite), [], 0
+    for _ in range(trials):
+        levels = suite.levels(rng)
+        if drop := compare(*_sides(rng, suite, levels, 0)[:2]).detectable_drop:
+            stated.append(drop)
+            caught += compare(*_sides(rng, suite, levels, drop)[:2]).verdict == "regression"
+    return float(np.mean(stated)), 100 * caught / len(stated)
+
+
+def _sides(
+    rng: Generator, suite: Suite, levels: Floats, drop: float
+) -> tuple[Floats, Floats, float]:
+    """The base's scores, the head's, and the true difference."""
+    lowered = levels * max(1 - drop / 100 / levels.mean(), 0)
+    base = [suite.scores(rng, levels, suite.base_repeats) for _ in range(suite.base_batches)]
+    head = [suite.scores(rng, lowered, suite.head_repeats)]
+    return np.array(base), np.array(head), 100 * (lowered - levels).mean()
 
 
 def detect(scores: Floats) -> list[tuple[int | None, str | None, int]]:
@@ -203,7 +230,7 @@ def gate_table() -> Iterator[list[str]]:
     yield ["Cards, repeats", "benchdb", "Total fell 20%", "Any card fell 20%", "Interval covers"]
     suites = [Suite(), Suite(steady), Suite(flaky), Suite(base_repeats=15), Suite(mixed, 20, 1, 1)]
     suites += [Suite(cards=4), Suite(cards=50), Suite(cards=4, run_sd=10), Suite(run_sd=10)]
-    cases: list[tuple[Suite, Kind]] = [(suite, "batch") for suite in [*suites, Suite(day_sd=5)]]
+    cases: list[tuple[Suite, Kind]] = [(suite, "batch") for suite in suites]
     for suite, kind in [*cases, (Suite(), "model")]:
         trials = 4000 if (suite, kind) == cases[0] else 1000
         rates = [gate_rates(suite, drop, trials, kind) for drop in (0, 15, 25)]
@@ -246,6 +273,31 @@ def suites_table() -> Iterator[list[str]]:
         yield [label, *(_joined([rates], name) for name in ("any", "suite-wide", "own", "naive"))]
 
 
+def luck_table() -> Iterator[list[str]]:
+    yield ["Cards, repeats", "No change / 15 / 25", "Interval covers"]
+    for cards, batches, day_sd in (
+        (20, 1, 5),
+        (20, 5, 5),
+        (20, 10, 5),
+        (20, 5, 0),
+        (20, 5, 10),
+        (200, 1, 5),
+        (200, 5, 5),
+    ):
+        suite = Suite(cards=cards, base_batches=batches, day_sd=day_sd)
+        trials = 2000 if (batches, day_sd) == (5, 5) else 500
+        many = (trials, 300, trials if cards == 20 else 300)
+        rates = [gate_rates(suite, *both) for both in zip((0, 15, 25), many, strict=True)]
+        yield [str(suite), _joined(rates, "regression"), _joined(rates[:1], "covered")]
+
+
+def stated_table() -> Iterator[list[str]]:
+    yield ["Cards, repeats", "Mean drop stated", "Caught"]
+    suites = [Suite(), Suite(steady), Suite(mixed, 20, 1, 1), Suite(cards=4, run_sd=10)]
+    for suite in [*suites, Suite(base_batches=5, day_sd=5)]:
+        yield [str(suite), *(f"{figure:.0f}" for figure in stated_drop_rates(suite, 400))]
+
+
 def intervals_table() -> Iterator[list[str]]:
     yield ["Cards, repeats", "One card", "Mean of cards"]
     suites = [
@@ -259,6 +311,8 @@ def intervals_table() -> Iterator[list[str]]:
 
 TABLES = {
     "gate": gate_table,
+    "luck": luck_table,
+    "stated": stated_table,
     "series": series_table,
     "suites": suites_table,
     "intervals": intervals_table,

@@ -73,7 +73,7 @@ def baseline_text(side: Side, selector: str) -> str:
                 "card": card,
                 "card_version": version.label,
                 "card_hash": version.card_hash,
-                "clues": version.clues and json.loads(version.clues),
+                "clues": version.clues and _known(json.loads(version.clues)),
                 "known_versions": stated or None,
                 "tags": tags.get((suite, card)),
                 "cluster": side.clusters.get((suite, card)),

@@ -54,8 +54,10 @@ def paired_runs(
     return match_selections(connection, base, head, within, most_runs).runs(side, part)
 
 
-def compare_sides(base: Side, head: Side, limits: Limits = DEFAULT_LIMITS) -> Comparison:
-    return _compared(match_sides(base, head), limits, explained=True)
+def compare_sides(
+    base: Side, head: Side, limits: Limits = DEFAULT_LIMITS, *, explained: bool = True
+) -> Comparison:
+    return _compared(match_sides(base, head), limits, explained)
 
 
 def decision_on(match: Match, fewest_batches: int = FEWEST_BATCHES) -> Decision[Slice]:

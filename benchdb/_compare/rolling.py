@@ -22,28 +22,28 @@ def rolled(saved: Side, new: Side, batches: int) -> Side:
         return new
     old, aligned = with_common_names(saved, new)
     setups = {_setup(run) for run in aligned.runs if not run.is_oracle}
-    taken = {run.batch for run in aligned.runs}, {run.run for run in aligned.runs}
-    older = [
-        run
-        for run in old.runs
-        if _setup(run) in setups and run.batch not in taken[0] and run.run not in taken[1]
-    ]
+    new_batches = {run.batch for run in new.runs}
+    older = [run for run in old.runs if _setup(run) in setups and run.batch not in new_batches]
     outdated = _outdated(replace(old, runs=older), aligned)
-    # As they were written, with all that they say about their card versions.
-    kept = {run.run: run.suite for run in older if run.run not in outdated}
-    suites = {run.run: run.suite for run in aligned.runs} | kept
-    runs = [*(run for run in saved.runs if run.run in kept), *new.runs]
-    runs = _newest([run._replace(suite=suites[run.run]) for run in runs], batches)
+    kept = {run.run for run in older} - outdated
 
-    names = [run.run for run in new.runs]
-    records = SavedRecords(
-        {**saved.records.awards(list(kept)), **new.records.awards(names)},
-        {**saved.records.tools(list(kept)), **new.records.tools(names)},
-    )
+    # The runs stay as they were read, with all that they say about their card versions.
+    runs, records, taken = [], SavedRecords(), set[str]()
+    for side, common in ((new, aligned), (saved, old)):
+        names = [run.run for run in side.runs]
+        awards, tools = side.records.awards(names), side.records.tools(names)
+        for run, twin in zip(side.runs, common.runs, strict=True):
+            if side is new or run.run in kept:
+                # Fresh checkouts of one day give their runs the same names.
+                name = f"{run.run}@{run.batch}" if run.run in taken else run.run
+                taken.add(name)
+                runs.append(run._replace(suite=twin.suite, run=name))
+                records.saved_awards[name] = awards.get(run.run, {})
+                records.saved_tools[name] = tools.get(run.run, {})
     note = f"Dropped {count(len(outdated), 'saved run')}, as their scores have since moved."
     return replace(
         aligned,
-        runs=sorted(runs, key=attrgetter("run")),
+        runs=sorted(_newest(runs, batches), key=attrgetter("run")),
         records=records,
         notes=(*new.notes, *[note] * bool(outdated)),
     )

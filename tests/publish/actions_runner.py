@@ -17,13 +17,13 @@ import yaml
 from tests.publish.stand_ins import Commands
 from tests.support import git
 
+# Neither main nor master, so that nothing can assume its name.
+DEFAULT_BRANCH = "trunk"
 _TOOLS = ("bash", "bwrap", "cat", "cp", "git", "head", "jq", "mkdir", "rm")
 _TOKEN = re.compile(r"'[^']*'|&&|\|\||[!=]=|[!(),]|[\w.-]+")
 _OPERATORS = {"&&": "and", "||": "or", "!": "not"}
 _FUNCTIONS = {
     "cancelled": lambda: False,
-    "contains": lambda items, item: item in items,
-    "fromJSON": json.loads,
     "startsWith": lambda text, start: text.lower().startswith(start.lower()),
 }
 
@@ -76,15 +76,17 @@ class GitHub:
         self.commands.add("gh", f"#!{sys.executable} -IS\n{gh}")
         self.commands.add("benchdb", f'#!/bin/sh\nexec "{sys.executable}" -m benchdb "$@"\n')
         self.repositories = {}
-        self.state = {"pulls": {}, "main": []}
+        self.state = {"pulls": {}, "merged": [], "default_branch": DEFAULT_BRANCH, "people": {}}
         self.state |= {name: [] for name in ("comments", "reactions", "statuses", "dispatches")}
         self._run_id = 0
 
     def run(self, workflow, repository, event_name, event, *, only=None, **contexts):
         """Runs the jobs in the file's order, or only the named ones."""
         self._run_id += 1
+        event = {**event, "repository": {"default_branch": DEFAULT_BRANCH}}
         github = {"repository": repository, "event_name": event_name, "event": event}
         github |= {"sha": event.get("after", "f" * 40), "run_id": self._run_id, "run_attempt": 1}
+        github["ref_name"] = event.get("ref", DEFAULT_BRANCH).removeprefix("refs/heads/")
         github["server_url"] = "https://github.example.invalid"
         state_file = self.folder / "github.json"
         state_file.write_text(json.dumps(self.state))
@@ -163,7 +165,9 @@ class GitHub:
         if action == "actions/checkout":
             origin = self.repositories[inputs.get("repository", context["github"]["repository"])]
             branches = [] if inputs.get("fetch-depth") == "0" else ["--single-branch"]
-            git(workspace, "clone", "--quiet", "--branch=main", *branches, origin, path)
+            git(
+                workspace, "clone", "--quiet", f"--branch={DEFAULT_BRANCH}", *branches, origin, path
+            )
             if "ref" in inputs:
                 git(path, "checkout", "--quiet", inputs["ref"])
         elif action == "actions/upload-artifact":

@@ -42,9 +42,14 @@ def answer(repository, request):
     if match := re.fullmatch(r"GET pulls/(\d+)", request):
         need(repository, "pull-requests", "read")
         return [github["pulls"][match[1]]]
-    if match := re.fullmatch(r"GET compare/main\.\.\.(\w+)", request):
+    if request == "GET ":
+        return [{"default_branch": github["default_branch"]}]
+    match = re.fullmatch(r"GET collaborators/(.+)/permission", request)
+    if match and match[1] in github["people"]:
+        return [{"permission": github["people"][match[1]]}]
+    if match := re.fullmatch(rf"GET compare/{github['default_branch']}\.\.\.(\w+)", request):
         need(repository, "contents", "read")
-        return [{"status": "behind" if match[1] in github["main"] else "diverged"}]
+        return [{"status": "behind" if match[1] in github["merged"] else "diverged"}]
     if match := re.fullmatch(r"POST issues/comments/(\d+)/reactions", request):
         need(repository, "issues")
         github["reactions"].append([int(match[1]), fields["content"]])
@@ -71,12 +76,13 @@ def answer(repository, request):
 
 if call.words[:2] == ["workflow", "run"]:
     need(call.repo, "actions")
+    assert call.ref == github["default_branch"]
     github["dispatches"].append({"workflow": call.words[2], "inputs": fields})
 elif call.words == ["api", "user"]:
     print(json.dumps({"login": token["login"]}))
 else:
-    _, owner, name, path = call.words[1].split("/", 3)
-    for page in answer(f"{owner}/{name}", f"{call.method} {path}"):
+    _, owner, name, *path = call.words[1].split("/")
+    for page in answer(f"{owner}/{name}", f"{call.method} {'/'.join(path)}"):
         print("" if call.silent else json.dumps(page), end="")
 
 with open(os.environ["GITHUB_STAND_IN"], "w") as file:

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.publish.actions_runner import GitHub, token
+from tests.publish.actions_runner import DEFAULT_BRANCH, GitHub, token
 from tests.support import benchdb, commit_all, git, rows, write
 
 REPOSITORY, BENCH, FORK = "made-up/product", "made-up/bench", "made-up-fork/product"
@@ -41,7 +41,7 @@ def make_repository(github, name, *init_options, tree="."):
     """A repository with a tree and its workflows. Returns its folder and its benchmark.yml."""
     folder = github.repositories[name] = github.folder / name
     folder.mkdir(parents=True)
-    git(folder, "init", "--quiet")
+    git(folder, "init", "--quiet", f"--initial-branch={DEFAULT_BRANCH}")
     write(folder / tree / "benchdb.yml", "suite: made-up\n")
     write(folder / tree / "harnesses.yaml", HARNESSES)
     write(folder / tree / "cards/answer/card.md", CARD)
@@ -57,9 +57,11 @@ def open_pull(github, commit=HEAD, *, repository=REPOSITORY, draft=False, state=
     return {"pull_request": pull}
 
 
-def comment(body="/benchmark", association="MEMBER", on_pull_request=True):
+def comment(body="/benchmark", login="writer", on_pull_request=True):
     issue = {"number": 7, "pull_request": {"url": "..."}} if on_pull_request else {"number": 7}
-    return {"issue": issue, "comment": {"id": 5, "body": body, "author_association": association}}
+    # As GitHub labels a private member of an organisation.
+    author = {"user": {"login": login}, "author_association": "CONTRIBUTOR"}
+    return {"issue": issue, "comment": {"id": 5, "body": body, **author}}
 
 
 @pytest.fixture
@@ -102,10 +104,10 @@ def test_no_expression_reaches_a_shell_and_code_runs_with_a_read_only_token(ever
         for name, job in workflow["jobs"].items():
             assert not any("${{" in step.get("run", "") for step in job["steps"])
             assert ("API_KEY" in json.dumps(job)) == (name == "benchmark")
+            checkouts = [step for step in job["steps"] if "checkout" in step.get("uses", "")]
+            assert all(step["with"]["persist-credentials"] is False for step in checkouts)
         if job := workflow["jobs"].get("benchmark"):
             assert job["permissions"] == {"contents": "read"}
-            checkouts = [step for step in job["steps"] if "checkout" in step.get("uses", "")]
-            assert {step["with"]["persist-credentials"] for step in checkouts} == {False}
 
 
 def test_a_source_that_is_no_repository_is_refused(tmp_path):
@@ -125,16 +127,24 @@ def test_which_pull_requests_are_benchmarked(github, product, pull, commit):
     assert run.jobs["request"].get("outputs", {}).get("commit") == commit
 
 
+@pytest.mark.parametrize(("branch", "commit"), [(DEFAULT_BRANCH, HEAD), ("main", None)])
+def test_only_the_default_branch_refreshes_the_baseline(product, branch, commit):
+    run = product[1]("push", {"after": HEAD, "ref": f"refs/heads/{branch}"}, only=["request"])
+
+    assert run.jobs["request"].get("outputs", {}).get("commit") == commit
+
+
 @pytest.mark.parametrize(
     ("event", "pull", "reaction"),
     [
-        (comment(association="OWNER"), {}, "rocket"),
-        (comment('/Benchmark\r\nIt\'s `exit 1` "$(exit 1)"', "COLLABORATOR"), {}, "rocket"),
+        (comment(login="owner"), {}, "rocket"),
+        (comment('/Benchmark\r\nIt\'s `exit 1` "$(exit 1)"'), {}, "rocket"),
         (comment(), {"draft": True}, "rocket"),
         (comment(), {"repository": FORK}, "confused"),
         (comment(), {"repository": None}, "confused"),
         (comment(), {"state": "closed"}, "confused"),
-        (comment(association="CONTRIBUTOR"), {}, None),
+        (comment(login="reader"), {}, None),
+        (comment(login="unknown"), {}, None),
         (comment("/benchmarks are slow"), {}, None),
         (comment("Try /benchmark"), {}, None),
         (comment(on_pull_request=False), {}, None),
@@ -142,6 +152,7 @@ def test_which_pull_requests_are_benchmarked(github, product, pull, commit):
 )
 def test_which_comments_start_a_benchmark(github, product, event, pull, reaction):
     open_pull(github, **pull)
+    github.state["people"] = {"owner": "admin", "writer": "write", "reader": "read"}
 
     job = product[1]("issue_comment", event, only=["request"]).jobs["request"]
 
@@ -151,7 +162,7 @@ def test_which_comments_start_a_benchmark(github, product, event, pull, reaction
 
 
 @needs_sandbox
-def test_main_sets_the_baseline_and_a_regression_fails_its_pull_request(github, product):
+def test_a_push_sets_the_baseline_and_a_regression_fails_its_pull_request(github, product):
     folder, send = product
     main = commit_all(folder)
 
@@ -181,6 +192,10 @@ def test_main_sets_the_baseline_and_a_regression_fails_its_pull_request(github, 
     assert "regression" in status["description"].lower(), run.log
     kept = github.artifact(2, "benchmark") / "results.db"
     assert rows(kept, "select score from runs where not is_oracle") == [{"score": 0}] * 4
+
+    git(folder, "switch", "--quiet", DEFAULT_BRANCH)
+    send("push", {"after": main})
+    assert git(folder, "show", "benchdb-baseline:main.jsonl").count('"model":"sonnet"') == 2
     assert f"python -m pip install --quiet {VARIABLES['BENCHDB_PACKAGE']}" in github.commands.lines
 
 
@@ -249,7 +264,7 @@ def test_each_refresh_adds_a_commit_to_the_baselines_branch(github, product):
 
     assert git(folder, "show", "benchdb-baseline:main.jsonl") == "baseline 2"
     assert git(folder, "rev-list", "--count", "benchdb-baseline") == "2"
-    assert git(folder, "rev-parse", "main") == main
+    assert git(folder, "rev-parse", DEFAULT_BRANCH) == main
 
 
 class TestSeparateBenchRepository:
@@ -277,6 +292,7 @@ class TestSeparateBenchRepository:
     def test_the_sources_commit_is_benchmarked_and_gets_the_report(self, github, bench):
         source = github.repositories[REPOSITORY] = github.folder / REPOSITORY
         write(source / "answer.json", '{"answer": 42}')
+        git(source, "init", "--quiet", f"--initial-branch={DEFAULT_BRANCH}")
         head = commit_all(source)
         secrets = {"BENCHDB_DISPATCH_TOKEN": token(BENCH, "bench-account", {"actions": "write"})}
 
@@ -301,7 +317,7 @@ class TestSeparateBenchRepository:
         ("commit", "number", "pull", "message"),
         [
             ("c" * 40, "", {}, None),
-            (HEAD, "", {}, "Only a commit of main"),
+            (HEAD, "", {}, "Only a commit of trunk"),
             (HEAD, "7", {"repository": FORK}, "A fork's code"),
             ("b" * 40, "7", {}, "not the pull request's head"),
             ("main", "", {}, "full hash"),
@@ -309,7 +325,7 @@ class TestSeparateBenchRepository:
         ],
     )
     def test_a_request_is_checked_again(self, github, bench, commit, number, pull, message):
-        github.state["main"] = ["c" * 40]
+        github.state["merged"] = ["c" * 40]
         open_pull(github, **pull)
 
         run = bench({"commit": commit, "pull_request": number}, only=["request"])

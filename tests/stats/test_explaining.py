@@ -30,11 +30,13 @@ def comment(tmp_path_factory):
     for card, score, evidence in (("sum", 0, f"{REASON}, see #12"), ("sort", 100, "Seen")):
         for repeat in range(1, 6):
             name = f"2026-03-11_wren_rig_{repeat}"
-            folder = write_run(tree, card, "wren", score, date=name[:10], name=name, evidence=evidence)
+            folder = write_run(
+                tree, card, "wren", score, date=name[:10], name=name, evidence=evidence
+            )
             write_transcript(folder, "Done", tool_error="An old fault" if score else "No compiler")
             if not score:
                 write(folder / "transcript.jsonl", (folder / "transcript.jsonl").read_text() * 4)
-                write(folder / "artifacts/review.md", "# Review\n\nIt looped. [Go](https://x.test)")
+                write(folder / "review.md", "# Review\n\nIt looped. [Go](https://x.test)")
     assert "An old fault" not in (tree / "baselines/main.jsonl").read_text()
     return benchdb("compare", "baseline:main", tree, "--root", tree, "--format=markdown").stdout
 

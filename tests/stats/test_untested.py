@@ -1,8 +1,10 @@
 """The gate never passes what it did not test."""
 
 import re
+import shutil
 
 import pytest
+from scipy.stats import binom
 
 from tests.stats.support import cards, compared, gate, ingested, record
 from tests.support import benchdb, write
@@ -74,8 +76,9 @@ def test_no_change_says_what_it_would_have_caught(sides):
     record(sides[0], cards(10, [100]))
     record(sides[1], cards(10, [100]), day=LATER)
     found = compared(*sides)
-    # Five of ten must fail for a p of 1 in 32, and 4 times in 5 that takes a rate of about 58%.
-    assert found["detectable_drop"] == pytest.approx(58, abs=5)
+    # Five of the ten must fail, for a p of 1 in 32.
+    caught = [binom.sf(4, 10, (found["detectable_drop"] - less) / 100) for less in (0, 10)]
+    assert caught[0] >= 0.8 > caught[1]
     assert f"a drop of about {found['detectable_drop']:g} points" in found["reason"]
 
 
@@ -119,7 +122,9 @@ def test_excluded_runs_count_nowhere(tmp_path, monkeypatch):
     benchdb("baseline", "save", "early", ".")
     record(tmp_path, cards(6, [100]), day="2026-01-03")
     record(tmp_path, cards(6, [None, None]), day="2026-01-04")
-    entries = (f"- {{date: {day}, note: No credit, exclude: true}}\n" for day in (LATER, "2026-01-04"))
+    entries = (
+        f"- {{date: {day}, note: No credit, exclude: true}}\n" for day in (LATER, "2026-01-04")
+    )
     write(tmp_path / "annotations.yml", "".join(entries))
     ingested(tmp_path)
     for sides in (("date:..2026-01-02", "date:2026-01-03.."), ("baseline:early", ".")):
@@ -144,9 +149,10 @@ def test_a_fall_is_weighed_against_the_luck_of_the_bases_batches(sides, levels, 
 
 def test_a_baseline_keeps_its_newest_batches_until_the_scores_really_move(tmp_path):
     def save(day, scores, **meta):
-        folder = record(tmp_path / f"night-{day}", scores, day=f"2026-01-0{day}", **meta)
+        shutil.rmtree(tmp_path / "night", ignore_errors=True)
+        folder = record(tmp_path / "night", scores, day=f"2026-01-0{day}", **meta)
         result = benchdb("baseline", "save", "main", folder, "--keep=3", "--root", tmp_path)
-        assert result.exit_code == 0
+        assert result.exit_code == 0, result.stderr
         text = (tmp_path / "baselines/main.jsonl").read_text()
         return sorted(set(re.findall(r'"batch":"2026-01-0(\d)"', text))), text
 

@@ -1,4 +1,4 @@
-"""GitHub Actions workflows that benchmark pull requests and keep a baseline of main."""
+"""GitHub Actions workflows that benchmark pull requests and keep a baseline of the default branch."""
 
 import json
 import re
