@@ -1,4 +1,3 @@
-import re
 from contextlib import closing
 
 import pytest
@@ -6,7 +5,6 @@ import pytest
 from benchdb._results.rivals import rivals_of_leader
 from benchdb._store.database import open_for_reading
 from tests.stats.support import cards, compared, ingested, record
-from tests.support import benchdb
 
 
 def test_two_models_are_compared_card_by_card(tmp_path):
@@ -15,29 +13,6 @@ def test_two_models_are_compared_card_by_card(tmp_path):
     found = compared("model:alder", "model:birch", "--db", ingested(tmp_path))
     assert (found["verdict"], found["test"], found["p"]) == ("regression", "sign-flip", 2 / 2**7)
     assert (found["delta"], found["ties"], found["losses"]) == (-43.75, 1, 7)
-
-
-def test_two_models_are_named_and_neither_is_a_regression(tmp_path):
-    record(tmp_path, cards(8, [100]))
-    record(tmp_path, cards(8, [50]), model="birch")
-    record(tmp_path, cards(8, [100]) | cards(1, [0]), model="cedar")
-    db = ingested(tmp_path)
-    for sides in (("model:alder", "model:birch"), ("model:birch", "model:alder")):
-        result = benchdb("compare", *sides, "--db", db, "--gate")
-        assert result.stdout.startswith("alder scores 50 points higher than birch")
-        assert not re.search("regress|improve", result.output, re.IGNORECASE)
-    found = compared("model:alder", "model:cedar", "--db", db)
-    assert (found["verdict"], found["heading"]) == ("no-change", "No clear difference")
-    assert "too few cards" in found["reason"]
-
-
-def test_a_card_is_not_missing_where_only_a_second_harness_is(tmp_path):
-    for model, first in (("alder", 0), ("birch", 3)):
-        record(tmp_path, cards(6, [100]), model=model)
-        record(tmp_path, cards(3, [100], first), model=model, harness="other")
-    found = compared("model:alder", "model:birch", "--db", ingested(tmp_path))
-    assert (found["unpaired"], found["strict_failures"]) == ([], [])
-    assert "6 runs with a harness that only one side ran" in found["notes"][0]
 
 
 def test_repeats_are_not_new_cards(tmp_path):

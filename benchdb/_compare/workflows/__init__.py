@@ -1,4 +1,4 @@
-"""GitHub Actions workflows that benchmark pull requests and keep a baseline of the default branch."""
+"""GitHub Actions workflows that benchmark pull requests against the default branch."""
 
 import json
 import re

@@ -1,0 +1,79 @@
+"""Two models or harnesses: neither is the other's earlier state."""
+
+import re
+
+import pytest
+
+from tests.stats.support import cards, compared, ingested, record
+from tests.support import benchdb, rows, write
+
+
+def test_two_models_are_named_and_neither_is_a_regression(tmp_path):
+    record(tmp_path, cards(8, [100]))
+    record(tmp_path, cards(8, [50]), model="birch")
+    record(tmp_path, cards(8, [100]) | cards(1, [0]), model="cedar")
+    db = ingested(tmp_path)
+    for sides in (("model:alder", "model:birch"), ("model:birch", "model:alder")):
+        result = benchdb("compare", *sides, "--db", db, "--gate")
+        assert result.stdout.startswith("alder scores 50 points higher than birch")
+        assert not re.search("regress|improve", result.output, re.IGNORECASE)
+    found = compared("model:alder", "model:cedar", "--db", db)
+    assert (found["verdict"], found["heading"]) == ("no-change", "No clear difference")
+    assert "too few cards" in found["reason"]
+
+
+def test_a_card_is_not_missing_where_only_a_second_harness_is(tmp_path):
+    for model, first in (("alder", 0), ("birch", 3)):
+        record(tmp_path, cards(6, [100]), model=model)
+        record(tmp_path, cards(3, [100], first), model=model, harness="other")
+    found = compared("model:alder", "model:birch", "--db", ingested(tmp_path))
+    assert (found["unpaired"], found["strict_failures"]) == ([], [])
+    assert "6 runs with a harness that only one side ran" in found["notes"][0]
+
+
+def test_two_models_are_compared_on_the_runs_that_rank_them(tmp_path):
+    """All fail on the eleventh day, and birch falls for good on the fifteenth."""
+    for day in range(1, 21):
+        for model, level in (("alder", 80), ("birch", 70 if day < 15 else 30), ("cedar", 60)):
+            score = 0 if day == 11 else level
+            record(tmp_path, cards(6, [score]), model=model, day=f"2026-01-{day:02}")
+    db = ingested(tmp_path)
+    found = compared("model:alder", "model:birch", "--db", db)
+    ranked = {row["model"]: row for row in rows(db, "select model, mean, runs from overall")}
+    for side, model, mean in (("base", "alder", 80), ("head", "birch", 30)):
+        assert found[side]["mean"] == ranked[model]["mean"] == mean
+        assert found[side]["paired_runs"] == ranked[model]["runs"]
+
+
+def test_a_cluster_counts_once_where_cards_stand_for_other_tasks(tmp_path):
+    for number, card in enumerate(cards(16, [])):
+        front = f"---\nid: {card}\nversion: 1\ncluster: passage-{number // 8}\n---\n"
+        write(tmp_path / f"cards/{card}.md", f"{front}\n## Prompt\n\n```\nDo {card}.\n```\n")
+    worse = cards(16, [100]) | cards(8, [0])
+    record(tmp_path, cards(16, [100]), batch="first")
+    record(tmp_path, worse, model="birch", batch="other model")
+    options = "--db", ingested(tmp_path), "--root", tmp_path
+    found = compared("model:alder", "model:birch", *options)
+    assert (found["heading"], found["delta"], found["p"]) == ("Too few clusters to tell", -50, 1)
+    benchdb("baseline", "save", "main", "batch:first", *options)
+    swapped = record(tmp_path.with_name(f"{tmp_path.name}-swapped"), worse, model="birch")
+    assert compared("baseline:main", swapped, *options)["verdict"] == "inconclusive"
+    # One model before and after is a question about these very cards.
+    later = record(tmp_path.with_name(f"{tmp_path.name}-later"), worse, day="2026-01-02")
+    assert compared("baseline:main", later, *options)["p"] == 2**-8
+
+
+@pytest.mark.parametrize(("score", "is_within_bias"), [(72, True), (50, False)])
+def test_a_difference_is_held_against_the_bias_between_the_judges(tmp_path, score, is_within_bias):
+    def sheet(points):
+        header = "| # | Criterion | Max | Awarded | Evidence |\n|---|---|---|---|---|\n"
+        return f"{header}| J1 | It is clear | 100 | {points} | Seen |\n"
+
+    record(tmp_path, cards(6, [80]), judge="kind")
+    for folder in tmp_path.glob("runs/*/*"):
+        write(folder / "score.md", sheet(80))
+        write(folder / "score.harsh.md", sheet(70))
+    record(tmp_path, cards(6, [score]), model="birch", judge="harsh")
+    [warning] = compared("model:alder", "model:birch", "--db", ingested(tmp_path))["warnings"]
+    assert "kind gives 10.0 points more than harsh" in warning
+    assert ("no larger than the bias" in warning) == is_within_bias
