@@ -93,10 +93,11 @@ class Windows:
         for change in self.changes:
             self._by_series[change.variant, change.model, change.card_version_id].append(change)
         self._named_versions = {change.card_version_id for change in self.changes}
-        self._retired: dict[int, str] = {}
+        # The moment of each retired version's last run.
+        self.retired: dict[int, str] = {}
         if self.changes:
             rows = connection.execute(sql.named("counting.retired_versions"), given)
-            self._retired = {version: last_moment for version, last_moment in rows}
+            self.retired = dict(rows)
         self._known: dict[tuple[object, ...], Window] = {}
 
     def of(
@@ -111,7 +112,7 @@ class Windows:
         """With own_only, only the changes that the model did not share with all models."""
         if not self.changes:
             return _ALWAYS
-        last_moment = self._retired.get(card_version_id) if card_version_id else None
+        last_moment = self.retired.get(card_version_id) if card_version_id else None
         # Most of a wide suite's cards have no change of their own, and share one answer.
         version = card_version_id if card_version_id in self._named_versions else None
         key = variant, model, harness, version, last_moment, own_only
@@ -131,6 +132,10 @@ class Windows:
         self, variant: str, model: str, harness: str, card_version_id: int, moment: str | None
     ) -> bool:
         return self.of(variant, model, harness, card_version_id).why_left_out(moment) is None
+
+    def exceptions(self) -> set[int]:
+        """The card versions whose windows may differ from those of the suite's other cards."""
+        return {version for version in (*self._named_versions, *self.retired) if version}
 
     def period(self, variant: str, card_version_id: int | None, moment: str | None) -> int:
         """Equal for runs that were made in the same conditions, as far as all models show.

@@ -22,9 +22,4 @@ where
 limit 1;
 
 -- name: retired_versions
-select card_versions.id, coalesce(max(runs.moment), '')
-from cards
-cross join card_versions on cards.id = card_versions.card_id
-cross join runs on card_versions.id = runs.card_version_id
-where cards.suite = :suite and not card_versions.is_current
-group by card_versions.id;
+select card_version_id, last_moment from _versions where suite = :suite and not is_current;

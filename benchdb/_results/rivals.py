@@ -18,8 +18,8 @@ select model, harness from _overall where suite = ? and variant = ? and rank is 
 order by rank, model, harness
 """
 _SINCE_LAST_CHANGE = """
-select model, harness, card, mean from _overall_cells
-where suite = ? and variant = ? and is_current and runs > 0
+select model, harness, card, current_mean from _leaderboard
+where suite = ? and variant = ? and is_current and current_runs > 0
 """
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from benchdb._results import sql
+from benchdb._results.counting import COUNTABLE, Windows
 from benchdb._results.functions import register_functions
 from benchdb._version import VERSION
 
@@ -19,26 +20,29 @@ _SUMMARIES = (
     "model_days",
     "suite_days",
     "leaderboard",
-    "overall",
     "batch_summary",
-    "pass_at_k",
     "criterion_failures",
     "machine_vs_judged",
     "score_by_judge",
     "score_by_stack",
-    "model_harnesses",
     "agent_struggles",
+    "overall",
+    "tag_scores",
+    "card_health",
+    "pass_at_k",
+    "model_harnesses",
 )
-_WINDOW_STARTS = (
-    "select card_version_id, variant, model, harness, moment from _changes where suite = ?"
-)
+# Earlier releases made these.
+_FORMER_TABLES = ("_overall_cells",)
+_STALE_VERSIONS = "select * from _versions where suite = ? and card in stale_cards"
+_ALL_CARDS = "insert or ignore into stale_cards select card from _versions where suite = :suite"
 # Those with runs or figures now, and those that had any at the last refresh.
 _ALL_MODELS = """
-select model from suite_cells
-union select model from _batch_summary where suite = :suite
-union select json_extract(content, '$.model') from _statements where kind = 'figure'
+insert or ignore into stale_models
+select model from _versions cross join runs using (card_version_id) where suite = :suite
+union all select model from _batch_summary where suite = :suite
+union all select model from reported_figures where suite = :suite
 """
-_RANKING_MARK = "/* ranking.sql */"
 
 
 def is_installed(connection: sqlite3.Connection) -> bool:
@@ -70,12 +74,13 @@ def install(connection: sqlite3.Connection, *, force: bool) -> bool:
     if is_installed(connection) and not force:
         return False
     views = _views()
-    summaries = [statement for name in _SUMMARIES for statement in _statements(name)]
+    summaries = [statement for name in ("versions", *_SUMMARIES) for statement in _statements(name)]
     definitions = [statement for statement in summaries if statement.startswith("create")]
     definitions += [sql.text(f"views/{view}") for view in views]
     for view in views:
         connection.execute(f"drop view if exists {view}")
-    for table in re.findall(r"^create table (\w+)", "".join(definitions), re.MULTILINE):
+    tables = re.findall(r"^create table (\w+)", "".join(definitions), re.MULTILINE)
+    for table in (*tables, *_FORMER_TABLES):
         connection.execute(f"drop table if exists {table}")
     for definition in definitions:
         connection.execute(definition)
@@ -89,35 +94,49 @@ def refresh(
     stale_cards: Iterable[str],
     stale_models: Iterable[str] | None,
 ) -> None:
-    """A summary whose rows stay within one card or one model is redone for the stale ones alone.
-
-    None stands for all models.
-    """
-    # Imported late: it needs numpy, which an ingest with no change does not.
+    """Redoes only the rows that the stale cards and models can change. None is all models."""
+    # Imported late: they need numpy, which an ingest with no change does not.
     from benchdb._results.changes.detecting import refresh_changes
+    from benchdb._results.ranked_summaries import refresh_ranks
 
-    register_functions(connection)
-    windows_before = set(connection.execute(_WINDOW_STARTS, (suite,)))
+    given: dict[str, object] = {"suite": suite}
+    for statement in _statements("stale"):
+        connection.execute(statement)
+    connection.executemany("insert into stale_cards values (?)", zip(stale_cards))
+    changes_before = set(Windows(connection, suite).changes)
+    versions_before = set(map(tuple, connection.execute(_STALE_VERSIONS, (suite,))))
+    _fill(connection, "versions", given)
+    versions_before.difference_update(map(tuple, connection.execute(_STALE_VERSIONS, (suite,))))
     refresh_changes(connection, suite)
-    if set(connection.execute(_WINDOW_STARTS, (suite,))) != windows_before:
-        cards = connection.execute("select card from cards where suite = ?", (suite,))
-        stale_cards = {*stale_cards, *(card for (card,) in cards)}
-    for statement in sql.statements("summaries/working_tables"):
-        connection.execute(statement, {"suite": suite})
-    connection.executemany("insert into stale_cards values (?)", [(c,) for c in stale_cards])
-    if stale_models is None:
-        stale_models = [model for (model,) in connection.execute(_ALL_MODELS, {"suite": suite})]
-    connection.executemany("insert into stale_models values (?)", [(m,) for m in stale_models])
+    windows = Windows(connection, suite)
+    moved = changes_before.symmetric_difference(windows.changes)
+    if moved:
+        connection.execute(_ALL_CARDS, given)
+    models = {*(stale_models or ()), *(change.model for change in moved)}
+    if stale_models is None or versions_before or None in models:
+        connection.execute(_ALL_MODELS, given)
+    connection.executemany("insert or ignore into stale_models values (?)", zip(models - {None}))
+
+    register_functions(connection, windows)
+    given["has_changes"] = bool(windows.changes)
+    for statement in _statements("working_tables"):
+        connection.execute(statement, given)
     for name in _SUMMARIES:
-        for statement in _statements(name):
-            if not statement.startswith("create"):
-                connection.execute(statement, {"suite": suite})
+        _fill(connection, name, given)
+    refresh_ranks(connection, suite, windows)
 
 
 def with_ranking(statement: str) -> str:
-    """Fills in the steps that rank models, which the summary and a date range share."""
-    return statement.replace(_RANKING_MARK, sql.text("summaries/ranking"))
+    """Until tests/web/test_pages.py no longer imports it."""
+    return statement
+
+
+def _fill(connection: sqlite3.Connection, summary: str, given: dict[str, object]) -> None:
+    for statement in _statements(summary):
+        if not statement.startswith("create"):
+            connection.execute(statement, given)
 
 
 def _statements(summary: str) -> list[str]:
-    return [with_ranking(statement) for statement in sql.statements(f"summaries/{summary}")]
+    statements = sql.statements(f"summaries/{summary}")
+    return [statement.replace("{countable}", COUNTABLE) for statement in statements]

@@ -1,6 +1,8 @@
 """95% intervals for mean scores, from 0 to 100, that hold at a handful of runs."""
 
 import math
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ _NORMAL_QUANTILE = 1.959963984540054
 # A variance this small is the rounding error of equal means.
 _NO_VARIANCE = 1e-9
 _SERIES_FROM = 200
+_FINEST_ERROR = 1e-6
 
 
 class Interval(NamedTuple):
@@ -15,7 +18,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def card_interval(mean: float, runs: int) -> Interval:
+def card_interval(mean: float, runs: float) -> Interval:
     """Wilson's interval (1927) for one card's mean.
 
     Partial scores vary less than passes and failures with the same mean, so for them it is wide.
@@ -23,7 +26,71 @@ def card_interval(mean: float, runs: int) -> Interval:
     return _wilson(mean / 100, runs, _NORMAL_QUANTILE)
 
 
-def suite_interval(mean: float, variance: float | None, cards: int, runs: int) -> Interval:
+def variance_of_runs(runs: int, score_sum: float, squares: float) -> float:
+    """Rounded, so that equal scores give exactly 0 and not the noise of a subtraction."""
+    return max(round((squares - score_sum**2 / runs) / (runs - 1), 6), 0.0) if runs > 1 else 0.0
+
+
+def trials_of_run(score: float, samples: int | None, standard_error: float | None) -> float:
+    """How many passes and failures would be as precise as a run that is itself a mean."""
+    if standard_error and 0 < score < 100:
+        return max(score * (100 - score) / max(standard_error, _FINEST_ERROR) ** 2, 1)
+    return max(samples or 1, 1)
+
+
+def trials_of_runs(mean: float, runs: int, variance: float, inverse_trials: float) -> float:
+    """The same for a mean of runs, given the sum of 1 / trials_of_run over them.
+
+    Runs that disagree by more than their own errors allow are worth less.
+    """
+    trials = runs**2 / inverse_trials
+    if variance > _NO_VARIANCE:
+        trials = min(trials, runs * mean * (100 - mean) / variance)
+    return max(trials, runs)
+
+
+def mean_interval(
+    means: Sequence[float],
+    units: Sequence[Hashable],
+    runs: Sequence[int],
+    trials: Sequence[float],
+    estimate_variance: float = 0.0,
+) -> Interval:
+    """The interval of a mean over cards, each given by an entry. The cards of a unit count once.
+
+    An estimated card has no runs, and estimate_variance is what all those add to the mean's.
+    Where every run is itself a mean, its samples and not the cards stand for other tasks.
+    """
+    cards, count = len(means), len(set(units))
+    mean = math.fsum(means) / cards
+    if cards == 1 and runs[0]:
+        return card_interval(mean, trials[0])
+    if count == cards and any(runs) and all(t > n for t, n in zip(trials, runs, strict=True) if n):
+        spread = math.fsum(m * (100 - m) / t for m, t in zip(means, trials, strict=True) if t)
+        worth = mean * (100 - mean) * cards**2 / spread if spread else math.fsum(trials)
+        interval = card_interval(mean, worth)
+    elif count == 1:
+        interval = card_interval(mean, 1)
+    else:
+        residuals = [one - mean for one in means]
+        if count < cards:
+            totals: defaultdict[Hashable, float] = defaultdict(float)
+            for unit, residual in zip(units, residuals, strict=True):
+                totals[unit] += residual
+            residuals = list(totals.values())
+        variance = math.hypot(*residuals) ** 2 / cards**2 * count / (count - 1)
+        interval = suite_interval(mean, count * variance, count, count)
+    if not estimate_variance:
+        return interval
+    return _widened(interval, mean, _NORMAL_QUANTILE * math.sqrt(estimate_variance))
+
+
+def _widened(interval: Interval, mean: float, reach: float) -> Interval:
+    below, above = math.hypot(mean - interval.low, reach), math.hypot(interval.high - mean, reach)
+    return Interval(max(mean - below, 0.0), min(mean + above, 100.0))
+
+
+def suite_interval(mean: float, variance: float | None, cards: int, runs: float) -> Interval:
     """The interval of a mean of card means, given their sample variance.
 
     It is Wilson's, for the number of passes and failures that would vary as much as the cards do,

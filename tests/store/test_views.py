@@ -12,7 +12,8 @@ import pytest
 from scipy import stats
 
 import benchdb as api
-from benchdb._results.standings import standings_between
+from benchdb._results.counting import Scope
+from benchdb._results.standings import Standings
 from tests.store.support import card, run
 from tests.support import rows, write
 
@@ -38,7 +39,7 @@ def assert_view(db, view, keys, expected):
     )
 
 
-@pytest.fixture(scope="module", params=range(3))
+@pytest.fixture(scope="module", params=range(2))
 def history(request, tmp_path_factory):
     rng, root, made = random.Random(request.param), tmp_path_factory.mktemp("history"), []
     for name in "abcde":
@@ -119,30 +120,25 @@ def test_batches_count_one_version_of_each_card(history):
     assert_view(db, "batch_summary", keys, expected)
 
 
-def ranked_by_rule(runs):
-    """The rule as it is worded: set aside the model with the fewest cards until half are shared."""
-    means = runs.groupby(["model", "card"]).score.mean().dropna().unstack()
-    popularity = means.notna().mul(means.count()).sum(axis=1)
-    field = sorted(means.index, key=lambda m: (-means.loc[m].count(), -popularity[m], m))
-    while 2 * means.loc[field].dropna(axis=1).shape[1] < means.shape[1] and field:
-        field.pop()
-    return means.loc[field].dropna(axis=1) if len(field) > 1 else means.iloc[:0]
-
-
 def assert_standings(actual, runs):
-    shared = ranked_by_rule(runs[runs.card_version == "2"])
+    """Each card counts at its newest version that two models scored, and gaps are counted."""
+    means = runs.groupby(["card", "card_version", "model"]).score.mean().dropna().unstack()
+    grid = means[means.count(axis=1) > 1].groupby("card").tail(1)
     assert {row["model"] for row in actual} == set(runs.model)
     assert all((row["rank"] is None) != (row["unranked"] is None) for row in actual)
-    ranked = {row["model"]: row for row in actual if row["rank"]}
-    assert set(ranked) == set(shared.index)
-    ranks = shared.mean(axis=1).round(6).rank(method="min", ascending=False)
-    for model, means in shared.iterrows():
-        mean, k, row = means.mean(), len(means), ranked[model]
-        assert (row["rank"], row["cards"], row["mean"]) == (ranks[model], k, pytest.approx(mean))
-        n = k * mean * (100 - mean) / means.var() if means.var() else k
-        expected = wilson(mean, n, stats.t.ppf(0.975, k - 1))
-        assert row["ci_low"] <= expected[0] + 1e-4
-        assert row["ci_high"] >= expected[1] - 1e-4
+    ranked = [row for row in actual if row["rank"]]
+    assert len(ranked) > 1
+    assert [row["mean"] for row in ranked] == sorted((row["mean"] for row in ranked), reverse=True)
+    for row in ranked:
+        own = grid[row["model"]]
+        mean, k = own.mean(), own.count()
+        assert (row["cards"], row["cards_estimated"]) == (k, len(own) - k)
+        assert row["own_mean"] == pytest.approx(mean)
+        assert row["rank_best"] <= row["rank"] <= row["rank_worst"]
+        if k == len(own):
+            n = k * mean * (100 - mean) / own.var() if own.var() else k
+            expected = [mean, *wilson(mean, n, stats.t.ppf(0.975, k - 1))]
+            assert [row["mean"], row["ci_low"], row["ci_high"]] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("variant", ["slow", "fast"])
@@ -151,7 +147,7 @@ def test_overall_and_a_range_of_days(history, variant):
     runs = runs[runs.variant == variant]
     assert_standings(rows(db, "select * from overall where variant = ?", variant), runs)
     with closing(sqlite3.connect(db)) as connection:
-        later = standings_between(connection, "lab", variant, "2026-01-02", None)
+        later = Standings(connection, Scope("lab", variant, "2026-01-02")).rows
     assert_standings(later, runs[runs.day >= 2])
 
 

@@ -16,8 +16,10 @@ create table _agent_struggles (
     top_error text,
     top_errors text
 );
+create index _agent_struggles_by_card on _agent_struggles (suite, card);
 
-delete from _agent_struggles where suite = :suite and card in stale_cards;
+delete from _agent_struggles
+where suite = :suite and card in stale_cards and +model in stale_models;
 
 insert into _agent_struggles
 with uses as (

@@ -24,6 +24,9 @@ create table _batch_summary (
     runs_with_cost integer,
     judges integer,
     stacks integer,
+    is_cost_estimated integer,
+    card_set integer,
+    other_versions text, -- the ids of the card versions behind other_version_runs, with commas
     own_first_moment text,
     own_date text
 );
@@ -34,7 +37,7 @@ create index _batch_summary_in_order on _batch_summary (
 delete from _batch_summary where suite = :suite and model in stale_models;
 
 insert into _batch_summary
-with batch_cells as (
+with batch_cells as materialized (
     select
         batch,
         cell,
@@ -46,19 +49,21 @@ with batch_cells as (
         sum(status = 'pending') as pending,
         avg(score) as mean,
         total(score) as score_sum,
+        trials_of_runs(
+            count(score), total(score), total(score * score), total(inverse_trials)
+        ) as trials,
+        max(is_cost_estimated) as is_cost_estimated,
         sum(cost_usd) as cost_usd,
         count(cost_usd) as runs_with_cost,
-        group_concat(distinct judge_key) as judge_list,
-        group_concat(distinct stack_hash) as stack_list
-    from suite_cells
-    cross join suite_runs using (cell)
-    where suite_cells.model in stale_models
+        distinct_items(group_concat(judge_key)) as judge_list,
+        distinct_items(group_concat(stack_hash)) as stack_list
+    from suite_runs
     group by cell, batch
 ),
 
 -- Where a model ran two versions of a card in one batch, only the newer one with a score counts.
 superseded as (
-    select batch, cell
+    select cell || ' ' || quote(batch) as cell_in_batch
     from (
         select
             batch,
@@ -67,18 +72,15 @@ superseded as (
                 partition by batch, variant, model, harness, is_oracle, card
                 order by runs > 0 desc, is_current desc, last_moment desc, cell
             ) as place
-        from suite_cells
-        inner join batch_cells using (cell)
+        from batch_cells
+        cross join suite_cells using (cell)
         where card in (select card from suite_versions group by card having count(*) > 1)
     )
     where place > 1
 ),
 
 marked as (
-    select batch_cells.*, superseded.cell is null as counts
-    from batch_cells
-    left join superseded
-        on batch_cells.cell = superseded.cell and batch_cells.batch is superseded.batch
+    select *, cell || ' ' || quote(batch) not in superseded as counts from batch_cells
 ),
 
 totals as (
@@ -96,14 +98,17 @@ totals as (
         sum(pending * counts) as pending,
         sum((runs + errors + pending) * (not counts)) as other_version_runs,
         avg(mean) filter (where counts) as mean,
-        avg(mean * mean) filter (where counts) as mean_square,
+        interval_of_mean(mean, cluster, runs, trials) filter (where counts) as bounds,
         sum(score_sum * counts) as score_sum,
         sum(cost_usd) filter (where counts) as cost_usd,
         sum(runs_with_cost * counts) as runs_with_cost,
         count_distinct_items(group_concat(judge_list) filter (where counts)) as judges,
-        count_distinct_items(group_concat(stack_list) filter (where counts)) as stacks
+        count_distinct_items(group_concat(stack_list) filter (where counts)) as stacks,
+        max(is_cost_estimated and counts) as is_cost_estimated,
+        sum(card_version_id % 1000000007) filter (where counts and runs > 0) as card_set,
+        distinct_items(group_concat(card_version_id) filter (where not counts)) as other_versions
     from marked
-    inner join suite_cells using (cell)
+    cross join suite_cells using (cell)
     group by batch, variant, model, harness, is_oracle
 ),
 
@@ -120,10 +125,10 @@ all_rows as (
     union all
     select
         batch, variant, model, harness, false, started_at, substr(started_at, 1, 10),
-        0, 0, 0, 0, 0, null, null, null, null, 0, 0, 0
+        0, 0, 0, 0, 0, null, null, null, null, 0, 0, 0, 0, null, null
     from headlines
-    where (batch, variant, model, harness) not in (
-        select batch, variant, model, harness from totals where batch is not null
+    where json_array(batch, variant, model, harness) not in (
+        select json_array(batch, variant, model, harness) from totals
     )
 )
 
@@ -142,8 +147,8 @@ select
     pending,
     other_version_runs,
     round(mean, 9),
-    suite_ci(0, mean, mean_square, cards, runs),
-    suite_ci(1, mean, mean_square, cards, runs),
+    json_extract(bounds, '$[0]'),
+    json_extract(bounds, '$[1]'),
     round(score_sum / runs, 9),
     round(score_sum / (runs + errors), 9),
     round(headlines.score, 9),
@@ -153,6 +158,9 @@ select
     runs_with_cost,
     judges,
     stacks,
+    is_cost_estimated,
+    card_set,
+    other_versions,
     first_moment,
     date
 from all_rows

@@ -18,7 +18,8 @@ create table _criterion_failures (
 );
 create index _criterion_failures_by_card on _criterion_failures (suite, card);
 
-delete from _criterion_failures where suite = :suite and card in stale_cards;
+delete from _criterion_failures
+where suite = :suite and card in stale_cards and +model in stale_models;
 
 insert into _criterion_failures
 select

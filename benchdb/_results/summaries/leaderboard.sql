@@ -6,13 +6,29 @@ create table _leaderboard (
     variant text,
     model text,
     harness text,
-    rank integer,
-    unranked text,
+    card_version_id integer,
+    is_current integer,
+    oracle text,
+    -- Over the runs in the window. Ranks are made from these.
     since text,
     current_runs integer,
+    current_errors integer,
+    current_passes integer,
+    current_level real, -- the mean, rounded so that float noise breaks no tie
     current_mean real,
     current_ci_low real,
     current_ci_high real,
+    current_score_sum real,
+    current_squares real,
+    current_inverse_trials real,
+    current_cost_usd real,
+    current_runs_with_cost integer,
+    current_scored_cost_usd real,
+    current_scored_runs_with_cost integer,
+    current_estimated_costs integer,
+    current_judge_list text,
+    current_stack_list text,
+    -- Over all runs.
     runs integer,
     errors integer,
     passes integer,
@@ -29,105 +45,155 @@ create table _leaderboard (
     stacks integer,
     cost_usd real,
     runs_with_cost integer,
-    card_version_id integer,
-    is_current integer,
-    oracle text
+    is_cost_estimated integer
 );
-create index _leaderboard_by_card on _leaderboard (suite, card);
+create index _leaderboard_by_card on _leaderboard (
+    suite, card, card_version_id, variant, current_level
+);
+create index _leaderboard_by_model on _leaderboard (
+    suite, model, variant, harness, card, card_version_id
+);
 
-delete from _leaderboard where suite = :suite and card in stale_cards;
+-- The rank that each mean has on a card version. Kept apart, so that a new model's results do not
+-- rewrite every other model's rows.
+create table _leaderboard_ranks (
+    suite text,
+    card text,
+    card_version_id integer,
+    variant text,
+    current_level real,
+    rank integer, -- null where one model is alone
+    primary key (suite, card, card_version_id, variant, current_level)
+) without rowid;
+
+delete from _leaderboard indexed by _leaderboard_by_model
+where suite = :suite and model in stale_models and +card in stale_cards;
 
 insert into _leaderboard
 with totals as (
     select
-        cell,
+        cells.*,
         count(score) as runs,
         count(*) - count(score) as errors,
         count(*) filter (where score = 100) as passes,
-        avg(score) as mean,
-        total(score) / count(*) as mean_with_errors,
+        total(score) as score_sum,
+        trials_of_runs(
+            count(score), total(score), total(score * score), total(inverse_trials)
+        ) as trials,
         max(score) as best,
         min(score) as worst,
         -- Within a cell, suite_runs is in time order.
-        max(suite_runs.rowid) filter (where status = 'scored') as latest_row,
-        count(distinct judge) as judges,
-        count(distinct stack_hash) as stacks,
+        max(suite_runs.rowid) filter (where score is not null) as latest_row,
+        count_distinct_items(group_concat(judge_key)) as judges,
+        count_distinct_items(group_concat(stack_hash)) as stacks,
         sum(cost_usd) as cost_usd,
         count(cost_usd) as runs_with_cost,
-        card_since,
-        count(score) filter (where card_since is null or moment >= card_since) as current_runs,
-        avg(score) filter (where card_since is null or moment >= card_since) as current_mean
-    from stale_cells
-    cross join windows using (cell)
+        max(is_cost_estimated) as is_cost_estimated,
+        count(score) filter (where is_counted) as current_runs,
+        count(*) filter (where is_counted and score is null) as current_errors,
+        count(*) filter (where is_counted and score = 100) as current_passes,
+        total(score) filter (where is_counted) as current_score_sum,
+        total(score * score) filter (where is_counted) as current_squares,
+        total(inverse_trials) filter (where is_counted) as current_inverse_trials,
+        total(cost_usd) filter (where is_counted) as current_cost_usd,
+        count(cost_usd) filter (where is_counted) as current_runs_with_cost,
+        total(cost_usd) filter (where is_counted and score is not null) as current_scored_cost_usd,
+        count(cost_usd) filter (where is_counted and score is not null) as current_scored_with_cost,
+        count(*) filter (where is_counted and is_cost_estimated) as current_estimated_costs,
+        distinct_items(group_concat(judge_key) filter (where is_counted)) as current_judge_list,
+        distinct_items(group_concat(stack_hash) filter (where is_counted)) as current_stack_list
+    from stale_cells as cells
     cross join suite_runs using (cell)
     where status != 'pending'
     group by cell
-),
-
-medians as (
-    select cell, avg(score) as median
-    from (
-        select cell, score, row_number() over (partition by cell order by score) as place
-        from stale_cells
-        cross join suite_runs using (cell)
-        where status = 'scored'
-    ) as ordered
-    inner join totals using (cell)
-    where place in ((runs + 1) / 2, (runs + 2) / 2)
-    group by cell
-),
-
-placed as (
-    select
-        totals.*,
-        count(current_mean) over (partition by card_version_id, variant) as rivals,
-        -- Rounded, so that means that differ only by float noise tie.
-        rank() over (
-            partition by card_version_id, variant order by round(current_mean, 6) desc
-        ) as place
-    from totals
-    inner join suite_cells using (cell)
 )
 
 select
-    cells.suite,
-    cells.card,
-    cells.card_version,
-    cells.card_hash,
-    cells.variant,
-    cells.model,
-    cells.harness,
-    case when current_runs > 0 and rivals > 1 then place end as rank,
+    totals.suite,
+    totals.card,
+    totals.card_version,
+    totals.card_hash,
+    totals.variant,
+    totals.model,
+    totals.harness,
+    totals.card_version_id,
+    totals.is_current,
+    totals.oracle,
     case
-        when runs = 0 then 'no scored runs'
-        when current_runs = 0 then 'no scored runs since the change of ' || substr(card_since, 1, 10)
-        when rivals = 1 then 'no other model to compare with'
+        when :has_changes then substr(
+            window_start(totals.variant, totals.model, totals.harness, totals.card_version_id), 1, 10
+        )
     end,
-    substr(card_since, 1, 10),
     current_runs,
-    round(current_mean, 9),
-    card_ci(0, current_mean, current_runs),
-    card_ci(1, current_mean, current_runs),
+    current_errors,
+    current_passes,
+    round(current_score_sum / current_runs, 6),
+    round(current_score_sum / current_runs, 9),
+    card_ci(
+        0,
+        current_score_sum / current_runs,
+        trials_of_runs(current_runs, current_score_sum, current_squares, current_inverse_trials)
+    ),
+    card_ci(
+        1,
+        current_score_sum / current_runs,
+        trials_of_runs(current_runs, current_score_sum, current_squares, current_inverse_trials)
+    ),
+    current_score_sum,
+    current_squares,
+    current_inverse_trials,
+    current_cost_usd,
+    current_runs_with_cost,
+    current_scored_cost_usd,
+    current_scored_with_cost,
+    current_estimated_costs,
+    current_judge_list,
+    current_stack_list,
     runs,
     errors,
     passes,
-    round(mean, 9),
-    card_ci(0, mean, runs),
-    card_ci(1, mean, runs),
-    round(mean_with_errors, 9),
-    round(median, 9),
+    round(score_sum / runs, 9),
+    card_ci(0, score_sum / runs, trials),
+    card_ci(1, score_sum / runs, trials),
+    round(score_sum / (runs + errors), 9),
+    case
+        when best = worst then best
+        when runs > 1 then (
+            select round(median(score), 9)
+            from suite_runs
+            where suite_runs.cell = totals.cell and score is not null
+        )
+    end,
     best,
     worst,
     latest.score,
     latest.date,
     judges,
     stacks,
-    round(placed.cost_usd, 12),
+    round(totals.cost_usd, 12),
     runs_with_cost,
-    cells.card_version_id,
-    cells.is_current,
-    cells.oracle
-from placed
-inner join suite_cells as cells using (cell)
-left join medians using (cell)
-left join suite_runs as latest on placed.latest_row = latest.rowid;
+    totals.is_cost_estimated
+from totals
+left join suite_runs as latest on totals.latest_row = latest.rowid;
+
+delete from _leaderboard_ranks where suite = :suite and card in stale_cards;
+
+insert into _leaderboard_ranks
+with levels as (
+    select card, card_version_id, variant, current_level, count(*) as models
+    from _leaderboard indexed by _leaderboard_by_card
+    where suite = :suite and card in stale_cards and current_level is not null
+    group by card, card_version_id, variant, current_level
+)
+
+select
+    :suite,
+    card,
+    card_version_id,
+    variant,
+    current_level,
+    case when sum(models) over whole > 1 then 1 + sum(models) over from_the_top - models end
+from levels
+window
+    from_the_top as (partition by card, card_version_id, variant order by current_level desc),
+    whole as (from_the_top rows between unbounded preceding and unbounded following);

@@ -19,14 +19,16 @@ create table _machine_vs_judged (
     judged_ci_high real,
     judges integer
 );
+create index _machine_vs_judged_by_card on _machine_vs_judged (suite, card);
 
-delete from _machine_vs_judged where suite = :suite and card in stale_cards;
+delete from _machine_vs_judged
+where suite = :suite and card in stale_cards and +model in stale_models;
 
 insert into _machine_vs_judged
 with run_parts as (
     select
         cells.cell,
-        runs.judge,
+        runs.judge_key,
         sum(points) filter (where kind = 'machine') as machine_points,
         sum(max_points) filter (where kind = 'machine') as machine_max,
         sum(points) filter (where kind = 'judged') as judged_points,
@@ -66,7 +68,7 @@ select
     round(avg(judged_share), 9),
     card_ci(0, avg(judged_share), count(judged_share)),
     card_ci(1, avg(judged_share), count(judged_share)),
-    count(distinct judge)
+    count_distinct_items(group_concat(judge_key))
 from shares
 inner join suite_cells as cells using (cell)
 group by cell;

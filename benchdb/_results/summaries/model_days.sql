@@ -17,46 +17,84 @@ create table _model_days (
     card_version_id integer,
     is_current integer,
     oracle text,
+    -- What a range of dates adds up.
+    passes integer,
+    score_sum real,
+    squares real,
+    inverse_trials real,
     cost_usd real,
     runs_with_cost integer,
     scored_cost_usd real,
     scored_runs_with_cost integer,
+    estimated_costs integer,
     judge_list text,
     stack_list text,
-    primary key (suite, variant, card, model, harness, card_version_id, date)
+    cluster text,
+    trials real,
+    primary key (suite, model, variant, harness, card, card_version_id, date)
 ) without rowid;
 create index _model_days_by_card on _model_days (card, suite);
-create index _model_days_by_model on _model_days (model, suite);
 
-delete from _model_days where suite = :suite and card in stale_cards;
+delete from _model_days
+where suite = :suite and model in stale_models and +card in stale_cards;
 
 insert into _model_days
+with totals as (
+    select
+        cells.*,
+        date,
+        count(score) as runs,
+        count(*) - count(score) as errors,
+        count(*) filter (where score = 100) as passes,
+        total(score) as score_sum,
+        total(score * score) as squares,
+        total(inverse_trials) as inverse_trials,
+        trials_of_runs(
+            count(score), total(score), total(score * score), total(inverse_trials)
+        ) as trials,
+        total(cost_usd) as cost_usd,
+        count(cost_usd) as runs_with_cost,
+        total(cost_usd) filter (where score is not null) as scored_cost_usd,
+        count(cost_usd) filter (where score is not null) as scored_runs_with_cost,
+        sum(is_cost_estimated) as estimated_costs,
+        distinct_items(group_concat(judge_key)) as judge_list,
+        distinct_items(group_concat(stack_hash)) as stack_list
+    from stale_cells as cells
+    cross join suite_runs using (cell)
+    where status != 'pending' and date is not null
+    group by cell, date
+)
+
 select
-    cells.suite,
-    cells.card,
-    cells.card_version,
-    cells.card_hash,
-    cells.variant,
-    cells.model,
-    cells.harness,
-    runs.date,
-    count(runs.score),
-    count(*) - count(runs.score),
-    round(avg(runs.score), 9),
-    card_ci(0, avg(runs.score), count(runs.score)),
-    card_ci(1, avg(runs.score), count(runs.score)),
-    count(distinct runs.judge),
-    count(distinct runs.stack_hash),
-    cells.card_version_id,
-    cells.is_current,
-    cells.oracle,
-    round(sum(runs.cost_usd), 12),
-    count(runs.cost_usd),
-    round(sum(runs.cost_usd) filter (where runs.status = 'scored'), 12),
-    count(runs.cost_usd) filter (where runs.status = 'scored'),
-    group_concat(distinct runs.judge_key),
-    group_concat(distinct runs.stack_hash)
-from stale_cells as cells
-cross join suite_runs as runs using (cell)
-where runs.status != 'pending' and runs.date is not null
-group by cells.cell, runs.date;
+    suite,
+    card,
+    card_version,
+    card_hash,
+    variant,
+    model,
+    harness,
+    date,
+    runs,
+    errors,
+    round(score_sum / runs, 9),
+    card_ci(0, score_sum / runs, trials),
+    card_ci(1, score_sum / runs, trials),
+    count_distinct_items(judge_list),
+    count_distinct_items(stack_list),
+    card_version_id,
+    is_current,
+    oracle,
+    passes,
+    score_sum,
+    squares,
+    inverse_trials,
+    cost_usd,
+    runs_with_cost,
+    scored_cost_usd,
+    scored_runs_with_cost,
+    estimated_costs,
+    judge_list,
+    stack_list,
+    cluster,
+    trials
+from totals;

@@ -1,4 +1,4 @@
--- pass@k is from Chen et al. (arXiv 2107.03374) and pass^k from Yao et al. (arXiv 2406.12045).
+-- breakdowns.py works out the rows.
 create table _pass_at_k (
     suite text,
     variant text,
@@ -15,29 +15,3 @@ create table _pass_at_k (
     stacks integer,
     primary key (suite, variant, model, harness, k)
 ) without rowid;
-
-delete from _pass_at_k where suite = :suite;
-
-insert into _pass_at_k
-with tries (k) as (values (1), (2), (3), (4), (5), (8), (10))
-
-select
-    suite,
-    variant,
-    model,
-    harness,
-    k,
-    max(since),
-    count(*),
-    sum(runs),
-    min(runs),
-    case
-        when min(runs) >= k then round(100 - 100 * avg(chance_all_among(runs - passes, runs, k)), 9)
-    end,
-    case when min(runs) >= k then round(100 * avg(chance_all_among(passes, runs, k)), 9) end,
-    count_distinct_items(group_concat(judge_list)),
-    count_distinct_items(group_concat(stack_list))
-from _overall_cells
-cross join tries
-where suite = :suite and is_current and runs > 0
-group by variant, model, harness, k;

@@ -28,14 +28,14 @@ with card_means as (
         max(runs.date) as last_date,
         count(*) as runs,
         avg(runs.score) as mean,
-        group_concat(distinct runs.judge_key) as judge_list
+        trials_of_runs(count(*), sum(score), sum(score * score), sum(inverse_trials)) as trials,
+        distinct_items(group_concat(runs.judge_key)) as judge_list
     from suite_cells as cells
     cross join suite_runs as runs using (cell)
     cross join stack_versions as stack using (run)
     where
         cells.is_current
         and not cells.is_oracle
-        and cells.model in stale_models
         and runs.status = 'scored'
     group by cells.cell, stack.name, stack.version
 )
@@ -52,8 +52,8 @@ select
     count(*),
     sum(runs),
     round(avg(mean), 9),
-    suite_ci(0, avg(mean), avg(mean * mean), count(*), sum(runs)),
-    suite_ci(1, avg(mean), avg(mean * mean), count(*), sum(runs)),
+    json_extract(interval_of_mean(mean, cluster, runs, trials), '$[0]'),
+    json_extract(interval_of_mean(mean, cluster, runs, trials), '$[1]'),
     count_distinct_items(group_concat(judge_list))
 from card_means
 inner join suite_cells using (cell)

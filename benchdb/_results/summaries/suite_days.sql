@@ -12,6 +12,7 @@ create table _suite_days (
     ci_high real,
     judges integer,
     stacks integer,
+    card_set integer,
     primary key (suite, variant, model, harness, date)
 ) without rowid;
 
@@ -28,10 +29,11 @@ select
     sum(runs),
     sum(errors),
     round(avg(mean), 9),
-    suite_ci(0, avg(mean), avg(mean * mean), count(mean), sum(runs)),
-    suite_ci(1, avg(mean), avg(mean * mean), count(mean), sum(runs)),
+    json_extract(interval_of_mean(mean, cluster, runs, trials), '$[0]'),
+    json_extract(interval_of_mean(mean, cluster, runs, trials), '$[1]'),
     count_distinct_items(group_concat(judge_list)),
-    count_distinct_items(group_concat(stack_list))
+    count_distinct_items(group_concat(stack_list)),
+    sum(card_version_id % 1000000007) filter (where runs > 0)
 from _model_days
 where suite = :suite and is_current and model in stale_models
-group by variant, model, harness, date;
+group by model, variant, harness, date;

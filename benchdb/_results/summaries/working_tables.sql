@@ -1,10 +1,5 @@
--- What the summaries of one suite read. These tables last only as long as the connection.
-drop table if exists temp.stale_cards;
-create temp table stale_cards (card text primary key) without rowid;
-
-drop table if exists temp.stale_models;
-create temp table stale_models (model text primary key) without rowid;
-
+-- What the summaries read: the stale models' runs in one suite, without the excluded ones.
+-- These tables last only as long as the connection.
 drop table if exists temp.suite_versions;
 create temp table suite_versions (
     card_version_id integer primary key,
@@ -13,31 +8,16 @@ create temp table suite_versions (
     card_version text,
     card_hash text,
     is_current integer,
-    oracle text
+    oracle text,
+    cluster text,
+    is_stale integer
 );
 insert into suite_versions
-select card_versions.id, suite, card, card_version, card_hash, is_current, oracle
-from cards
-inner join card_versions on cards.id = card_versions.card_id
+select
+    card_version_id, suite, card, card_version, card_hash, is_current, oracle, cluster,
+    card in stale_cards
+from _versions
 where suite = :suite;
-
--- A cell is a model and harness on one card version and variant: a row of the leaderboard.
-drop table if exists temp.suite_cells;
-create temp table suite_cells (
-    cell integer primary key,
-    card_version_id integer,
-    suite text,
-    card text,
-    card_version text,
-    card_hash text,
-    is_current integer,
-    oracle text,
-    variant text,
-    model text,
-    harness text,
-    is_oracle integer,
-    unique (card_version_id, variant, model, harness, is_oracle)
-);
 
 -- In a fixed order, so that sums of floats come out the same after any sequence of ingests.
 drop table if exists temp.suite_runs;
@@ -55,66 +35,59 @@ select
     moment,
     status,
     score,
+    case
+        when score is null then null
+        when samples is null and standard_error is null then 1
+        else 1.0 / trials_of_run(score, samples, standard_error)
+    end as inverse_trials,
+    not :has_changes
+    or (is_stale and is_in_window(variant, model, harness, card_version_id, moment)) as is_counted,
     cost_usd,
-    duration_s,
+    is_cost_estimated,
     judge,
     nullif(hex(judge), '') as judge_key,
     stack_hash
 from suite_versions
 cross join runs using (card_version_id)
-order by card_version_id, variant, model, harness, is_oracle, moment, run;
+-- The plus keeps SQLite from looking up every model on every card.
+where +runs.model in stale_models and ({countable} or runs.is_oracle and runs.excluded is null)
+order by model, variant, harness, is_oracle, card, card_version_id, moment, run;
 
+-- A cell is a model and harness on one card version and variant: a row of the leaderboard.
+drop table if exists temp.suite_cells;
+create temp table suite_cells (
+    cell integer primary key,
+    card_version_id integer,
+    suite text,
+    card text,
+    card_version text,
+    card_hash text,
+    is_current integer,
+    oracle text,
+    cluster text,
+    is_stale integer,
+    variant text,
+    model text,
+    harness text,
+    is_oracle integer
+);
 insert into suite_cells
-select
-    min(suite_runs.rowid),
-    card_version_id,
-    suite,
-    card,
-    card_version,
-    card_hash,
-    is_current,
-    oracle,
-    variant,
-    model,
-    harness,
-    is_oracle
-from suite_runs
-inner join suite_versions using (card_version_id)
-group by card_version_id, variant, model, harness, is_oracle;
+select own.rowid, suite_versions.*, own.variant, own.model, own.harness, own.is_oracle
+from suite_runs as own
+left join suite_runs as earlier on own.rowid - 1 = earlier.rowid
+cross join suite_versions on own.card_version_id = suite_versions.card_version_id
+where
+    (own.card_version_id, own.variant, own.model, own.harness, own.is_oracle) is not (
+        earlier.card_version_id, earlier.variant, earlier.model, earlier.harness, earlier.is_oracle
+    );
 
 update suite_runs set cell = (
     select max(suite_cells.cell) from suite_cells where suite_cells.cell <= suite_runs.rowid
 );
 create index temp.suite_runs_by_cell on suite_runs (cell);
 
--- The cells of models, as opposed to oracles, on the cards that changed.
+-- The cells of the stale models, as opposed to oracles, on the stale cards.
 drop view if exists temp.stale_cells;
 create temp view stale_cells as
 select * from suite_cells
-where not is_oracle and card in stale_cards;
-
--- From which moment on each cell's runs count towards a rank. A shift on one card moves that
--- card's rank only.
-drop table if exists temp.windows;
-create temp table windows (
-    cell integer primary key,
-    overall_since text,
-    card_since text,
-    suite_since text
-);
-insert into windows
-select
-    cells.cell,
-    max(changes.moment) filter (where changes.card_version_id is null),
-    max(changes.moment),
-    max(changes.moment) filter (where changes.card_version_id is null and changes.model is null)
-from suite_cells as cells
-left join _changes as changes
-    on
-        changes.suite = :suite
-        and cells.variant = changes.variant
-        and coalesce(changes.card_version_id = cells.card_version_id, true)
-        and coalesce(changes.model = cells.model, true)
-        and coalesce(changes.harness = cells.harness, true)
-where not cells.is_oracle
-group by cells.cell;
+where is_stale and not is_oracle;

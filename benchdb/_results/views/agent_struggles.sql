@@ -17,4 +17,5 @@ select
     repeated_calls,
     top_error,
     top_errors
-from _agent_struggles;
+from _agent_struggles
+order by suite, card, card_version, card_hash, variant, model, harness, tool;

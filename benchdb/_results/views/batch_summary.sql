@@ -25,6 +25,8 @@ select
     judges,
     stacks,
     other_version_runs,
-    is_oracle
+    is_oracle,
+    is_cost_estimated, -- 1 if any cost comes from `prices`
+    card_set -- equal for rows that cover the same card versions
 from _batch_summary
-order by suite, started_at, batch, variant, model, harness;
+order by suite, started_at, batch, variant, model, harness, is_oracle;

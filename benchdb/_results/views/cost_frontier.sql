@@ -18,15 +18,15 @@ select
     stacks,
     -- The cast gives the column a type, which filters in Datasette need.
     cast(case
-        when rank is not null and cost_per_run_usd is not null then not exists (
-            select 1
-            from _overall as rival
-            where
-                (rival.suite, rival.variant) = (own.suite, own.variant)
-                and rival.rank <= own.rank
-                and rival.cost_per_run_usd <= own.cost_per_run_usd
-                and (rival.rank < own.rank or rival.cost_per_run_usd < own.cost_per_run_usd)
-        )
-    end as integer) as on_frontier
-from _overall as own
+        when rank is not null and cost_per_run_usd is not null then
+            cost_per_run_usd = min(cost_per_run_usd) over as_good
+            and cost_per_run_usd < coalesce(min(cost_per_run_usd) over better, cost_per_run_usd + 1)
+    end as integer) as on_frontier,
+    vs_leader, -- close marks a cheaper model that is shown to be about as good
+    cards_estimated,
+    is_cost_estimated -- 1 if any cost comes from `prices`
+from _overall
+window
+    as_good as (partition by suite, variant order by rank nulls last),
+    better as (as_good groups between unbounded preceding and 1 preceding)
 order by suite, variant, cost_per_run_usd is null, cost_per_run_usd, model, harness;

@@ -17,4 +17,5 @@ select
     zeros,
     points_lost,
     max_points
-from _criterion_failures;
+from _criterion_failures
+order by suite, card, card_version, card_hash, variant, model, harness, criterion, kind;

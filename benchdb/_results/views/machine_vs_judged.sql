@@ -20,4 +20,5 @@ select
     judged_ci_low,
     judged_ci_high,
     judges
-from _machine_vs_judged;
+from _machine_vs_judged
+order by suite, card, card_version, card_hash, variant, model, harness;

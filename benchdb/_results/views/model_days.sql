@@ -18,4 +18,5 @@ select
     stacks,
     is_current,
     card_version_id
-from _model_days;
+from _model_days
+order by suite, model, variant, harness, card, card_version_id, date;

@@ -1,5 +1,5 @@
--- Which harness suits a model? One row is a model in one harness, over the current card versions
--- that it ran in all of its harnesses, since the last detected change.
+-- Which harness suits a model? One row is a model in one harness, over the newest version of
+-- each card that it scored in all of its harnesses, in the windows of overall.
 create view model_harnesses as
 select
     suite,
@@ -15,4 +15,5 @@ select
     ci_high,
     judges,
     stacks
-from _model_harnesses;
+from _model_harnesses
+order by suite, variant, model, harness;

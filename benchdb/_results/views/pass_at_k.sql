@@ -1,6 +1,6 @@
 -- How likely is one pass in k tries (pass@k), and k passes in k (pass^k)? One row is a model and
--- harness at one k, averaged over its current card versions since the last detected change.
--- A pass is a score of 100.
+-- harness at one k, averaged over the newest version of each card that it scored, in the windows
+-- of overall. A pass is a score of 100.
 create view pass_at_k as
 select
     suite,
@@ -16,4 +16,5 @@ select
     pass_all_k,
     judges,
     stacks
-from _pass_at_k;
+from _pass_at_k
+order by suite, variant, model, harness, k;

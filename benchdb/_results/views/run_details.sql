@@ -2,18 +2,17 @@
 create view run_details as
 select
     runs.run,
-    cards.suite,
+    runs.model,
+    runs.score,
+    runs.status,
     cards.card,
+    runs.date,
+    cards.suite,
+    runs.harness,
     card_versions.card_version,
-    card_versions.card_hash,
     runs.variant,
     runs.batch,
-    runs.model,
-    runs.harness,
     runs.judge,
-    runs.date,
-    runs.status,
-    runs.score,
     runs.points,
     runs.max_points,
     runs.cost_usd,
@@ -29,6 +28,7 @@ select
     card_versions.is_current,
     runs.is_committed,
     runs.hardware,
+    card_versions.card_hash,
     runs.format,
     runs.path,
     runs.excluded,
@@ -36,4 +36,5 @@ select
     runs.tokens_cached
 from runs
 inner join card_versions on runs.card_version_id = card_versions.id
-inner join cards on card_versions.card_id = cards.id;
+inner join cards on card_versions.card_id = cards.id
+order by runs.run;

@@ -14,4 +14,5 @@ select
     ci_low,
     ci_high,
     stacks
-from _score_by_judge;
+from _score_by_judge
+order by suite, card, card_version, card_hash, variant, model, harness, judge;

@@ -16,4 +16,5 @@ select
     ci_low,
     ci_high,
     judges
-from _score_by_stack;
+from _score_by_stack
+order by suite, variant, name, model, harness, version;

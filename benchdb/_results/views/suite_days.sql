@@ -14,5 +14,7 @@ select
     ci_low,
     ci_high,
     judges,
-    stacks
-from _suite_days;
+    stacks,
+    card_set -- equal for rows that cover the same card versions
+from _suite_days
+order by suite, variant, model, harness, date;

@@ -4,4 +4,5 @@ select
     run,
     text
 from _texts
-where kind = 'transcript';
+where kind = 'transcript'
+order by run;

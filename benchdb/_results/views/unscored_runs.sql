@@ -1,4 +1,4 @@
--- Which runs have no score, and why? One row is a pending or errored run.
+-- Which runs have no score, and why? One row is a pending or errored run that is not excluded.
 create view unscored_runs as
 select
     runs.run,
@@ -18,4 +18,6 @@ select
 from runs
 inner join card_versions on runs.card_version_id = card_versions.id
 inner join cards on card_versions.card_id = cards.id
-where runs.status != 'scored';
+where runs.status != 'scored' and runs.excluded is null
+-- The plus keeps SQLite on the index of unscored runs.
+order by +runs.run;

@@ -1,0 +1,38 @@
+-- Where is a model strong or weak? One row is a row of overall, on the cards of one tag alone.
+create view tag_scores as
+select
+    suite,
+    variant,
+    tag,
+    model,
+    harness,
+    rank,
+    mean,
+    ci_low,
+    ci_high,
+    vs_leader,
+    rank_best,
+    rank_worst,
+    unranked,
+    since,
+    cards,
+    cards_estimated,
+    runs,
+    errors,
+    own_mean,
+    mean_with_errors,
+    vs_leader_in_general,
+    gap,
+    gap_low,
+    gap_high,
+    lead,
+    lead_reason,
+    cost_usd,
+    runs_with_cost,
+    cost_per_run_usd,
+    is_cost_estimated,
+    judges,
+    stacks,
+    broken_cards
+from _tag_scores
+order by suite, variant, tag, rank is null, rank, model, harness;

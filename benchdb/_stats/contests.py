@@ -1,0 +1,158 @@
+"""How sure the order of the ranked models is.
+
+There are two questions. "Is A better on these cards?" can rest on repeats. "Is A better on tasks
+like them?" counts each card, or each cluster of cards, once.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, renumbered
+from benchdb._stats.estimates import Estimates
+
+# A difference is small if its whole interval lies within this many points.
+CLOSE_POINTS = 5.0
+# Under this many, not even the same sign on all of them has a two-sided chance below 5%.
+UNITS_NEEDED = 6
+SIGNIFICANT = NormalDist().inv_cdf(0.975)
+# Nothing shows how much a single run varies, so it is given the most that a score can.
+_LARGEST_VARIANCE = 50.0**2
+# A few runs often agree by luck. Every variance allows for one more that is off by this much.
+_STRAY_PASS, _STRAY_SCORE = 100.0, 20.0
+_TINY = 1e-9
+_ROWS_AT_ONCE = 64
+
+
+class Against(NamedTuple):
+    """Every model against one. Each field has an entry for each model."""
+
+    # The model's mean minus the one's, and how far the 95% interval of that reaches.
+    gap: Numbers
+    reach: Numbers
+    is_behind: Mask
+    is_behind_in_general: Mask
+    is_close: Mask
+    is_close_in_general: Mask
+
+
+class Contests:
+    """The cells are the scored ones. Their models and cards number the rows and columns."""
+
+    def __init__(self, cells: Cells, estimates: Estimates) -> None:
+        models, cards = estimates.scores.shape
+        self._estimates = estimates
+        self._estimate_variance = estimates.variance()
+        self.means: Numbers = estimates.scores.mean(axis=1)
+        unit = np.zeros(cards, np.int64)
+        unit[cells.card] = renumbered(cells.cluster)
+        self.unit_of_card = unit
+        self._unit_shares = np.bincount(unit) / cards
+        # Each unit's part in each model's mean.
+        self._parts = np.array([np.bincount(unit, row) / cards for row in estimates.scores])
+        self._squared_parts = (self._parts**2).sum(axis=1)
+
+        def totals(values: Numbers | Mask) -> Numbers:
+            return np.asarray(np.bincount(cells.model, values, models), float)
+
+        has_repeats = (cells.runs > 1) & (cells.trials <= cells.runs)
+        noise = noise_of_means(cells) / cards**2
+        squares = cells.variance * (cells.runs - 1) / cells.runs
+        is_partial = np.abs(squares - cells.mean * (100 - cells.mean)) > 1e-4
+        step = np.where(totals(is_partial) > 0, _STRAY_SCORE, _STRAY_PASS)
+        cards_run = np.maximum(np.bincount(cells.model, minlength=models), 1)
+        self._stray = (step / cards) ** 2 * totals(1 / cells.runs**2) / cards_run
+        self._noise = totals(noise) + self._stray * totals(has_repeats) / cards_run
+        # For Welch and Satterthwaite's degrees of freedom.
+        self._noise_doubt = totals(has_repeats * noise**2 / np.maximum(cells.runs - 1, 1))
+
+    def rank_ranges(self) -> tuple[Indexes, Indexes]:
+        """For each model, how many are shown to be ahead of it, and how many behind."""
+        ahead, behind = [], []
+        for start in range(0, len(self.means), _ROWS_AT_ONCE):
+            rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(self.means)))
+            gap = self.means - self.means[rows, None]
+            is_apart = _holm(np.maximum(*self._separations(rows)))
+            ahead.append((is_apart & (gap > 0)).sum(axis=1))
+            behind.append((is_apart & (gap < 0)).sum(axis=1))
+        return np.concatenate(ahead), np.concatenate(behind)
+
+    def against(self, one: int) -> Against:
+        row = np.array([one])
+        gap = self.means - self.means[one]
+        by_runs, by_cards = self._separations(row)
+        estimated = self._variance_of_estimates(row)
+        variance, freedom = self._variance_of_runs(row, estimated)
+        reach = (_student(freedom) * np.sqrt(variance))[0]
+        reach_in_general = np.full(len(gap), np.inf)
+        if (units := len(self._unit_shares)) >= UNITS_NEEDED:
+            residuals = self._parts - self._parts[one] - gap[:, None] * self._unit_shares
+            between = (residuals**2).sum(axis=1) * units / (units - 1)
+            between += np.maximum(self._stray, self._stray[one]) + estimated[0]
+            reach_in_general = _student(np.array(units - 1.0)) * np.sqrt(between)
+        reach = np.minimum(reach, reach_in_general)
+        return Against(
+            gap=gap,
+            reach=reach,
+            is_behind=_holm(np.maximum(by_runs, by_cards))[0] & (gap < 0),
+            is_behind_in_general=_holm(by_cards)[0] & (gap < 0),
+            is_close=np.abs(gap) + reach <= CLOSE_POINTS,
+            is_close_in_general=np.abs(gap) + reach_in_general <= CLOSE_POINTS,
+        )
+
+    def _separations(self, rows: Indexes) -> tuple[Numbers, Numbers]:
+        """Each row's gap to every model as a normal deviate: by the runs, and by the cards."""
+        gap = np.abs(self.means - self.means[rows, None])
+        estimated = self._variance_of_estimates(rows)
+        variance, freedom = self._variance_of_runs(rows, estimated)
+        by_runs = _normal(gap / np.sqrt(variance), freedom)
+
+        # The sum of squared differences is the variance of their sum under flips of sign.
+        flips = self._squared_parts + self._squared_parts[rows, None]
+        flips -= 2 * self._parts[rows] @ self._parts.T
+        by_cards = gap / np.sqrt(np.maximum(flips, 0) + estimated + _TINY)
+        # Its square is at most the number of units that differ, so only these need a count.
+        row, other = np.nonzero((by_cards > SIGNIFICANT) & (by_cards**2 < UNITS_NEEDED))
+        differing = (np.abs(self._parts[rows[row]] - self._parts[other]) > _TINY).sum(axis=1)
+        too_few = differing < UNITS_NEEDED
+        by_cards[row[too_few], other[too_few]] = 0
+        return by_runs, by_cards
+
+    def _variance_of_estimates(self, rows: Indexes) -> Numbers:
+        shared, each = self._estimates.shared_error, self._estimate_variance
+        return np.asarray(np.maximum(each + each[rows, None] - 2 * shared[rows] @ shared.T, 0))
+
+    def _variance_of_runs(self, rows: Indexes, estimated: Numbers) -> tuple[Numbers, Numbers]:
+        variance = self._noise + self._noise[rows, None] + estimated + _TINY
+        doubt = self._noise_doubt + self._noise_doubt[rows, None]
+        return variance, variance**2 / np.maximum(doubt, variance**2 / 1e6)
+
+
+def noise_of_means(cells: Cells) -> Numbers:
+    """The variance with which each scored cell's mean would come out if it were run again."""
+    of_repeats = np.where(cells.runs > 1, cells.variance / cells.runs, _LARGEST_VARIANCE)
+    # With one more pass and one more failure, so that a mean of 0 or 100 is not certain.
+    level = (cells.mean * cells.trials + 100) / (cells.trials + 2)
+    return np.where(cells.trials > cells.runs, level * (100 - level) / cells.trials, of_repeats)
+
+
+def _holm(deviates: Numbers) -> Mask:
+    """Holm's two-sided tests at 5% within each row. One entry is a model against itself."""
+    rivals = deviates.shape[1] - 1
+    limits = [NormalDist().inv_cdf(1 - 0.025 / left) for left in range(rivals, 0, -1)]
+    ordered = -np.sort(-deviates, axis=1)[:, :rivals]
+    passes = np.logical_and.accumulate(ordered > limits, axis=1)
+    return np.asarray(deviates >= np.where(passes, ordered, np.inf).min(axis=1, keepdims=True))
+
+
+def _normal(student: Numbers, freedom: Numbers) -> Numbers:
+    """The normal deviate that is as rare as Student's, by Wallace's approximation."""
+    shrink = (8 * freedom + 1) / (8 * freedom + 3)
+    return np.asarray(shrink * np.sqrt(freedom * np.log1p(student**2 / freedom)))
+
+
+def _student(freedom: Numbers) -> Numbers:
+    """The inverse of that, for a 95% interval."""
+    deviate = SIGNIFICANT * (8 * freedom + 3) / (8 * freedom + 1)
+    return np.asarray(np.sqrt(freedom * np.expm1(deviate**2 / freedom)))
