@@ -43,8 +43,8 @@ def command(
 ) -> None:
     """Start a tree of cards and runs in FOLDER, overwriting nothing.
 
-    Writes benchdb.yml, a Makefile, an example card and the run protocol. In a tree that has a
-    benchdb.yml already, --ci adds only the workflows.
+    Writes benchdb.yml, an example card, a Makefile, and instructions for people and agents.
+    Where there is a benchdb.yml already, --ci adds only the workflows.
 
     Example:
 
@@ -76,6 +76,9 @@ def command(
         (Path(os.path.relpath(path, root)).as_posix(), "created" if is_new else "kept")
         for path, is_new in write_new_files(files.items())
     ]
+    is_kept = (".gitattributes", "kept") in written
+    if is_kept and b"results.db" not in (root / ".gitattributes").read_bytes():
+        advice.append("Add the line `results.db binary` to .gitattributes.")
     if output_format == "json":
         report = {
             "files": [{"path": path, "action": action} for path, action in written],

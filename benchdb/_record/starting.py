@@ -42,6 +42,7 @@ def starter_files(root: Path, suite: str, inherited: Mapping[str, str]) -> dict[
         SETTINGS_FILE: starter("benchdb.yml.txt", suite=quoted(suite), folders=quoted(folders)),
         "Makefile": starter("Makefile.txt"),
         ".gitignore": starter("gitignore.txt"),
+        ".gitattributes": starter("gitattributes.txt"),
         "PROTOCOL.md": starter("PROTOCOL.md"),
         "AGENTS.md": starter("AGENTS.md.txt"),
         **inherited,

@@ -35,7 +35,7 @@ def new_run(tree, *options, card="example", model="toy-1"):
 
 def finish(run, area=3.14):
     """Adds a synthetic conversation, its files, and awards of 20 and 7.5 for the judged rows."""
-    write(run / "transcript.md", "**user:** Estimate it.\n\n**assistant:** About 3.14.\n")
+    write(run / "transcript.md", "**user:** Estimate it.\n\n**assistant:** area = 2.92\n")
     write(run / "artifacts/area.py", SCRIPT)
     write(run / "artifacts/result.json", json.dumps({"area": area}))
     edit(run / "score.md", "| 25 |  |  |", "| 25 | 20 | cites the sample size |")

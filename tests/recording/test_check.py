@@ -230,3 +230,16 @@ def test_the_published_history_has_two_unversioned_edits(corpus, tmp_path):
         commits.append(commit_all(tmp_path)[:7])
     message = only(check(tmp_path))["message"]
     assert [commit in message for commit in commits] == [True, True, True, False]
+
+
+@pytest.mark.parametrize("solution", ["|\n  print(42)\n", "\n  python: |\n    print(42)\n"])
+def test_a_solution_may_be_the_code_itself(tree, solution):
+    card = 'id: double\nlanguages: [python]\ntask_prompt: Print 42.\nexpected_stdout: "42"\n'
+    write(tree / "cards/double.yml", f"{card}solution: {solution}")
+    assert check(tree) == []
+
+
+def test_annotations_and_prices_are_checked(tree):
+    write(tree / "annotations.yml", "- {date: 03/04/2026, note: An outage}\n")
+    write(tree / "benchdb.yml", "prices:\n  toy-1: {input_usd_per_million: cheap}\n")
+    assert [found["path"] for found in check(tree)] == ["annotations.yml", "benchdb.yml"]

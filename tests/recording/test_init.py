@@ -1,21 +1,62 @@
 import json
+import re
+import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.recording.support import check, contents, edit, scored_run
+from tests.recording.support import check, contents, edit, new_run, scored_run
 from tests.support import benchdb, commit_all, git, rows, write
 
 CHECKOUT = Path(__file__).parents[2]
 
 
-def test_a_fresh_tree_passes_check_and_ingests(tree):
+def test_a_fresh_tree_passes_check_and_ingests(fresh):
+    tree = fresh
     assert check(tree) == []
     assert benchdb("ingest", tree, "--db", tree / "results.db").exit_code == 0
     assert rows(tree / "results.db", "select count(*) as n from card_versions") == [{"n": 1}]
     commit_all(tree)
     assert ".benchdb-cache" not in git(tree, "ls-files")
+
+
+def test_a_conflict_on_results_db_ends_as_gitattributes_says(tree, monkeypatch):
+    monkeypatch.chdir(tree)
+    benchdb("ingest")
+    commit_all(tree)
+    assert git(tree, "check-attr", "merge", "results.db").endswith("unset")
+    for branch in ("left", "right"):
+        git(tree, "checkout", "-b", branch, "main")
+        new_run(tree, model=branch)
+        benchdb("ingest")
+        commit_all(tree)
+    with pytest.raises(subprocess.CalledProcessError):
+        git(tree, "merge", "left")
+    git(tree, "checkout", "--ours", "results.db")
+    assert benchdb("ingest").exit_code == 0
+    models = rows("results.db", "select model from run_details order by model")
+    assert models == [{"model": "left"}, {"model": "right"}]
+
+
+def test_the_commands_that_agents_are_told_work(tree, monkeypatch):
+    if shutil.which("sqlite3") is None:
+        pytest.skip("sqlite3 is not on PATH")
+    monkeypatch.chdir(tree)
+    scored_run(tree)
+    benchdb("ingest")
+    told = (tree / "AGENTS.md").read_text()
+    commands = [shlex.split(line) for line in re.findall(r"(?m)^(?:benchdb|sqlite3) .*", told)]
+    assert len(commands) == 6
+    for command in commands:
+        if command[0] == "benchdb":
+            json.loads(benchdb(*command[1:]).stdout)
+        else:
+            assert subprocess.run(command, capture_output=True, check=True).stdout
+    for view in re.findall(r"(?m)^\| `(\w+)`", told):
+        rows("results.db", f"select * from {view}")
 
 
 def test_the_manual_and_a_new_tree_have_one_protocol(tree):
@@ -74,6 +115,7 @@ def test_from_takes_the_method_and_leaves_the_content(tree, card, tmp_path):
     }
     assert {name: kinds[name] for name in expected} == expected
     assert {path.relative_to(new).as_posix() for path in contents(new)} == {
+        ".gitattributes",
         *("benchdb.yml", "Makefile", ".gitignore", "PROTOCOL.md", "AGENTS.md", "runs/.gitkeep"),
         *("cards/assistant-easy.md", "cards/assistant-hard.md"),
     }

@@ -136,3 +136,13 @@ def test_a_refusal_leaves_no_folder(tree, name, model, cause):
     assert result.exit_code == 2
     assert cause in result.stderr
     assert [path.name for path in (tree / "runs").iterdir()] == [".gitkeep"]
+
+
+def test_a_run_can_be_opened_for_an_earlier_day(tree):
+    run = new_run(tree, "--date", "2 Mar 2026")
+    assert run.name == "2026-03-02_toy-1_toy-agent"
+    assert meta_of(run)["date"] == "2026-03-02"
+    assert "started_at" not in meta_of(run)
+    for day, cause in (("03/04/2026", "could be"), ("2999-01-01", "future")):
+        options = ("--model", "m", "--harness", "h", "--date", day, "--root", tree)
+        assert cause in benchdb("new-run", "example", *options).stderr
