@@ -131,7 +131,7 @@ def test_overlapping_sources_count_a_review_once(folder, ingest):
     runs, (problem,) = ingest(source=folder)
     assert runs == [("scored", 100)]
     # Each source names the suite after its own folder.
-    assert problem.startswith("warning: this is a copy of the run")
+    assert problem.startswith("warning: this is a copy with another suite")
 
 
 def test_ours_replaces_theirs_as_one_run(folder, ingest):
