@@ -31,6 +31,7 @@ _SUMMARIES = (
     "card_health",
     "pass_at_k",
     "model_harnesses",
+    "judge_agreement",
 )
 # Earlier releases made these.
 _FORMER_TABLES = ("_overall_cells",)
@@ -97,6 +98,7 @@ def refresh(
     """Redoes only the rows that the stale cards and models can change. None is all models."""
     # Imported late: they need numpy, which an ingest with no change does not.
     from benchdb._results.changes.detecting import refresh_changes
+    from benchdb._results.judges import refresh_judges
     from benchdb._results.ranked_summaries import refresh_ranks
 
     given: dict[str, object] = {"suite": suite}
@@ -124,6 +126,7 @@ def refresh(
     for name in _SUMMARIES:
         _fill(connection, name, given)
     refresh_ranks(connection, suite, windows)
+    refresh_judges(connection, suite, windows)
 
 
 def with_ranking(statement: str) -> str:

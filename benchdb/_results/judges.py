@@ -1,0 +1,118 @@
+"""Compares each pair of a suite's judges, on the runs that both have finished."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchdb._results import sql
+from benchdb._results.counting import COUNTABLE, Windows
+from benchdb._stats.agreement import agreement_and_kappa, bias
+from benchdb._stats.cells import one_run_each
+from benchdb._stats.ranking import rank
+
+Row = tuple[Any, ...]
+
+
+class _Paired(NamedTuple):
+    judge_a: str
+    judge_b: str
+    run: str
+    variant: str
+    model: str
+    harness: str
+    moment: str | None
+    card_version_id: int
+    card: str
+    card_version: str | None
+    card_hash: str | None
+    is_current: int
+    max_points: float
+    score_a: float
+    score_b: float
+
+
+@dataclass
+class _Tally:
+    # Awards are shares of their row's maximum, so that full marks are one award on every row.
+    awards: Counter[tuple[float, float]] = field(default_factory=Counter)
+    # In score points, one for each run.
+    differences: Counter[float] = field(default_factory=Counter)
+    # The score points that these rows can give, summed over runs.
+    at_stake: float = 0
+
+    def figures(self) -> Row:
+        runs = self.differences.total()
+        agreement, kappa = agreement_and_kappa(self.awards, runs)
+        figures = (*agreement, *kappa, *bias(self.differences, self.at_stake / runs))
+        return runs, *(figure and round(figure, 9) for figure in figures)
+
+
+def refresh_judges(connection: sqlite3.Connection, suite: str, windows: Windows) -> None:
+    runs_query = sql.named("judges.runs").format(countable=COUNTABLE).strip().removesuffix(";")
+    runs = [_Paired(*row) for row in connection.execute(runs_query, {"suite": suite})]
+    tables: dict[str, list[Row]] = {"_judge_agreement": [], "_judge_ranks": []}
+    if runs:
+        awards_query = sql.named("judges.awards").format(runs=runs_query)
+        awards = connection.execute(awards_query, {"suite": suite})
+        tables["_judge_agreement"] += _agreement(runs, awards)
+        tables["_judge_ranks"] += _ranks(runs, windows)
+    for table, rows in tables.items():
+        connection.execute(f"delete from {table} where suite = ?", (suite,))
+        if rows:
+            insert = f"insert into {table} values (?{', ?' * len(rows[0])})"
+            connection.executemany(insert, [(suite, *row) for row in rows])
+
+
+def _agreement(runs: Sequence[_Paired], awards: Iterable[Row]) -> Iterator[Row]:
+    whole = (None, None, None, None)
+    tallies: defaultdict[Row, _Tally] = defaultdict(_Tally)
+    for judge_a, judge_b, *criterion, a, b, at_stake, count in awards:
+        for place in (whole, criterion):
+            tally = tallies[*place, judge_a, judge_b]
+            tally.awards[a, b] += count
+            tally.at_stake += at_stake * count
+        tally.differences[(b - a) * at_stake] += count
+    for run in runs:
+        if of_suite := tallies.get((*whole, run.judge_a, run.judge_b)):
+            of_suite.differences[run.score_b - run.score_a] += 1
+    return ((*key, *tally.figures()) for key, tally in tallies.items())
+
+
+def _ranks(runs: Sequence[_Paired], windows: Windows) -> Iterator[Row]:
+    groups: defaultdict[Row, list[_Paired]] = defaultdict(list)
+    for run in runs:
+        if windows.counts(run.variant, run.model, run.harness, run.card_version_id, run.moment):
+            groups[run.variant, run.judge_a, run.judge_b].append(run)
+    for key, group in sorted(groups.items()):
+        yield from ((*key, *row) for row in _ranked_twice(_on_ranking_versions(group)))
+
+
+def _on_ranking_versions(runs: Sequence[_Paired]) -> list[_Paired]:
+    """Of each card, the newest version on which two models were judged."""
+    models = defaultdict(set)
+    for run in runs:
+        models[run.card_version_id].add((run.model, run.harness))
+    shared = (run for run in runs if len(models[run.card_version_id]) > 1)
+    oldest_first = sorted(shared, key=lambda run: (run.is_current, run.moment or "", run.run))
+    newest = {run.card: run.card_version_id for run in oldest_first}
+    return [run for run in runs if newest.get(run.card) == run.card_version_id]
+
+
+def _ranked_twice(runs: Sequence[_Paired]) -> Iterator[Row]:
+    if not runs:
+        return
+    models = {key: n for n, key in enumerate(sorted({(run.model, run.harness) for run in runs}))}
+    cards = {card: n for n, card in enumerate(sorted({run.card for run in runs}))}
+    counts, sums = np.zeros((len(models), len(cards))), np.zeros((2, len(models), len(cards)))
+    for run in runs:
+        model, card = models[run.model, run.harness], cards[run.card]
+        counts[model, card] += 1
+        sums[:, model, card] += run.score_a, run.score_b
+    means = sums / np.where(counts, counts, np.nan)
+    by_a, by_b = (rank(one_run_each(grid), len(models), len(cards)).standings for grid in means)
+    for key, count, a, b in zip(models, counts.sum(axis=1), by_a, by_b, strict=True):
+        yield *key, int(count), a.rank, b.rank, *(one.mean and round(one.mean, 9) for one in (a, b))

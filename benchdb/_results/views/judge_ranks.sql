@@ -1,0 +1,16 @@
+-- Would the ranking change under another judge? One row is a model and harness, ranked once by
+-- each of two judges, on the same runs: those that count towards ranks and that both have finished.
+create view judge_ranks as
+select
+    suite,
+    variant,
+    judge_a, -- the first of the two by name
+    judge_b,
+    model,
+    harness,
+    runs,
+    rank_a, -- by judge_a's scores; null where too few of its cards were judged by both
+    rank_b,
+    mean_a, -- what rank_a orders by
+    mean_b
+from _judge_ranks;
