@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ class _Tally:
         runs = self.differences.total()
         agreement, kappa = agreement_and_kappa(self.awards, runs)
         figures = (*agreement, *kappa, *bias(self.differences, self.at_stake / runs))
-        return runs, *(figure and round(figure, 9) for figure in figures)
+        return runs, *_rounded(figures)
 
 
 def refresh_judges(connection: sqlite3.Connection, suite: str, windows: Windows) -> None:
@@ -112,7 +113,12 @@ def _ranked_twice(runs: Sequence[_Paired]) -> Iterator[Row]:
         model, card = models[run.model, run.harness], cards[run.card]
         counts[model, card] += 1
         sums[:, model, card] += run.score_a, run.score_b
-    means = sums / np.where(counts, counts, np.nan)
-    by_a, by_b = (rank(one_run_each(grid), len(models), len(cards)).standings for grid in means)
+    grids = sums / np.where(counts, counts, np.nan)
+    by_a, by_b = (rank(one_run_each(grid), len(models), len(cards)).standings for grid in grids)
     for key, count, a, b in zip(models, counts.sum(axis=1), by_a, by_b, strict=True):
-        yield *key, int(count), a.rank, b.rank, *(one.mean and round(one.mean, 9) for one in (a, b))
+        means = (_rounded((one.mean, *(one.interval or (None, None)))) for one in (a, b))
+        yield *key, int(count), a.rank, b.rank, *chain(*means)
+
+
+def _rounded(figures: Iterable[float | None]) -> Row:
+    return tuple(figure and round(figure, 9) for figure in figures)

@@ -31,5 +31,9 @@ create table _judge_ranks (
     rank_a integer,
     rank_b integer,
     mean_a real,
-    mean_b real
+    ci_low_a real,
+    ci_high_a real,
+    mean_b real,
+    ci_low_b real,
+    ci_high_b real
 );

@@ -12,5 +12,9 @@ select
     rank_a, -- by judge_a's scores; null where too few of its cards were judged by both
     rank_b,
     mean_a, -- what rank_a orders by
-    mean_b
+    ci_low_a, -- its 95% interval
+    ci_high_a,
+    mean_b,
+    ci_low_b,
+    ci_high_b
 from _judge_ranks;

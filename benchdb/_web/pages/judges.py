@@ -8,7 +8,7 @@ from benchdb._web.filters import read_filters
 from benchdb._web.paging import Page, fetched_page, page_of, window
 from benchdb._web.visit import MissingError, Row, Visit
 
-_ROWS_A_PAGE = 20
+_ROWS_A_PAGE = 10
 
 
 def build(visit: Visit) -> Row:
