@@ -22,7 +22,7 @@ def write_database(path: Path, count: int) -> None:
         for run in synthetic_runs(count, _TRANSCRIPT_BYTES):
             place = place_of(source.id, f"runs/{run.folder}", "native")
             writer.put_unit(place, 0, UnitContent(runs=[run_rows(_record(run))]))
-        writer.finish(lambda source_id, path: True, rebuild=False)
+        writer.finish(lambda source_id, path: True, is_all_stale=True)
 
 
 def _criterion(row: str, points: int | None = None, evidence: str | None = None) -> Criterion:

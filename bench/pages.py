@@ -5,41 +5,82 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 import httpx
 
-from bench.history import CARDS, HARNESS, MODELS, SUITE
+from bench.figures import report
 from benchdb._store.database import open_for_reading
 
 _REPEATS = 3
-_DATASETTE_LIMIT_S = 1
+_DATASETTE_LIMIT_MS = 1000
 _START_TRIES = 600
+_PAGE_MS, _COMPARISON_MS, _LARGEST_KB = 200, 500, 500
+_SLOWEST_SHOWN = 3
 
 
 class PageTime(NamedTuple):
     name: str
     milliseconds: float
+    kilobytes: float
     is_complete: bool
 
+    @property
+    def target_ms(self) -> int:
+        return _COMPARISON_MS if "compare" in self.name else _PAGE_MS
 
-def time_pages(db: Path) -> list[PageTime]:
+
+def time_pages(databases: Mapping[str, Path]) -> dict[str, list[PageTime]]:
+    """Each page is asked of every database in turn, so a slow spell of the machine hits them all."""
+    times = defaultdict(list)
+    with ExitStack() as servers:
+        clients = {name: servers.enter_context(_served(db)) for name, db in databases.items()}
+        pages = {name: _pages(db, clients[name]) for name, db in databases.items()}
+        for page in dict.fromkeys(page for own in pages.values() for page in own):
+            for name, client in clients.items():
+                if page in pages[name]:
+                    times[name].append(_time(client, page, pages[name][page]))
+    return times
+
+
+def report_pages(where: str, pages: list[PageTime], *, has_target: bool, show_all: bool) -> None:
+    """Without a target of time, a page must only be complete."""
+    pages = sorted(pages, key=lambda page: -page.milliseconds / page.target_ms)
+    met = [
+        page
+        for page in pages
+        if page.is_complete and (page.milliseconds < page.target_ms or not has_target)
+    ]
+    report(f"Pages, views and queries {where}", f"{len(met)} of {len(pages)}", "all", met == pages)
+    for place, page in enumerate(pages):
+        if show_all or place < _SLOWEST_SHOWN or page not in met:
+            figure = f"{page.milliseconds:.0f} ms" + ("" if page.is_complete else ", cut off")
+            target = f"under {page.target_ms} ms" if has_target else "no query cut off"
+            report(f"  {page.name}", figure, target, page in met)
+    largest = max(pages, key=lambda page: page.kilobytes)
+    size, target = f"{largest.kilobytes:.0f} KB", f"at most {_LARGEST_KB} KB"
+    report(f"  the largest, {largest.name}", size, target, largest.kilobytes <= _LARGEST_KB)
+
+
+@contextmanager
+def _served(db: Path) -> Iterator[httpx.Client]:
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "datasette", str(db), "--port", str(port)]
+    address = f"http://127.0.0.1:{port}/{db.stem}"
     with (
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client,
+        httpx.Client(base_url=address, timeout=120, trust_env=False) as client,
     ):
         try:
             _wait_for(client)
-            metadata = client.get("/-/metadata.json").json()["databases"][db.stem]
-            pages = _pages(db, list(metadata["queries"]))
-            return [_time(client, name, f"/{db.stem}/{path}") for name, path in pages.items()]
+            yield client
         finally:
             server.terminate()
 
@@ -47,54 +88,51 @@ def time_pages(db: Path) -> list[PageTime]:
 def _wait_for(client: httpx.Client) -> None:
     for _ in range(_START_TRIES):
         with suppress(httpx.ConnectError):
-            client.get("/-/versions.json")
+            client.get("/sources.json")
             return
         time.sleep(0.1)
     raise RuntimeError("Datasette did not start")
 
 
-def _pages(db: Path, queries: list[str]) -> dict[str, str]:
+def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
     with closing(open_for_reading(db)) as connection:
         names = connection.execute("select name from sqlite_master where type = 'view'")
         views = [name for (name,) in names]
-        runs = [run for (run,) in connection.execute("select run from runs limit 2")]
-    suite = {"suite": SUITE}
-    everything = suite | {"card": CARDS[0], "model": MODELS[0], "harness": HARNESS}
+        run = connection.execute("select run, suite, card from run_details limit 1").fetchone()
+        models = [model for (model,) in connection.execute("select model from overall")]
+        (days,) = connection.execute("select count(distinct date) from suite_days").fetchone()
+    metadata = client.get(client.base_url.join("/-/metadata.json")).json()
+    suite = {"suite": run["suite"]}
+
+    def sides(base: str, head: str) -> tuple[str, dict[str, str]]:
+        return "compare", suite | {"base": base, "head": head}
+
     own = {
         "overview": ("overview", {}),
         "overview of a month": ("overview", {"from": "2025-06-01", "to": "2025-06-30"}),
         "overview of all dates": ("overview", {"from": "2025-01-01", "to": "2025-12-31"}),
-        "cards": ("cards", suite),
-        "models": ("models", suite),
-        "card": ("card", suite | {"card": CARDS[0]}),
-        "model": ("model", suite | {"model": MODELS[0]}),
-        "runs": ("runs", suite),
-        "runs of a model": ("runs", suite | {"model": MODELS[0]}),
-        "run": ("run", {"run": runs[0]}),
-        "compare two models": ("compare", _sides(f"model:{MODELS[0]}", f"model:{MODELS[1]}")),
-        "compare two batches": ("compare", _sides("batch:2025-06-01", "batch:2025-06-08")),
-        "compare two weeks": (
-            "compare",
-            _sides("date:2025-06-01..2025-06-07", "date:2025-06-08..2025-06-14"),
-        ),
-        "compare two spans of 20 days": (
-            "compare",
-            _sides("date:2025-06-01..2025-06-20", "date:2025-07-01..2025-07-20"),
-        ),
+        **{page: (page, suite) for page in ("suites", "cards", "models", "judges", "runs")},
+        "card": ("card", suite | {"card": run["card"]}),
+        "model": ("model", suite | {"model": models[0]}),
+        "runs of a model": ("runs", suite | {"model": models[0]}),
+        "run": ("run", {"run": run["run"]}),
         "search for a common word": ("search", {"q": "lens"}),
+        "compare two models": sides(f"model:{models[0]}", f"model:{models[1]}"),
+        "compare two batches": sides("batch:2025-06-01", "batch:2025-06-08"),
     }
+    # In the wide table each day has one model, so longer ranges would share no model.
+    if days > len(models):
+        own["compare two weeks"] = sides(
+            "date:2025-06-01..2025-06-07", "date:2025-06-08..2025-06-14"
+        )
+        own["compare two spans of 20 days"] = sides(
+            "date:2025-06-01..2025-06-20", "date:2025-07-01..2025-07-20"
+        )
     return {
-        **{f"page: {name}": f"-/{page}?{urlencode(given)}" for name, (page, given) in own.items()},
-        **{f"view: {view}": view for view in views},
-        **{
-            f"query: {query}": f"{query}?{urlencode(everything | {'q': 'lens'})}"
-            for query in queries
-        },
+        **{f"page: {name}": f"/-/{page}?{urlencode(given)}" for name, (page, given) in own.items()},
+        **{f"view: {view}": f"/{view}" for view in views},
+        **{f"query: {name}": f"/{name}" for name in metadata["databases"][db.stem]["queries"]},
     }
-
-
-def _sides(base: str, head: str) -> dict[str, str]:
-    return {"suite": SUITE, "base": base, "head": head}
 
 
 def _time(client: httpx.Client, name: str, url: str) -> PageTime:
@@ -102,7 +140,8 @@ def _time(client: httpx.Client, name: str, url: str) -> PageTime:
     client.get(url)
     responses = [client.get(url) for _ in range(_REPEATS)]
     is_complete = all(one.status_code == 200 and "timed out" not in one.text for one in responses)
-    seconds = statistics.median(one.elapsed.total_seconds() for one in responses)
+    milliseconds = 1000 * statistics.median(one.elapsed.total_seconds() for one in responses)
     # Datasette leaves out a view's count without a word when that passes the limit.
-    is_cut_off = name.startswith("view") and seconds >= _DATASETTE_LIMIT_S
-    return PageTime(name, 1000 * seconds, is_complete and not is_cut_off)
+    is_cut_off = name.startswith("view") and milliseconds >= _DATASETTE_LIMIT_MS
+    kilobytes = len(responses[0].content) / 1000
+    return PageTime(name, milliseconds, kilobytes, is_complete and not is_cut_off)

@@ -1,6 +1,7 @@
 """Times whole processes, and watches their memory."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-BENCHDB = [sys.executable, "-m", "benchdb"]
+INGEST = [sys.executable, "-m", "benchdb", "ingest"]
 # What a report script does today.
 BASELINE = [
     sys.executable,
@@ -19,7 +20,7 @@ BASELINE = [
     "import pathlib, yaml\n"
     "for path in pathlib.Path('runs').glob('*/*/meta.yaml'): yaml.safe_load(path.read_text())",
 ]
-_MEMORY_INTERVAL_S = 1.0
+_MEMORY_INTERVAL_S = 0.5
 
 
 class Usage(NamedTuple):
@@ -27,10 +28,15 @@ class Usage(NamedTuple):
     peak_mb: float
 
 
+def forget(root: Path) -> None:
+    (root / "results.db").unlink(missing_ok=True)
+    shutil.rmtree(root / ".benchdb-cache", ignore_errors=True)
+
+
 def seconds(command: Sequence[str], folder: Path) -> float:
     os.sync()
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
@@ -38,7 +44,9 @@ def watched(command: Sequence[str], folder: Path) -> Usage:
     """The memory is that of the process and its workers together, shared pages counted once."""
     os.sync()
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while True:
         with suppress(psutil.NoSuchProcess):
             sizes = [one.memory_full_info() for one in (process, *process.children(recursive=True))]

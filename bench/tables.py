@@ -1,0 +1,63 @@
+"""Times the ingest of wide tables, against a plain insert of the same file."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from bench.figures import report, report_ratio
+from bench.processes import INGEST, forget, seconds, watched
+from bench.wide import model_name, write_table
+
+_MODELS = 20
+_CARDS = 14_000
+_INSERT = [sys.executable, "-m", "sqlite_utils", "insert", "plain.db", "runs", "wide.jsonl", "--nl"]
+# Prints the seconds that an ingest spends on ranking.
+_TIMED_RANKING = [sys.executable, "-m", "bench.ranking_share"]
+
+
+def wide(folder: Path, turns: int) -> Path:
+    """Returns the database of 20 models by 14,000 cards."""
+    whole, small, files = (folder / name for name in ("wide", "wide-1400", "wide-files"))
+    write_table(whole / "wide.jsonl", range(_MODELS), _CARDS)
+    write_table(small / "wide.jsonl", range(_MODELS), _CARDS // 10)
+    times = defaultdict(list)
+    for _ in range(turns):
+        (whole / "plain.db").unlink(missing_ok=True)
+        times["insert"].append(seconds(_INSERT, whole))
+        for root in (small, whole):
+            forget(root)
+            taken, peak_mb = watched([*INGEST, "wide.jsonl"], root)
+            times[root].append(taken)
+    report("Baseline: sqlite-utils insert --nl", f"{statistics.median(times['insert']):.1f} s")
+    report_ratio("Table of 20 models by 14,000 cards", times[whole], times["insert"], 6, 3)
+    report("  its peak memory", f"{peak_mb:.0f} MB", "under 1,000 MB", peak_mb < 1000)
+    report_ratio("  against 1,400 cards", times[whole], times[small], 12)
+
+    shutil.rmtree(files, ignore_errors=True)
+    for model in range(_MODELS):
+        write_table(files / "results" / f"{model_name(model)}.jsonl", [model], _CARDS)
+    full = seconds([*INGEST, "results", "--suite", "wide"], files)
+    added = []
+    for model in range(_MODELS, _MODELS + turns):
+        write_table(files / "results" / f"{model_name(model)}.jsonl", [model], _CARDS)
+        added.append(seconds([*INGEST, "results", "--suite", "wide"], files))
+    report("The same as one file for each model", f"{full:.1f} s")
+    report_ratio("  one more model's file", added, [full] * turns, 0.25)
+    return whole / "results.db"
+
+
+def ranking_shares(folder: Path) -> None:
+    """A fifth of the results are missing, so that ranking has gaps to estimate."""
+    for models, cards in ((200, 40), (1000, 500)):
+        table = folder / f"models-{models}" / "wide.jsonl"
+        write_table(table, range(models), cards, missing=0.2)
+        forget(table.parent)
+        start = time.perf_counter()
+        printed = subprocess.run([*_TIMED_RANKING, table], check=True, capture_output=True).stdout
+        whole = time.perf_counter() - start
+        work = f"Ranking {models:,} models on {cards} cards, against their ingest"
+        report_ratio(work, [float(printed)], [whole], 0.1)
