@@ -82,4 +82,5 @@ create table _notices (
 
 -- So that a facet of run_details by status reads no run.
 create index runs_by_status on runs (status, card_version_id);
+create index runs_silent on runs (model) where score = 0 and tokens_in = 0;
 create index runs_excluded on runs (excluded) where excluded is not null;

@@ -1,5 +1,6 @@
 """The one way in which an ingest changes the database."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
@@ -12,8 +13,8 @@ from benchdb._store import sql
 from benchdb._store.annotating import apply_annotations
 from benchdb._store.cards import likely_version, settle_card
 from benchdb._store.copies import Copies, Counts, Place
-from benchdb._store.pricing import apply_prices
 from benchdb._store.outages import warn_of_outages
+from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
 from benchdb._store.rows import RunRows, Statement, stable_id
 from benchdb._store.shuffled_cards import warn_of_shuffled_cards
@@ -56,6 +57,8 @@ class Writer:
         self._card_ids: dict[tuple[str, str], int] = {}
         self._stale_card_ids = self._copies.stale_card_ids
         self._stale_suite_keys: set[str] = set()
+        # Those in which any model's figures may have moved.
+        self._wholly_stale_keys: set[str] = set()
         self._gone_units: set[int] = set()
         self._likely_version = cache(partial(likely_version, connection))
         self.projects = Projects(connection)
@@ -134,7 +137,7 @@ class Writer:
                 "insert into _statements values (?, ?, ?, ?, ?, ?)",
                 (unit_id, position, stated.kind, stated.suite, stated_id, stated.content),
             )
-            self._stale_suite_keys.add(stated.suite)
+            self._note_statement(stated.kind, stated.suite, stated.content)
         for rows in content.runs:
             if rows.run not in kept:
                 card_id = self._card_id(rows.suite, rows.card)
@@ -152,7 +155,8 @@ class Writer:
         self._copies.elect()
         if is_all_stale or gone_units_differ:
             self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
-            self._stale_suite_keys.update(stored_names(self._db))
+            self._wholly_stale_keys.update(stored_names(self._db))
+        self._stale_suite_keys |= self._wholly_stale_keys
         is_stale = self._stale_card_ids or self._stale_suite_keys or self.projects.has_changed
         return self._settle() if is_stale else []
 
@@ -182,7 +186,7 @@ class Writer:
         for card_id, key, _ in cards:
             is_stale = card_id in self._stale_card_ids
             if is_stale and settle_card(self._db, card_id, self._gone_units):
-                self._stale_suite_keys.add(key)
+                self._wholly_stale_keys.add(key)
         before, after = stored_names(self._db), name_suites(self._db)
         renamed = {key for key in before | after if before.get(key) != after.get(key)}
         self._apply_projects(everywhere=bool(renamed))
@@ -199,7 +203,7 @@ class Writer:
         for key, names in stale_cards.items():
             for suite in filter(None, {before.get(key), after.get(key)}):
                 by_name[suite] |= names
-                if key in self._stale_suite_keys or key in renamed:
+                if key in self._wholly_stale_keys or key in renamed:
                     wholly_stale.add(suite)
         for suite in by_name:
             for statement in sql.statements("reported_figures"):
@@ -271,11 +275,17 @@ class Writer:
             self._stale_card_ids.add(card_id)
         return card_id
 
+    def _note_statement(self, kind: str, suite_key: str, content: str) -> None:
+        self._stale_suite_keys.add(suite_key)
+        if kind == "figure":
+            self._copies.stale_models.add(json.loads(content)["model"])
+
     def _remove_statements_and_problems(self, unit_id: int) -> None:
-        for suite, card_id in self._db.execute(
-            "select suite_key, card_id from _statements where unit_id = ?", (unit_id,)
+        for kind, suite, card_id, content in self._db.execute(
+            "select kind, suite_key, card_id, content from _statements where unit_id = ?",
+            (unit_id,),
         ):
-            self._stale_suite_keys.add(suite)
+            self._note_statement(kind, suite, content)
             self._stale_card_ids.add(card_id)
         self._db.execute("delete from _statements where unit_id = ?", (unit_id,))
         self._db.execute("delete from _problems where unit_id = ? and card_id is null", (unit_id,))
