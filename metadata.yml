@@ -15,36 +15,55 @@ databases:
       overall:
         description: >-
           Which model is best on a suite? One row is a model and harness on a suite and variant,
-          over the current card versions that the ranked models share, since the last detected change.
+          over its runs since the last lasting change. Every ranked mean covers the same cards.
         facets: [suite, variant, harness]
-        columns:
+        columns: &standing
           <<: &entry
             suite: &suite A set of cards that are ranked together
             variant: &variant A setting under which scores are kept apart, such as a target language; empty by default
             model: &model The model's name, after the aliases in benchdb.yml
             harness: &harness The agent or program that drove the model
           rank: &rank 1 is best, and equal means share a rank; null where unranked gives a reason
-          unranked: &unranked Why this row has no rank
-          since: &since The day of the last detected change; earlier runs do not count towards the rank
-          cards: &cards How many cards the mean covers
-          runs: &runs How many scored runs there are
-          errors: Runs with no valid score, on those cards and on cards where the model has only errors
-          mean: &suite_mean The mean of the cards' mean scores, each card weighted equally
+          mean: The mean over the cards that rank the suite, estimates included; own_mean if unranked
           ci_low: &ci_low The lower bound of the mean's 95% interval
           ci_high: &ci_high The upper bound of the mean's 95% interval
+          vs_leader: &vs_leader "On these cards: leader, close (shown to be within 5 points), behind or unknown"
+          rank_best: The best rank that the evidence allows
+          rank_worst: The worst rank that the evidence allows
+          unranked: &unranked Why this row has no rank
+          since: &since The day of the last lasting change; earlier runs do not count towards the rank
+          cards: How many cards the model really ran
+          cards_estimated: &cards_estimated How many it did not run; those scores are estimated from the rest
+          runs: &runs How many scored runs there are
+          errors: &errors Runs for which the infrastructure gave no valid score; they are in no mean
+          own_mean: The mean over the cards that it really ran
           mean_with_errors: &mean_with_errors The mean if each error counts as 0
-          cost_usd: &total_cost The total of the recorded costs, in US dollars
-          runs_with_cost: &runs_with_cost How many runs recorded a cost
+          vs_leader_in_general: As vs_leader, but for other tasks like these cards
+          gap: The mean minus the leader's
+          gap_low: The lower bound of the gap's 95% interval
+          gap_high: The upper bound of the gap's 95% interval
+          lead: "For the leader: clear, qualified, close or unknown"
+          lead_reason: Why the lead is not clear
+          cost_usd: &total_cost The total of the known costs, in US dollars
+          runs_with_cost: &runs_with_cost How many runs have a cost
           cost_per_run_usd: &cost_per_run The mean cost of a run, each card weighted equally; null unless every card has a cost
+          is_cost_estimated: &is_cost_estimated 1 if a cost comes from the prices in benchdb.yml
           judges: &judges How many different judges scored these runs; above 1, the row mixes them
           stacks: &stacks How many different stacks these runs used; above 1, the row mixes them
           broken_cards: How many of the cards fail with their own reference solution
 
+      tag_scores:
+        description: Where is a model strong or weak? One row is a row of overall, on the cards of one tag alone.
+        facets: [suite, variant, tag]
+        columns:
+          <<: *standing
+          tag: &tag A label by which cards are sliced
+
       leaderboard:
         description: >-
           Which model is best on a card? One row is a model and harness on one card version and
-          variant. The rank and the current_ columns use the runs since the last detected change;
-          the other columns use all runs.
+          variant. The rank and the current_ columns use the runs since the last lasting change,
+          without an incident's. The other columns use all runs.
         facets: [suite, variant, card, model]
         columns:
           <<: &cell
@@ -55,12 +74,14 @@ databases:
           rank: *rank
           unranked: *unranked
           since: *since
-          current_runs: Scored runs since the last detected change
+          current_runs: The scored runs that count towards the rank
+          current_errors: The errors beside those runs
+          is_cost_estimated: *is_cost_estimated
           current_mean: The mean score of those runs, which decides the rank
           current_ci_low: The lower bound of current_mean's 95% interval
           current_ci_high: The upper bound of current_mean's 95% interval
           runs: *runs
-          errors: &errors Runs for which the infrastructure gave no valid score; they are in no mean
+          errors: *errors
           passes: Runs that scored 100
           mean: &card_mean The mean score of the scored runs
           ci_low: *ci_low
@@ -81,6 +102,7 @@ databases:
 
       run_details:
         description: What happened in each run? One row is a run, with its suite and card.
+        facets: [suite, model, status]
         columns:
           <<:
             - *cell
@@ -100,6 +122,9 @@ databases:
               cost_usd: What the run cost, in US dollars
               duration_s: How long the run took, in seconds
               tokens_in: Input tokens, cached ones included
+              is_cost_estimated: *is_cost_estimated
+              excluded: The note of the annotation that excludes this run from every figure; else null
+              tokens_cached: The input tokens that were read from a cache
               tokens_out: Tokens that the model wrote
               turns: How many times the model answered
               tool_calls: Tool calls in the transcript
@@ -136,15 +161,16 @@ databases:
           <<:
             - *entry
             - &suite_estimate
-              cards: *cards
+              cards: &cards How many cards the mean covers
               runs: *runs
-              mean: *suite_mean
+              mean: The mean of the cards' mean scores, each card weighted equally
               ci_low: *ci_low
               ci_high: *ci_high
           date: *date
           errors: *errors
           judges: *judges
           stacks: *stacks
+          card_set: &card_set Equal for rows that cover the same card versions
 
       batch_summary:
         description: >-
@@ -166,11 +192,13 @@ databases:
           runs_with_cost: *runs_with_cost
           judges: *judges
           stacks: *stacks
+          is_cost_estimated: *is_cost_estimated
+          card_set: *card_set
           other_version_runs: Runs left out because the batch also holds a newer version of their card
           is_oracle: *is_oracle
 
       changes:
-        description: When did scores shift, and what else changed then? One row is a detected shift.
+        description: When did scores or errors shift, and what else changed then? One row is a detected shift.
         facets: [suite, variant, model]
         columns:
           <<: *cell
@@ -184,6 +212,75 @@ databases:
           runs_after: Scored runs behind the later mean
           p: How often chance alone would give so large a shift
           suspects: What else changed at that point, such as a stack version; not a proven cause
+          measure: score, or errors; for errors, before and after are percentages of runs
+          recovered: For an incident, the day on which it was over
+          recovered_batch: The first batch after the incident
+          is_standing: 1 for a change for the worse that still holds
+          review: acknowledged or dismissed, by an annotation
+          note: That annotation's note
+          event: Equal for the rows that tell of one happening
+          moment: When the first run after the shift started
+          until: When the first run after the incident started
+
+      card_health:
+        description: Which cards are worth their runs, and which wait for some? One row is a card in a variant.
+        facets: [suite, health, standing]
+        columns:
+          suite: *suite
+          variant: *variant
+          card: *card
+          health: ok, saturated (all pass), unsolved (none do), flaky, inverted (weaker models do better) or unknown
+          mean: The mean over models, each weighted equally
+          ci_low: *ci_low
+          ci_high: *ci_high
+          models: How many models have a scored run that counts
+          runs: *runs
+          discrimination: From -1 to 1, how far the models that do well here do well on the other cards
+          flakiness: From 0 to 1; for passes and failures, the chance that two repeats disagree
+          standing: ranked, needs rerun (an older version ranks) or waiting (for a second model)
+          card_version: The version that ranks, else the newest with a score, else the current one
+          card_hash: *card_hash
+          oracle: *oracle
+          card_version_id: *card_version_id
+
+      judge_agreement:
+        description: >-
+          Can a judge be trusted? One row is two judges on a suite, or on one criterion of a card
+          version, over the runs that both have finished.
+        facets: [suite, judge_a, judge_b]
+        columns:
+          suite: *suite
+          card: The card; null for the whole suite
+          card_version: *card_version
+          card_hash: *card_hash
+          criterion: The rubric row; null for the whole suite
+          judge_a: &judge_a The first of the two judges by name
+          judge_b: &judge_b The second
+          runs: &judged_runs How many runs both judged
+          agreement: The share of judged rows with the same award, from 0 to 1
+          agreement_low: The lower bound of the agreement's 95% interval
+          agreement_high: The upper bound of the agreement's 95% interval
+          kappa: Cohen's kappa, where 1 is full agreement and 0 is chance; null if every award was the same
+          kappa_low: The lower bound of kappa's 95% interval
+          kappa_high: The upper bound of kappa's 95% interval
+          bias: judge_b minus judge_a, in points of a run's score
+          bias_low: The lower bound of the bias's 95% interval
+          bias_high: The upper bound of the bias's 95% interval
+
+      judge_ranks:
+        description: >-
+          Would the ranking change under another judge? One row is a model and harness, ranked by
+          each of two judges on the runs that both have finished.
+        facets: [suite, judge_a, judge_b]
+        columns:
+          <<: *entry
+          judge_a: *judge_a
+          judge_b: *judge_b
+          runs: *judged_runs
+          rank_a: The rank by judge_a's scores; null where both judged too few of its cards
+          rank_b: The rank by judge_b's scores
+          mean_a: The mean that rank_a orders by
+          mean_b: The mean that rank_b orders by
 
       problems:
         description: What is wrong with the input? One row is one problem.
@@ -283,6 +380,10 @@ databases:
           runs_with_cost: *runs_with_cost
           judges: *judges
           stacks: *stacks
+          mean: The mean in overall
+          vs_leader: *vs_leader
+          cards_estimated: *cards_estimated
+          is_cost_estimated: *is_cost_estimated
           on_frontier: 1 if no ranked model is as cheap and as good, and better in one; null without a rank or a cost
 
       model_harnesses:
@@ -340,6 +441,9 @@ databases:
           stack_hash: Equal for runs whose stack versions are equal
           source_id: The source that the run was read from
           notes: What the run's author remarked
+          recorded_cost_usd: The cost as the run recorded it
+          samples: Where the score is itself a mean, over how many samples
+          standard_error: The stated standard error of such a score, in score points
           details: &details Every other recorded field, as JSON
 
       cards:
@@ -352,6 +456,13 @@ databases:
           card: *card
           suite_key: The suite, with the format that named it, if one did
           title: The card's heading or description
+          cluster: Equal for cards that are not independent, such as the questions on one passage
+
+      card_tags:
+        description: One row is one tag of one card.
+        columns:
+          card_id: The card
+          tag: *tag
 
       card_versions:
         description: >-
@@ -383,6 +494,46 @@ databases:
           points: The points awarded; 1 for a gate that passed
           weight: The row's share of a weighted rubric; null in other rubrics
           evidence: What the award rests on
+
+      judgements:
+        description: One row is one judge's verdict on a run that keeps its judgements apart.
+        columns:
+          run: *run
+          judge: *judge
+          score: 100 × points / max_points; null while a rubric row is open
+          points: The points awarded
+          max_points: *max_points
+          details: How it was made, such as a model judge's settings and cost, as JSON
+
+      judgement_awards:
+        description: One row is one judge's award for one criterion of one run.
+        columns:
+          run: *run
+          judge: *judge
+          position: The row's place in the rubric
+          criterion: The name of a rubric row, such as J1
+          kind: machine, judged, gate or metric
+          points: The points awarded
+          max_points: *max_points
+          evidence: What the award rests on
+
+      annotations:
+        description: One row is one entry of an annotations.yml.
+        label_column: note
+        columns:
+          id: *id
+          project: The file's folder, relative to the database
+          line: The line on which the entry starts
+          note: What someone knew of these runs
+          is_excluding: 1 if its runs count nowhere
+          change: acknowledged or dismissed, for a change detected on its runs
+          selector: The fields that name its runs, with their values, as JSON
+
+      run_annotations:
+        description: One row is one run that one annotation names.
+        columns:
+          run: *run
+          annotation_id: The annotation
 
       stack_versions:
         description: One row is one named version that a run was made with.
@@ -417,30 +568,34 @@ databases:
           id: *id
           path: *source
           chosen_suite: The suite named with --suite, kept for rebuilds
+          mapping: Which column of its tables is which field, as JSON
 
-    # Each query charts one suite and variant, because scores from two are not comparable.
-    # datasette-vega draws at most the 1,000 rows of a page, so series keep their latest points.
+    # Each query charts one suite and variant, because scores from two are not comparable. `chosen`
+    # starts where the overview does. A page holds 1,000 rows, so series keep their latest points.
+    # `empty` is what the plugin says of a query that gives no rows.
     queries:
       best_models:
         title: Which model is best?
         description: >-
-          The ranked models of one suite and variant, by default those with the most ranked runs.
-          The overall view also lists the unranked ones, with the reason.
+          The ranked models of one suite and variant, by default the overview's. The overall view
+          also lists the unranked ones, with the reason.
+        empty: No model has a rank here. The overall view says why.
         fragment: g.mark=bar&g.x_column=mean&g.x_type=quantitative&g.y_column=model_in_harness&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with chosen as (
-            select suite, variant from overall
+          with sizes as (
+            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
+          ), chosen as (
+            select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by
-              count(rank) > 0 desc, variant = :variant desc,
-              total(runs * (rank is not null)) desc, suite, variant
+            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
             limit 1
           )
           select
-            printf('%2d. %s (%s)', rank, model, harness) as model_in_harness,
-            mean, ci_low, ci_high, cards, runs, errors, since, suite, variant
+            printf('%3d. %s (%s)%s', rank, model, harness, iif(cards_estimated, ', partly estimated', ''))
+              as model_in_harness,
+            mean, ci_low, ci_high, vs_leader, cards, cards_estimated, runs, errors, since, suite, variant
           from chosen inner join overall using (suite, variant)
           where rank is not null
           order by rank, model, harness
@@ -448,23 +603,33 @@ databases:
       best_on_card:
         title: Which model is best on one card?
         description: >-
-          The current version of one card, by default the one that most models ran, since the last
-          detected change.
+          The current version of one card, on the runs that count. By default, the card of the
+          overview's suite on which the models differ most.
+        empty: No model has a score on the card's current version.
         fragment: g.mark=bar&g.x_column=current_mean&g.x_type=quantitative&g.y_column=model_in_harness&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with chosen as (
-            select suite, card, variant from leaderboard
-            where is_current and :suite in ('', suite) and :card in ('', card)
-              and :variant in ('', variant)
-            group by suite, card, variant
-            order by variant = :variant desc, count(current_mean) desc, suite, card, variant
+          with sizes as (
+            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
+          ), chosen as (
+            select suite, variant from sizes inner join overall using (suite)
+            where :suite in ('', suite) and :variant in ('', variant) and (:card = '' or suite in (select suite from cards where card = :card))
+            group by suite, variant
+            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+            limit 1
+          ), one as (
+            select suite, variant, card from chosen inner join leaderboard using (suite, variant)
+            where is_current and :card in ('', card)
+            group by card
+            order by max(current_mean) - min(current_mean) desc, max(current_mean) desc, card
             limit 1
           )
           select
-            model || ' (' || harness || ')' as model_in_harness, rank, current_mean,
-            current_ci_low, current_ci_high, current_runs, suite, card, card_version, variant
-          from chosen inner join leaderboard using (suite, card, variant)
+            printf('%3d. %s (%s)', rank() over (order by current_mean desc), model, harness)
+              as model_in_harness,
+            rank, current_mean, current_ci_low, current_ci_high, current_runs,
+            suite, card, card_version, variant
+          from one inner join leaderboard using (suite, card, variant)
           where is_current and current_runs > 0
           order by current_mean desc, model, harness
 
@@ -472,21 +637,26 @@ databases:
         title: How did scores move from day to day?
         description: >-
           Each model's mean over the current cards that it ran that day, in one suite and variant.
-          Only the latest 1,000 points are shown: name a model to see further back.
-        fragment: g.mark=line&g.x_column=day&g.x_type=temporal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
+          A line joins only days with the same cards. The latest 1,000 points are shown: name a
+          model to see further back.
+        empty: No scored run on a current card version has a date.
+        fragment: g.mark=circle&g.x_column=day&g.x_type=temporal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
         hide_sql: true
         sql: |-
-          with chosen as (
-            select suite, variant from suite_days
+          with sizes as (
+            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
+          ), chosen as (
+            select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant) and :model in ('', model)
             group by suite, variant
-            order by variant = :variant desc, sum(runs) desc, suite, variant
+            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
             limit 1
           )
           select
             -- A time without a zone keeps the chart's days the same in every zone.
             date || 'T00:00' as day,
-            model || ' (' || harness || ')' as model_in_harness, mean, runs, suite, variant
+            model || ' (' || harness || ')' as model_in_harness,
+            mean, cards, runs, suite, variant, card_set
           from chosen inner join suite_days using (suite, variant)
           where runs > 0 and :model in ('', model)
           order by date desc, model, harness
@@ -496,15 +666,18 @@ databases:
         title: How did each batch or release go?
         description: >-
           Each model's mean over the cards of each batch, in one suite and variant, numbered in
-          order of time. Only the latest 300 points are shown.
-        fragment: g.mark=line&g.x_column=batch_in_order&g.x_type=ordinal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
+          order of time. A line joins only batches with the same cards. The latest 300 points are shown.
+        empty: No batch has a scored run.
+        fragment: g.mark=circle&g.x_column=batch_in_order&g.x_type=ordinal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
         hide_sql: true
         sql: |-
-          with chosen as (
-            select suite, variant from batch_summary
+          with sizes as (
+            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
+          ), chosen as (
+            select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant) and :model in ('', model)
             group by suite, variant
-            order by variant = :variant desc, sum(runs) desc, suite, variant
+            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
             limit 1
           ), latest as (
             select * from chosen inner join batch_summary using (suite, variant)
@@ -515,21 +688,25 @@ databases:
           select
             printf('%3d. %s', dense_rank() over (order by started_at, batch), batch) as batch_in_order,
             model || ' (' || harness || ')' as model_in_harness,
-            mean, ci_low, ci_high, cards, runs, suite, variant
+            mean, ci_low, ci_high, cards, runs, suite, variant, card_set
           from latest
           order by started_at, batch, model, harness
 
       cost_and_score:
         title: What does a better score cost?
-        description: The ranked models of one suite and variant that recorded a cost on every card.
+        description: The ranked models of one suite and variant that have a cost on every card.
+        empty: No ranked model has a cost on every card. `prices` in benchdb.yml gives one to runs with tokens.
         fragment: g.mark=circle&g.x_column=cost_per_run_usd&g.x_type=quantitative&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
         hide_sql: true
         sql: |-
-          with chosen as (
-            select suite, variant from cost_frontier
+          with sizes as (
+            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
+          ), chosen as (
+            select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by count(on_frontier) desc, variant = :variant desc, suite, variant
+            order by count(rank + cost_per_run_usd) > 0 desc,
+              is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
             limit 1
           )
           select
@@ -542,72 +719,103 @@ databases:
       hardest_cards:
         title: Which cards are hardest?
         description: >-
-          The 40 current cards of one suite and variant on which even the best model does worst,
-          since the last detected change.
-        fragment: g.mark=bar&g.x_column=best_mean&g.x_type=quantitative&g.y_column=card&g.y_type=ordinal
+          The 40 current cards of one suite and variant on which even the best model does worst.
+          A bar is the points that it misses.
+        empty: No current card version has a scored run.
+        fragment: g.mark=bar&g.x_column=points_missed&g.x_type=quantitative&g.y_column=card_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with chosen as (
-            select suite, variant from leaderboard
+          with sizes as (
+            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
+          ), chosen as (
+            select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by variant = :variant desc, sum(current_runs) desc, suite, variant
+            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
             limit 1
+          ), hardest as (
+            select
+              card, max(current_mean) as best_mean, current_ci_low, current_ci_high,
+              current_runs, model, harness, suite, variant
+            from chosen inner join leaderboard using (suite, variant)
+            where is_current and current_runs > 0
+            group by card
+            order by best_mean, card
+            limit 40
           )
           select
-            card, max(current_mean) as best_mean, current_ci_low, current_ci_high,
-            current_runs, model, harness, suite, variant
-          from chosen inner join leaderboard using (suite, variant)
-          where is_current and current_runs > 0
-          group by card
+            printf('%3d. %s', row_number() over (order by best_mean, card), card) as card_in_order,
+            100 - best_mean as points_missed, *
+          from hardest
           order by best_mean, card
-          limit 40
 
       failed_criteria:
         title: Which criteria fail most often?
-        description: The 30 criteria that most often got less than full points, over all models.
-        fragment: g.mark=bar&g.x_column=failure_rate&g.x_type=quantitative&g.y_column=criterion_of_card&g.y_type=ordinal
+        description: >-
+          The 30 criteria with the most runs that got less than full points, over all models.
+          Criteria that failed only once are shown where none failed twice.
+        empty: No criterion got less than full points.
+        fragment: g.mark=bar&g.x_column=failures&g.x_type=quantitative&g.y_column=criterion_of_card&g.y_type=ordinal
         hide_sql: true
         sql: |-
+          with failing as (
+            select
+              card, criterion, sum(failures) as failures, sum(runs) as runs,
+              min(description) as description, suite, card_version, variant
+            from criterion_failures
+            where :suite in ('', suite) and :card in ('', card) and :model in ('', model)
+            group by suite, card, card_version, card_hash, variant, criterion
+            having sum(failures) > 0
+            order by sum(failures) desc, sum(runs), card, criterion
+            limit 30
+          )
           select
-            printf('%2d. %s %s',
-              row_number() over (order by 1.0 * sum(failures) / sum(runs) desc, card, criterion),
+            printf('%3d. %s %s', row_number() over (order by failures desc, runs, card, criterion),
               card, criterion
             ) as criterion_of_card,
-            round(100.0 * sum(failures) / sum(runs), 1) as failure_rate,
-            sum(failures) as failures, sum(runs) as runs, min(description) as description,
-            suite, card_version, variant
-          from criterion_failures
-          where :suite in ('', suite) and :card in ('', card) and :model in ('', model)
-          group by suite, card, card_version, card_hash, variant, criterion
-          having sum(failures) > 0
-          order by 1.0 * sum(failures) / sum(runs) desc, card, criterion
-          limit 30
+            round(100.0 * failures / runs, 1) as failure_rate,
+            failures, runs, description, suite, card_version, variant
+          from failing
+          where failures >= (select min(2, max(failures)) from failing)
+          order by criterion_of_card
 
       spending:
         title: What has each model cost?
         description: >-
-          The total of the recorded costs. Where runs_with_cost is below runs, the real total is higher.
-        fragment: g.mark=bar&g.x_column=cost_usd&g.x_type=quantitative&g.y_column=model&g.y_type=ordinal
+          The total cost of its scored, errored and pending runs, with the estimates from `prices`.
+          Where runs_with_cost is below runs, the real total is higher.
+        empty: There are no runs.
+        fragment: g.mark=bar&g.x_column=cost_usd&g.x_type=quantitative&g.y_column=model_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
+          with parts as (
+            select model, cost_usd, runs + errors as runs, runs_with_cost
+            from leaderboard
+            where :suite in ('', suite)
+            union all
+            select model, cost_usd, 1, cost_usd is not null
+            from run_details
+            where status = 'pending' and excluded is null and not is_oracle and :suite in ('', suite)
+          )
           select
+            printf('%3d. %s', row_number() over (order by sum(cost_usd) desc, model), model)
+              as model_in_order,
             model, round(sum(cost_usd), 4) as cost_usd,
-            sum(runs + errors) as runs, sum(runs_with_cost) as runs_with_cost
-          from leaderboard
-          where :suite in ('', suite)
+            sum(runs) as runs, sum(runs_with_cost) as runs_with_cost
+          from parts
           group by model
           order by cost_usd desc, model
 
       recent_changes:
         title: What changed lately?
         description: The latest 100 detected shifts, with what else changed at the time.
+        empty: No shift was detected. The overview says whether there were enough runs to look for one.
         hide_sql: true
         sql: |-
           select
             date, batch, suite, variant, coalesce(card, '(whole suite)') as card,
-            coalesce(model, '(all models)') as model, round("after" - "before", 1) as shift,
-            "before", "after", runs_before, runs_after, p, suspects
+            coalesce(model, '(all models)') as model, measure, round("after" - "before", 1) as shift,
+            "before", "after", recovered, runs_before, runs_after, p, suspects
           from changes
           where :suite in ('', suite)
           order by date desc, suite, variant, card, model
@@ -616,6 +824,7 @@ databases:
       waiting_runs:
         title: Which runs still need a score?
         description: The oldest 500 pending runs.
+        empty: No run is waiting for a score.
         hide_sql: true
         sql: |-
           select run, date, suite, card, model, harness, path

@@ -20,14 +20,17 @@ BEHIND_EVERY_PAGE = frozenset({"runs", "run_details", "cards", "card_versions"})
 _ALSO_HOLDS = {
     "_agent_struggles": ("transcripts",),
     "_batch_summary": ("reported_figures",),
+    "_card_health": ("leaderboard",),
     "_changes": ("stack_versions",),
     "_criterion_failures": ("rubric_scores",),
     "_machine_vs_judged": ("rubric_scores",),
-    "_overall_cells": ("overall", "leaderboard"),
+    "_leaderboard_ranks": ("leaderboard",),
     "_score_by_stack": ("stack_versions",),
+    "_tag_scores": ("card_tags", "overall"),
     "_texts": ("transcripts", "rubric_scores"),
     "_tool_use": ("transcripts", "agent_struggles"),
     "_units": ("sources", "problems"),
+    "_versions": ("card_versions",),
 }
 
 

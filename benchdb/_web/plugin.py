@@ -5,10 +5,11 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from datasette import Response, hookimpl
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from benchdb._core.errors import InputError
-from benchdb._web import assets, permissions
+from benchdb._web import assets, canned, permissions
 from benchdb._web.blank_filters import with_blank_filters_kept
 from benchdb._web.cells import shown_briefly
 from benchdb._web.databases import follow_our_files, is_ours, our_names, serves_only_ours
@@ -110,10 +111,27 @@ def extra_body_script(datasette: Any) -> str | None:
     notice = our_names(datasette) and (datasette.plugin_config("benchdb") or {}).get("notice")
     if not notice:
         return None
-    from jinja2.utils import htmlsafe_json_dumps
-
     banner = Markup('<p class="message-warning">{}</p>').format(notice)
     return f"document.body.insertAdjacentHTML('afterbegin', {htmlsafe_json_dumps(banner)});"
+
+
+@hookimpl  # type: ignore[untyped-decorator]
+def extra_js_urls(datasette: Any, database: str | None, request: Any) -> list[str]:
+    if not (_is_ours(datasette, database) and (query := canned.our_query(request))):
+        return []
+    names = ("vega-bundle.js", "canned.js") if "fragment" in query else ("canned.js",)
+    return [assets.versioned_path(name) for name in names]
+
+
+@hookimpl(specname="extra_body_script")  # type: ignore[untyped-decorator]
+def canned_query_script(
+    datasette: Any, database: str, request: Any
+) -> Callable[[], Awaitable[str]] | None:
+    async def script() -> str:
+        settings = htmlsafe_json_dumps(await canned.page_settings(datasette, database, request))
+        return f"addEventListener('load', () => showCannedQuery({settings}));"
+
+    return script if _is_ours(datasette, database) and canned.our_query(request) else None
 
 
 def _is_ours(datasette: Any, name: str | None) -> bool:

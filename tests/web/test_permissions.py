@@ -52,7 +52,7 @@ def test_a_member_may_use_every_route(small_db):
         ("stack_versions", "stackword", ["_score_by_stack", "_changes"]),
         ("artifacts", "artifactword", ["_copies"]),
         ("problems", "problemword", ["_problems", "_units"]),
-        ("overall", "$2.00 2 kite", ["_overall", "_overall_cells"]),
+        ("overall", "$2.00 2 kite", ["_overall", "_tag_scores"]),
         ("leaderboard", "card-1 85 65 25", ["_leaderboard"]),
     ],
 )

@@ -9,8 +9,9 @@ from urllib.parse import parse_qs
 import pytest
 import yaml
 
+from benchdb._ingest import ingest
 from tests.support import rows
-from tests.web.support import ESSAY_RUN, Site, links, words
+from tests.web.support import ESSAY_RUN, Site, ingested, links, words, write_run
 
 METADATA = yaml.safe_load((Path(__file__).parents[2] / "metadata.yml").read_bytes())
 TABLES = METADATA["databases"]["results"]["tables"]
@@ -68,6 +69,36 @@ def test_each_canned_query_answers_without_parameters_and_charts_its_own_columns
     fragment = parse_qs(QUERIES[name].get("fragment", ""))
     charted = {values[0] for key, values in fragment.items() if key.endswith("_column")}
     assert charted <= set(answer[0])
+
+
+def test_each_canned_query_says_why_it_may_be_empty():
+    assert [name for name, query in QUERIES.items() if not query.get("empty")] == []
+
+
+def test_spending_counts_pending_runs(tmp_path):
+    for day, (score, cost) in enumerate([(50, 1), (None, 2), (None, None)], 10):
+        write_run(
+            tmp_path / "t", "task", "wren", score, date=f"2026-03-{day}", run={"cost_usd": cost}
+        )
+
+    (row,) = Site(ingested(tmp_path / "t")).get("/results/spending.json?_shape=array").json()
+
+    assert (row["cost_usd"], row["runs"], row["runs_with_cost"]) == (3, 3, 2)
+
+
+def test_canned_queries_start_at_the_overviews_suite_and_variant(tmp_path):
+    for suite, variant, days in [("a", "", 3), ("b", "x", 2), ("b", "y", 2)]:
+        for model in ("wren", "kite", "heron")[: 2 + (variant == "y")]:
+            for day in range(10, 10 + days):
+                where = {"date": f"2026-03-{day}", "name": f"{day}{model}{variant}"}
+                write_run(tmp_path / suite, "task", model, 50, variant=variant, **where)
+    ingest([tmp_path / "a", tmp_path / "b"], db=tmp_path / "results.db")
+    site = Site(tmp_path / "results.db")
+
+    assert any("suite=b&variant=y" in link for link in links(site.html("/results/-/overview")))
+    for name in ("best_models", "best_on_card", "score_by_day", "score_by_batch", "hardest_cards"):
+        answer = site.get(f"/results/{name}.json?_shape=array").json()
+        assert {(row["suite"], row["variant"]) for row in answer} == {("b", "y")}, name
 
 
 def test_canned_queries_give_the_views_figures_for_one_variant(corpus_db):
