@@ -1,14 +1,17 @@
 """benchdb run"""
 
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
+from click.core import ParameterSource
 
 from benchdb._cli.options import format_option, root_option
 
 _INTERRUPTED = 130
+_SET_BY_A_PLAN = ("cards", "tags", "oracle", "models", "languages", "repeats", "variant", "repair")
 
 
 def one_line(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -17,12 +20,32 @@ def one_line(context: click.Context, parameter: click.Parameter, value: str | No
     return value and value.strip()
 
 
+def _lines(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> list[Any]:
+    return [one_line(context, parameter, value) for value in values]
+
+
+def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
+    return click.option(
+        flag, name, metavar="NAME", multiple=True, callback=_lines, help=f"{about}; repeatable."
+    )
+
+
 @click.command("run")
-@click.argument("cards", metavar="CARD...", nargs=-1, required=True)
-@click.option("--profile", callback=one_line, help="An endpoint, from benchdb.yml's `profiles`.")
-@click.option("--harness", callback=one_line, help="A headless agent, from harnesses.yaml.")
+@click.argument("cards", metavar="[CARD]...", nargs=-1)
+@_repeatable("--profile", "profiles", "An endpoint, from benchdb.yml's `profiles`")
+@_repeatable("--harness", "harnesses", "A headless agent, from harnesses.yaml")
 @click.option("--oracle", is_flag=True, help="Run only the cards' reference solutions.")
-@click.option("--model", callback=one_line, help="The agent's model, or one for the profile's.")
+@click.option(
+    "--plan",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="Make the runs that `benchdb plan --format json` lists; - reads standard input.",
+)
+@_repeatable("--model", "models", "The agent's model, or one in place of the profile's")
+@click.option(
+    "--judge", metavar="PROFILE", callback=one_line, help="Have this model award the judged rows."
+)
+@_repeatable("--tag", "tags", "Only the cards with this tag")
 @click.option(
     "--lang",
     "languages",
@@ -34,7 +57,7 @@ def one_line(context: click.Context, parameter: click.Parameter, value: str | No
     type=click.IntRange(1, 1000),
     default=1,
     show_default=True,
-    help="Scored runs of each card in the batch.",
+    help="Runs of each card by each model.",
 )
 @click.option(
     "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
@@ -55,45 +78,81 @@ def one_line(context: click.Context, parameter: click.Parameter, value: str | No
 @click.option("--no-sandbox", is_flag=True, help="Run model-written code with all your rights.")
 @root_option
 @format_option
-def command(oracle: bool, dry_run: bool, output_format: str, **options: Any) -> None:
+def command(
+    oracle: bool,
+    plan: BinaryIO | None,
+    judge: str | None,
+    dry_run: bool,
+    output_format: str,
+    **options: Any,
+) -> None:
     """Run cards against a model or an agent, and record each run.
 
-    CARD is a card's id, its file, or a folder of cards. A card whose reference solution does not
-    score 100 is reported as broken and not run. After an interruption, the same call resumes.
+    CARD is a card's id, its file, or a folder of cards. Checks are scored at once; judged rows
+    stay pending unless --judge is given. A card whose reference solution does not score 100 is
+    reported as broken and not run. After an interruption, the same call resumes.
 
-    Exits 1 if a card is broken or a run ended in an error. A score of 0 is no error.
+    Exits 1 if a card is broken, a run ended in an error or the judge left one open. A score of 0
+    is no error.
 
     \b
     Examples:
         benchdb run cards --oracle
-        benchdb run cards/python --profile smollm2-360m --repeats 3
-        benchdb run maze_path --harness claude-code --model sonnet
+        benchdb run cards --profile small --profile large --judge large
+        benchdb run --tag difficulty:hard --harness claude-code --model sonnet
+        benchdb plan --format json | benchdb run --plan -
     """
-    if sum(map(bool, (options["profile"], options["harness"], oracle))) != 1:
-        raise click.UsageError("Give one of --profile, --harness and --oracle.")
-    if options["harness"] and not options["model"]:
-        raise click.UsageError("--harness needs --model.")
-    if oracle and options["model"]:
-        raise click.UsageError("--oracle runs no model. Leave out --model.")
-    if options["repair"] and not options["profile"]:
-        raise click.UsageError("--repair needs --profile.")
-    if options["workspace"] and options["profile"]:
-        raise click.UsageError("--workspace is for agents. Leave it out with --profile.")
+    if plan:
+        _check_call_with_plan()
+    else:
+        _check_call(oracle, judge, options)
 
     from tqdm import tqdm
 
     from benchdb._core.text_tables import plain
+    from benchdb._judge.judging import Judge
+    from benchdb._run.agenda import Request, make_agenda
     from benchdb._run.batch import preview, run_batch
-    from benchdb._run.plan import Request, make_plan
+    from benchdb._run.following import follow_plan
+    from benchdb._run.profiles import find_profile
     from benchdb._run.summary import render_summary
 
     def tell(message: str) -> None:
         tqdm.write(plain(message), file=sys.stderr)
 
-    plan = make_plan(Request(**options), tell)
-    summary = preview(plan) if dry_run else run_batch(plan, tell)
+    request = Request(**options)
+    agenda = follow_plan(plan, request, tell) if plan else make_agenda(request, tell)
+    profile = find_profile(agenda.settings, judge) if judge else None
+    if dry_run:
+        summary = preview(agenda)
+    else:
+        summary = run_batch(agenda, profile and Judge(agenda.root, profile, tell=tell), tell)
     click.echo(render_summary(summary, output_format))
     if summary.stopped == "interrupted":
         sys.exit(_INTERRUPTED)
-    if summary.errors or summary.broken:
+    if summary.has_faults:
         sys.exit(1)
+
+
+def _check_call_with_plan() -> None:
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        is_typed = context.get_parameter_source(parameter.name or "") is not ParameterSource.DEFAULT
+        if is_typed and parameter.name in _SET_BY_A_PLAN:
+            name = parameter.opts[0] if isinstance(parameter, click.Option) else "CARD"
+            raise click.UsageError(f"The plan says what to run. Leave out {name}.")
+
+
+def _check_call(oracle: bool, judge: str | None, options: Mapping[str, Any]) -> None:
+    if not options["cards"] and not options["tags"]:
+        raise click.UsageError("Say what to run: give a CARD, --tag or --plan.")
+    if sum(map(bool, (options["profiles"], options["harnesses"], oracle))) != 1:
+        raise click.UsageError("Give one of --profile, --harness and --oracle.")
+    if options["harnesses"] and not options["models"]:
+        raise click.UsageError("--harness needs --model.")
+    if oracle and (options["models"] or judge):
+        raise click.UsageError("--oracle runs no model. Leave out --model and --judge.")
+    if options["repair"] and not options["profiles"]:
+        raise click.UsageError("--repair needs --profile.")
+    if options["workspace"] and options["profiles"]:
+        raise click.UsageError("--workspace is for agents. Leave it out with --profile.")

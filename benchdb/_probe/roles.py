@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchdb._run.replies import extract_code
+from benchdb._record.replies import extract_code
 
 VERSION = 1
 # The reply is cut at a few tokens, so that every model does the same work.

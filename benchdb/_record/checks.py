@@ -1,4 +1,4 @@
-"""A card's declarative checks. They are data, and look only at the files of one folder."""
+"""A card's declarative checks. They are data, and look only at one run's files and reply."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from fractions import Fraction
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,10 +16,12 @@ from typing import NamedTuple
 from benchdb._core.errors import InputError
 from benchdb._core.folders import is_file_within
 from benchdb._core.reading.fields import Fields, fold_key
-from benchdb._core.reading.files import read_bytes, read_json
+from benchdb._core.reading.files import parse_json, read_bytes
 from benchdb._core.reading.json_values import as_number
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._core.reading.values import parse_number
+from benchdb._formats.transcripts import read_transcript
+from benchdb._record.replies import extract_code, without_thinking
 
 # Each kind of check, with the other keys that it takes.
 _KINDS = {
@@ -52,25 +55,68 @@ class Check:
     line: int | None
     # A failed gate takes a one-shot run to 0; other checks are its metrics.
     is_gate: bool
-    # A path or a pattern, relative to the folder.
-    file: str
-    test: Callable[[Path], Outcome]
+    # A path or a pattern, relative to the folder; None for a check of the reply.
+    file: str | None
+    # Of a text. None where the file need only exist.
+    test: Callable[[str], Outcome] | None
 
-    def run(self, folder: Path) -> Outcome:
-        """Passes if any file that fits passes. A missing or broken file fails the check."""
+    def run(self, folder: Path, reply: str | None = None) -> Outcome:
+        """Passes if any file that fits passes. A missing or broken file fails the check.
+
+        Unless it is given, the reply is the last one in the folder's transcript.
+        """
+        if self.file is None:
+            return self._of_reply(_recorded_reply(folder) if reply is None else reply)
         failure = None
         for path in _files(folder, self.file):
-            try:
-                passed, finding = self.test(path)
-            except CheckTimedOut:
-                raise
-            except InputError as error:
-                passed, finding = False, error.message.partition(". ")[0]
+            passed, finding = self.of_file(path)
             outcome = Outcome(passed, f"{path.relative_to(folder).as_posix()} {finding}")
             if passed:
                 return outcome
             failure = failure or outcome
         return failure or Outcome(False, f"there is no {self.file}")
+
+    def may_read(self, name: str) -> bool:
+        """Whether a file of this name might fit. It errs towards yes."""
+        return bool(self.file) and (
+            name == self.file or fnmatchcase(name, str(self.file).replace("**/", "*"))
+        )
+
+    def of_file(self, path: Path) -> Outcome:
+        if self.test is None:
+            return Outcome(True, f"exists ({path.stat().st_size} bytes)")
+        try:
+            # A log with one stray byte still holds its other text.
+            text = read_bytes(path, MAX_TRANSCRIPT_BYTES).decode("utf-8-sig", errors="replace")
+        except InputError as error:
+            return _unreadable(error)
+        return self._of_text(text.replace("\r\n", "\n"))
+
+    def _of_reply(self, reply: str) -> Outcome:
+        text = without_thinking(reply).strip()
+        if not text:
+            return Outcome(False, "there is no reply")
+        is_json = isinstance(self.test, _JsonTest)
+        passed, finding = self._of_text(extract_code(text, "json", "") if is_json else text)
+        return Outcome(passed, f"the reply {finding}")
+
+    def _of_text(self, text: str) -> Outcome:
+        assert self.test is not None
+        try:
+            return self.test(text)
+        except CheckTimedOut:
+            raise
+        except InputError as error:
+            return _unreadable(error)
+
+
+def _unreadable(error: InputError) -> Outcome:
+    return Outcome(False, error.message.partition(". ")[0])
+
+
+def _recorded_reply(folder: Path) -> str:
+    replies = (read_transcript(path).final_text for path in _files(folder, "transcript.*"))
+    return next(filter(None, replies), "")
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:
@@ -95,11 +141,12 @@ def _load_check(name: str, fields: Fields) -> Check:
         if fold_key(key) not in (kind, *_KINDS[kind]):
             known = ", ".join(_KINDS[kind])
             raise fields.error(key, f"`{key}` does not go with `{kind}`. Use only: {known}.")
+    place = "exists" if kind == "exists" else "file"
     return Check(
         name=name,
         line=fields.start_line,
         is_gate=bool(fields.boolean("gate")),
-        file=_pattern(fields, "exists" if kind == "exists" else "file"),
+        file=_pattern(fields, place) if place in fields else None,
         test=_load_test(kind, fields),
     )
 
@@ -115,9 +162,9 @@ def _pattern(fields: Fields, key: str) -> str:
     return str(path)
 
 
-def _load_test(kind: str, fields: Fields) -> Callable[[Path], Outcome]:
+def _load_test(kind: str, fields: Fields) -> Callable[[str], Outcome] | None:
     if kind == "exists":
-        return lambda path: Outcome(True, f"exists ({path.stat().st_size} bytes)")
+        return None
     if kind == "json":
         return _load_json_test(fields)
     typed = fields.required_text(kind)
@@ -131,10 +178,7 @@ def _load_test(kind: str, fields: Fields) -> Callable[[Path], Outcome]:
     return partial(_search, partial(_find_match, fields), typed)
 
 
-def _search(find: Callable[[str], Sequence[int] | None], typed: str, path: Path) -> Outcome:
-    # A log with one stray byte still holds its other text.
-    text = read_bytes(path, MAX_TRANSCRIPT_BYTES).decode("utf-8-sig", errors="replace")
-    text = text.replace("\r\n", "\n")
+def _search(find: Callable[[str], Sequence[int] | None], typed: str, text: str) -> Outcome:
     span = find(text)
     if span is None:
         return Outcome(False, f"has no match for {_quote(typed)}")
@@ -175,9 +219,9 @@ class _JsonTest:
     number: Fraction | None
     tolerance: Fraction | None
 
-    def __call__(self, path: Path) -> Outcome:
+    def __call__(self, text: str) -> Outcome:
         place = ".".join(self.keys)
-        value = read_json(path)
+        value = parse_json(text, place)
         for key in self.keys:
             members = dict(enumerate(value)) if isinstance(value, list) else value
             member = int(key) if isinstance(value, list) and key.isdecimal() else key

@@ -5,6 +5,7 @@ from pathlib import Path
 from benchdb._cards import Card
 from benchdb._core.errors import BenchdbError
 from benchdb._core.reading.files import read_text
+from benchdb._record.checks import load_checks
 from benchdb._record.languages import PROMPT_TEXTS, Language
 
 RESULT_FILE = "result.json"
@@ -35,12 +36,25 @@ def model_prompt(card: Card, language: Language, root: Path) -> str:
 
 def agent_prompt(card: Card, language: Language | None, root: Path) -> str:
     """With a footer that says where the result goes. Only a YAML card has a language."""
-    footer = _text("unattended.md")
-    if language is None:
+    if language is not None:
+        prompt = model_prompt(card, language, root)
+        content = "It must hold the whole program."
+        ending = _text("write_result.md").format(file=language.file, content=content)
+    elif needs_result_file(card):
         content = "It must hold one JSON object, which may be empty if the task names no keys."
-        return f"{card.prompt}\n\n{footer.format(file=RESULT_FILE, content=content)}"
-    footer = footer.format(file=language.file, content="It must hold the whole program.")
-    return f"{model_prompt(card, language, root)}\n\n{footer}"
+        ending = _text("write_result.md").format(file=RESULT_FILE, content=content)
+        prompt = card.prompt
+    else:
+        prompt, ending = card.prompt, _text("reply_last.md")
+    return f"{prompt}\n\n{_text('unattended.md')}\n{ending}"
+
+
+def needs_result_file(card: Card) -> bool:
+    """A one-shot card does, unless its checks of the reply are all that scores it."""
+    if card.kind != "oneshot":
+        return False
+    checks = load_checks(card.fields)
+    return bool(card.fields.get("scorer") or not checks or any(check.file for check in checks))
 
 
 def repair_prompt(fault: str) -> str:

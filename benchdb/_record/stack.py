@@ -77,7 +77,10 @@ def read_stack(root: Path, stack: StackSettings) -> tuple[dict[str, str], list[s
             )
     for name, arguments in stack.commands.items():
         try:
-            versions[name] = _version_in(_output(root, arguments))
+            version = version_in(_output(root, arguments))
+            if version is None:
+                raise _UnknownVersionError("printed no version number or commit")
+            versions[name] = version
         except FileNotFoundError:
             versions[name] = NOT_INSTALLED
             warnings.append(
@@ -115,11 +118,9 @@ def _output(root: Path, arguments: Sequence[str]) -> str:
     return finished.stdout.strip() or finished.stderr.strip()
 
 
-def _version_in(output: str) -> str:
+def version_in(output: str) -> str | None:
     """Only the version is kept, because the rest may name a home folder, a host or a key."""
     first_line = output.partition("\n")[0].strip()
     bare = _BUILD_NUMBER.fullmatch(first_line) or _COMMIT.match(first_line)
     found = bare or _VERSION.search(_PRIVATE_WORD.sub("", output[:4096]))
-    if found is None:
-        raise _UnknownVersionError("printed no version number or commit")
-    return found[0]
+    return found[0] if found else None

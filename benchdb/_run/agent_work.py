@@ -18,7 +18,8 @@ from benchdb._core.reading.json_values import as_number, as_object, as_text
 from benchdb._core.reading.limits import MAX_TYPED_BYTES
 from benchdb._record.checks import Check, CheckTimedOut, load_checks
 from benchdb._record.commands import fill, read_command
-from benchdb._record.prompts import RESULT_FILE
+from benchdb._record.prompts import RESULT_FILE, needs_result_file
+from benchdb._record.replies import without_thinking
 from benchdb._run.attempts import Gate, Metric, Verdict, no_score
 from benchdb._run.sandbox import SETUP_LIMITS, Sandbox, positive, scratch_folder
 
@@ -38,13 +39,16 @@ class ResultTask:
     # A file or folder to lay over the workspace, or a command to run in it.
     solution: Path | Sequence[str] | None
 
-    async def score(self, work: Path, sandbox: Sandbox) -> Verdict:
-        if fault := _result_fault(work):
+    async def score(self, work: Path, reply: str, sandbox: Sandbox) -> Verdict:
+        no_reply = None if without_thinking(reply).strip() else "there is no reply"
+        if fault := _result_fault(work) if needs_result_file(self.card) else no_reply:
             return Verdict(gates=[Gate("finished", False, fault)], failure="no_result", cause=fault)
+        if not self.checks and not self.scorer:
+            return Verdict(is_pending=True)
         gates, metrics = [Gate("finished", True)], []
         for check in self.checks:
             try:
-                passed, evidence = await asyncio.to_thread(check.run, work)
+                passed, evidence = await asyncio.to_thread(check.run, work, reply)
             except CheckTimedOut as error:
                 return no_score("scorer_error", error.message)
             if check.is_gate:
@@ -98,7 +102,7 @@ def run_seconds(card: Card) -> float:
 def load_result_task(card: Card) -> ResultTask:
     fields = card.fields
     checks, scorer = load_checks(fields), read_command(fields, "scorer")
-    if not scorer and all(check.is_gate for check in checks):
+    if checks and not scorer and all(check.is_gate for check in checks):
         raise fields.error("checks", "has only gates, so it can only score 0. Add a metric check.")
     for check in checks:
         if check.name in OWN_GATES:

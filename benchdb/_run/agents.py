@@ -2,12 +2,12 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from benchdb._core.errors import InputError
+from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.folders import is_file_within
 from benchdb._core.processes import Finished, Limits
 from benchdb._core.reading.files import read_text
@@ -15,17 +15,23 @@ from benchdb._core.reading.limits import KB, MAX_TRANSCRIPT_BYTES
 from benchdb._formats.transcripts import Transcript, parse_transcript
 from benchdb._record.commands import fill
 from benchdb._record.prompts import RESULT_FILE, agent_prompt
+from benchdb._record.stack import version_in
+from benchdb._run import deliveries
 from benchdb._run.agent_work import ResultTask, run_seconds
 from benchdb._run.attempts import Attempt, Gate, Verdict, no_score, shortened, transcript
 from benchdb._run.harnesses import Harness
 from benchdb._run.programs import CANNOT_EXECUTE, ProgramTask
-from benchdb._run.sandbox import LaunchError, Sandbox, scratch_folder
-from benchdb._run.secrets import redact, redact_file
+from benchdb._run.rubrics import RubricTask, no_answer
+from benchdb._run.sandbox import SETUP_LIMITS, LaunchError, Sandbox, scratch_folder
+from benchdb._run.secrets import redact
 from benchdb._run.tasks import Task
 from benchdb._run.workspace import Workspace
 
-_API_FAULT = re.compile(
-    r"(?i)\bAPI (?:error|key)|rate.?limit|usage limit|overloaded|unauthorized|stream disconnected"
+# An agent that has used up its turns, money or context has failed. Services fail in too many
+# ways to list, so whatever else ends a transcript is taken for a fault of theirs.
+_OWN_LIMIT = re.compile(
+    r"(?i)max(?:imum)?[ _](?:number of )?(?:turns|budget)|output token maximum"
+    r"|prompt is too long|context[ _](?:window|length)"
 )
 
 
@@ -40,6 +46,28 @@ class Agent:
         values = {"prompt": prompt, "model": self.model, "workdir": work, "run_dir": work}
         return fill(sandbox.resolve(self.harness.command), values)
 
+    async def verify(self, sandbox: Sandbox) -> dict[str, str]:
+        """The agent's version, which is asked for with no key and no network."""
+        harness = self.harness
+        if not harness.version:
+            return {}
+        try:
+            with scratch_folder() as scratch:
+                finished = await sandbox.run(
+                    sandbox.resolve(harness.version),
+                    scratch,
+                    limits=SETUP_LIMITS,
+                    read_only=harness.read_only,
+                    env=harness.fixed_env,
+                )
+            if finished.exit_code != 0:
+                raise LaunchError(f"{finished.last_words.rstrip('.')}.")
+        except LaunchError as error:
+            remedy = "Check it in harnesses.yaml, where `read_only` shows it more folders."
+            raise BenchdbError(f"{harness.name} cannot be run: {error} {remedy}") from error
+        version = version_in(finished.stdout or finished.stderr)
+        return {harness.name: version} if version else {}
+
     async def attempt(self, task: Task, sandbox: Sandbox) -> Attempt:
         language = task.language if isinstance(task, ProgramTask) else None
         prompt = agent_prompt(task.card, language, sandbox.root)
@@ -52,16 +80,16 @@ class Agent:
             work = scratch / "work"
             try:
                 await asyncio.to_thread(self.workspace.export, task.card, scratch)
-                if isinstance(task, ProgramTask):
-                    (work / task.language.file).unlink(missing_ok=True)
-                committed = set(_artifacts(work))
+                if language:
+                    (work / language.file).unlink(missing_ok=True)
+                committed = await asyncio.to_thread(deliveries.snapshot, work)
                 finished = await sandbox.run(
                     self.command(sandbox, prompt, sandbox.place(scratch) / "work"),
                     scratch,
                     limits=limits,
                     network=self.harness.network,
                     read_only=[*self.harness.read_only, *(language.read_only if language else ())],
-                    env=self.harness.env(),
+                    env={**self.harness.fixed_env, **self.harness.env()},
                     stdin="" if "{prompt}" in "".join(self.harness.command) else prompt,
                 )
             except LaunchError as error:
@@ -69,92 +97,93 @@ class Agent:
                 return Attempt(verdict=no_score("harness_error", error), files=transcript(messages))
             hide = partial(redact, secrets=self.harness.secrets())
             finished = replace(finished, stdout=hide(finished.stdout), stderr=hide(finished.stderr))
-            answer = work / (language.file if language else RESULT_FILE)
-            made = [answer, *(path for path in _artifacts(work) if path not in committed)]
             logs = _transcript_files(prompt, finished)
-            artifacts, left_out = self._keep(made, work, logs)
+            artifacts, left_out = await asyncio.to_thread(self._keep, task, work, committed, logs)
             told = parse_transcript(finished.stdout)
-            verdict = await _verdict(task, finished, told, limits, answer, sandbox)
-        return Attempt(
+            has_files = bool(artifacts or left_out)
+            verdict, compared = _cut_short(finished, told, limits, has_files), {}
+            if verdict is None:
+                reply = (told.final_text or "") if _is_json(finished.stdout) else finished.stdout
+                verdict, compared = await _score(task, work, reply, has_files, sandbox)
+        versions = {self.harness.name: told.harness_version, "served_model": told.model}
+        attempt = Attempt(
             verdict=verdict.reworded(hide),
             seconds=finished.seconds,
             tokens_in=told.tokens_in,
+            tokens_cached=told.tokens_cached,
             tokens_out=told.tokens_out,
             cost_usd=told.cost_usd,
             turns=told.turns if _is_json(finished.stdout) else None,
             files={**logs, **artifacts},
-            stack={self.harness.name: told.harness_version} if told.harness_version else {},
+            stack={name: version for name, version in versions.items() if version},
             details={
                 "exit_code": finished.overrun or finished.exit_code,
                 **({"artifacts_left_out": left_out[:100]} if left_out else {}),
+                **{name: hide(text) for name, text in compared.items()},
             },
         )
+        return await task.score(attempt) if isinstance(task, RubricTask) else attempt
 
     def _keep(
-        self, paths: list[Path], work: Path, logs: Mapping[str, str]
+        self, task: Task, work: Path, committed: deliveries.Snapshot, logs: Mapping[str, str]
     ) -> tuple[dict[str, bytes], list[str]]:
-        kept: dict[str, bytes] = {}
-        left_out = []
+        changed = deliveries.changed_files(work, committed)
+        needed: set[str] = set()
+        if isinstance(task, RubricTask):
+            # A judge sees only what is kept.
+            files = deliveries.as_artifacts(work, changed, task.checks)
+            needed = deliveries.deciding_files(files, task.checks)
+        else:
+            answer = task.language.file if isinstance(task, ProgramTask) else RESULT_FILE
+            place = answer if answer == RESULT_FILE or "/" in answer else f"artifacts/{answer}"
+            files = {place: work / answer} if answer in changed else {}
+            files |= {name: work / name for name in changed if name.startswith("artifacts/")}
         capped = (text for name, text in logs.items() if not name.startswith("transcript."))
         room = self.artifact_cap_bytes - sum(len(text.encode()) for text in capped)
-        for path in paths:
-            if is_file_within(str(path), str(work)):
-                name = path.relative_to(work).as_posix()
-                if name != RESULT_FILE and "/" not in name:
-                    name = f"artifacts/{name}"
-                if path.stat().st_size > room:
-                    left_out.append(name)
-                else:
-                    kept[name] = redact_file(path, self.harness.secrets())
-                    room -= len(kept[name])
-        return kept, left_out
+        return deliveries.keep(files, room, self.harness.secrets(), needed)
 
 
-def _artifacts(work: Path) -> Iterator[Path]:
-    """Without dot files, of which .git and .gitignore would steer the user's own checkout."""
-    for path in sorted((work / "artifacts").rglob("*")):
-        if not any(part.startswith(".") for part in path.relative_to(work).parts):
-            yield path
-
-
-async def _verdict(
-    task: Task, finished: Finished, told: Transcript, limits: Limits, answer: Path, sandbox: Sandbox
-) -> Verdict:
-    if finished.overrun:
-        cause = limits.describe(finished.overrun)
-        return Verdict(
-            gates=[Gate("run_budget", False, cause)], failure=finished.overrun, cause=cause
-        )
-    has_answer = is_file_within(str(answer), str(answer.parent))
-    if not has_answer and (fault := _infrastructure_fault(finished, told)):
-        return no_score("harness_error", fault)
-    try:
-        if isinstance(task, ResultTask):
-            verdict = await task.score(answer.parent, sandbox)
-        else:
-            verdict = (await task.execute(_code(answer) if has_answer else "", sandbox)).verdict
-    except LaunchError as error:
-        return no_score("sandbox", error)
-    return replace(verdict, gates=[Gate("run_budget", True), *verdict.gates])
-
-
-def _code(path: Path) -> str:
-    try:
-        return read_text(path)
-    except InputError:
-        return ""
-
-
-def _infrastructure_fault(finished: Finished, told: Transcript) -> str | None:
-    """Why the agent never had its chance. Any other failure is the agent's own."""
-    only_complained = finished.stderr.strip() and not finished.stdout.strip()
-    if finished.exit_code in CANNOT_EXECUTE or (finished.exit_code and only_complained):
-        return finished.last_words
+def _cut_short(
+    finished: Finished, told: Transcript, limits: Limits, has_files: bool
+) -> Verdict | None:
+    """What an agent leaves when its API fails is a draft, and so is not scored."""
     if told.error:
         has_worked = told.tokens_out or any(step.kind == "tool_call" for step in told.steps)
-        if not has_worked or _API_FAULT.search(told.error):
-            return " ".join(told.error.split())[:300]
+        if not (has_worked and _OWN_LIMIT.search(told.error)):
+            return no_score("harness_error", " ".join(told.error.split())[:300])
+    if finished.overrun:
+        cause = limits.describe(finished.overrun)
+        gates = [Gate("run_budget", False, cause)]
+        return Verdict(gates=gates, failure=finished.overrun, cause=cause)
+    only_complained = finished.exit_code and finished.stderr.strip() and not finished.stdout.strip()
+    if not has_files and (only_complained or finished.exit_code in CANNOT_EXECUTE):
+        return no_score("harness_error", finished.last_words)
     return None
+
+
+async def _score(
+    task: Task, work: Path, reply: str, has_files: bool, sandbox: Sandbox
+) -> tuple[Verdict, dict[str, str]]:
+    """With what a program was to print, and did. A rubric is filled in afterwards."""
+    compared: dict[str, str] = {}
+    try:
+        if isinstance(task, RubricTask):
+            verdict = Verdict() if has_files or reply.strip() else no_answer()
+        elif isinstance(task, ResultTask):
+            verdict = await task.score(work, reply, sandbox)
+        else:
+            execution = await task.execute(_code(work, task.language.file), sandbox)
+            verdict, compared = execution.verdict, task.comparison(execution)
+    except LaunchError as error:
+        return no_score("sandbox", error), {}
+    return replace(verdict, gates=[Gate("run_budget", True), *verdict.gates]), compared
+
+
+def _code(work: Path, name: str) -> str:
+    try:
+        return read_text(work / name) if is_file_within(str(work / name), str(work)) else ""
+    except InputError:
+        return ""
 
 
 def _is_json(stdout: str) -> bool:

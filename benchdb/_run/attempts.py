@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from benchdb._core.records import Status
 from benchdb._record.folders import claim_run_folder, write_meta
 
 _KEPT_CHARACTERS = 16_000
@@ -30,6 +31,14 @@ class Metric:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Sheet:
+    """What a rubric's checks awarded."""
+
+    points: float
+    max_points: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:
     gates: Sequence[Gate] = ()
     metrics: Sequence[Metric] = ()
@@ -38,11 +47,21 @@ class Verdict:
     cause: str | None = None
     # The infrastructure gave no valid score.
     is_error: bool = False
+    # A judge or a person has yet to score it.
+    is_pending: bool = False
+    # For a card with a rubric, in place of gates and metrics.
+    sheet: Sheet | None = None
+
+    @property
+    def status(self) -> Status:
+        return "error" if self.is_error else "pending" if self.is_pending else "scored"
 
     @property
     def score(self) -> float | None:
-        if self.is_error:
+        if self.status != "scored":
             return None
+        if self.sheet:
+            return round(100 * self.sheet.points / self.sheet.max_points, 2)
         if not self.metrics or not all(gate.passed for gate in self.gates):
             return 0.0
         return round(100 * fmean(metric.value for metric in self.metrics), 2)
@@ -69,6 +88,7 @@ class Attempt:
     verdict: Verdict
     seconds: float | None = None
     tokens_in: int | None = None
+    tokens_cached: int | None = None
     tokens_out: int | None = None
     cost_usd: float | None = None
     turns: int | None = None
@@ -93,11 +113,18 @@ def shortened(output: str, most: int = _KEPT_CHARACTERS) -> str:
     return f"{output[: most // 2]}\n[{left_out} characters left out]\n{output[-(most // 2) :]}"
 
 
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        (folder / name).write_bytes(data)
+
+
 def write_run(runs: Path, head: Mapping[str, Any], attempt: Attempt) -> Path:
     """head is how meta.yaml starts. It is written last, so no reader meets half a run."""
     verdict = attempt.verdict
     files = dict(attempt.files)
-    if not verdict.is_error:
+    if verdict.status == "scored" and not verdict.sheet:
         files["score.json"] = json.dumps(_score_document(head, verdict), indent=2) + "\n"
     folder = claim_run_folder(
         runs,
@@ -107,10 +134,7 @@ def write_run(runs: Path, head: Mapping[str, Any], attempt: Attempt) -> Path:
         harness=head["harness"],
     )
     try:
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            data = content.encode(errors="replace") if isinstance(content, str) else content
-            (folder / name).write_bytes(data)
+        write_files(folder, files)
         write_meta(folder, _meta(head, attempt))
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
@@ -119,25 +143,34 @@ def write_run(runs: Path, head: Mapping[str, Any], attempt: Attempt) -> Path:
 
 
 def _meta(head: Mapping[str, Any], attempt: Attempt) -> dict[str, Any]:
-    verdict = attempt.verdict
-    is_unfinished = any(gate.name == "finished" and not gate.passed for gate in verdict.gates)
+    verdict, sheet = attempt.verdict, attempt.verdict.sheet
+    status: str = verdict.status
+    score: object = verdict.score
+    if status == "scored":
+        is_unfinished = any(gate.name == "finished" and not gate.passed for gate in verdict.gates)
+        status = "failed" if is_unfinished or (sheet and verdict.failure) else "complete"
+    if sheet and status == "complete":
+        score = {"machine": sheet.points, "judged": 0, "total": sheet.points}
+    elif sheet:
+        score = None
     return {
         "format_version": 1,
         **head,
-        "kind": "oneshot",
+        **({} if sheet or verdict.is_pending else {"kind": "oneshot"}),
         "stack": {**head["stack"], **attempt.stack},
         **attempt.details,
         "run": {
             "wall_seconds": None if attempt.seconds is None else round(attempt.seconds, 4),
             "tokens_in": attempt.tokens_in,
+            **({} if attempt.tokens_cached is None else {"tokens_cached": attempt.tokens_cached}),
             "tokens_out": attempt.tokens_out,
             "cost_usd": attempt.cost_usd,
             "turns": attempt.turns,
         },
-        "status": "error" if verdict.is_error else "failed" if is_unfinished else "complete",
+        "status": status,
         "error_category": verdict.failure or "none",
         "reason": verdict.reason,
-        "score": verdict.score,
+        "score": score,
     }
 
 

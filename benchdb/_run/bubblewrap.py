@@ -1,6 +1,7 @@
 """The bubblewrap arguments for a view of the system's programs and of nothing personal."""
 
 import os
+import shutil
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,13 +54,16 @@ def wrap(
     for folder in filter(_is_system, private):
         arguments += ["--tmpfs", str(folder)]
     arguments += ["--proc", "/proc", "--dev", "/dev"]
-    for name, place in (("tmp", "/tmp"), ("tmp", "/dev/shm"), ("work", INSIDE / "work")):
-        arguments += ["--bind", str(scratch / name), str(place)]
+    for place in ("/tmp", "/dev/shm"):
+        arguments += ["--bind", str(scratch / "tmp"), place]
+    for name in ("work", "home"):
+        arguments += ["--bind", str(scratch / name), str(INSIDE / name)]
     arguments += _show(scratch / "card", INSIDE / "card")
 
     program = Path(command[0])
     python = base_python()
-    env: dict[str, str] = {}
+    # Codex makes none of its helper programs in a home that lies within /tmp.
+    env = {"HOME": str(INSIDE / "home")}
     search_path = list(_SYSTEM_PATH)
     if not _is_system(python):
         # Moved, because it often lies in the home folder, whose name tracebacks would give away.
@@ -71,8 +75,10 @@ def wrap(
         if sysconfig.get_config_var("Py_ENABLE_SHARED"):
             env["LD_LIBRARY_PATH"] = str(_PYTHON_HOME / "lib")
 
-    own = [] if program.is_relative_to(INSIDE) else list(_installation(program))
-    named = [Path(part) for part in command[1:] if os.path.isabs(part) and os.path.isfile(part)]
+    programs = [] if program.is_relative_to(INSIDE) else [program, *_node_for(program)]
+    own = [path for each in programs for path in _installation(each)]
+    files = [Path(part) for part in command[1:] if os.path.isabs(part) and os.path.isfile(part)]
+    named = [_packages(path) or path for path in files]
     shown = [
         path
         for path in dict.fromkeys([*read_only, *own, *named])
@@ -99,14 +105,24 @@ def _outermost(paths: Sequence[Path]) -> Iterable[Path]:
     return (path for path in paths if not any(parent in paths for parent in path.parents))
 
 
+def _packages(path: Path) -> Path | None:
+    """The outermost node_modules that holds a file, in which Node finds what the file needs."""
+    return next((each for each in reversed(path.parents) if each.name == "node_modules"), None)
+
+
+def _node_for(program: Path) -> list[Path]:
+    """Node itself often lies in the home folder, where a version manager put it."""
+    node = shutil.which("node") if _packages(program.resolve()) else None
+    return [Path(os.path.abspath(node))] if node else []
+
+
 def _installation(program: Path) -> Iterator[Path]:
     """What a program needs: each link on the way to it, with the lib beside a bin."""
     for _ in range(_MOST_LINKS):
         prefix = program.parent.parent
         if program.parent.name == "bin" and prefix != Path.home():
             yield from (prefix / part for part in _INSTALLATION_PARTS)
-        else:
-            yield program
+        yield _packages(program) or program
         if not program.is_symlink():
             return
         program = Path(os.path.normpath(program.parent / program.readlink()))

@@ -1,80 +1,151 @@
-"""Asks an endpoint for a program, and scores it."""
+"""Puts a card to an endpoint, and scores the reply."""
 
+import asyncio
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
-from benchdb._record.prompts import model_prompt, repair_prompt
-from benchdb._run.attempts import Attempt, no_score, shortened, transcript
+from benchdb._record.prompts import RESULT_FILE, model_prompt, needs_result_file, repair_prompt
+from benchdb._record.replies import extract_code, marked_block, without_thinking
+from benchdb._run.agent_work import ResultTask
+from benchdb._run.attempts import Attempt, Verdict, no_score, shortened, transcript, write_files
+from benchdb._run.deliveries import is_reserved
 from benchdb._run.endpoints import Endpoint, EndpointError, Reply
 from benchdb._run.profiles import Profile
 from benchdb._run.programs import Execution, ProgramTask
-from benchdb._run.replies import extract_code
-from benchdb._run.sandbox import LaunchError, Sandbox
+from benchdb._run.rubrics import RubricTask, no_answer
+from benchdb._run.sandbox import LaunchError, Sandbox, scratch_folder
+from benchdb._run.tasks import Task
+from benchdb._run.workspace import Workspace
 
+FILTERED = "content_filter"
 _FAULT_CHARACTERS = 2000
 
 
-async def complete(
-    task: ProgramTask,
-    endpoint: Endpoint,
-    sandbox: Sandbox,
-    *,
-    may_repair: bool,
-    tell: Callable[[str], None],
-) -> Attempt:
-    language = task.language
-    conversation = [{"role": "user", "content": model_prompt(task.card, language, sandbox.root)}]
-    messages: list[dict[str, Any]] = [*conversation]
-    files: dict[str, str | bytes] = {}
-    replies: list[Reply] = []
-    executions: list[Execution] = []
-    try:
-        while True:
-            reply = await endpoint.chat_with_retries(conversation, tell)
-            replies.append(reply)
-            messages.append(assistant_message(reply))
-            code = extract_code(reply.text, language.key, language.file)
-            if code:
-                files[f"artifacts/{language.file}"] = code
-            execution = await task.execute(code, sandbox)
-            executions.append(execution)
-            messages += execution.messages(language)
-            verdict = execution.verdict
-            if verdict.failure and reply.is_truncated:
-                verdict = replace(verdict, cause=f"{verdict.cause} (the reply hit its token limit)")
-            if not verdict.failure or not may_repair or len(replies) > 1:
-                break
-            request = {"role": "user", "content": repair_prompt(_fault(execution))}
-            conversation += [{"role": "assistant", "content": reply.text}, request]
-            messages.append(request)
-    except (EndpointError, LaunchError) as error:
-        verdict = no_score("api_error" if isinstance(error, EndpointError) else "sandbox", error)
-        messages.append({"role": "error", "content": str(error)})
+class Conversation:
+    """One attempt through an endpoint."""
 
-    profile = endpoint.profile
-    tokens_in = _total(reply.tokens_in for reply in replies)
-    tokens_out = _total(reply.tokens_out for reply in replies)
-    details: dict[str, Any] = {}
-    if not verdict.is_error:
-        details["truncated"] = replies[-1].is_truncated
-        details["first_attempt_ok"] = not executions[0].verdict.failure
-        details["repair_used"] = len(replies) > 1
-        details["repair_ok"] = len(replies) > 1 and not verdict.failure
-    timed: Sequence[Reply | Execution] = [*replies, *executions]
-    return Attempt(
-        verdict=verdict,
-        seconds=None if verdict.is_error else sum(part.seconds for part in timed),
-        tokens_in=tokens_in,
-        tokens_out=tokens_out,
-        cost_usd=profile.cost_usd(tokens_in, tokens_out),
-        turns=len(replies) or None,
-        files={**files, **transcript(messages)},
-        stack={**request_settings(profile), **(await endpoint.versions() if replies else {})},
-        details=details,
-    )
+    def __init__(self, endpoint: Endpoint, sandbox: Sandbox, tell: Callable[[str], None]) -> None:
+        self._endpoint = endpoint
+        self._sandbox = sandbox
+        self._tell = tell
+        self._sent: list[dict[str, str]] = []
+        # The transcript, which also holds reasoning and what programs printed.
+        self._messages: list[dict[str, Any]] = []
+        self._replies: list[Reply] = []
+        self._executions: list[Execution] = []
+        self._files: dict[str, str] = {}
+        self._details: dict[str, Any] = {}
+
+    async def attempt(
+        self, task: Task, workspace: Workspace | None, *, may_repair: bool
+    ) -> Attempt:
+        try:
+            if isinstance(task, ProgramTask):
+                verdict = await self._program(task, may_repair)
+            else:
+                verdict = await self._answer(task, workspace)
+        except EndpointError as error:
+            verdict = no_score(FILTERED if error.fault == "filtered" else "api_error", error)
+            if error.reply:
+                self._note(error.reply)
+            self._messages.append({"role": "error", "content": str(error)})
+        except LaunchError as error:
+            verdict = no_score("sandbox", error)
+            self._messages.append({"role": "error", "content": str(error)})
+        attempt = await self._summed_up(verdict)
+        return await task.score(attempt) if isinstance(task, RubricTask) else attempt
+
+    async def _ask(self, prompt: str) -> str:
+        self._sent.append({"role": "user", "content": prompt})
+        self._messages.append(self._sent[-1])
+        reply = await self._endpoint.chat_with_retries(self._sent, self._tell)
+        self._sent.append({"role": "assistant", "content": reply.text})
+        self._note(reply)
+        return reply.text
+
+    def _note(self, reply: Reply) -> None:
+        self._replies.append(reply)
+        self._messages.append(assistant_message(reply))
+
+    async def _program(self, task: ProgramTask, may_repair: bool) -> Verdict:
+        first = last = await self._try(
+            task, model_prompt(task.card, task.language, self._sandbox.root)
+        )
+        if first.verdict.failure and may_repair:
+            last = await self._try(task, repair_prompt(_fault(first)))
+        self._details = {
+            "first_attempt_ok": not first.verdict.failure,
+            "repair_used": last is not first,
+            "repair_ok": last is not first and not last.verdict.failure,
+            **task.comparison(last),
+        }
+        return last.verdict
+
+    async def _try(self, task: ProgramTask, prompt: str) -> Execution:
+        language = task.language
+        code = extract_code(await self._ask(prompt), language.key, language.file)
+        if code:
+            self._files[f"artifacts/{language.file}"] = code
+        execution = await task.execute(code, self._sandbox)
+        self._executions.append(execution)
+        self._messages += execution.messages(language)
+        return execution
+
+    async def _answer(self, task: ResultTask | RubricTask, workspace: Workspace | None) -> Verdict:
+        reply = await self._ask(task.card.prompt)
+        self._files = _files_in(reply, task)
+        if isinstance(task, RubricTask):
+            return Verdict() if without_thinking(reply).strip() else no_answer()
+        with scratch_folder() as scratch:
+            if task.scorer and workspace:
+                await asyncio.to_thread(workspace.export, task.card, scratch)
+            write_files(scratch / "work", self._files)
+            return await task.score(scratch / "work", reply, self._sandbox)
+
+    async def _summed_up(self, verdict: Verdict) -> Attempt:
+        profile, replies = self._endpoint.profile, self._replies
+        tokens_in = _total(reply.tokens_in for reply in replies)
+        tokens_out = _total(reply.tokens_out for reply in replies)
+        tokens_cached = _total(reply.tokens_cached for reply in replies)
+        seconds, details = None, {}
+        if not verdict.is_error:
+            seconds = sum(r.seconds for r in replies) + sum(e.seconds for e in self._executions)
+            details = {"truncated": replies[-1].is_truncated, **self._details}
+            if verdict.failure and replies[-1].is_truncated:
+                verdict = replace(verdict, cause=f"{verdict.cause} (the reply hit its token limit)")
+        versions = await self._endpoint.versions() if replies else {}
+        return Attempt(
+            verdict=verdict,
+            seconds=seconds,
+            tokens_in=tokens_in,
+            tokens_cached=tokens_cached,
+            tokens_out=tokens_out,
+            cost_usd=profile.cost_usd(tokens_in, tokens_out, tokens_cached),
+            turns=len(replies) or None,
+            files={**self._files, **transcript(self._messages)},
+            stack={**request_settings(profile), **served_model(replies), **versions},
+            details=details,
+        )
+
+
+def _files_in(reply: str, task: ResultTask | RubricTask) -> dict[str, str]:
+    """A model cannot save the files that a card looks for, so its code blocks stand for them.
+
+    One block is one file: it does not also pass for a second of the same type.
+    """
+    files = {}
+    if needs_result_file(task.card) and (result := extract_code(reply, "json", RESULT_FILE)):
+        files[RESULT_FILE] = result
+    for pattern in filter(None, (check.file for check in task.checks)):
+        name = pattern.replace("**/", "").replace("*", "reply")
+        is_taken = PurePosixPath(name).suffix in {PurePosixPath(each).suffix for each in files}
+        if not is_taken and not is_reserved(name) and (block := marked_block(reply, name)):
+            files[name] = block
+    return files
 
 
 def assistant_message(reply: Reply) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """harnesses.yaml: how each headless agent is started."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError
@@ -13,15 +13,19 @@ from benchdb._run.sandbox import positive
 
 _NAMES = ("harnesses.yaml", "harnesses.yml")
 # `transcript` is taken for other tools' sake: a transcript's form is told by its content.
-_KEYS = ("command", "env", "network", "read_only", "memory_mb", "transcript")
+_KEYS = ("command", "version", "env", "set_env", "network", "read_only", "memory_mb", "transcript")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Harness:
     name: str
     command: Sequence[str]
+    # A command that prints the agent's version.
+    version: Sequence[str] = ()
     # The only variables that are passed on.
     variables: Sequence[str] = ()
+    # Settings that are no secret.
+    fixed_env: Mapping[str, str] = field(default_factory=dict)
     # An agent has to reach its model.
     network: bool = True
     read_only: Sequence[Path] = ()
@@ -37,8 +41,17 @@ class Harness:
         return [value for value in self.env().values() if not os.path.exists(value)]
 
 
+def has_harness(root: Path, name: str) -> bool:
+    path = _path(root)
+    return path is not None and name.lower() in map(str.lower, load_yaml(path))
+
+
+def _path(root: Path) -> Path | None:
+    return next((root / file for file in _NAMES if (root / file).exists()), None)
+
+
 def find_harness(root: Path, name: str) -> Harness:
-    path = next((root / file for file in _NAMES if (root / file).exists()), None)
+    path = _path(root)
     if path is None:
         raise BenchdbError(
             f"There is no harnesses.yaml in {root}. Write one, with lines such as "
@@ -60,10 +73,18 @@ def find_harness(root: Path, name: str) -> Harness:
     variables = fields.names("env")
     if not all(variable.isidentifier() for variable in variables):
         raise fields.error("env", "`env` lists the names of variables, never their values.")
+    fixed = fields.section("set_env")
+    fixed_env = {variable: fixed.verbatim(variable) or "" for variable in fixed}
+    if not all(name.isidentifier() and "\0" not in text for name, text in fixed_env.items()):
+        raise fields.error("set_env", "`set_env` takes lines such as `DISABLE_TELEMETRY: 1`.")
+    # Codex's transcript does not give its version.
+    asked = [command[0], "--version"] if Path(command[0]).name == "codex" else []
     return Harness(
         name=typed,
         command=command,
+        version=read_command(fields, "version") or asked,
         variables=variables,
+        fixed_env=fixed_env,
         network=fields.boolean("network") is not False,
         read_only=read_paths(fields, "read_only", root),
         memory_mb=int(positive(fields, "memory_mb", 8192)),

@@ -5,6 +5,7 @@ import shutil
 import time
 from pathlib import Path
 
+from benchdb._core.reading.files import read_text
 from benchdb._run.agent_work import ResultTask, run_seconds
 from benchdb._run.attempts import Attempt, Gate, Verdict, no_score, transcript
 from benchdb._run.programs import ProgramTask
@@ -24,6 +25,7 @@ async def run_oracle(task: Task, sandbox: Sandbox, workspace: Workspace | None) 
             messages += execution.messages(task.language)
         else:
             assert workspace is not None
+            assert isinstance(task, ResultTask)
             verdict = await _solve(task, sandbox, workspace)
     except LaunchError as error:
         verdict = no_score("sandbox", error)
@@ -32,13 +34,15 @@ async def run_oracle(task: Task, sandbox: Sandbox, workspace: Workspace | None) 
 
 async def _solve(task: ResultTask, sandbox: Sandbox, workspace: Workspace) -> Verdict:
     with scratch_folder() as scratch:
-        work = scratch / "work"
+        work, reply = scratch / "work", ""
         await asyncio.to_thread(workspace.export, task.card, scratch)
         if isinstance(task.solution, Path):
             if task.solution.is_dir():
                 shutil.copytree(task.solution, work, dirs_exist_ok=True)
             else:
                 shutil.copy(task.solution, work)
+                # For a check of the reply, a file's text or a command's output stands as one.
+                reply = read_text(task.solution) if any(not c.file for c in task.checks) else ""
         elif task.solution:
             finished = await task.run_beside_card(task.solution, work, sandbox)
             if finished.overrun or finished.seconds > run_seconds(task.card):
@@ -48,4 +52,5 @@ async def _solve(task: ResultTask, sandbox: Sandbox, workspace: Workspace) -> Ve
             if finished.exit_code != 0:
                 gates = [Gate("finished", False, finished.last_words)]
                 return Verdict(gates=gates, failure="runtime_error", cause=finished.last_words)
-        return await task.score(work, sandbox)
+            reply = finished.stdout
+        return await task.score(work, reply, sandbox)

@@ -8,6 +8,7 @@ from typing import Any
 import httpx
 
 from benchdb._core.errors import BenchdbError
+from benchdb._core.prices import Price
 from benchdb._core.reading.fields import Fields, fold_key
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.settings import Settings
@@ -15,7 +16,7 @@ from benchdb._core.settings import Settings
 PROVIDERS = {fold_key(name): name for name in ("openai_compatible", "openai_responses", "ollama")}
 # What the vendors' own clients allow, as a reasoning model may think for minutes.
 _DEFAULT_TIMEOUT_SECONDS = 600
-_PRICE_KEYS = ("input_usd_per_million", "output_usd_per_million")
+_PRICE_KEYS = ("input_usd_per_million", "output_usd_per_million", "cached_input_usd_per_million")
 _KEYS = (
     "provider",
     "base_url",
@@ -55,8 +56,7 @@ class Profile:
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     timeout_seconds: float = _DEFAULT_TIMEOUT_SECONDS
     retries: int = 3
-    # Dollars for a million tokens in, and out.
-    prices: tuple[float, float] | None = None
+    price: Price | None = None
     roles: Sequence[str] = ()
     embedding_model: str | None = None
     embedding_dims: int | None = None
@@ -75,15 +75,15 @@ class Profile:
         return key
 
     def with_model(self, model: str) -> "Profile":
-        """The prices are those of the profile's own model."""
-        return self if model == self.model else replace(self, model=model, prices=None)
+        """The price is that of the profile's own model."""
+        return self if model == self.model else replace(self, model=model, price=None)
 
     def cost_usd(
         self, tokens_in: int | None, tokens_out: int | None, tokens_cached: int | None = None
     ) -> float | None:
-        if self.prices is None or tokens_in is None or tokens_out is None:
+        if self.price is None or tokens_in is None or tokens_out is None:
             return None
-        return round((tokens_in * self.prices[0] + tokens_out * self.prices[1]) / 1e6, 10)
+        return self.price.cost_usd(tokens_in, tokens_cached, tokens_out)
 
 
 def find_profile(settings: Settings, name: str) -> Profile:
@@ -122,13 +122,14 @@ def load_profile(name: str, fields: Fields) -> Profile:
     for key in (limit_name, "embedding_dims", "request_timeout_seconds"):
         if (value := fields.number(key)) is not None and value <= 0:
             raise fields.error(key, f"`{key}` must be above 0. Correct it, or leave it out.")
+    model = fields.required_text("model", "embedding_model")
     base_url, api_version = _address(fields)
     return Profile(
         name=name,
         provider=PROVIDERS[fold_key(provider)],
         base_url=base_url,
         api_version=api_version,
-        model=fields.required_text("model", "embedding_model"),
+        model=model,
         api_key_env=variable,
         api_key=fields.text("api_key"),
         temperature=fields.number("temperature"),
@@ -137,7 +138,7 @@ def load_profile(name: str, fields: Fields) -> Profile:
         extra_body=fields.section("extra_body").to_data(as_typed=False),
         timeout_seconds=fields.number("request_timeout_seconds") or _DEFAULT_TIMEOUT_SECONDS,
         retries=3 if retries is None else retries,
-        prices=_prices(fields),
+        price=_price(fields, model),
         roles=fields.names("roles"),
         embedding_model=fields.text("embedding_model"),
         embedding_dims=fields.integer("embedding_dims"),
@@ -168,11 +169,11 @@ def _address(fields: Fields) -> tuple[str, str | None]:
     return base, url.params.get("api-version")
 
 
-def _prices(fields: Fields) -> tuple[float, float] | None:
-    price_in, price_out = (fields.dollars(key) for key in _PRICE_KEYS)
-    if price_in is None and price_out is None:
+def _price(fields: Fields, model: str) -> Price | None:
+    price_in, price_out, cached = prices = [fields.dollars(key) for key in _PRICE_KEYS]
+    if set(prices) == {None}:
         return None
-    if price_in is None or price_out is None or min(price_in, price_out) < 0:
+    if price_in is None or price_out is None or min(price_in, price_out, cached or 0) < 0:
         message = "a cost needs both `{}` and `{}`, each 0 or more. Set them.".format(*_PRICE_KEYS)
         raise fields.error(_PRICE_KEYS[0], message)
-    return price_in, price_out
+    return Price(model, "", price_in, price_in if cached is None else cached, price_out)

@@ -16,6 +16,7 @@ from benchdb._run.attempts import Gate, Metric, Verdict, shortened
 from benchdb._run.sandbox import SETUP_LIMITS, LaunchError, Sandbox, scratch_folder
 
 _GATES = ("has_code", "compiles", "runs")
+_ANSWER_CHARACTERS = 4000
 # What a shell or the loader exits with when a program cannot be run at all.
 CANNOT_EXECUTE = (126, 127)
 
@@ -26,6 +27,8 @@ class Execution:
     seconds: float = 0
     # What the compiler or the program printed.
     output: str = ""
+    # The program's standard output; None where it never ran.
+    answer: str | None = None
 
     def messages(self, language: Language) -> list[dict[str, Any]]:
         if not self.seconds:
@@ -72,7 +75,16 @@ class ProgramTask:
             verdict = failed("runs", kind, finished.last_words)
         else:
             verdict = _compared(finished.stdout, self.expected_stdout)
-        return _execution(verdict, finished)
+        return replace(_execution(verdict, finished), answer=finished.stdout)
+
+    def comparison(self, execution: Execution) -> dict[str, str]:
+        """The right answer and the one given, as they were compared, for meta.yaml."""
+        texts = {"expected": self.expected_stdout, "answer": execution.answer}
+        return {
+            name: shortened("\n".join(_lines(text)), _ANSWER_CHARACTERS)
+            for name, text in texts.items()
+            if text is not None
+        }
 
     def write_files(self, folder: Path, more: Mapping[str, str]) -> None:
         for name, content in {**self.files, **more}.items():

@@ -3,19 +3,21 @@
 import datetime as dt
 import fcntl
 import json
+import os
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError, InputError
-from benchdb._core.reading.fields import Fields, load_yaml
+from benchdb._core.reading.fields import load_yaml
 from benchdb._record.folders import slug
+from benchdb._record.recorded import Trees
+from benchdb._run.agenda import Agenda
 from benchdb._run.completions import fingerprint
-from benchdb._run.plan import Plan
-from benchdb._run.tasks import Task
+from benchdb._run.summary import RunSummary, score_of
 
 _NOTES = Path(".benchdb-cache", "unfinished")
 
@@ -35,14 +37,14 @@ def new_batch_name(prefix: str) -> str:
     return f"{prefix}-{dt.datetime.now(dt.UTC):%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
 
 
-def find_batch(plan: Plan) -> Batch:
+def find_batch(agenda: Agenda) -> Batch:
     """The batch that was asked for, else the one that this same call left unfinished."""
-    call = [plan.model, plan.harness, plan.profile, plan.request.batch]
-    tasks = sorted(_task_key(plan, task) for task in plan.tasks)
-    note = plan.sandbox.root / _NOTES / fingerprint(json.dumps([call, tasks]))
-    earlier = note.read_text(encoding="utf-8") if plan.entrant and note.is_file() else None
-    name = plan.request.batch or earlier
-    return Batch(name or new_batch_name("run" if plan.entrant else "oracle"), bool(name), note)
+    call = [agenda.request.batch, sorted((entry.who, entry.what) for entry in agenda.entries)]
+    note = agenda.root / _NOTES / fingerprint(json.dumps(call))
+    if agenda.is_oracle:
+        return Batch(agenda.request.batch or new_batch_name("oracle"), False, note)
+    name = agenda.request.batch or (note.read_text(encoding="utf-8") if note.is_file() else None)
+    return Batch(name or new_batch_name("run"), bool(name), note)
 
 
 @contextmanager
@@ -62,22 +64,29 @@ def holding(batch: Batch) -> Iterator[None]:
         yield
 
 
-def scored_runs(plan: Plan, batch: Batch) -> list[list[tuple[Path, Fields]]]:
-    """For each task, its finished runs in the batch. An error is no finished run."""
+def finished_runs(agenda: Agenda, batch: Batch) -> list[list[RunSummary]]:
+    """For each entry, its runs in the batch. A pending run is finished, and an error is not."""
     found = defaultdict(list)
-    pattern = f"*/*_{slug(plan.model)}_{slug(plan.harness)}*/meta.yaml"
-    wanted = [batch.name, plan.model, plan.harness, plan.profile]
-    for path in sorted(plan.runs.glob(pattern)) if batch.may_have_runs and plan.entrant else ():
-        try:
+    trees = Trees(agenda.root)
+    entrants = {entry.who for entry in agenda.entries} if batch.may_have_runs else set()
+    patterns = {f"*/*_{slug(model)}_{slug(harness)}*/meta.yaml" for model, harness, _ in entrants}
+    for path in sorted({path for pattern in patterns for path in agenda.runs.glob(pattern)}):
+        with suppress(InputError):
             meta = load_yaml(path)
-            names = [meta.text(key) for key in ("batch", "model", "harness", "profile")]
-            if names == wanted and meta.number("score") is not None:
-                keys = ("suite", "benchmark", "card_hash", "variant")
-                found[tuple(meta.text(key) or "" for key in keys)].append((path.parent, meta))
-        except InputError:
-            continue
-    return [found[_task_key(plan, task)] for task in plan.tasks]
-
-
-def _task_key(plan: Plan, task: Task) -> tuple[str, ...]:
-    return task.card.suite or "", task.card.id, task.card.card_hash, plan.variant(task)
+            if meta.text("batch") != batch.name:
+                continue
+            run, _ = trees.open(path.parent).read()
+            if run.status != "error":
+                keys = ("model", "harness", "profile", "suite", "benchmark", "card_hash", "variant")
+                reason = meta.text("reason")
+                summary = RunSummary(
+                    path=os.path.relpath(path.parent, agenda.root),
+                    status=run.status,
+                    score=score_of(run),
+                    failure=reason and meta.text("error_category"),
+                    reason=reason,
+                    cost_usd=run.cost_usd,
+                    is_new=False,
+                )
+                found[tuple(meta.text(key) or "" for key in keys)].append(summary)
+    return [found[(*entry.who, *entry.what)] for entry in agenda.entries]

@@ -1,6 +1,7 @@
 """Where model-written code runs: bubblewrap, a container command, or, by flag, nowhere safe."""
 
 import os
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ _CLEAN_ENV = {"LANG": "C.UTF-8", "TZ": "UTC", "PYTHONHASHSEED": "0", "NO_COLOR":
 # What the client of a container engine needs to find that engine.
 _ENGINE_ENV = ("HOME", "XDG_RUNTIME_DIR", "DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST")
 _ENGINE_FAILED = 125
+_NPM_PROGRAMS = "node_modules/.bin"
 SETUP_LIMITS = Limits(seconds=120, memory_mb=4096, output_kb=1024)
 _WAYS_OUT = (
     "Install bubblewrap, or set `sandbox.command` in benchdb.yml to a container command. "
@@ -35,11 +37,11 @@ class LaunchError(BenchdbError):
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Holds work/, where a command starts, and tmp/, its home."""
+    """Holds work/, where a command starts, home/ and tmp/."""
     with tempfile.TemporaryDirectory(prefix="benchdb-", ignore_cleanup_errors=True) as name:
         scratch = Path(name).resolve()
-        (scratch / "work").mkdir()
-        (scratch / "tmp").mkdir()
+        for part in ("work", "home", "tmp"):
+            (scratch / part).mkdir()
         yield scratch
 
 
@@ -67,7 +69,7 @@ class Sandbox:
             program = str(bubblewrap.base_python())
         elif "/" in program or "{" in program:
             program = self._in_tree(program)
-        elif found := shutil.which(program):
+        elif found := shutil.which(program) or shutil.which(self.root / _NPM_PROGRAMS / program):
             program = os.path.abspath(found)
         else:
             raise LaunchError(f"{program} is not on PATH. Install it, or give its full path.")
@@ -119,6 +121,10 @@ class Sandbox:
             "network": "host" if network else "none",
             "memory_mb": limits.memory_mb,
         }
+        if env and self.kind == "container":
+            command = _with_variables(command, env, scratch)
+            # The container command may also name one itself, as in `-e NAME`.
+            env = {name: value for name, value in env.items() if name not in _ENGINE_ENV}
         wrapped, own_env = self._wrap(command, scratch, values, network, read_only)
         finished = None
         try:
@@ -156,8 +162,8 @@ class Sandbox:
             env = {name: os.environ[name] for name in _ENGINE_ENV if name in os.environ}
             return [*fill(self.container, values), *command], {**env, "PATH": path}
         if self.kind == "none":
-            home = str(scratch / "tmp")
-            return list(command), {"PATH": path, "HOME": home, "TMPDIR": home}
+            places = {"HOME": str(scratch / "home"), "TMPDIR": str(scratch / "tmp")}
+            return list(command), {"PATH": path, **places}
         arguments, env = bubblewrap.wrap(
             [str(bubblewrap.INSIDE / "work" / command[0]), *command[1:]],
             scratch=scratch,
@@ -165,13 +171,24 @@ class Sandbox:
             read_only=[*self.read_only, *read_only],
             private=[Path.home(), self.root],
         )
-        return [shutil.which("bwrap") or "bwrap", *arguments], {**env, "HOME": "/tmp"}
+        return [shutil.which("bwrap") or "bwrap", *arguments], env
 
     def _failed_to_launch(self, finished: Finished) -> bool:
         if self.kind == "container":
             return finished.exit_code == _ENGINE_FAILED
         is_from_bwrap = finished.stderr.startswith("bwrap: ") and not finished.stdout
         return self.kind == "bubblewrap" and finished.exit_code == 1 and is_from_bwrap
+
+
+def _with_variables(command: Sequence[str], env: Mapping[str, str], scratch: Path) -> list[str]:
+    """No engine passes variables on unasked, and in its arguments any user could read them.
+
+    So they go through the mounted folder, in a file that is emptied before the command starts.
+    """
+    lines = (f"export {name}={shlex.quote(value)}\n" for name, value in env.items())
+    (scratch / "variables").write_bytes(os.fsencode("".join(lines)))
+    file = str(bubblewrap.INSIDE / "variables")
+    return ["/bin/sh", "-c", '. "$0" && : >"$0" && exec "$@"', file, *command]
 
 
 def load_sandbox(root: Path, settings: Settings, *, is_waived: bool) -> Sandbox:

@@ -1,20 +1,22 @@
 """What one call of `benchdb run` did, and how that is printed."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from benchdb._core.records import Run, Status
 from benchdb._core.text_tables import markdown, plain, table
-from benchdb._core.wording import dollars
+from benchdb._core.wording import count, dollars
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class RunSummary:
     # Relative to the tree.
     path: str
-    # None for an error.
+    status: Status
+    # None unless it is scored.
     score: float | None
     failure: str | None
     reason: str | None
@@ -22,11 +24,21 @@ class RunSummary:
     # False for a run that an earlier call made.
     is_new: bool
 
+    @property
+    def result(self) -> str:
+        return self.status if self.score is None else f"{self.score:g}"
+
 
 @dataclass(slots=True, kw_only=True)
 class CardSummary:
+    """One model's runs of one card."""
+
     card: str
     variant: str
+    model: str
+    harness: str
+    # The endpoint's address, or the agent's command.
+    target: str | None
     # Unverified: it has no reference solution. Unchecked: it has one, which was not run.
     oracle: Literal["sound", "broken", "unverified", "unchecked"]
     problem: str | None = None
@@ -34,78 +46,125 @@ class CardSummary:
     runs: list[RunSummary]
 
     @property
-    def scores(self) -> list[float]:
-        return [run.score for run in self.runs if run.score is not None]
+    def finished(self) -> int:
+        return sum(run.status != "error" for run in self.runs)
 
     @property
     def left(self) -> int:
-        return max(0, self.planned - len(self.scores))
+        return max(0, self.planned - self.finished)
+
+
+@dataclass(slots=True, kw_only=True)
+class Judging:
+    judge: str
+    # None where the judge's profile has no prices.
+    cost_usd: float | None = 0
+    # Why a run is still pending, by its path.
+    faults: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True)
 class Summary:
     batch: str
-    model: str
-    harness: str
-    # The endpoint's address, or the agent's command.
-    target: str | None
     is_dry_run: bool
     stopped: Literal["interrupted", "errors"] | None = None
     cards: Sequence[CardSummary]
+    judging: Judging | None = None
 
-    @property
-    def errors(self) -> int:
-        return sum(len(card.runs) - len(card.scores) for card in self.cards)
+    def runs(self, status: Status) -> list[RunSummary]:
+        return [run for card in self.cards for run in card.runs if run.status == status]
 
     @property
     def broken(self) -> list[CardSummary]:
         return [card for card in self.cards if card.oracle == "broken"]
 
+    @property
+    def has_faults(self) -> bool:
+        return bool(self.runs("error") or self.broken or (self.judging and self.judging.faults))
+
+
+def score_of(run: Run) -> float | None:
+    if run.status != "scored" or run.points is None or not run.max_points:
+        return None
+    return round(100 * run.points / run.max_points, 2)
+
 
 def render_summary(summary: Summary, output_format: str) -> str:
     """Lists the scores and gives no mean: `benchdb report` gives those, with their intervals."""
+    shared = {name: _shared(summary.cards, name) for name in ("model", "harness", "target")}
     if output_format == "json":
-        return json.dumps(asdict(summary), indent=2)
+        return json.dumps({"batch": summary.batch, **shared, **asdict(summary)}, indent=2)
+    if not summary.cards:
+        return "There is nothing to run."
     escape = markdown if output_format == "markdown" else plain
-    if summary.is_dry_run:
-        header = ["card", "variant", "oracle", "finished", "to run"]
-        rows: list[list[object]] = [
-            [card.card, card.variant or None, card.oracle, len(card.scores), card.left]
-            for card in summary.cards
+    names = ["card", "variant", *(name for name in ("model", "harness") if not shared[name])]
+    results = ["finished", "to run"] if summary.is_dry_run else ["scores", "failures"]
+    rows: list[list[object]] = [
+        [
+            *(getattr(card, name) or None for name in names),
+            card.oracle,
+            *([card.finished, card.left] if summary.is_dry_run else _results(card)),
         ]
-    else:
-        header = ["card", "variant", "oracle", "scores", "failures"]
-        rows = [_row(card) for card in summary.cards]
-    notes = [f"{card.card} is broken: {card.problem}." for card in summary.broken]
-    paragraphs = map(escape, [*notes, *_closing(summary)])
-    return "\n\n".join([table(header, rows, output_format), *paragraphs])
+        for card in summary.cards
+    ]
+    notes = dict.fromkeys(f"{card.card} is broken: {card.problem}." for card in summary.broken)
+    closing = _forecast(summary) if summary.is_dry_run else _closing(summary)
+    paragraphs = map(escape, [*notes, *closing])
+    return "\n\n".join([table([*names, "oracle", *results], rows, output_format), *paragraphs])
 
 
-def _row(card: CardSummary) -> list[object]:
-    scores = " ".join("error" if run.score is None else f"{run.score:g}" for run in card.runs)
+def _shared(cards: Sequence[CardSummary], name: str) -> str | None:
+    """None where a sweep has several."""
+    values: set[str | None] = {getattr(card, name) for card in cards}
+    return values.pop() if len(values) == 1 else None
+
+
+def _results(card: CardSummary) -> list[str | None]:
     kinds = Counter(run.failure for run in card.runs if run.failure)
-    failures = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
-    return [card.card, card.variant or None, card.oracle, scores or None, failures or None]
+    failures = ", ".join(f"{number} {kind}" for kind, number in kinds.most_common())
+    return [" ".join(run.result for run in card.runs) or None, failures or None]
 
 
-def _closing(summary: Summary) -> list[str]:
-    who = f"{summary.model} through {summary.harness}"
-    left = sum(card.left for card in summary.cards)
-    if summary.is_dry_run:
-        target = [f"Target: {summary.target}"] if summary.target else []
-        return [*target, f"Runs to make for {who}: {left}. Nothing was sent, run or written."]
-    scores = [score for card in summary.cards for score in card.scores]
-    costs = [run.cost_usd for card in summary.cards for run in card.runs]
-    known = [cost for cost in costs if cost is not None]
-    line = (
-        f"Batch {summary.batch}, {who}: {len(scores)} scored, of which {scores.count(100)} "
-        f"in full; errors: {summary.errors}."
-    )
-    if known:
-        line += f" Cost: {'' if len(known) == len(costs) else 'at least '}{dollars(sum(known))}."
+def _by_entrant(summary: Summary) -> dict[str, list[CardSummary]]:
+    grouped = defaultdict(list)
+    for card in summary.cards:
+        grouped[f"{card.model} through {card.harness}"].append(card)
+    return grouped
+
+
+def _forecast(summary: Summary) -> Iterator[str]:
+    for who, cards in _by_entrant(summary).items():
+        yield from dict.fromkeys(f"Target: {card.target}" for card in cards if card.target)
+        yield f"Runs to make for {who}: {sum(card.left for card in cards)}."
+    yield "Nothing was sent, run or written."
+
+
+def _closing(summary: Summary) -> Iterator[str]:
+    for who, cards in _by_entrant(summary).items():
+        yield f"Batch {summary.batch}, {who}: {_tally([r for card in cards for r in card.runs])}"
+    judging = summary.judging
+    if judging and judging.cost_usd:
+        yield f"Judging by {judging.judge} cost {dollars(judging.cost_usd)}."
     if summary.stopped:
         why = "Interrupted" if summary.stopped == "interrupted" else "Stopped by errors in a row"
-        return [line, f"{why}. Runs left: {left}. The same call takes the batch up again."]
-    if summary.errors:
-        return [line, f"To run only those again, repeat the call with --batch {summary.batch}"]
-    return [line]
+        left = sum(card.left for card in summary.cards)
+        yield f"{why}. Runs left: {left}. The same call takes the batch up again."
+        return
+    if summary.runs("error"):
+        yield f"To make up for the errors alone, repeat the call with --batch {summary.batch}"
+    if pending := summary.runs("pending"):
+        yield (
+            f"Pending: {count(len(pending), 'run')}. Finish with `benchdb judge --profile NAME`, "
+            "or by hand with `benchdb score`."
+        )
+
+
+def _tally(runs: Sequence[RunSummary]) -> str:
+    statuses = Counter(run.status for run in runs)
+    full = sum(run.score == 100 for run in runs)
+    pending = f"; pending: {statuses['pending']}" if statuses["pending"] else ""
+    line = f"{statuses['scored']} scored, of which {full} in full{pending}"
+    line += f"; errors: {statuses['error']}."
+    if known := [run.cost_usd for run in runs if run.cost_usd is not None]:
+        line += f" Cost: {'' if len(known) == len(runs) else 'at least '}{dollars(sum(known))}."
+    return line

@@ -10,11 +10,12 @@ from benchdb._core.settings import Settings
 from benchdb._record.languages import Language, card_languages, choose_language, load_languages
 from benchdb._run.agent_work import ResultTask, load_result_task
 from benchdb._run.programs import ProgramTask, load_program_task
+from benchdb._run.rubrics import RubricTask, load_rubric_task
 
-Task = ProgramTask | ResultTask
+Task = ProgramTask | ResultTask | RubricTask
 
 
-class _UnfitError(BenchdbError):
+class UnfitError(BenchdbError):
     """A sound card that this call cannot run."""
 
 
@@ -23,29 +24,42 @@ def choose_tasks(
     settings: Settings,
     names: Sequence[str],
     *,
+    tags: Sequence[str],
     asked_languages: Sequence[str],
-    only_programs: bool,
     every_language: bool,
     tell: Callable[[str], None],
 ) -> list[Task]:
     """An unfit card is refused where it was named, and passed over where its folder was."""
     languages = load_languages(settings)
     tasks: dict[tuple[Path, str | None], Task] = {}
-    for card, is_named in _cards(root, settings, names):
+    for card, is_named in _tagged(list(_cards(root, settings, names or [str(root)])), tags):
         asked: Sequence[str | None] = asked_languages
         if every_language and not asked:
             listed = card_languages(card)
             asked = [key for key in listed if key in languages and languages[key].command]
         for key in asked or [None]:
             try:
-                task = _task(card, key, languages, only_programs)
-            except _UnfitError as error:
+                task = load_task(card, key, languages)
+            except UnfitError as error:
                 if is_named:
                     raise
                 tell(f"Skipped: {error}")
             else:
                 tasks[card.path.resolve(), language_key(task)] = task
     return list(tasks.values())
+
+
+def _tagged(cards: list[tuple[Card, bool]], tags: Sequence[str]) -> list[tuple[Card, bool]]:
+    """Those that have any of the tags."""
+    if not tags:
+        return cards
+    known = sorted({tag for card, _ in cards for tag in card.tags})
+    for tag in tags:
+        if tag.casefold() not in map(str.casefold, known):
+            remedy = f"Choose from: {', '.join(known)}." if known else "Give the cards `tags`."
+            raise BenchdbError(f"None of these cards has the tag {tag}. {remedy}")
+    wanted = set(map(str.casefold, tags))
+    return [pair for pair in cards if wanted.intersection(map(str.casefold, pair[0].tags))]
 
 
 def language_key(task: Task) -> str | None:
@@ -70,22 +84,20 @@ def _cards(root: Path, settings: Settings, names: Sequence[str]) -> Iterator[tup
         yield from ((card, False) for card in within)
 
 
-def _task(card: Card, key: str | None, languages: dict[str, Language], only_programs: bool) -> Task:
+def load_task(card: Card, key: str | None, languages: dict[str, Language]) -> Task:
+    if not card.prompt:
+        raise UnfitError(f"{card.id} has no prompt. Record its evidence with `benchdb new-run`.")
     if card.kind in ("rubric", "weighted"):
-        raise _UnfitError(f"{card.id} needs a judge. Record it with `benchdb new-run`.")
+        return load_rubric_task(card)
     if card.kind == "oneshot":
-        if only_programs:
-            raise _UnfitError(f"{card.id} needs an agent. Run it with --harness.")
-        if not card.fields.get("checks") and not card.fields.get("scorer"):
-            raise _UnfitError(f"{card.id} has nothing to score it. Give it `checks` or a `scorer`.")
         return load_result_task(card)
     try:
         language = choose_language(card, key, languages)
     except BenchdbError as error:
-        raise _UnfitError(str(error)) from error
+        raise UnfitError(str(error)) from error
     if not language.command:
         setting = f"languages.{language.key}.command"
-        raise _UnfitError(
+        raise UnfitError(
             f"{card.id} cannot run in {language.name}. Set `{setting}` in benchdb.yml."
         )
     return load_program_task(card, language)

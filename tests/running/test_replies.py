@@ -1,7 +1,7 @@
 import pytest
 
 from benchdb._probe.roles import ROLES
-from benchdb._run.replies import extract_code
+from benchdb._record.replies import extract_code
 
 
 @pytest.mark.parametrize(

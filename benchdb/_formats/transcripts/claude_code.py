@@ -1,6 +1,6 @@
 """What `claude -p --output-format stream-json` prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from benchdb._core.reading.json_values import (
@@ -22,7 +22,14 @@ from benchdb._formats.transcripts.transcript import (
     tool_call,
 )
 
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+# The counts of `usage`, and their names in `modelUsage`.
+_COUNTS = {
+    "input_tokens": "inputTokens",
+    "cache_creation_input_tokens": "cacheCreationInputTokens",
+    "cache_read_input_tokens": "cacheReadInputTokens",
+    "output_tokens": "outputTokens",
+}
+_INPUT_COUNTS = tuple(_COUNTS)[:3]
 
 
 def is_event(event: JsonObject) -> bool:
@@ -41,10 +48,14 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
     open_responses: dict[str | int, Any] = {}
     start: JsonObject = {}
     final_text = error = None
+    models: dict[str | None, None] = {}
     for position, event in enumerate(events):
         kind, message = event.get("type"), as_object(event.get("message"))
         if kind == "system" and event.get("subtype") == "init":
             start = start or event
+        elif kind == "system" and event.get("subtype") == "api_retry":
+            error = _retry(event)
+            steps.extend(said("error", error))
         elif kind == "user":
             steps.extend(_message_steps("user", message, tools))
         elif kind == "assistant" and event.get("error"):
@@ -53,9 +64,11 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
         elif kind == "assistant":
             response = list(_message_steps("assistant", message, tools))
             steps.extend(response)
+            error = None
             if not event.get("parent_tool_use_id"):
                 open_responses[as_text(message.get("id")) or position] = message.get("usage")
-                final_text, error = last_reply(response) or final_text, None
+                final_text = last_reply(response) or final_text
+                models[as_text(message.get("model"))] = None
         elif kind == "result":
             results.append(event)
             open_responses.clear()
@@ -65,24 +78,25 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
                 steps.extend(closing)
             final_text = last_reply(closing) or final_text
 
-    usages = [result.get("usage") for result in results]
+    processes = _processes(results)
+    usages = [usage for process in processes for usage in _usages(process)]
+    inputs = [*usages, *map(as_object, open_responses.values())]
+    costs = (_cost(process) for process in processes)
+    # Messages that the harness makes up have a name in angle brackets.
+    served = [name for name in models if name and not name.startswith("<")]
     turns = [as_count(result.get("num_turns")) for result in results]
     # Until a result event comes, output counts are partial and the cost is not given.
     is_cut_off = bool(open_responses)
-    tokens_out = sum_of_known(as_count(as_object(usage).get("output_tokens")) for usage in usages)
     return Transcript(
         steps=steps,
         turns=sum_of_known([*turns, len(open_responses) or None]),
-        tokens_in=sum_of_known(
-            as_count(as_object(usage).get(name))
-            for usage in [*usages, *open_responses.values()]
-            for name in _INPUT_COUNTS
-        ),
-        tokens_out=None if is_cut_off else tokens_out,
-        cost_usd=None if is_cut_off else _cost(results),
+        tokens_in=_total(inputs, *_INPUT_COUNTS),
+        tokens_cached=_total(inputs, "cache_read_input_tokens"),
+        tokens_out=None if is_cut_off else _total(usages, "output_tokens"),
+        cost_usd=None if is_cut_off else sum_of_known(costs),
         final_text=final_text,
         error=error,
-        model=as_text(start.get("model")),
+        model=", ".join(served) or as_text(start.get("model")),
         harness_version=as_text(start.get("claude_code_version")),
     )
 
@@ -98,12 +112,14 @@ def _message_steps(
         # Tools that the API runs itself have types such as server_tool_use.
         if kind.endswith("tool_use"):
             tool = as_text(block.get("name")) or UNNAMED_TOOL
-            tools[as_text(block.get("id"))] = tool
-            yield tool_call(tool, block.get("input"))
+            call_id = as_text(block.get("id"))
+            tools[call_id] = tool
+            yield tool_call(tool, block.get("input"), call_id)
         elif kind.endswith("tool_result"):
-            tool = tools.get(as_text(block.get("tool_use_id")), UNNAMED_TOOL)
+            call_id = as_text(block.get("tool_use_id"))
+            tool = tools.get(call_id, UNNAMED_TOOL)
             output = content_text(block.get("content"))
-            yield Step("tool_result", output, tool, block.get("is_error") is True)
+            yield Step("tool_result", output, tool, block.get("is_error") is True, call_id)
         elif kind.endswith("thinking"):
             yield from said("thinking", block.get("thinking"))
         else:
@@ -117,22 +133,50 @@ def _failure(result: JsonObject) -> str | None:
     return as_text(result.get("result")) or content_text(result.get("errors")) or subtype or "error"
 
 
-def _cost(results: Sequence[JsonObject]) -> float | None:
-    """One process reports a running total in each result; the next one may start from zero.
+def _retry(event: JsonObject) -> str:
+    status = as_count(event.get("error_status"))
+    cause = f"HTTP {status}, {as_text(event.get('error')) or 'unknown'}" if status else "no answer"
+    return f"The request to the API failed ({cause}); retry {as_count(event.get('attempt')) or 1}"
 
-    modelUsage runs on in the same way while usage does not, which tells the two cases apart.
+
+def _processes(results: Sequence[JsonObject]) -> list[list[JsonObject]]:
+    """One process reports running totals in each result; the next one may start from zero.
+
+    The cost and modelUsage run on while usage does not, which tells the two cases apart.
     """
-    costs: list[float] = []
-    output_before = 0
+    processes: list[list[JsonObject]] = []
     for result in results:
-        cost = as_amount(result.get("total_cost_usd"))
-        if cost is None:
-            continue
-        models = as_object(result.get("modelUsage")).values()
-        output = sum(as_count(as_object(model).get("outputTokens")) or 0 for model in models)
-        own_output = as_count(as_object(result.get("usage")).get("output_tokens")) or 0
-        if costs and cost >= costs[-1] and (not models or output >= output_before + own_output):
-            costs.pop()
-        costs.append(cost)
-        output_before = output
-    return sum_of_known(costs)
+        if processes and _runs_on(processes[-1], result):
+            processes[-1].append(result)
+        else:
+            processes.append([result])
+    return processes
+
+
+def _runs_on(process: Sequence[JsonObject], result: JsonObject) -> bool:
+    cost = as_amount(result.get("total_cost_usd"))
+    if cost is not None and cost < (_cost(process) or 0):
+        return False
+    before, now = (_total(_by_model(each), "output_tokens") for each in (process[-1], result))
+    own = _total([as_object(result.get("usage"))], "output_tokens")
+    return now is None or now >= (before or 0) + (own or 0)
+
+
+def _cost(process: Sequence[JsonObject]) -> float | None:
+    costs = (as_amount(result.get("total_cost_usd")) for result in reversed(process))
+    return next((cost for cost in costs if cost is not None), None)
+
+
+def _usages(process: Sequence[JsonObject]) -> list[JsonObject]:
+    """Only modelUsage holds what subagents and helper models used, which the cost includes."""
+    own = [as_object(result.get("usage")) for result in process]
+    return max(_by_model(process[-1]), own, key=lambda usages: _total(usages, *_COUNTS) or 0)
+
+
+def _by_model(result: JsonObject) -> list[JsonObject]:
+    models = map(as_object, as_object(result.get("modelUsage")).values())
+    return [{name: model.get(key) for name, key in _COUNTS.items()} for model in models]
+
+
+def _total(usages: Iterable[JsonObject], *names: str) -> int | None:
+    return sum_of_known(as_count(usage.get(name)) for usage in usages for name in names)

@@ -42,7 +42,11 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
     for event in events:
         kind = event.get("type")
         if kind in ("item.started", "item.completed"):
-            _add_item(as_object(event.get("item")), kind == "item.completed", steps, running_calls)
+            item = as_object(event.get("item"))
+            _add_item(item, kind == "item.completed", steps, running_calls)
+            if _is_from_model(item, has_begun=kind == "item.started"):
+                # So Codex has got over the fault.
+                error = None
         elif kind == "thread.started":
             thread = as_text(event.get("thread_id"))
             running_calls.clear()
@@ -60,10 +64,16 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
         turns=count_responses(steps),
         # The cached count is a part of input_tokens.
         tokens_in=sum_of_known(as_count(usage.get("input_tokens")) for usage in usages),
+        tokens_cached=sum_of_known(as_count(usage.get("cached_input_tokens")) for usage in usages),
         tokens_out=sum_of_known(as_count(usage.get("output_tokens")) for usage in usages),
         final_text=last_reply(steps),
         error=error,
     )
+
+
+def _is_from_model(item: JsonObject, *, has_begun: bool) -> bool:
+    """A command may also end while Codex waits for its API."""
+    return item.get("type") != "error" and (has_begun or item.get("type") != "command_execution")
 
 
 def _add_item(
@@ -75,8 +85,8 @@ def _add_item(
     if kind not in _ARGUMENTS:
         return
     tool = _tool_name(kind, item)
-    call = tool_call(tool, item.get(_ARGUMENTS[kind]))
     item_id = as_text(item.get("id"))
+    call = tool_call(tool, item.get(_ARGUMENTS[kind]), item_id)
     position = running_calls.pop(item_id, len(steps))
     # A search learns its query only as it completes, so the later event replaces the earlier.
     steps[position : position + 1] = [call]
@@ -89,7 +99,7 @@ def _add_item(
         or content_text(as_object(item.get("result")).get("content"))
     )
     has_failed = item.get("status") in ("failed", "declined") or bool(item.get("exit_code"))
-    steps.append(Step("tool_result", output, tool, has_failed))
+    steps.append(Step("tool_result", output, tool, has_failed, item_id))
 
 
 def _tool_name(kind: str, item: JsonObject) -> str:
