@@ -12,6 +12,16 @@ profiles:
     <<: *smollm2
     model: smollm2-360m-instruct
     fallback_profiles: [smollm2-135m]
+  smollm2-1.7b:
+    <<: *smollm2
+    model: smollm2-1.7b-instruct-q4
+    fallback_profiles: [smollm2-360m]
+  smollm2-1.7b-judge:
+    <<: *smollm2
+    model: smollm2-1.7b-instruct-q4
+    temperature: 0
+    max_tokens: 200
+    roles: []
   smollm2-135m-openai:
     <<: *smollm2
     provider: openai_compatible

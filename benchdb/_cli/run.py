@@ -126,7 +126,8 @@ def command(
     if dry_run:
         summary = preview(agenda)
     else:
-        summary = run_batch(agenda, profile and Judge(agenda.root, profile, tell=tell), tell)
+        model_judge = Judge(agenda.root, profile, tell=tell) if profile else None
+        summary = run_batch(agenda, model_judge, tell)
     click.echo(render_summary(summary, output_format))
     if summary.stopped == "interrupted":
         sys.exit(_INTERRUPTED)

@@ -8,10 +8,10 @@ from statistics import median
 from benchdb._core.errors import BenchdbError
 from benchdb._probe.health import Health, Latency
 from benchdb._probe.roles import EMBEDDING_TEXT, LATENCY_QUESTION, LATENCY_TOKENS, ROLES
+from benchdb._record.replies import without_thinking
 from benchdb._run.completions import assistant_message, served_model
 from benchdb._run.endpoints import Endpoint, EndpointError, Fault, Reply, listed_name
 from benchdb._run.profiles import Profile
-from benchdb._record.replies import without_thinking
 
 _TIMED_REQUESTS = 3
 _ROLE_TOKENS = 1024

@@ -101,7 +101,8 @@ class Agent:
             artifacts, left_out = await asyncio.to_thread(self._keep, task, work, committed, logs)
             told = parse_transcript(finished.stdout)
             has_files = bool(artifacts or left_out)
-            verdict, compared = _cut_short(finished, told, limits, has_files), {}
+            compared: dict[str, str] = {}
+            verdict = _cut_short(finished, told, limits, has_files)
             if verdict is None:
                 reply = (told.final_text or "") if _is_json(finished.stdout) else finished.stdout
                 verdict, compared = await _score(task, work, reply, has_files, sandbox)

@@ -71,7 +71,7 @@ def test_outcomes(folder, typed, passes):
         ("exists: 'a**'", "within a name"),
         ("python: print(1)", "no single kind"),
         ("exists: a, contains: b", "no single kind"),
-        ("contains: b", "`file` is missing"),
+        ("file: '', contains: b", "`file` is"),
         ("file: a, matches: '('", "no regular expression"),
         ("file: a, json: x", "`equals` is missing"),
         ("file: a, json: x, equals: 1, tolerence: 1", "does not go with"),

@@ -5,6 +5,7 @@ import socket
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 GOOD_REPLIES = {
     "JSON array": '["write it", "run it"]',
@@ -70,7 +71,9 @@ class _Request(BaseHTTPRequestHandler):
             return self.send(200, json.dumps({"embeddings": [vector]}))
         if self.path == "/v1/embeddings":
             return self.send(200, json.dumps({"data": [{"embedding": vector}]}))
-        assert self.path in ("/api/chat", "/v1/chat/completions")
+        assert urlsplit(self.path).path.endswith(
+            ("/chat", "/completions", "/responses", "/messages")
+        )
         owner.chats.append(self)
         script = owner.script or [good]
         step = script[min(len(owner.chats), len(script)) - 1]
