@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from benchdb._cli.options import format_option, root_option
+from benchdb._core.systems import require_posix
 
 _INTERRUPTED = 130
 _SET_BY_A_PLAN = ("cards", "tags", "oracle", "models", "languages", "repeats", "variant", "repair")
@@ -102,6 +103,7 @@ def command(
         benchdb run --tag difficulty:hard --harness claude-code --model sonnet
         benchdb plan --format json | benchdb run --plan -
     """
+    require_posix("run")
     if plan:
         _check_call_with_plan()
     else:

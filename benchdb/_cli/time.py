@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from benchdb._cli.options import format_option, root_option
+from benchdb._core.systems import require_posix
 
 _A_WEEK_S = 7 * 24 * 3600
 
@@ -105,6 +106,8 @@ def command(
     Example:
         benchdb time --baseline "python old.py" --candidate "python new.py"
     """
+    require_posix("time")
+
     from benchdb._timing.comparison import time_commands
     from benchdb._timing.evidence import enter_timing, open_evidence
     from benchdb._timing.measuring import Schedule

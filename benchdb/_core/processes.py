@@ -27,8 +27,7 @@ _DRAIN_SECONDS = 2
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Limits:
     seconds: float
-    # None leaves the processes unwatched, which would disturb a timing.
-    memory_mb: int | None
+    memory_mb: int
     output_kb: int
 
     def describe(self, overrun: Overrun) -> str:
@@ -121,7 +120,6 @@ async def run_limited(
 
 
 def _set_rlimits(limits: Limits) -> None:
-    assert limits.memory_mb is not None
     # RLIMIT_AS would also count the address space that Go and JavaScript only reserve.
     for kind, most in (
         (resource.RLIMIT_DATA, limits.memory_mb * MEGABYTE),
@@ -143,8 +141,6 @@ async def _watch(
             await asyncio.wait_for(collector.over.wait(), min(left, _WATCH_EVERY_SECONDS))
         if collector.over.is_set():
             return None
-        if limits.memory_mb is None:
-            continue
         _update_family(pid, family)
         if len(family) > _MOST_PROCESSES:
             return "process_limit"

@@ -163,3 +163,14 @@ def test_the_figures_enter_the_evidence_and_the_rest_of_it_stays(tmp_path, monke
 
     timed("echo 1", "echo nan", *options)
     assert json.loads(path.read_text())["quantitative"]["correctness"]["max_delta_shipped"] is None
+
+
+def test_a_command_may_log_more_than_it_may_print():
+    chatty = "head -c 17000000 /dev/zero >&2; echo >&2; echo warm_s=0.5 >&2; echo 1"
+    [measurement] = figures(chatty, "echo 1", "--repeats", 1)["measurements"]
+    assert measurement["baseline"]["warm_s"] == 0.5
+
+
+def test_a_command_lasts_until_its_children_have_printed():
+    result = timed("(sleep 0.1; echo 2) & echo 1", "echo 1; echo 2", "--repeats", 1)
+    assert result.exit_code == 0
