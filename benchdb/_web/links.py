@@ -17,6 +17,7 @@ PAGES = (
     "runs",
     "run",
     "compare",
+    "judges",
     "search",
 )
 FILTERS = ("suite", "variant", "harness", "tag", "from", "to")

@@ -146,6 +146,7 @@ ESSAY_RUN = "made-up/essay/2026-03-10_wren_rig"
 ROUTES = {
     "home": "/",
     "suites": address("suites"),
+    "judges": address("judges"),
     "overview": address("overview"),
     "overview by dates": address("overview", from_="2026-03-10"),
     "models": address("models"),
