@@ -115,7 +115,7 @@ def main() -> None:
         both = zip(accuracy(pattern, 200), accuracy(pattern, 200, passes=False), strict=True)
         print(f"| {name} | " + " | ".join(f"{one:.1f} / {other:.1f}" for one, other in both) + " |")
     print("\n| Models, cards, repeats | All equal | One leads by 15 | By 30 |")
-    for shape in ((2, 4, 3), (2, 4, 10), (2, 20, 1), (2, 20, 3), (2, 200, 1), (8, 20, 3)):
+    for shape in ((2, 4, 3), (2, 4, 10), (2, 20, 1), (2, 20, 3), (2, 200, 1), (8, 20, 1)):
         cells = [
             " / ".join(
                 f"{clear_leads(*shape, lead, 500, passes=kind):.1f}" for kind in (True, False)

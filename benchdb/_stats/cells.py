@@ -63,10 +63,10 @@ def newest_versions(cells: Cells, cards: int, models_needed: int) -> Indexes:
 
 def own_newest(cells: Cells) -> Mask:
     """One cell for each model and card: the newest with a score, else the newest."""
-    order = np.lexsort((cells.version, cells.runs > 0, cells.card, cells.model))
-    model, card = cells.model[order], cells.card[order]
-    is_last = np.ones(len(order), bool)
-    is_last[:-1] = (model[1:] != model[:-1]) | (card[1:] != card[:-1])
+    pair = cells.model * (cells.card.max(initial=0) + 1) + cells.card
+    claim = (2 * pair + (cells.runs > 0)) * (cells.version.max(initial=0) + 1) + cells.version
+    order = np.argsort(claim, kind="stable")
+    is_last = np.diff(pair[order], append=-1) != 0
     chosen = np.zeros(len(order), bool)
     chosen[order[is_last]] = True
     return chosen

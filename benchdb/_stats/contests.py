@@ -17,7 +17,7 @@ CLOSE_POINTS = 5.0
 # Under this many, not even the same sign on all of them has a two-sided chance below 5%.
 UNITS_NEEDED = 6
 SIGNIFICANT = NormalDist().inv_cdf(0.975)
-# Nothing shows how much a single run varies, so it is given the most that a score can.
+# A single run is taken to vary as much as a score can, unless the scatter of many shows less.
 _LARGEST_VARIANCE = 50.0**2
 # A few runs often agree by luck. Every variance allows for one more that is off by this much.
 _STRAY_PASS, _STRAY_SCORE = 100.0, 20.0
@@ -57,10 +57,15 @@ class Contests:
             return np.asarray(np.bincount(cells.model, values, models), float)
 
         has_repeats = (cells.runs > 1) & (cells.trials <= cells.runs)
-        noise = noise_of_means(cells) / cards**2
         squares = cells.variance * (cells.runs - 1) / cells.runs
         is_partial = np.abs(squares - cells.mean * (100 - cells.mean)) > 1e-4
-        step = np.where(totals(is_partial) > 0, _STRAY_SCORE, _STRAY_PASS)
+        has_partial_scores = totals(is_partial) > 0
+        step = np.where(has_partial_scores, _STRAY_SCORE, _STRAY_PASS)
+        of_one_run = np.full(len(cells.runs), _LARGEST_VARIANCE)
+        if estimates.scatter is not None:
+            is_bounded = has_partial_scores[cells.model]
+            of_one_run[is_bounded] = estimates.scatter[cells.model, cells.card][is_bounded]
+        noise = _noise_of_means(cells, of_one_run) / cards**2
         cards_run = np.maximum(np.bincount(cells.model, minlength=models), 1)
         self._stray = (step / cards) ** 2 * totals(1 / cells.runs**2) / cards_run
         self._noise = totals(noise) + self._stray * totals(has_repeats) / cards_run
@@ -129,9 +134,9 @@ class Contests:
         return variance, variance**2 / np.maximum(doubt, variance**2 / 1e6)
 
 
-def noise_of_means(cells: Cells) -> Numbers:
+def _noise_of_means(cells: Cells, of_one_run: Numbers) -> Numbers:
     """The variance with which each scored cell's mean would come out if it were run again."""
-    of_repeats = np.where(cells.runs > 1, cells.variance / cells.runs, _LARGEST_VARIANCE)
+    of_repeats = np.where(cells.runs > 1, cells.variance / cells.runs, of_one_run)
     # With one more pass and one more failure, so that a mean of 0 or 100 is not certain.
     level = (cells.mean * cells.trials + 100) / (cells.trials + 2)
     return np.where(cells.trials > cells.runs, level * (100 - level) / cells.trials, of_repeats)

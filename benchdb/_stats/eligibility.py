@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchdb._stats.cells import NO_VERSION, Cells, Indexes, Mask
+from benchdb._stats.cells import NO_VERSION, Cells, Indexes, Mask, own_newest
 
 NO_SCORES = "no scored runs"
 ALONE = "no other model to compare with"
@@ -16,8 +16,8 @@ def reasons_not_to_rank(scored: Cells, versions: Indexes, models: int) -> list[s
         return [ALONE if one else NO_SCORES for one in has_scores]
     is_ranking = versions != NO_VERSION
     cards = int(is_ranking.sum())
-    pairs = np.unique((scored.model * len(versions) + scored.card)[is_ranking[scored.card]])
-    covered = np.bincount(pairs // len(versions), minlength=models)
+    is_covering = is_ranking[scored.card] & own_newest(scored)
+    covered = np.bincount(scored.model[is_covering], minlength=models)
     needed = min(_VERSIONS_TO_SHARE, int(np.count_nonzero(np.bincount(scored.card))))
 
     reasons: list[str | None] = [None if one else NO_SCORES for one in has_scores]
@@ -51,6 +51,7 @@ def _main_group(scored: Cells, versions: Indexes, models: int) -> Mask:
         np.minimum.at(group, scored.model, group_of_version[scored.version])
         if (group == before).all():
             break
-    cards = np.bincount(group_of_version[np.intersect1d(versions, scored.version)], None, models)
+    ranking = versions[(versions != NO_VERSION) & (versions < len(group_of_version))]
+    cards = np.bincount(group_of_version[ranking], minlength=models + 1)[:models]
     sizes = np.bincount(group, minlength=models)
     return np.asarray((group == np.argmax(cards * models + sizes)) & cards.any())

@@ -18,6 +18,7 @@ _MOST_STEPS = 60
 # Until residuals show otherwise, scores are taken to scatter as passes and failures do.
 _PRIOR_RESIDUALS = 1
 _LEAST_DISPERSION = 0.02
+_FREEDOM_FOR_SCATTER = 30
 # Real cards do differ in slope, by about this share. That tells most on models far from those
 # that ran a card, and does not average out over cards.
 _SLOPE_DOUBT = 0.25
@@ -31,6 +32,9 @@ class Estimates(NamedTuple):
     shared_error: Numbers
     # The rest, as a variance.
     own_variance: Numbers
+    # The variance of each score about the fit, which includes that of running it again. None where
+    # too few scores show it.
+    scatter: Numbers | None = None
 
     def variance(self) -> Numbers:
         return np.asarray(self.own_variance + (self.shared_error**2).sum(axis=1))
@@ -39,15 +43,24 @@ class Estimates(NamedTuple):
 def fill_gaps(scores: Numbers, cards: int) -> Estimates:
     """Scores are from 0 to 100, or NaN. Columns after the first `cards` only link the models."""
     is_seen = ~np.isnan(scores)
-    if is_seen[:, :cards].all():
-        return Estimates(scores[:, :cards], np.zeros((len(scores), 0)), np.zeros(len(scores)))
+    freedom = max(int(is_seen.sum()) - sum(scores.shape) + 1, 0)
+    shows_scatter = freedom >= _FREEDOM_FOR_SCATTER and (scores[is_seen] % 100).any()
+    is_complete = is_seen[:, :cards].all()
+    exact = Estimates(scores[:, :cards], np.zeros((len(scores), 0)), np.zeros(len(scores)))
+    if is_complete and not shows_scatter:
+        return exact
     shares = np.where(is_seen, scores / 100, 0)
     ability, difficulty = np.zeros(len(scores)), np.zeros(scores.shape[1])
     expected = _fit(shares, is_seen * 1.0, ability, difficulty)
-    dispersion = _dispersion(shares, expected, is_seen)
+    dispersion = _dispersion(shares, expected, is_seen, freedom)
     expected = _fit(shares, is_seen / dispersion, ability, difficulty)
 
     spread = expected * (1 - expected)
+    scatter = None
+    if shows_scatter:
+        scatter = 100**2 * dispersion * np.maximum(spread, spread[is_seen].mean())[:, :cards]
+    if is_complete:
+        return exact._replace(scatter=scatter)
     is_gap = ~is_seen
     is_gap[:, cards:] = False
     # How far a model's mean moves with each logit of each of its estimates.
@@ -59,7 +72,7 @@ def fill_gaps(scores: Numbers, cards: int) -> Estimates:
     stretch = (leverage * (ability[:, None] - usual_ability)).sum(axis=1)
     own_variance += (_SLOPE_DOUBT * stretch) ** 2
     filled = np.where(is_seen, scores, 100 * expected)[:, :cards]
-    return Estimates(filled, shared_error, own_variance)
+    return Estimates(filled, shared_error, own_variance, scatter)
 
 
 def _fit(shares: Numbers, weight: Numbers, ability: Numbers, difficulty: Numbers) -> Numbers:
@@ -112,9 +125,8 @@ def _whitened(gradient: Numbers, precision: Numbers) -> Numbers:
     return np.asarray(np.linalg.solve(np.linalg.cholesky(precision), gradient.T).T, float)
 
 
-def _dispersion(shares: Numbers, expected: Numbers, is_seen: Mask) -> float:
+def _dispersion(shares: Numbers, expected: Numbers, is_seen: Mask, freedom: int) -> float:
     """How much scores scatter about the fit, as a share of what passes and failures would."""
-    freedom = max(int(is_seen.sum()) - sum(shares.shape) + 1, 0)
     misfit = ((shares - expected) ** 2)[is_seen].sum() / (expected * (1 - expected))[is_seen].mean()
     dispersion = (misfit + _PRIOR_RESIDUALS) / (freedom + _PRIOR_RESIDUALS)
     return float(np.clip(dispersion, _LEAST_DISPERSION, 1))

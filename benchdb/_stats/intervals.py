@@ -67,27 +67,29 @@ def mean_interval(
         return card_interval(mean, trials[0])
     if count == cards and any(runs) and all(t > n for t, n in zip(trials, runs, strict=True) if n):
         spread = math.fsum(m * (100 - m) / t for m, t in zip(means, trials, strict=True) if t)
-        worth = mean * (100 - mean) * cards**2 / spread if spread else math.fsum(trials)
+        variance = spread / cards**2 + estimate_variance
+        worth = mean * (100 - mean) / variance if variance else math.fsum(trials)
         interval = card_interval(mean, worth)
-    elif count == 1:
-        interval = card_interval(mean, 1)
     else:
-        residuals = [one - mean for one in means]
-        if count < cards:
-            totals: defaultdict[Hashable, float] = defaultdict(float)
-            for unit, residual in zip(units, residuals, strict=True):
-                totals[unit] += residual
-            residuals = list(totals.values())
-        variance = math.hypot(*residuals) ** 2 / cards**2 * count / (count - 1)
-        interval = suite_interval(mean, count * variance, count, count)
-    if not estimate_variance:
-        return interval
-    return _widened(interval, mean, _NORMAL_QUANTILE * math.sqrt(estimate_variance))
+        variance = _variance_over_units(means, units, mean, count) + estimate_variance
+        interval = suite_interval(mean, count * variance, count, 1)
+    # Wilson's interval leans towards 50, and the error of an estimate need not.
+    reach = _NORMAL_QUANTILE * math.sqrt(estimate_variance)
+    low, high = max(mean - reach, 0.0), min(mean + reach, 100.0)
+    return Interval(min(interval.low, low), max(interval.high, high))
 
 
-def _widened(interval: Interval, mean: float, reach: float) -> Interval:
-    below, above = math.hypot(mean - interval.low, reach), math.hypot(interval.high - mean, reach)
-    return Interval(max(mean - below, 0.0), min(mean + above, 100.0))
+def _variance_over_units(
+    means: Sequence[float], units: Sequence[Hashable], mean: float, count: int
+) -> float:
+    """Of the mean: the usual cluster-robust one, which for lone cards is the plain one."""
+    residuals = [one - mean for one in means]
+    if count < len(means):
+        totals: defaultdict[Hashable, float] = defaultdict(float)
+        for unit, residual in zip(units, residuals, strict=True):
+            totals[unit] += residual
+        residuals = list(totals.values())
+    return (math.hypot(*residuals) / len(means)) ** 2 * count / max(count - 1, 1)
 
 
 def suite_interval(mean: float, variance: float | None, cards: int, runs: float) -> Interval:

@@ -36,51 +36,49 @@ create index _batch_summary_in_order on _batch_summary (
 
 delete from _batch_summary where suite = :suite and model in stale_models;
 
-insert into _batch_summary
-with batch_cells as materialized (
-    select
-        batch,
-        cell,
-        min(moment) as first_moment,
-        max(moment) as last_moment,
-        min(date) as date,
-        count(score) as runs,
-        sum(status = 'error') as errors,
-        sum(status = 'pending') as pending,
-        avg(score) as mean,
-        total(score) as score_sum,
-        trials_of_runs(
-            count(score), total(score), total(score * score), total(inverse_trials)
-        ) as trials,
-        max(is_cost_estimated) as is_cost_estimated,
-        sum(cost_usd) as cost_usd,
-        count(cost_usd) as runs_with_cost,
-        distinct_items(group_concat(judge_key)) as judge_list,
-        distinct_items(group_concat(stack_hash)) as stack_list
-    from suite_runs
-    group by cell, batch
-),
-
 -- Where a model ran two versions of a card in one batch, only the newer one with a score counts.
-superseded as (
+insert into _batch_summary
+with superseded as (
     select cell || ' ' || quote(batch) as cell_in_batch
     from (
         select
             batch,
             cell,
             row_number() over (
-                partition by batch, variant, model, harness, is_oracle, card
-                order by runs > 0 desc, is_current desc, last_moment desc, cell
+                partition by batch, cells.variant, cells.model, cells.harness, cells.is_oracle, card
+                order by count(score) > 0 desc, is_current desc, max(moment) desc, cell
             ) as place
-        from batch_cells
-        cross join suite_cells using (cell)
+        from suite_cells as cells
+        cross join suite_runs using (cell)
         where card in (select card from suite_versions group by card having count(*) > 1)
+        group by cell, batch
     )
     where place > 1
 ),
 
-marked as (
-    select *, cell || ' ' || quote(batch) not in superseded as counts from batch_cells
+batch_cells as (
+    select
+        batch,
+        cell,
+        cell || ' ' || quote(batch) not in superseded as counts,
+        min(moment) as first_moment,
+        min(date) as date,
+        count(score) as runs,
+        sum(status = 'error') as errors,
+        sum(status = 'pending') as pending,
+        total(score) / count(score) as mean,
+        total(score) as score_sum,
+        case
+            when total(inverse_trials) = count(score) then count(score)
+            else trials_of_runs(count(score), total(score), total(score * score), total(inverse_trials))
+        end as trials,
+        max(is_cost_estimated) as is_cost_estimated,
+        sum(cost_usd) as cost_usd,
+        count(cost_usd) as runs_with_cost,
+        group_concat(judge_key) as judge_list,
+        group_concat(stack_hash) as stack_list
+    from suite_runs not indexed
+    group by cell, batch
 ),
 
 totals as (
@@ -107,7 +105,7 @@ totals as (
         max(is_cost_estimated and counts) as is_cost_estimated,
         sum(card_version_id % 1000000007) filter (where counts and runs > 0) as card_set,
         distinct_items(group_concat(card_version_id) filter (where not counts)) as other_versions
-    from marked
+    from batch_cells
     cross join suite_cells using (cell)
     group by batch, variant, model, harness, is_oracle
 ),

@@ -69,6 +69,7 @@ create table _leaderboard_ranks (
 delete from _leaderboard indexed by _leaderboard_by_model
 where suite = :suite and model in stale_models and +card in stale_cards;
 
+-- A call into Python costs as much as ten columns, so plain cells go round most of them.
 insert into _leaderboard
 with totals as (
     select
@@ -77,15 +78,16 @@ with totals as (
         count(*) - count(score) as errors,
         count(*) filter (where score = 100) as passes,
         total(score) as score_sum,
-        trials_of_runs(
-            count(score), total(score), total(score * score), total(inverse_trials)
-        ) as trials,
+        case
+            when total(inverse_trials) = count(score) then count(score)
+            else trials_of_runs(count(score), total(score), total(score * score), total(inverse_trials))
+        end as trials,
         max(score) as best,
         min(score) as worst,
         -- Within a cell, suite_runs is in time order.
         max(suite_runs.rowid) filter (where score is not null) as latest_row,
-        count_distinct_items(group_concat(judge_key)) as judges,
-        count_distinct_items(group_concat(stack_hash)) as stacks,
+        group_concat(judge_key) as judge_list,
+        group_concat(stack_hash) as stack_list,
         sum(cost_usd) as cost_usd,
         count(cost_usd) as runs_with_cost,
         max(is_cost_estimated) as is_cost_estimated,
@@ -95,13 +97,22 @@ with totals as (
         total(score) filter (where is_counted) as current_score_sum,
         total(score * score) filter (where is_counted) as current_squares,
         total(inverse_trials) filter (where is_counted) as current_inverse_trials,
+        case
+            when total(inverse_trials) = count(score) then count(score) filter (where is_counted)
+            else trials_of_runs(
+                count(score) filter (where is_counted),
+                total(score) filter (where is_counted),
+                total(score * score) filter (where is_counted),
+                total(inverse_trials) filter (where is_counted)
+            )
+        end as current_trials,
         total(cost_usd) filter (where is_counted) as current_cost_usd,
         count(cost_usd) filter (where is_counted) as current_runs_with_cost,
         total(cost_usd) filter (where is_counted and score is not null) as current_scored_cost_usd,
         count(cost_usd) filter (where is_counted and score is not null) as current_scored_with_cost,
         count(*) filter (where is_counted and is_cost_estimated) as current_estimated_costs,
-        distinct_items(group_concat(judge_key) filter (where is_counted)) as current_judge_list,
-        distinct_items(group_concat(stack_hash) filter (where is_counted)) as current_stack_list
+        group_concat(judge_key) filter (where is_counted) as current_judge_list,
+        group_concat(stack_hash) filter (where is_counted) as current_stack_list
     from stale_cells as cells
     cross join suite_runs using (cell)
     where status != 'pending'
@@ -129,16 +140,8 @@ select
     current_passes,
     round(current_score_sum / current_runs, 6),
     round(current_score_sum / current_runs, 9),
-    card_ci(
-        0,
-        current_score_sum / current_runs,
-        trials_of_runs(current_runs, current_score_sum, current_squares, current_inverse_trials)
-    ),
-    card_ci(
-        1,
-        current_score_sum / current_runs,
-        trials_of_runs(current_runs, current_score_sum, current_squares, current_inverse_trials)
-    ),
+    card_ci(0, current_score_sum / current_runs, current_trials),
+    card_ci(1, current_score_sum / current_runs, current_trials),
     current_score_sum,
     current_squares,
     current_inverse_trials,
@@ -147,8 +150,8 @@ select
     current_scored_cost_usd,
     current_scored_with_cost,
     current_estimated_costs,
-    current_judge_list,
-    current_stack_list,
+    iif(current_judge_list is null, null, distinct_items(current_judge_list)),
+    iif(current_stack_list is null, null, distinct_items(current_stack_list)),
     runs,
     errors,
     passes,
@@ -168,8 +171,8 @@ select
     worst,
     latest.score,
     latest.date,
-    judges,
-    stacks,
+    iif(judge_list is null, 0, count_distinct_items(judge_list)),
+    iif(stack_list is null, 0, count_distinct_items(stack_list)),
     round(totals.cost_usd, 12),
     runs_with_cost,
     totals.is_cost_estimated

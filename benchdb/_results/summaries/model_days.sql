@@ -41,7 +41,7 @@ where suite = :suite and model in stale_models and +card in stale_cards;
 insert into _model_days
 with totals as (
     select
-        cells.*,
+        cell,
         date,
         count(score) as runs,
         count(*) - count(score) as errors,
@@ -49,19 +49,19 @@ with totals as (
         total(score) as score_sum,
         total(score * score) as squares,
         total(inverse_trials) as inverse_trials,
-        trials_of_runs(
-            count(score), total(score), total(score * score), total(inverse_trials)
-        ) as trials,
+        case
+            when total(inverse_trials) = count(score) then count(score)
+            else trials_of_runs(count(score), total(score), total(score * score), total(inverse_trials))
+        end as trials,
         total(cost_usd) as cost_usd,
         count(cost_usd) as runs_with_cost,
         total(cost_usd) filter (where score is not null) as scored_cost_usd,
         count(cost_usd) filter (where score is not null) as scored_runs_with_cost,
         sum(is_cost_estimated) as estimated_costs,
-        distinct_items(group_concat(judge_key)) as judge_list,
-        distinct_items(group_concat(stack_hash)) as stack_list
-    from stale_cells as cells
-    cross join suite_runs using (cell)
-    where status != 'pending' and date is not null
+        group_concat(judge_key) as judge_list,
+        group_concat(stack_hash) as stack_list
+    from suite_runs
+    where is_stale and not is_oracle and status != 'pending' and date is not null
     group by cell, date
 )
 
@@ -79,8 +79,8 @@ select
     round(score_sum / runs, 9),
     card_ci(0, score_sum / runs, trials),
     card_ci(1, score_sum / runs, trials),
-    count_distinct_items(judge_list),
-    count_distinct_items(stack_list),
+    iif(judge_list is null, 0, count_distinct_items(judge_list)),
+    iif(stack_list is null, 0, count_distinct_items(stack_list)),
     card_version_id,
     is_current,
     oracle,
@@ -93,8 +93,9 @@ select
     scored_cost_usd,
     scored_runs_with_cost,
     estimated_costs,
-    judge_list,
-    stack_list,
+    iif(judge_list is null, null, distinct_items(judge_list)),
+    iif(stack_list is null, null, distinct_items(stack_list)),
     cluster,
     trials
-from totals;
+from totals
+cross join suite_cells using (cell);

@@ -19,6 +19,8 @@ select
 from _versions
 where suite = :suite;
 
+pragma temp.cache_size = -131072;
+
 -- In a fixed order, so that sums of floats come out the same after any sequence of ingests.
 drop table if exists temp.suite_runs;
 create temp table suite_runs as
@@ -30,6 +32,7 @@ select
     model,
     harness,
     is_oracle,
+    is_stale,
     batch,
     date,
     moment,
@@ -84,7 +87,7 @@ where
 update suite_runs set cell = (
     select max(suite_cells.cell) from suite_cells where suite_cells.cell <= suite_runs.rowid
 );
-create index temp.suite_runs_by_cell on suite_runs (cell);
+create index temp.suite_runs_by_cell on suite_runs (cell, date);
 
 -- The cells of the stale models, as opposed to oracles, on the stale cards.
 drop view if exists temp.stale_cells;

@@ -1,0 +1,80 @@
+"""The work of the summaries and views, counted in SQLite's steps."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from benchdb._results import summarise
+from benchdb._results.counting import Scope
+from benchdb._results.standings import Standings
+from tests.ranks.support import day, ingested, results
+from tests.support import rows
+
+_STEPS_A_TICK = 100
+
+
+def suite(root, models, cards, days=(1,)):
+    """Two versions of each card, with judges, costs and tags, and two runs a cell for medians."""
+    parts = [
+        results(
+            f"m{model}",
+            [(7 * model + 13 * card + 5 * version) % 100 for card in range(cards)],
+            days=days,
+            card_version=str(number),
+            judge="judge",
+            cost_usd=1 + model,
+            tags="all",
+        )
+        for model in range(models)
+        for version, number in enumerate((1, 2, 2))
+    ]
+    return ingested(root, *parts)
+
+
+def steps(db, work):
+    ticks = []
+    with closing(sqlite3.connect(db)) as connection:
+        connection.set_progress_handler(lambda: ticks.append(1), _STEPS_A_TICK)
+        work(connection)
+    return len(ticks)
+
+
+def refresh_all(connection):
+    cards = [card for (card,) in connection.execute("select card from cards")]
+    summarise.refresh(connection, "lab", cards, None)
+
+
+def rank_a_range(connection):
+    assert Standings(connection, Scope("lab", date_from=day(1))).rows
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    return suite(tmp_path_factory.mktemp("small"), 6, 12)
+
+
+@pytest.mark.parametrize("shape", [(48, 12), (6, 96)], ids=["models", "cards"])
+def test_eight_times_the_results_take_at_most_nine_times_the_steps(small, tmp_path, shape):
+    large = suite(tmp_path, *shape)
+    for work in (refresh_all, rank_a_range):
+        assert steps(large, work) <= 9 * steps(small, work)
+    for view in rows(small, "select name from sqlite_master where type = 'view'"):
+
+        def read(connection, name=view["name"]):
+            connection.execute(f"select * from {name}").fetchall()
+
+        assert steps(large, read) <= 9 * (steps(small, read) + 1), view
+
+
+def test_a_refresh_follows_the_change(tmp_path, monkeypatch):
+    db = suite(tmp_path, 20, 5, days=range(1, 5))
+    monkeypatch.setattr("benchdb._results.changes.detecting.refresh_changes", lambda *_: None)
+    one_cell = steps(db, lambda connection: summarise.refresh(connection, "lab", ["c00"], ["m1"]))
+    assert one_cell < steps(db, refresh_all) / 10
+
+
+def test_every_view_ends_in_an_order(small):
+    """Datasette pages a view by offset, which repeats and skips rows that have none."""
+    for view in rows(small, "select name, sql from sqlite_master where type = 'view'"):
+        assert "\norder by " in view["sql"], view["name"]

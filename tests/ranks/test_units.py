@@ -1,0 +1,48 @@
+"""What stands for other tasks: cards, clusters of cards, or the samples of a run that is a mean."""
+
+import pytest
+from scipy import stats
+
+from tests.ranks.support import ingested, overall, results
+from tests.support import rows
+
+OVER_CARDS = ("overall", "suite_days", "batch_summary", "model_harnesses")
+
+
+def bounds(db, view, model="a"):
+    (row,) = rows(db, f"select ci_low, ci_high from {view} where model = ?", model)
+    return list(row.values())
+
+
+def test_a_cluster_counts_once(tmp_path):
+    passages = {"a": (100, 100, 60, 20), "b": (0, 100, 60, 20)}
+    parts = [
+        results(model, [score] * 10, first=10 * number, cluster=f"passage {number}")
+        for model, scores in passages.items()
+        for number, score in enumerate(scores)
+    ]
+    clustered = ingested(tmp_path / "clustered", *parts)
+    four_cards = ingested(tmp_path / "four", *(results(*one) for one in passages.items()))
+    for view in OVER_CARDS:
+        assert bounds(clustered, view) == pytest.approx(bounds(four_cards, view))
+    assert overall(clustered)["b"]["vs_leader_in_general"] == "unknown"
+
+
+def test_a_mean_of_samples_has_their_interval(tmp_path):
+    db = ingested(tmp_path, results("a", [60], samples=1000), results("b", [50], samples=1000))
+    expected = [100 * end for end in stats.binomtest(600, 1000).proportion_ci(method="wilson")]
+    for view in (*OVER_CARDS, "leaderboard", "model_days"):
+        assert bounds(db, view) == pytest.approx(expected)
+    assert overall(db)["b"]["vs_leader"] == "behind"
+
+
+def test_standard_errors_add_up_over_cards(tmp_path):
+    db = ingested(tmp_path, results("a", [30, 70], standard_error=1))
+    reach = 1.96 * (1 + 1) ** 0.5 / 2
+    assert bounds(db, "overall") == pytest.approx([50 - reach, 50 + reach], abs=0.01)
+
+
+def test_means_that_disagree_are_not_taken_at_their_word(tmp_path):
+    db = ingested(tmp_path, *(results("a", [score], samples=1000) for score in (30, 70)))
+    low, high = bounds(db, "leaderboard")
+    assert (low < 30, high > 70) == (True, True)
