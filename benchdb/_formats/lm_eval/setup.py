@@ -39,8 +39,11 @@ class Setup:
         mark = as_text(document.get("chat_template_sha")) or digest(template)
         self.harness = f"lm-eval+chat-{mark[:6]}" if self._is_chat else "lm-eval"
         self.started_at = _moment(document.get("date"))
+        variants = sorted(map(self.variant, document["results"]))
         # The same in every copy of the file.
-        self.id = digest([document["results"], document.get("date"), self.model])[:10]
+        self.id = digest(
+            [document["results"], document.get("date"), self.model, self.harness, variants]
+        )[:10]
         stem = os.path.splitext(os.path.basename(path))[0]
         self.batch = self.started_at.strftime("%Y-%m-%dT%H:%M:%SZ") if self.started_at else stem
         stack = {

@@ -10,7 +10,7 @@ from benchdb._core.text_tables import plain
 from benchdb._formats.tables.cells import Mark, Spelling
 from benchdb._formats.tables.columns import ColumnsInDoubt, Layout, fold, plainly_named
 from benchdb._formats.tables.files import Table
-from benchdb._formats.tables.scaling import scale_for
+from benchdb._formats.tables.scaling import scales_of
 
 _SCORE_WORDS = re.compile(
     r"score|pass|accura|^acc|correct|success|resolved|reward|grade|rating|f1|relevan|grounded"
@@ -39,22 +39,30 @@ def looks_like_results(table: Table) -> bool:
 
 def lacks_scale(table: Table, layout: Layout, settings: Settings) -> bool:
     (column,) = layout["score"]
-    marks = _score_columns(table).get(column, ())
-    bare = [mark.value for mark in marks if mark.value is not None and mark.maximum is None]
-    return "max_score" not in layout and scale_for(column, bare, settings).maximum is None
+    marks = {column: _score_columns(table).get(column, [])}
+    return "max_score" not in layout and scales_of(marks, settings)[column].maximum is None
 
 
-def doubt_message(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str]) -> str:
+def doubt_message(
+    table: Table,
+    doubt: ColumnsInDoubt,
+    path: str,
+    given: Collection[str],
+    *,
+    is_one_of_many: bool = False,
+) -> str:
     shown = ", ".join(table.columns[:_COLUMNS_SHOWN])
     more = len(table.columns) - _COLUMNS_SHOWN
     listed = f"Its columns are: {shown}{f' and {more:,} more' if more > 0 else ''}."
     if doubt.is_misnamed:
         return plain(f"{doubt}. {listed} Correct the mapping.")
-    flags = " ".join(_flags(table, doubt, path, given))
+    flags = " ".join(_flags(table, doubt, path, given, is_one_of_many))
     return plain(f"{doubt}. {listed} Check this mapping, and add it to the command: {flags}")
 
 
-def _flags(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str]) -> list[str]:
+def _flags(
+    table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str], is_one_of_many: bool
+) -> list[str]:
     missing = {"model", "card", "score"} - {*given, *filter(doubt.layout.get, doubt.layout)}
     taken = {name for names in doubt.layout.values() for name in names}
     scores = {name: marks for name, marks in _score_columns(table).items() if name not in taken}
@@ -83,15 +91,20 @@ def _flags(table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str
         if name not in taken and name not in scores and _holds_names(table, name)
     ]
     values: dict[str, str] = {}
+    patterns: list[str] = []
+    stem, suffix = os.path.splitext(os.path.basename(path))
     for field in ("model", "card"):
         # With neither a model nor a card named, the first columns of text are the best guess.
         candidates = plainly_named(field, table.columns) or (free if len(missing) == 3 else [])
         candidates = [name for name in candidates if name not in columns.values()]
         if field in missing and candidates:
             columns[field] = candidates[0]
+        elif field in missing and is_one_of_many and not patterns:
+            # One value for a whole folder would pool its files.
+            patterns += ["--files", shlex.quote(f"{{{field}}}{suffix}")]
         elif field in missing:
-            values[field] = os.path.splitext(os.path.basename(path))[0]
-    return [
+            values[field] = stem
+    return patterns + [
         f"{flag} {shlex.quote(f'{field}={value}')}"
         for flag, pairs in (("--column", columns), ("--set", values))
         for field, value in pairs.items()

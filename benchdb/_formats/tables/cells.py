@@ -40,7 +40,7 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _CURRENCY = re.compile(r"(?i)^(?:US ?)?\$|^USD|(?:\$|USD)$")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
 _SECONDS_SINCE_1970 = re.compile(r"1\d{9}(\d{3})?(?:\.\d+)?")
-_LARGEST_AMOUNT = 10**15
+LARGEST_AMOUNT = 10**15
 
 
 def is_blank(cell: Any) -> bool:
@@ -133,7 +133,7 @@ class Spelling:
 
 
 def _in_range(number: float) -> float:
-    if not 0 <= number <= _LARGEST_AMOUNT:
+    if not 0 <= number <= LARGEST_AMOUNT:
         raise ValueError("is negative or too large. Correct it.")
     return number
 

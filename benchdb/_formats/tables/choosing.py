@@ -82,7 +82,9 @@ def choose_tables(
             continue
         elif one.doubt:
             if advice.looks_like_results(one.sample):
-                cause = advice.doubt_message(one.sample, one.doubt, one.path, one.values)
+                cause = advice.doubt_message(
+                    one.sample, one.doubt, one.path, one.values, is_one_of_many=True
+                )
                 remedy = f"{_NAME_IT} " if others or one.scope.settings.root else ""
                 reasons.setdefault(f"{remedy}{cause[0].upper()}{cause[1:]}", []).append(one)
         elif one.mapping != TableMapping() and os.path.dirname(one.path) not in beside_others:

@@ -158,7 +158,7 @@ def _column(name: str, table: Table) -> str | None:
     alike = [column for column in table.columns if fold(column) == fold(name)]
     if len(alike) == 1:
         return alike[0]
-    is_nested = "." in name and any(getter(name, ())(row) is not None for row in table.rows)
+    is_nested = "." in name and any(getter(name)(row) is not None for row in table.rows)
     return name if is_nested else None
 
 
@@ -173,10 +173,8 @@ def _several(name: str, table: Table) -> list[str]:
     return [column for column in table.columns if fnmatch.fnmatchcase(column, name)]
 
 
-def getter(column: str, columns: Collection[str]) -> Callable[[Row], Any]:
+def getter(column: str) -> Callable[[Row], Any]:
     """`usage.input` reaches into a record's own records."""
-    if column in columns:
-        return lambda row: row.get(column)
     keys = column.split(".")
 
     def nested(value: Any) -> Any:

@@ -235,6 +235,8 @@ def _yaml(text: str, path: str) -> Table:
     table.lines = [
         min(row.lines.values(), default=1) for row in table.rows if isinstance(row, Entries)
     ]
+    # As plain text, which is all that the store takes.
+    table.rows = json.loads(json.dumps(table.rows))
     return table
 
 

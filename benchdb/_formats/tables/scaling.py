@@ -1,33 +1,44 @@
 """What a table's bare numbers are out of."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from benchdb._core.settings import Settings
 from benchdb._formats.scales import Scale, lower_is_better, scale_of
+from benchdb._formats.tables.cells import Mark
 
 # Marks out of 5, 10 and 20 are common, so only larger ones are taken for percentages.
 _LARGEST_SMALL_SCALE = 20
+_ROUNDING = 1e-9
 
 
-def scale_for(name: str, values: Sequence[float], settings: Settings) -> Scale:
-    """The maximum in the settings, else 1 or 100 where most values leave no doubt.
+def scales_of(marks: Mapping[str, Sequence[Any]], settings: Settings) -> dict[str, Scale]:
+    """By column. A wide table's columns share one scale, but for those that the settings name."""
+    stated = settings.fields.section("max_scores")
+    values = {name: bare_values(column) for name, column in marks.items() if name not in stated}
+    shared = _plain_maximum([value for column in values.values() for value in column])
+    scales = {name: scale_of(name, (), settings) for name in marks if name in stated}
+    for name, column in values.items():
+        is_lower_better = lower_is_better(name, settings)
+        # An error rate or a latency of 30 could be out of anything.
+        is_unknown = is_lower_better and max(column, default=0) > 1
+        scales[name] = Scale(None if is_unknown else shared, is_lower_better)
+    return scales
 
-    Most, and not all, so that one mistyped cell is one bad row and not another scale.
-    """
-    if name in settings.fields.section("max_scores"):
-        return scale_of(name, (), settings)
-    is_lower_better = lower_is_better(name, settings)
-    positive = [value for value in values if value > 0]
-    small = sum(1 + 1e-9 < value <= _LARGEST_SMALL_SCALE for value in positive)
-    middle = statistics.median_low(positive or [1])
-    if (
-        middle <= 1
-        and small <= len(values) / 100
-        and 2 * sum(v > 1 for v in positive) < len(values)
-    ):
-        return Scale(1.0, is_lower_better)
-    is_percent = 10 < middle <= 100 and max(positive) > _LARGEST_SMALL_SCALE
-    if is_percent and not is_lower_better and sum(v > 100 for v in positive) <= len(values) / 5:
-        return Scale(100.0)
-    return Scale(None if values else 1.0, is_lower_better)
+
+def bare_values(marks: Iterable[Any]) -> list[float]:
+    return [m.value for m in marks if type(m) is Mark and not m.maximum and m.value is not None]
+
+
+def _plain_maximum(values: Sequence[float]) -> float | None:
+    """1 or 100, where most values leave no doubt: one mistyped cell is no other scale."""
+    above_one = [value for value in values if value > 1 + _ROUNDING]
+    if not above_one:
+        return 1.0
+    middle = statistics.median_low(value for value in values if value > 0)
+    if middle <= 1:
+        small = sum(value <= _LARGEST_SMALL_SCALE for value in above_one)
+        return 1.0 if small <= len(values) / 100 and len(above_one) <= len(values) / 4 else None
+    is_large = 10 < middle <= 100 and max(above_one) > _LARGEST_SMALL_SCALE
+    return 100.0 if is_large and sum(v > 100 for v in above_one) <= len(values) / 4 else None

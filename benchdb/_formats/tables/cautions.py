@@ -1,0 +1,57 @@
+"""Warnings about a table that can be read, but perhaps not as its author meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from benchdb._core.wording import some
+from benchdb._formats.scales import Scale
+from benchdb._formats.tables.columns import Layout, fold
+from benchdb._formats.tables.rows import TypedColumns
+from benchdb._formats.tables.scaling import bare_values
+
+_SETTING = re.compile(
+    r"temperature|(reasoning)?effort|(n|num)?(few)?shots?|(tool|edit)format|condition|config"
+    r"|settings?|mode|language|lang|prompt(version|style|variant|name|id)|strategy|thinking|metric"
+)
+_FEWEST_ON_OTHER_SCALE = 2
+
+
+def of_pooling(columns: TypedColumns, layout: Layout, unused: Iterable[str]) -> Iterator[str]:
+    names = [name for field in ("model", "card", "variant") for name in layout.get(field, ())]
+    for column in filter(lambda name: _SETTING.fullmatch(fold(name)), unused):
+        first: dict[str, Any] = {}
+        rows = zip(columns.cells(column), *map(columns.cells, names), strict=True)
+        if any(first.setdefault(str(key), setting) != setting for setting, *key in rows):
+            yield (
+                f"rows that differ in `{column}` are pooled as repeats. Keep them apart with "
+                f"--column 'variant={column}', or accept that with --column variant=."
+            )
+
+
+def of_scales(
+    scales: Mapping[str, Scale], marks: Mapping[str, Sequence[Any]], cards: Sequence[Any] | None
+) -> Iterator[str]:
+    """cards are those of a long table's rows."""
+    unknown = [name for name, one in scales.items() if not one.maximum and bare_values(marks[name])]
+    if unknown:
+        yield (
+            f"{some(f'`{name}`' for name in unknown)} has no plain scale, so its runs stay "
+            "pending. Say what it is out of: --set max_score=NUMBER."
+        )
+    groups: defaultdict[str, list[Any]] = defaultdict(list)
+    for name in (name for name, scale in scales.items() if scale.maximum == 100):
+        for index, mark in enumerate(marks[name]):
+            groups[name if cards is None else str(cards[index])].append(mark)
+    fractions = [
+        name
+        for name, values in zip(groups, map(bare_values, groups.values()), strict=True)
+        if max(values, default=0) <= 1
+        and sum(0 < value < 1 for value in values) >= _FEWEST_ON_OTHER_SCALE
+    ]
+    if fractions:
+        yield (
+            f"scores are read as out of 100, but those of {some(fractions)} are all below 1. If "
+            "these are out of 1, give the table a max_score column, or one scale."
+        )

@@ -1,0 +1,139 @@
+"""Expected values are those of the table that lm_eval printed when it wrote the fixtures."""
+
+import json
+import shutil
+
+import pytest
+
+from benchdb._formats.lm_eval import samples
+from tests.imports.support import column, ingest, tuples, write_json
+from tests.support import benchdb, write
+
+BASE, CHECKPOINT = "acme/heron-1", "acme/heron-1@revision=step10"
+SUMMARY = (
+    "select suite, variant, model, runs, round(mean, 1), round(reported, 1) from batch_summary"
+)
+
+
+def test_each_task_is_a_card_and_whole_samples_are_a_suite(lm_eval):
+    shutil.copytree(lm_eval, lm_eval / "copy")
+    db = ingest(lm_eval)
+    figures = tuples(
+        db,
+        "select card, model, variant, round(score, 1), samples, round(standard_error, 2) from runs "
+        "join (select run, suite, card from run_details) using (run) where suite = 'evals' "
+        "order by 1, 2, 3",
+    )
+    assert figures == [
+        ("prose", BASE, "", None, 4, None),
+        ("sums", BASE, "", 33.3, 6, 21.08),
+        ("sums", BASE, "limit=3 shots=1", 33.3, 3, 33.33),
+        ("sums", CHECKPOINT, "", 16.7, 6, 16.67),
+        ("words", BASE, "", 50, 4, 28.87),
+        ("words", CHECKPOINT, "", 50, 4, 28.87),
+    ]
+    assert tuples(db, f"{SUMMARY} where suite != 'evals' order by 1, 2, 3") == [
+        ("sums", "", BASE, 6, 33.3, 33.3),
+        ("sums", "", CHECKPOINT, 6, 16.7, 16.7),
+        ("sums", "limit=3 shots=1", BASE, 3, 33.3, 33.3),
+        ("words", "", BASE, 4, 50, 50),
+        ("words", "", CHECKPOINT, 4, 50, 50),
+    ]
+    other_filter = "select avg(points) from rubric_scores where criterion like '%,first-letter'"
+    assert column(db, other_filter) == [0.25]
+    assert set(column(db, "select tag from card_tags")) == {
+        "group:school",
+        "subject:large",
+        "subject:small",
+    }
+    answers = "select details ->> 'expected', details ->> 'answer' from runs where run like ?"
+    assert set(tuples(db, answers, "words/%/3")) == {("red", "lol")}
+    assert ("3", "3") in tuples(db, answers, "sums/%/0")
+    assert b"made-up-key" not in db.read_bytes()
+    compared = benchdb(
+        "compare", f"model={BASE}", f"model={CHECKPOINT}", "--suite", "sums", "--db", db
+    )
+    assert "6 cards" in compared.stdout, compared.stdout + compared.stderr
+
+
+def test_a_chosen_suite_keeps_figures_and_samples_apart(lm_eval):
+    db = ingest(lm_eval, "--suite", "mine")
+    assert column(db, "select distinct suite from run_details order by 1") == [
+        "mine",
+        "mine/sums",
+        "mine/words",
+    ]
+
+
+def test_samples_that_are_cut_too_large_or_alone_never_replace_a_figure(lm_eval, monkeypatch):
+    first, second, _ = sorted(lm_eval.glob("samples_sums_*"))
+    write(first, first.read_text().partition("\n")[0])
+    write(second, second.read_text().replace('"acc": 0.0', '"acc": 1.0')[:-1].replace(", ", ","))
+    monkeypatch.setattr(samples, "MAX_JSON_BYTES", 4400)
+    max(lm_eval.glob("results_*")).unlink()
+    db = ingest(lm_eval)
+    assert tuples(db, "select suite, count(score) from run_details group by 1") == [("evals", 4)]
+    said = " ".join(column(db, "select message from problems"))
+    for cause in ("1 of the task's 6", "not the mean", "larger than the limit", "name no model"):
+        assert cause in said
+
+
+def test_rows_that_name_no_filter_are_in_the_order_of_the_filters(lm_eval):
+    for path in lm_eval.glob("samples_words_*"):
+        rows = [json.loads(line) for line in path.read_text().splitlines()]
+        write(path, "\n".join(json.dumps(row | {"filter": None}) for row in rows))
+    assert column(ingest(lm_eval), "select mean from batch_summary where suite = 'words'") == [
+        50,
+        50,
+    ]
+
+
+def test_directions_scales_and_chat_templates(tmp_path):
+    results = {
+        "lambada": {"ppl": 4465.3, "ppl_stderr": 200.1, "acc": 0.05, "acc_stderr": "N/A"},
+        "squad": {"exact_match": 0.5, "f1": 4.2},
+        "stated": {"exact_match": 40},
+        "speech": {"wer": 0.25},
+        "harm": {"acc": 0.1},
+        "broken": {"acc": float("nan")},
+    }
+    document = {"results": results, "config": {"model": "hf", "model_args": "pretrained=heron-1"}}
+    document["higher_is_better"] = {"harm": {"acc": False}}
+    write_json(tmp_path / "p/a.json", document)
+    for name in ("aaaaaaaa", "bbbbbbbb"):
+        write_json(tmp_path / f"p/{name}.json", document | {"chat_template_sha": name})
+    write(
+        tmp_path / "p/benchdb.yml", "folders: [.]\nmax_scores: {wer: 1, stated/exact_match: 100}\n"
+    )
+    db = ingest(tmp_path / "p")
+    assert tuples(
+        db, "select card, status, score from run_details where variant = '' order by 1"
+    ) == [
+        ("broken", "error", None),
+        ("harm", "scored", 90),
+        ("lambada", "scored", 5),
+        ("speech", "scored", 75),
+        ("squad", "pending", None),
+        ("stated", "scored", 40),
+    ]
+    assert column(db, "select runs from leaderboard where card = 'harm'") == [1, 1, 1]
+
+
+def test_published_results(corpus, tmp_path):
+    pythia = corpus / "lm-eval/pythia/evals/pythia-v1"
+    steps = [f"pythia-70m/zero-shot/70m_step{step}.json" for step in (0, 1000, 143000)]
+    others = [pythia / name for name in (*steps, "pythia-12b")]
+    db = ingest(
+        corpus / "lm-eval/harness", *others, corpus / "lm-eval/pyfade", db=tmp_path / "r.db"
+    )
+    assert column(db, "select score from run_details where card = 'lambada_openai' order by 1") == (
+        pytest.approx([0, 5.01, 18.46, 70.46], abs=0.005)
+    )
+    assert column(db, "select count(distinct model) from run_details where card = 'wsc'") == [4]
+    passes = "select sum(points), count(*) from run_details where suite = 'asdiv' group by batch"
+    assert tuples(db, passes) == [(46, 50)] * 4
+    assert column(db, "select score from run_details where card = 'gsm8k' order by 1") == [75, 77]
+    grouped = tuples(db, "select runs, mean, reported from batch_summary where model like '/work%'")
+    assert sorted(grouped) == [
+        pytest.approx((14, figure, figure), abs=0.005) for figure in (36.57, 37.64)
+    ]

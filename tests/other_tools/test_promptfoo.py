@@ -1,0 +1,105 @@
+"""promptfoo itself counted 12 passes, 8 failures and 4 errors when it wrote the fixtures."""
+
+import json
+
+from benchdb._formats.promptfoo import output
+from tests.imports.support import column, ingest, tuples, write_json
+
+SUMMARY = (
+    "select model, variant, runs, errors, mean, round(reported) from batch_summary order by 1, 2"
+)
+STATUSES = "select status, count(*) from runs group by 1"
+# Of its 24 rows, 8 have no assertion, and 2 are second echoes from the cache.
+COUNTED = [("error", 4), ("pending", 7), ("scored", 11)]
+
+
+def load(folder):
+    return json.loads((folder / "greetings.json").read_text())
+
+
+def test_both_forms_of_one_evaluation_count_once(promptfoo):
+    db = ingest(promptfoo)
+    assert tuples(db, STATUSES) == COUNTED
+    assert tuples(db, SUMMARY) == [
+        ("heron-1", "loud", 4, 0, 0, 33),
+        ("heron-1", "plain", 4, 0, 100, 100),
+        ("wren-2", "loud", 1, 2, 0, 33),
+        ("wren-2", "plain", 2, 2, 0, 33),
+    ]
+    assert tuples(db, "select distinct suite, count(distinct card) from run_details") == [
+        ("Greetings", 3)
+    ]
+    criteria = (
+        "select distinct criterion, rubric_scores.points, weight from rubric_scores join runs using "
+        "(run) where run like 'name=Ada%' and model = 'heron-1' and variant = 'loud' order by 1"
+    )
+    assert tuples(db, criteria) == [
+        ("names", 1, None),
+        ("starts-with", 0, 3),
+        ("weighted score", 0.25, None),
+    ]
+    assert column(db, "select tag from card_tags") == ["category:people"]
+    assert "HELLO Mars!" in str(tuples(db, "select * from transcripts"))
+    usage = "select distinct variant, cost_usd, tokens_in from runs where model = 'wren-2' and score = 0"
+    assert sorted(tuples(db, usage)) == [("loud", None, None), ("plain", 0.002, 5)]
+
+
+def test_json_lines_are_read_alone_too(promptfoo):
+    (promptfoo / "greetings.json").unlink()
+    assert tuples(ingest(promptfoo), STATUSES) == COUNTED
+
+
+def test_a_later_evaluation_adds_repeats_only_where_it_did_not_use_the_cache(promptfoo):
+    later = load(promptfoo)
+    later["evalId"], later["results"]["timestamp"] = "later", "2027-01-01T00:00:00Z"
+    later["results"]["results"] = [
+        row for row in later["results"]["results"] if row["promptIdx"] < 2
+    ]
+    for row in later["results"]["results"]:
+        row["id"] += "-later"
+        row["response"]["cached"] = row["prompt"]["label"] == "plain"
+    write_json(promptfoo / "a-later-day/output.json", later)
+    repeats = "select variant, count(score) from runs where model = 'heron-1' group by 1"
+    db = ingest(promptfoo)
+    assert tuples(db, repeats) == [("loud", 8), ("plain", 4)]
+    assert column(db, "select distinct batch = 'later' from runs where variant = 'plain'") == [0]
+    for path in promptfoo.glob("greetings.*"):
+        path.unlink()
+    assert tuples(ingest(promptfoo), repeats) == [("loud", 4), ("plain", 2)]
+
+
+def test_one_provider_under_two_settings_is_not_pooled_and_its_key_is_not_kept(promptfoo):
+    document = load(promptfoo)
+    document["config"]["providers"] = [
+        {"id": "acme:chat:heron", "config": {"temperature": 0, "apiKey": "made-up-key-0123456789"}},
+        {"id": "acme:chat:heron", "config": {"temperature": 1, "revision": "step9"}},
+    ]
+    for row in document["results"]["results"]:
+        row["provider"] = {"id": "acme:heron", "label": ""}
+        row["error"] = "made-up-key-0123456789 was refused"
+    db = ingest(write_json(promptfoo.parent / "other/output.json", document))
+    assert [row[:2] for row in tuples(db, SUMMARY)] == [
+        ("acme:heron", "loud temperature=0"),
+        ("acme:heron", "plain temperature=0"),
+        ("acme:heron@revision=step9", "loud temperature=1"),
+        ("acme:heron@revision=step9", "plain temperature=1"),
+    ]
+    assert b"made-up-key" not in db.read_bytes()
+
+
+def test_a_file_that_is_cut_short_or_too_large_is_a_problem(promptfoo, monkeypatch):
+    path = promptfoo / "greetings.json"
+    path.write_text(path.read_text()[:9000])
+    monkeypatch.setattr(output, "MAX_JSON_BYTES", 9000)
+    messages = column(ingest(promptfoo, exit_code=1), "select message from problems order by path")
+    assert [message[:17] for message in messages] == ["is not valid JSON", "is larger than th"]
+
+
+def test_published_results(corpus, tmp_path):
+    db = ingest(corpus / "promptfoo", db=tmp_path / "r.db")
+    counts = "count(*), count(distinct model), count(distinct card), sum(points), count(score)"
+    llmmath = "from run_details where path like 'llmmath/%'"
+    assert tuples(db, f"select {counts} {llmmath}") == [(364, 52, 7, 178, 364)]
+    assert tuples(db, f"select sum(points), count(*) {llmmath} and model = 'openai:o3'") == [(6, 7)]
+    older = "select count(*), max(status) from runs where path like 'examples/%' group by path"
+    assert tuples(db, older) == [(8, "pending"), (8, "pending"), (10, "pending"), (8, "pending")]
