@@ -51,7 +51,7 @@ def test_each_task_is_a_card_and_whole_samples_are_a_suite(lm_eval):
     assert ("3", "3") in tuples(db, answers, "sums/%/0")
     assert b"made-up-key" not in db.read_bytes()
     compared = benchdb(
-        "compare", f"model={BASE}", f"model={CHECKPOINT}", "--suite", "sums", "--db", db
+        "compare", f"model:{BASE}", f"model:{CHECKPOINT}", "--suite", "sums", "--db", db
     )
     assert "6 cards" in compared.stdout, compared.stdout + compared.stderr
 

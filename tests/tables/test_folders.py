@@ -22,9 +22,11 @@ def test_a_folder_of_tables_is_read_without_copies_summaries_exports_or_data():
     for view in ("run_details", "leaderboard", "overall"):
         write(Path(f"data/{view}.csv"), benchdb("export", view).stdout)
     assert "heron-1" in Path("data/run_details.csv").read_text()
-    assert "Passed over 3 files" in ingest("data")
+    said = ingest("data")
+    assert "Passed over 3 files" in said
+    assert "like scores copy.csv. It repeats scores.csv" in said
     assert runs() == CLEAN_RUNS
-    passed_over = [("scores copy.csv",), ("scores.jsonl",), ("summary.csv",)]
+    passed_over = [("scores.jsonl",), ("summary.csv",)]
     assert query("select path from problems order by path") == passed_over
 
 

@@ -59,7 +59,7 @@ def test_tau_bench(corpus):
         (200, 50, "gpt-4o")
     ]
     rates = query("select avg(pass_all_k) from pass_at_k where k <= 4 group by k")
-    assert [round(rate, 3) for (rate,) in rates] == [0.420, 0.273, 0.220, 0.200]
+    assert [round(rate, 1) for (rate,) in rates] == [42.0, 27.3, 22.0, 20.0]
 
 
 def test_aider(corpus):
@@ -68,10 +68,12 @@ def test_aider(corpus):
         corpus / "tables/aider",
         *columns,
         "--files",
-        "{card}_leaderboard.yml",
+        "polyglot_{card}.yml",
         "--files",
         "{card}-fine.yml",
     )
     figures = "count(*), max(score), sum(cost_usd is null), min(cost_usd) > 0"
-    assert query(f"select {figures} from run_details where card = 'polyglot'") == [(69, 88, 17, 1)]
+    assert query(f"select {figures} from run_details where card = 'leaderboard'") == [
+        (69, 88, 17, 1)
+    ]
     assert query("select count(distinct date) > 1 from run_details where card = 'sonnet'") == [(1,)]

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, is_within
 from benchdb._core.reading.values import parse_moment
-from benchdb._core.wording import count
 from benchdb._formats.discovery import PassedOver, Unit
 from benchdb._formats.tables import advice
 from benchdb._formats.tables.columns import (
@@ -226,7 +225,9 @@ def _without_repetitions(
 
 
 def _passed_over(reason: str, group: list[_Candidate]) -> PassedOver:
-    more = f", like {count(len(group) - 1, 'more file')}" if len(group) > 1 else ""
+    others = [os.path.relpath(one.path, one.scope.source).replace(os.sep, "/") for one in group[1:]]
+    more = f", like {others[0]}" if others else ""
+    more += f" and {len(others) - 1:,} more" if len(others) > 1 else ""
     message = f"looks like a table of results, and was passed over{more}. {reason}"
     return PassedOver(group[0].path, group[0].scope, message, len(group))
 
