@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.release.reference import PAGE, reference
 from tests.release.support import ROOT, commands, public_tables
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -72,8 +73,11 @@ def test_every_command_and_flag_is_documented(name):
     command = commands()[name]
     assert f"benchdb {name}" in MANUAL
     assert hasattr(command, "commands") or f"benchdb {name}" in command.help
-    flags = [max(one.opts, key=len) for one in command.params if one.opts[0].startswith("-")]
-    assert [flag for flag in flags if not re.search(rf"{flag}\b", MANUAL)] == []
+    assert [one.name for one in command.params if getattr(one, "help", "-") is None] == []
+
+
+def test_the_command_reference_is_the_help():
+    assert PAGE.read_text() == reference(), "run `python -m tests.release.reference`"
 
 
 def test_every_table_and_view_is_documented():

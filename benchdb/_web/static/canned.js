@@ -3,6 +3,16 @@
 
 const CANNED_BLUE = "#1f5bc4";
 
+// A line between means of different cards would draw a change that never happened.
+function numberStretches(rows, series) {
+  const previous = new Map();
+  rows.forEach((row, at) => {
+    const before = previous.get(row[series]);
+    row.stretch = before?.card_set === row.card_set ? before.stretch : at;
+    previous.set(row[series], row);
+  });
+}
+
 function cannedSpec(chart, rows) {
   const has = (column) => column in rows[0];
   const channel = (axis) => ({
@@ -26,8 +36,10 @@ function cannedSpec(chart, rows) {
   }
   const color = { field: chart.color_column, title: null, legend: { labelLimit: 300, orient: "bottom", columns: innerWidth < 700 ? 1 : 3 } };
   const layer = [{ mark: { type: "circle", size: 70, opacity: 0.9 }, encoding: { tooltip } }];
-  // A line between means of different cards would draw a change that never happened.
-  if (has("card_set")) layer.unshift({ mark: "line", encoding: { detail: { field: "card_set" } } });
+  if (has("card_set")) {
+    numberStretches(rows, color.field);
+    layer.unshift({ mark: "line", encoding: { detail: { field: "stretch" } } });
+  }
   return { encoding: { x, y, color }, layer, height: 320 };
 }
 
