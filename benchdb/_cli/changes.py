@@ -12,20 +12,19 @@ from benchdb._cli.options import db_option, format_option
 @db_option
 @format_option
 def command(db: Path, output_format: str, **narrowing: str | None) -> None:
-    """List the shifts detected in scores, with what else changed at the time.
+    """List the rises, drops and incidents found in scores and errors.
 
-    Suspects changed at the same point as the scores. That does not make them the cause.
+    Drops that still stand come first. Suspects are what else changed at the time, which does not
+    make them the cause.
 
     \b
     Example:
       benchdb changes --format markdown
     """
-    from benchdb._results.changes.listing import changes_text, read_changes
+    from benchdb._results.changes.listing import changes_text
     from benchdb._results.opening import open_results
     from benchdb._results.selection import Selection
     from benchdb._store.database import explained_failures
 
-    within = Selection(**narrowing)
     with closing(open_results(db)) as connection, explained_failures(db):
-        changes = read_changes(connection, within)
-    click.echo(changes_text(changes, within, output_format))
+        click.echo(changes_text(connection, Selection(**narrowing), output_format))

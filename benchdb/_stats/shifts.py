@@ -7,56 +7,84 @@ Bonferroni's correction for the positions and the series that were searched.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.permutation import Codes, Flags, lower_tail, normal_tail, student_as_normal
+from benchdb._stats.day_noise import lingering_noise, successive_noise
+from benchdb._stats.permutation import Flags, lower_tail
 from benchdb._stats.scan import Runs, Scan, dip_widths, numbered, residuals, scan
 
 STEP_LIMIT = 0.02
 DIP_LIMIT = 0.005
-# From this many points on, a series shows how much its days differ from one another.
-LONG_SERIES = 10
-_AGREEMENT_LIMIT = 0.025
+# Each side of a dip must at least be more than a lucky day.
+_SIDE_LIMIT = 0.01
 # Scores have shorter tails than the normal curve, so a z this far short may yet be significant.
 _SCREEN_SLACK = 0.75
 # Days that vary this much more than their runs explain have luck of their own.
 _OVERDISPERSED = 1.25
-# How much better a shift must fit within a day than at its start: twice a log-likelihood ratio.
+# How much better a shift must fit within a day than at its start, and a dip than a step.
 _GAIN_WITHIN_DAY = 6.0
+_GAIN_OF_DIP = 10.0
 
 
-@dataclass(frozen=True, slots=True)
-class Shift:
-    # The series from the previous shift to the next; those from the batch `at` on come after.
-    runs: Runs
+class Shift(NamedTuple):
+    """Places in time: the previous shift, the first batch after this one, and the next shift."""
+
+    start: int
     at: int
+    stop: int
     p: float
 
 
-def find_shifts(runs: Runs) -> Iterator[Shift]:
-    """The shifts of a family of series, in order of series and time."""
+class _Contrast(NamedTuple):
+    """Some of a stretch's runs against its others, within each cell."""
+
+    # The sum of their distances from their cells' means.
+    excess: float
+    # That sum's variance if a run's were 1, and as the cells have it.
+    weight: float
+    variance: float
+    # Two-sided, by permutation.
+    p: float
+
+    @property
+    def z(self) -> float:
+        return abs(self.excess) / math.sqrt(self.variance) if self.variance > 1e-9 else 0.0
+
+
+def promising_series(runs: Runs) -> tuple[list[Runs], int]:
+    """The series of a family in which something stands out, and how many series it has."""
     if not len(runs.score):
-        return
+        return [], 0
+    varies = (np.diff(runs.cell) == 0) & (np.diff(runs.score) != 0)
+    is_live = np.bincount(runs.series[1:], varies, int(runs.series.max()) + 1) > 0
+    if not is_live.any():
+        return [], 0
+    runs = runs.take(is_live[runs.series])
     whole = scan(runs)
     points = np.bincount(whole.series)
     family = int(np.count_nonzero(points > 1))
-    if not family:
-        return
     enough = np.zeros((2, len(points)))
     for size in np.unique(points[points > 1]).tolist():
         steps, dips = _positions(size)
-        enough[0, points == size] = _worth_testing(STEP_LIMIT / family / steps)
-        enough[1, points == size] = _worth_testing(DIP_LIMIT / family / dips)
+        enough[0, points == size] = worth_testing(STEP_LIMIT / family / steps)
+        enough[1, points == size] = worth_testing(DIP_LIMIT / family / dips)
     stands_out = (np.stack([whole.step_z, whole.dip_z]) > enough[:, whole.series]).any(axis=0)
     order = np.argsort(runs.series, kind="stable")
     starts = np.searchsorted(runs.series[order], np.arange(len(points) + 1))
-    for series in np.unique(whole.series[stands_out]).tolist():
-        own = runs.take(order[starts[series] : starts[series + 1]])
-        yield from _Search(replace(own, series=np.zeros_like(own.series)), family).shifts()
+    chosen = np.unique(whole.series[stands_out]).tolist()
+    return [runs.take(order[starts[one] : starts[one + 1]]) for one in chosen], family
+
+
+def find_shifts(runs: Runs, family: int) -> list[Shift]:
+    """The shifts of one series of a family, in order of time."""
+    if len(np.unique(runs.point)) < 2:
+        return []
+    return list(_Search(replace(runs, series=np.zeros_like(runs.series)), family).shifts())
 
 
 def on_both_sides(runs: Runs, is_after: Flags) -> Flags:
@@ -66,27 +94,6 @@ def on_both_sides(runs: Runs, is_after: Flags) -> Flags:
     return np.asarray(((after > 0) & (after < np.bincount(cell)))[cell])
 
 
-def most_moved(runs: Runs, is_after: Flags, member: Codes) -> bool:
-    """Whether most members, such as models, moved with the whole. The runs are all paired.
-
-    Signs alone would not do: beside one model that collapses, a steady one falls by luck half of
-    the time. So the shift must also hold without the largest minority that moved most.
-    """
-    cell = numbered(runs.cell)
-    residual, _ = residuals(cell, runs.score)
-    member = np.unique(member, return_inverse=True)[1]
-    direction = math.copysign(1, residual[is_after].sum())
-    moves = direction * np.bincount(member, residual * is_after)
-    if len(moves) < 2 or 2 * np.count_nonzero(moves > 1e-9) <= len(moves):
-        return False
-    sizes = moves / np.sqrt(np.bincount(member, residual * residual) + 1e-9)
-    minority = np.argsort(-sizes, kind="stable")[: len(moves) // 2]
-    rest = ~np.isin(member, minority)
-    values = -direction * runs.score[rest]
-    p = lower_tail(numbered(cell[rest]), values, is_after[rest], near=_AGREEMENT_LIMIT)
-    return p <= _AGREEMENT_LIMIT
-
-
 class _Search:
     """Divides one series. Edges are places in time: its start, its shifts and its end."""
 
@@ -94,18 +101,20 @@ class _Search:
         self.runs = runs
         self.edges = [int(runs.point.min()), int(runs.batch.max()) + 1]
         self.scan = cache(lambda start, stop: scan(runs.between(start, stop)))
-        self.raw_p = cache(self._raw_p)
+        self.contrast = cache(self._contrast)
         self.whole: Scan = self.scan(*self.edges)
         self.steps, self.dips = (family * count for count in _positions(len(self.whole.point)))
+        self.step_limit, self.dip_limit = STEP_LIMIT / self.steps, DIP_LIMIT / self.dips
 
     def shifts(self) -> Iterator[Shift]:
         self._divide()
+        self._propose_returns()
         p_values = self._prune()
         for index in range(1, len(self.edges) - 1):
             self.edges[index] = self._within_day(*self.edges[index - 1 : index + 2])
         for index, p in enumerate(p_values):
             start, at, stop = self.edges[index : index + 3]
-            yield Shift(self.runs.between(start, stop), at, p)
+            yield Shift(start, at, stop, p)
 
     def _divide(self) -> None:
         pending = [(self.edges[0], self.edges[1])]
@@ -116,61 +125,90 @@ class _Search:
                 pending += zip([start, *found], [*found, stop], strict=True)
 
     def _step(self, start: int, stop: int) -> list[int]:
-        limit = STEP_LIMIT / self.steps
         at, z = _clearest_step(self.scan(start, stop))
-        passes = z > _worth_testing(limit) and self.raw_p(start, at, stop, stop, limit) <= limit
-        return [at] if passes else []
+        if z <= worth_testing(self.step_limit):
+            return []
+        own = self.contrast(start, at, stop, stop)
+        return [at] if self._p(own, [at]) <= self.step_limit else []
 
     def _dip(self, start: int, stop: int) -> list[int]:
-        limit = DIP_LIMIT / self.dips
         own = self.scan(start, stop)
         best = int(own.dip_z.argmax())
-        if own.dip_z[best] <= _worth_testing(limit):
+        if own.dip_z[best] <= worth_testing(self.dip_limit):
             return []
         found = [int(own.point[best]), int(own.point[best + own.dip_width[best]])]
-        return found if self.raw_p(start, found[0], found[1], stop, limit) <= limit else []
+        return found if self._p(self.contrast(start, *found, stop), found) <= self.dip_limit else []
+
+    def _propose_returns(self) -> None:
+        """A short dip near the end passes for a step, and its return is too brief to show alone."""
+        for start, at, stop in list(zip(self.edges, self.edges[1:], self.edges[2:], strict=False)):
+            own = self.scan(start, stop)
+            index = int(np.searchsorted(own.point, at))
+            if own.dip_z[index] > own.step_z[index]:
+                self.edges.append(int(own.point[index + own.dip_width[index]]))
+        self.edges = sorted(set(self.edges))
 
     def _prune(self) -> list[float]:
         """Moves each shift to where it fits best between its neighbours, and drops weak ones."""
-        edges, limit = self.edges, STEP_LIMIT / self.steps
+        edges = self.edges
         while True:
             inner = range(1, len(edges) - 1)
             for index in inner:
                 at, z = _clearest_step(self.scan(edges[index - 1], edges[index + 1]))
                 edges[index] = at if z else edges[index]
-            raw = [self.raw_p(*edges[i - 1 : i + 2], edges[i + 1], limit) for i in inner]
-            if max(raw, default=0) <= limit:
-                return [p * self.steps for p in raw]
-            del edges[raw.index(max(raw)) + 1]
+            steps = [self.contrast(*edges[i - 1 : i + 2], edges[i + 1]) for i in inner]
+            found = [self.steps * self._settled_p(step) for step in steps]
+            for index in inner[:-1]:
+                if max(found[index - 1 : index + 1]) > STEP_LIMIT:
+                    both = self._p_as_dip(*edges[index - 1 : index + 3])
+                    found[index - 1 : index + 1] = (
+                        min(p, both) for p in found[index - 1 : index + 1]
+                    )
+            if max(found, default=0) <= STEP_LIMIT:
+                return found
+            del edges[found.index(max(found)) + 1]
 
-    def _raw_p(self, start: int, first: int, end: int, stop: int, limit: float) -> float:
-        """Two-sided, for the runs from first to end against the others from start to stop."""
+    def _p_as_dip(self, start: int, first: int, end: int, stop: int) -> float:
+        """Two shifts that undo each other are clearer together, if no single step would do."""
+        dip = self.contrast(start, first, end, stop)
+        sides = self.contrast(start, first, end, end), self.contrast(first, end, stop, stop)
+        if sides[0].excess * sides[1].excess >= 0:
+            return math.inf
+        step_z = _clearest_step(self.scan(start, stop))[1]
+        if _gain(self.runs.between(start, stop), dip.z, step_z) < _GAIN_OF_DIP:
+            return math.inf
+        if max(self._days_p(side, []) for side in sides) > _SIDE_LIMIT:
+            return math.inf
+        p = self.dips * self._settled_p(dip)
+        return p if p <= DIP_LIMIT else math.inf
+
+    def _contrast(self, start: int, first: int, end: int, stop: int) -> _Contrast:
         runs = self.runs.between(start, stop)
         runs = runs.take(on_both_sides(runs, (runs.batch >= first) & (runs.batch < end)))
         if not len(runs.score):
-            return 1.0
+            return _Contrast(0.0, 0.0, 0.0, 1.0)
         cell, is_inside = numbered(runs.cell), (runs.batch >= first) & (runs.batch < end)
         residual, variance = residuals(cell, runs.score)
         excess = float(residual[is_inside].sum())
+        limit = self.step_limit if end == stop else self.dip_limit
         p = lower_tail(cell, -math.copysign(1, excess) * runs.score, is_inside, near=limit)
-
-        # Runs of one day share its luck, so they may be less evidence than their number suggests.
         inside = np.bincount(cell, is_inside)
         weight = inside * (1 - inside / np.bincount(cell))
-        day_variance, freedom = self._day_variance([*self.edges, first, end])
-        if day_variance * weight.sum() > _OVERDISPERSED * (variance * weight).sum():
-            t = abs(excess) / math.sqrt(day_variance * weight.sum())
-            p = max(p, normal_tail(student_as_normal(t, freedom)))
-        return min(2 * p, 1.0)
+        return _Contrast(excess, float(weight.sum()), float(variance @ weight), min(2 * p, 1.0))
 
-    def _day_variance(self, shifts: list[int]) -> tuple[float, float]:
-        """A run's variance as successive points imply it (von Neumann, 1941), and its freedom."""
-        whole = self.whole
-        is_steady = ~np.isin(whole.point[1:], shifts)
-        if len(whole.point) < LONG_SERIES or not is_steady.any():
-            return 0.0, 0.0
-        squares = np.diff(whole.level) ** 2 / (1 / whole.runs[1:] + 1 / whole.runs[:-1])
-        return float(squares[is_steady].mean()), 2 * int(is_steady.sum()) / 3
+    def _p(self, contrast: _Contrast, proposed: list[int]) -> float:
+        return max(contrast.p, self._days_p(contrast, proposed, above=_OVERDISPERSED))
+
+    def _days_p(self, contrast: _Contrast, proposed: list[int], above: float = 0) -> float:
+        """Runs of one day share its luck, so they may be less evidence than their number says."""
+        noise = successive_noise(self.whole, [*self.edges, *proposed])
+        is_telling = noise.variance * contrast.weight > above * contrast.variance
+        return noise.p(contrast.excess, contrast.weight) if is_telling else 0.0
+
+    def _settled_p(self, contrast: _Contrast) -> float:
+        """Only for when all shifts are known, as one that is not would pass for lingering luck."""
+        noise = lingering_noise(self.whole, self.edges)
+        return max(self._p(contrast, []), noise.p(contrast.excess, contrast.weight))
 
     def _within_day(self, start: int, at: int, stop: int) -> int:
         """The batch at which a shift fits best, among those of the two days beside it."""
@@ -182,10 +220,15 @@ class _Search:
         finer = scan(replace(runs, point=point))
         best, z = _clearest_step(finer)
         z_at_midnight = finer.step_z[np.searchsorted(finer.point, at)]
-        # A step that explained every difference would have a squared z of this.
-        freedom = len(runs.score) - len(np.unique(runs.cell))
-        left, left_at_midnight = (max(freedom - one**2, 1e-9) for one in (z, z_at_midnight))
-        return best if freedom * math.log(left_at_midnight / left) > _GAIN_WITHIN_DAY else at
+        return best if _gain(runs, z, z_at_midnight) > _GAIN_WITHIN_DAY else at
+
+
+def _gain(runs: Runs, z: float, rival_z: float) -> float:
+    """How much better one account of the runs fits than another: twice a log-likelihood ratio."""
+    # An account that explained every difference would have a squared z of this.
+    freedom = len(runs.score) - int(numbered(runs.cell)[-1]) - 1
+    left, left_by_rival = (max(freedom - one**2, 1e-9) for one in (z, rival_z))
+    return freedom * math.log(left_by_rival / left)
 
 
 def _clearest_step(own: Scan) -> tuple[int, float]:
@@ -199,5 +242,6 @@ def _positions(points: int) -> tuple[int, int]:
     return points - 1, max(sum(points - 1 - width for width in dip_widths(points)), 1)
 
 
-def _worth_testing(limit: float) -> float:
+def worth_testing(limit: float) -> float:
+    """The z below which an exact test would not reach the limit."""
     return -_SCREEN_SLACK * NormalDist().inv_cdf(limit / 2)

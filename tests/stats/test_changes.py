@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from bench.rates import detect
+from bench.drift import detect
 from tests.stats.support import cards, compared, ingested, record
 from tests.support import benchdb, rows
 
@@ -44,7 +44,7 @@ def test_a_change_in_what_was_run_is_not_drift(tmp_path, how):
             version = 2 if how == "new versions" else 1
             model = "birch" if how == "a weaker model" else "alder"
             record(tmp_path, scores, day=day(number), prompt_version=version, model=model)
-    assert changes(tmp_path) == []
+    assert [change for change in changes(tmp_path) if change["measure"] == "score"] == []
 
 
 def test_models_too_noisy_alone_show_a_shift_together(tmp_path):
@@ -98,7 +98,7 @@ def test_an_incremental_ingest_finds_what_a_rebuild_does(tmp_path):
         incremental = changes(tmp_path)
     (tmp_path / "results.db").unlink()
     assert changes(tmp_path) == incremental
-    assert [change["date"] for change in incremental] == [day(1), day(2)]
+    assert [(one["date"], one["recovered"]) for one in incremental] == [(day(1), day(2))]
 
 
 def noisy(levels, cards=1):
@@ -112,7 +112,7 @@ def suite_days(scores):
 
 def test_steps_and_dips_are_each_placed():
     assert suite_days(noisy([80] * 20 + [55] * 20 + [30] * 20)) == [20, 40]
-    assert suite_days(noisy([80] * 40 + [30] * 4 + [80] * 40, cards=4)) == [40, 44]
+    assert suite_days(noisy([80] * 40 + [30] * 4 + [80] * 40, cards=4)) == [40]
     assert suite_days(noisy([80] * 30 + [20], cards=10)) == [30]
 
 
@@ -126,4 +126,4 @@ def test_one_card_that_breaks_for_every_model():
     scores = np.full((30, 4, 10, 1), 100.0)
     scores[27:, :, 3] = 0
     assert (3, None, 27) in detect(scores)
-    assert {card for card, _, _ in detect(scores)} <= {3, None}
+    assert {card for card, _, _ in detect(scores)} == {3}

@@ -1,57 +1,76 @@
-"""The detected shifts of a database, chosen and laid out for the terminal."""
+"""The detected changes of a database, chosen and laid out for the terminal."""
 
 import json
 import sqlite3
+from collections.abc import Iterator
 from typing import Any
 
-from benchdb._core.text_tables import table
-from benchdb._core.wording import p_text, signed
+from benchdb._core import text_tables
+from benchdb._core.wording import count, p_text, some
+from benchdb._results.changes.coverage import lacking
+from benchdb._results.changes.events import Event, fold, most_pressing
 from benchdb._results.selection import Selection, refuse_unknown_names
 
-_HEADER = ("Date", "Batch", "Suite", "Variant", "Model", "Card", "Before", "After", "Change")
+_OF_ALL = ("model", "harness", "card")
 
 
 def read_changes(connection: sqlite3.Connection, within: Selection) -> list[dict[str, Any]]:
-    """Oldest first. A change of all models is also a change of the one that is asked for."""
+    """Oldest first. A change of all models or cards is also one of the one that is asked for."""
     refuse_unknown_names(connection, within)
     given = within.given()
     conditions = [
-        f"coalesce({name} = :{name}, true)" if name in ("model", "harness") else f"{name} = :{name}"
+        f"coalesce({name} = :{name}, true)" if name in _OF_ALL else f"{name} = :{name}"
         for name in given
     ]
+    if within.card is not None:
+        conditions.append("suite in (select suite from cards where card = :card)")
     cursor = connection.execute(
         f"select * from changes where {' and '.join(['true', *conditions])}", given
     )
     return [dict(row) for row in cursor]
 
 
-def changes_text(changes: list[dict[str, Any]], within: Selection, output_format: str) -> str:
+def changes_text(connection: sqlite3.Connection, within: Selection, output_format: str) -> str:
+    changes = read_changes(connection, within)
     if output_format == "json":
         return json.dumps(changes, indent=2)
-    if not changes and within.card is not None:
-        return "No change was detected in this card alone. Leave out --card for the whole suite's."
-    if not changes:
-        return "No change was detected. It takes runs of the same cards in at least two batches."
-    rows = [
-        (
-            change["date"],
-            change["batch"] if change["batch"] != change["date"] else "",
-            change["suite"],
-            change["variant"],
-            "all" if change["model"] is None else f"{change['model']} ({change['harness']})",
-            "all"
-            if change["card"] is None
-            else f"{change['card']} ({change['card_version'] or '-'})",
-            f"{change['before']:.1f}",
-            f"{change['after']:.1f}",
-            signed(change["after"] - change["before"]),
-            f"{change['runs_before']} v {change['runs_after']}",
-            p_text(change["p"]).removeprefix("p = ").removeprefix("p "),
-            change["suspects"],
-        )
-        for change in changes
-    ]
-    header = (*_HEADER, "Runs", "p", "Suspects")
-    used = [index for index in range(len(header)) if any(row[index] != "" for row in rows)]
-    kept = [[row[index] for index in used] for row in rows]
-    return table([header[index] for index in used], kept, output_format)
+    is_markdown = output_format == "markdown"
+    escape = text_tables.markdown if is_markdown else text_tables.plain
+    events = most_pressing(fold(changes))
+    suites = connection.execute(
+        "select distinct suite from cards "
+        "where coalesce(suite = ?, true) and coalesce(card = ?, true) order by suite",
+        (within.suite, within.card),
+    )
+    blocks = []
+    for (suite,) in suites.fetchall():
+        blocks.append(f"{'## ' if is_markdown else ''}Suite {escape(suite)}")
+        own = [event for event in events if event.lead["suite"] == suite]
+        if not own:
+            missing = lacking(connection, suite, within.variant, within.model, within.harness)
+            blocks.append(f"Not tested. {missing}" if missing else "No change was detected.")
+        for event in own:
+            first, *details = map(escape, _lines(event))
+            indent = "\n  - " if is_markdown else "\n  "
+            blocks.append(indent.join([f"- {first}", *details]))
+    return "\n\n".join(blocks) or "No runs yet."
+
+
+def event_details(event: Event) -> Iterator[str]:
+    """What a reader needs after the event's sentence."""
+    if event.lead["suspects"]:
+        yield f"Suspects: {event.lead['suspects']}"
+    if event.review:
+        yield f"{event.review.capitalize()}: {event.lead['note']}"
+
+
+def _lines(event: Event) -> Iterator[str]:
+    lead = event.lead
+    yield f"{event.sentence}{' This still stands.' if event.is_standing else ''}"
+    yield from event_details(event)
+    for label, names in (("Models", event.models), ("Cards", event.cards)):
+        if any(name not in event.title for name in names):
+            yield f"{label}: {some(names)}"
+    runs = f"{count(lead['runs_before'], 'run')} before, {lead['runs_after']:,}"
+    tested = "" if lead["p"] is None else f", {p_text(lead['p'])}"
+    yield f"Evidence: {runs} {'during it' if event.recovered else 'after'}{tested}"

@@ -1,6 +1,7 @@
 """Names what else changed where scores shifted. That shows timing, and no cause."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,13 +11,15 @@ from operator import itemgetter
 
 import numpy as np
 
+from benchdb._results import sql
 from benchdb._results.changes.timeline import Timeline
+from benchdb._stats.day_noise import LONG_SERIES
 from benchdb._stats.scan import Runs
-from benchdb._stats.shifts import LONG_SERIES
 
 # Noise can put a long series' shift this many points from where it really began.
 _LEEWAY = 2
 _VALUES_SHOWN = 3
+_COMMIT = re.compile(r"^([0-9a-f]{12})[0-9a-f]{28,}$")
 
 Stack = tuple[tuple[str, str], ...]
 # What a run was made with: its stack, harness, judge and hardware.
@@ -42,20 +45,16 @@ class Suspects:
         self._connection = connection
         self._timeline = timeline
         self._stacks = Stacks(connection)
-        # Many shifts look at the same runs, and most runs share their circumstances.
-        self._by_row: dict[int, Circumstances] = {}
         self._differences = cache(differences)
 
     def near(self, runs: Runs, at: int) -> str | None:
         """Such as "compiler 1.2 → 1.3; judge a → b", for the paired runs around the batch `at`."""
         leeway = _LEEWAY if len(np.unique(runs.point)) >= LONG_SERIES else 0
-        models = list(self._points(runs, at, leeway + 1))
-        self._read({row for points in models for rows in points.values() for row in rows})
         found = defaultdict(list)
-        for points in models:
-            setups = [frozenset(map(self._by_row.__getitem__, rows)) for rows in points.values()]
+        for points in self._points(runs, at, leeway + 1):
+            setups = [self._setups(rows) for rows in points.values()]
             for offset, both in zip(list(points)[1:], pairwise(setups), strict=True):
-                day = self._timeline.moments[min(points[offset])][:10]
+                day = self._timeline.moments[self._timeline.moment[points[offset]].min()][:10]
                 for name, old, new in self._differences(*both):
                     found[name].append(
                         (abs(offset), offset, day, old - new or old, new - old or new)
@@ -68,7 +67,8 @@ class Suspects:
             old = {value for *_, values, _ in nearest for value in values}
             new = {value for *_, values in nearest for value in values}
             when = f" (on {day})" if distance else ""
-            suspects.append((distance, f"{name} {listed(old)} → {listed(new)}{when}"))
+            shown = (listed(_COMMIT.sub(r"\1", one) for one in side) for side in (old, new))
+            suspects.append((distance, f"{name} {' → '.join(shown)}{when}"))
         return "; ".join(text for _, text in sorted(suspects)) or None
 
     def _points(self, runs: Runs, at: int, reach: int) -> Iterator[dict[int, list[int]]]:
@@ -89,15 +89,13 @@ class Suspects:
                 if -reach <= offset < reach
             }
 
-    def _read(self, rows: set[int]) -> None:
-        unread = [row for row in rows if row not in self._by_row]
-        row_of = dict(zip(self._timeline.rowid[unread].tolist(), unread, strict=True))
-        for rowid, run, stack_hash, harness, judge, hardware in self._connection.execute(
-            "select rowid, run, stack_hash, harness, judge, hardware from runs "
-            "where rowid in (select value from json_each(?))",
-            (json.dumps(list(row_of)),),
-        ).fetchall():
-            self._by_row[row_of[rowid]] = self._stacks.of(run, stack_hash), harness, judge, hardware
+    def _setups(self, rows: list[int]) -> frozenset[Circumstances]:
+        rowids = json.dumps(self._timeline.rowid[rows].tolist())
+        found = self._connection.execute(sql.named("changes/queries.setups"), (rowids,))
+        return frozenset(
+            (self._stacks.of(run, stack_hash), harness, judge, hardware)
+            for run, stack_hash, harness, judge, hardware in found.fetchall()
+        )
 
 
 def differences(

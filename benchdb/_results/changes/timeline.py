@@ -1,115 +1,159 @@
-"""A suite's scored runs in order of time, arranged as series for change detection."""
+"""A suite's runs in order of time, arranged as series for change detection."""
 
 import datetime as dt
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any
 
 import numpy as np
 
 from benchdb._results import sql
-from benchdb._stats.permutation import Codes
+from benchdb._stats.day_noise import LONG_SERIES
+from benchdb._stats.permutation import Codes, Flags, Floats
 from benchdb._stats.scan import Runs
-from benchdb._stats.shifts import LONG_SERIES
-
-Key = TypeVar("Key", bound=Hashable)
-
-
-class Setting(NamedTuple):
-    """What must be equal for two runs' scores to be compared."""
-
-    variant: str
-    model: str
-    harness: str
-    card: str
-    card_version_id: int
 
 
 class Timeline:
-    """Each array has one entry a run, oldest first. A run's index there is its row."""
+    """Each array has one entry a run, and a run's index there is its row.
 
-    def __init__(self, connection: sqlite3.Connection, suite: str) -> None:
-        found = connection.execute(sql.text("changes/dated_runs"), (suite,)).fetchall()
-        self.rowid = np.array([run[0] for run in found], np.int64)
-        self.moments: list[str] = [run[7] for run in found]
-        self.score = np.array([run[8] for run in found], float)
-        self.setting, settings = _coded(run[1:6] for run in found)
-        self.settings = [Setting(*setting) for setting in settings]
-        self.batch, self.day = _places_in_time([run[6] for run in found], self.moments)
-        self.model = self.codes(lambda setting: setting.model)
-        self.card = self.codes(lambda setting: setting.card)
-        self._succession = self._harnesses_in_succession()
+    Rows are sorted by cell and then by time. Codes follow the order of the names that they stand
+    for, so nothing depends on the order in which runs were ingested.
+    """
 
-    def codes(self, key: Callable[[Setting], Hashable]) -> Codes:
-        return np.asarray(_coded(map(key, self.settings))[0][self.setting])
+    def __init__(self, connection: sqlite3.Connection, suite: str, found: list[Any]) -> None:
+        rowid, variants, models, harnesses, version_ids, batches, moments, scores = zip(
+            *found, strict=True
+        )
+        variant, self.variants = _coded(variants)
+        model, self.models = _coded(models)
+        harness, self.harnesses = _coded(harnesses)
+        name, self.batch_names = _coded(batches)
+        moment, self.moments = _coded(moments)
+        versions = connection.execute(sql.named("changes/queries.versions"), (suite,)).fetchall()
+        self.version_ids: list[int] = [one[0] for one in versions]
+        self.is_current: Flags = np.array([one[2] for one in versions], bool)
+        version = _places(version_ids, self.version_ids)
+        score = np.array(scores, float)
+        batch, day = _places_in_time(name, moment, self.moments)
+        contender = joined(joined(variant, model), harness)
+        lineage = _lineages(joined(variant, model), contender, batch)
 
-    def series(self, *, by_model: bool, by_card: bool) -> Runs:
-        """A series for each variant, and within it for each model, card version or both."""
+        order = np.lexsort((score, name, moment, batch, joined(lineage, version)))
+        self.rowid: Codes = np.array(rowid, np.int64)[order]
+        self.variant, self.model, self.harness = variant[order], model[order], harness[order]
+        self.contender, self.lineage = contender[order], lineage[order]
+        self.version = version[order]
+        self.card = _coded([one[1] for one in versions])[0][self.version]
+        self.batch_name, self.moment = name[order], moment[order]
+        self.batch, self.day = batch[order], day[order]
+        self.score: Floats = score[order]
+        self.is_error: Flags = self.score < 0
 
-        def harness(setting: Setting) -> str | None:
-            # A model that moved to another harness goes on in one series, so that the move can be
-            # a suspect. Across all models it would look like a suite-wide change, and end ranks.
-            return None if by_model and setting[:2] in self._succession else setting.harness
+    @classmethod
+    def read(cls, connection: sqlite3.Connection, suite: str) -> "Timeline | None":
+        """None where no model ran a card twice, so that nothing can have changed."""
+        cursor = connection.cursor()
+        cursor.row_factory = None
+        if not cursor.execute(
+            sql.named("changes/queries.has_history"), {"suite": suite}
+        ).fetchone()[0]:
+            return None
+        found = cursor.execute(sql.text("changes/dated_runs"), (suite,)).fetchall()
+        return cls(connection, suite, found) if found else None
 
-        def series_of(setting: Setting) -> Hashable:
-            model = (setting.model, harness(setting)) if by_model else None
-            return setting.variant, model, setting.card_version_id if by_card else None
+    def series(
+        self, value: Floats, rows: Codes, period: Codes, *, by_model: bool, by_card: bool
+    ) -> Runs:
+        """A series for each variant, and within it for each model, card version or both.
 
-        series = self.codes(series_of)
-        cell = self.codes(lambda one: (*one[:2], harness(one), one.card_version_id))
-        span = len(series)
-        days = np.bincount(np.unique(series * span + self.day) // span)
-        point = np.where(days[series] >= LONG_SERIES, self.day, self.batch)
-        runs = Runs(series, cell, point, self.batch, self.score, np.arange(span))
-        runs = runs.take(np.lexsort((self.batch, cell)))
-        if by_model:
-            return runs
-        models = np.bincount(np.unique(series * span + self.model) // span)
-        return runs.take(models[runs.series] > 1)
+        Runs of different periods are in different cells, so a known change is not found again.
+        """
+        # A model that moved to another harness goes on in one series, so that the move can be a
+        # suspect. Across all models it would look like a suite-wide change, and end ranks.
+        who = (self.lineage if by_model else self.contender)[rows]
+        cell = np.cumsum(np.diff([who, self.version[rows], period[rows]], prepend=-1).any(axis=0))
+        series = (self.lineage if by_model else self.variant)[rows]
+        if by_card:
+            series = joined(series, self.version[rows])
+        day, batch = self.day[rows], self.batch[rows]
+        point = np.where(distinct(series, day)[series] >= LONG_SERIES, day, batch)
+        runs = Runs(series, cell, point, batch, value[rows], rows)
+        return runs if by_model else runs.take(distinct(series, self.model[rows])[series] > 1)
 
-    def _harnesses_in_succession(self) -> set[tuple[str, ...]]:
-        """Each variant and model that never went back to a harness after taking up another."""
-        contender, names = _coded(setting[:3] for setting in self.settings)
-        first, last = np.full(len(names), len(self.batch)), np.zeros(len(names), np.int64)
-        np.minimum.at(first, contender[self.setting], self.batch)
-        np.maximum.at(last, contender[self.setting], self.batch)
-        spans = defaultdict(list)
-        for name, *span in zip(names, first.tolist(), last.tolist(), strict=True):
-            spans[name[:2]].append(span)
-        return {
-            model
-            for model, own in spans.items()
-            if all(earlier[1] < later[0] for earlier, later in pairwise(sorted(own)))
-        }
+    def first(self, rows: Codes) -> int:
+        """The row of the earliest of these runs."""
+        rows = rows[self.batch[rows] == self.batch[rows].min()]
+        return int(rows[np.lexsort((self.batch_name[rows], self.moment[rows]))[0]])
+
+    def moment_of(self, row: int) -> str:
+        return self.moments[int(self.moment[row])]
 
 
-def _places_in_time(batches: Sequence[str | None], moments: Sequence[str]) -> tuple[Codes, Codes]:
+def joined(one: Codes, other: Codes) -> Codes:
+    """A code for each pair that occurs, in their order."""
+    return np.unique(one * (int(other.max()) + 1) + other, return_inverse=True)[1]
+
+
+def distinct(group: Codes, member: Codes) -> Codes:
+    """How many different members each group has."""
+    span = int(member.max()) + 1
+    keys = np.sort(group * span + member)
+    return np.bincount(keys[np.diff(keys, prepend=-1) != 0] // span)
+
+
+def _lineages(model: Codes, contender: Codes, batch: Codes) -> Codes:
+    """Contenders, but one code for a model that never went back to a harness that it had left."""
+    size = int(contender.max()) + 1
+    first, last = np.full(size, batch.max()), np.zeros(size, np.int64)
+    np.minimum.at(first, contender, batch)
+    np.maximum.at(last, contender, batch)
+    lineage = np.arange(size)
+    model_of = np.zeros(size, np.int64)
+    model_of[contender] = model
+    by_model = defaultdict(list)
+    for code, own in enumerate(model_of.tolist()):
+        by_model[own].append(code)
+    for codes in by_model.values():
+        in_order = sorted(codes, key=first.__getitem__)
+        if all(last[earlier] < first[later] for earlier, later in pairwise(in_order)):
+            lineage[codes] = codes[0]
+    return lineage[contender]
+
+
+def _places_in_time(name: Codes, moment: Codes, moments: list[str]) -> tuple[Codes, Codes]:
     """Each run's batch as its place by start time, and the place of that day's first batch.
 
     Batches that start at the same moment share a place, since their order is unknown. A batch may
     run past midnight; a name that is used for longer, such as "nightly", is a batch each day.
     """
-    piece, pieces = _coded(zip(batches, (moment[:10] for moment in moments), strict=True))
-    starts = [moments[row] for row in np.unique(piece, return_index=True)[1].tolist()]
-    by_name = defaultdict(list)
-    for index, (name, _) in enumerate(pieces):
-        by_name[name].append(index)
-    for first, *later in by_name.values():
-        if len(later) == 1:
-            one_day, other_day = (dt.date.fromisoformat(pieces[i][1]) for i in (first, later[0]))
-            if (other_day - one_day).days == 1:
-                starts[later[0]] = starts[first]
-    place = {start: index for index, start in enumerate(sorted(set(starts)))}
-    place_of_day = {start[:10]: index for start, index in reversed(place.items())}
-    batch = np.array([place[start] for start in starts], np.int64)
-    day = np.array([place_of_day[start[:10]] for start in starts], np.int64)
-    return batch[piece], day[piece]
+    day_of_moment, days = _coded([one[:10] for one in moments])
+    piece = joined(name, day_of_moment[moment])
+    start = np.full(int(piece.max()) + 1, len(moments))
+    np.minimum.at(start, piece, moment)
+    name_of_piece = np.zeros_like(start)
+    name_of_piece[piece] = name
+    is_second_of_two = (np.bincount(name_of_piece)[name_of_piece[1:]] == 2) & (
+        np.diff(name_of_piece) == 0
+    )
+    for first in np.flatnonzero(is_second_of_two).tolist():
+        one, other = (
+            dt.date.fromisoformat(days[day_of_moment[start[i]]]) for i in (first, first + 1)
+        )
+        if (other - one).days == 1:
+            start[first + 1] = start[first]
+    starts, place = np.unique(start, return_inverse=True)
+    day = day_of_moment[starts]
+    return place[piece], np.searchsorted(day, day)[place][piece]
 
 
-def _coded(keys: Iterable[Key]) -> tuple[Codes, list[Key]]:
-    """A number for each key, in order of first appearance, and the distinct keys."""
-    numbers: dict[Key, int] = {}
-    codes = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
-    return codes, list(numbers)
+def _coded(names: Sequence[str]) -> tuple[Codes, list[str]]:
+    """A number for each name, and the distinct names in order."""
+    known = sorted(set(names))
+    return _places(names, known), known
+
+
+def _places(keys: Sequence[Any], known: Sequence[Any]) -> Codes:
+    place = {key: index for index, key in enumerate(known)}
+    return np.fromiter(map(place.__getitem__, keys), np.int64, len(keys))

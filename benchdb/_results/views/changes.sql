@@ -1,4 +1,5 @@
--- When did scores shift, and what else changed then? One row is a detected shift.
+-- When did scores or errors shift, and what else changed then? One row is a detected change of
+-- one series.
 create view changes as
 select
     changes.suite,
@@ -15,8 +16,25 @@ select
     changes.runs_before,
     changes.runs_after,
     changes.p,
-    changes.suspects
+    changes.suspects,
+    changes.measure, -- score, or errors: then before and after are percentages of runs
+    changes.recovered, -- for an incident, the day on which it was over
+    changes.recovered_batch, -- the first batch after the incident
+    changes.is_standing, -- a change for the worse that is not made up for, dismissed or outdated
+    changes.review, -- acknowledged or dismissed, by an annotation
+    changes.note, -- that annotation's note
+    changes.event, -- equal for the rows that tell of one happening
+    changes.moment, -- when the first run after the change started
+    changes.until -- when the first run after the incident started
 from _changes as changes
 left join card_versions on changes.card_version_id = card_versions.id
 left join cards on card_versions.card_id = cards.id
-order by changes.suite, changes.moment, changes.variant, cards.card, changes.model, changes.harness;
+order by
+    changes.suite,
+    changes.moment,
+    changes.variant,
+    cards.card,
+    changes.model,
+    changes.harness,
+    changes.measure,
+    changes.card_version_id;
