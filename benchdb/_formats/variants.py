@@ -11,6 +11,7 @@ from benchdb._core.reading.fields import fold_key
 from benchdb._formats.redaction import is_environment
 
 _LONGEST_VALUE = 40
+_canonical_json = json.JSONEncoder(sort_keys=True).encode
 _PLACE_NAMES = frozenset(
     {"address", "dir", "directory", "endpoint", "folder", "host", "path", "port", "uri", "url"}
 )
@@ -51,7 +52,7 @@ def settings_among(value: Any, ignored: Collection[str] = ()) -> Any:
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_canonical_json(value).encode()).hexdigest()
 
 
 def _names_a_place(name: str, value: Any) -> bool:

@@ -169,3 +169,16 @@ def test_tool_errors_are_unknown_unless_the_agent_marks_them(tree, agent, extra,
     write_json(folder / "agent/trajectory.json", trajectory)
 
     assert tuples(ingest(tree), "select tool_calls, tool_errors from runs") == [(2, errors)]
+
+
+def test_ailang_results_have_their_cards_tags_and_both_answers(tmp_path):
+    card = "id: add\ndifficulty: easy\nprompt: Add.\nexpected_stdout: '42'\n"
+    write(tmp_path / "tree/benchmarks/add.yml", card)
+    result = {"id": "add", "lang": "python", "model": "model-a", "stdout_ok": False}
+    result |= {"timestamp": "2026-03-01T10:00:00Z", "expected_stdout": "42", "stdout": "41"}
+    write_json(tmp_path / "tree/eval_results/add_python_model-a_1772359200.json", result)
+    db = ingest(tmp_path / "tree")
+    details = json.loads(column(db, "select details from runs")[0])
+
+    assert column(db, TAGS) == ["difficulty:easy"]
+    assert (details["expected"], details["answer"]) == ("42", "41")

@@ -142,8 +142,9 @@ def _revised_at(sample: JsonObject) -> dt.datetime | None:
     events = as_objects(sample.get("events"))
     scorings = [event for event in events if event.get("event") in ("score", "score_edit")]
     marks = [mark.get("timestamp") for mark in (*scorings, as_object(sample.get("invalidation")))]
-    times = filter(None, map(as_time, (sample.get("completed_at"), *marks)))
-    return max(times, key=dt.datetime.isoformat, default=None)
+    times = filter(None, map(as_time, filter(None, (sample.get("completed_at"), *marks))))
+    # Older releases wrote some times with no zone.
+    return max(times, key=lambda time: time.replace(tzinfo=None), default=None)
 
 
 def _messages(sample: JsonObject) -> list[JsonObject]:
