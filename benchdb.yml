@@ -6,7 +6,7 @@ profiles:
     model: smollm2-135m-instruct
     temperature: 0.2
     max_tokens: 384
-    request_timeout_seconds: 300
+    request_timeout_seconds: 1800
     roles: [planning, code_generation, critique, analysis, quality, fast]
   smollm2-360m:
     <<: *smollm2

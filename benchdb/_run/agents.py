@@ -102,7 +102,7 @@ class Agent:
             told = parse_transcript(finished.stdout)
             has_files = bool(artifacts or left_out)
             compared: dict[str, str] = {}
-            verdict = _cut_short(finished, told, limits, has_files)
+            verdict = cut_short(finished, told, limits, has_files)
             if verdict is None:
                 reply = (told.final_text or "") if _is_json(finished.stdout) else finished.stdout
                 verdict, compared = await _score(task, work, reply, has_files, sandbox)
@@ -144,7 +144,7 @@ class Agent:
         return deliveries.keep(files, room, self.harness.secrets(), needed)
 
 
-def _cut_short(
+def cut_short(
     finished: Finished, told: Transcript, limits: Limits, has_files: bool
 ) -> Verdict | None:
     """What an agent leaves when its API fails is a draft, and so is not scored."""

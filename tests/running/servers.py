@@ -26,7 +26,7 @@ class ModelServer:
     def __init__(self, script, *, models=("alpha",), dims=4, key=None, listing=None):
         self.script, self.models, self.dims = list(script), models, dims
         self.key, self.listing = key, listing
-        self.chats = []
+        self.chats, self.tunnels = [], []
         self.released = threading.Event()
         self.http = ThreadingHTTPServer(("127.0.0.1", 0), _Request)
         self.http.owner = self
@@ -47,8 +47,16 @@ class _Request(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
+    def do_CONNECT(self):
+        self.server.owner.tunnels.append(self.path)
+        self.send(403, "")
+
     def do_GET(self):
         owner = self.server.owner
+        if self.headers["Upgrade"]:
+            # On this answer, Codex gives up WebSockets at once.
+            self.protocol_version = "HTTP/1.1"
+            return self.send(426, "", {"Content-Length": "0"})
         if owner.listing:
             return owner.listing(self)
         answers = {

@@ -7,6 +7,9 @@ import psutil
 import pytest
 import yaml
 
+from benchdb._core.processes import Finished, Limits
+from benchdb._formats.transcripts import parse_transcript
+from benchdb._run.agents import cut_short
 from tests.running.support import add_card, everything_written, ingested, metas, only_meta, run
 from tests.support import benchdb, commit_all, write
 
@@ -103,6 +106,66 @@ def test_an_agent_that_never_reached_its_model_is_an_error(tree, start, script):
     add_oneshot(tree)
     assert start(script).exit_code == 1
     assert (only_meta(tree)["status"], only_meta(tree)["score"]) == ("error", None)
+
+
+RETRY = {"type": "system", "subtype": "api_retry", "error_status": 529, "error": "overloaded"}
+CALL = {"type": "assistant", "message": {"content": [{"type": "tool_use", "name": "Bash"}]}}
+TURN = {"type": "turn.started"}
+RECONNECT = {"type": "error", "message": "Reconnecting... waiting for network"}
+COMMAND = {"id": "item_1", "type": "command_execution", "command": "sleep 60"}
+BEGUN, ENDED = ({"type": f"item.{kind}", "item": COMMAND} for kind in ("started", "completed"))
+TOO_LONG = {
+    "type": "result",
+    "subtype": "success",
+    "is_error": True,
+    "result": "Prompt is too long",
+}
+
+
+@pytest.mark.parametrize(
+    ("events", "status"),
+    [
+        ([RETRY], "error"),
+        ([CALL, RETRY], "error"),
+        ([RETRY, CALL], "scored"),
+        ([CALL, TOO_LONG], "scored"),
+        ([TURN, RECONNECT], "error"),
+        ([TURN, BEGUN, RECONNECT, ENDED], "error"),
+        ([TURN, RECONNECT, BEGUN], "scored"),
+    ],
+)
+def test_a_budget_that_ends_while_the_api_is_down_is_an_error(events, status):
+    """The events are as Claude Code 2.1 and Codex 0.177 print them."""
+    told = parse_transcript("\n".join(map(json.dumps, events)))
+    killed = Finished(exit_code=-9, stdout="", stderr="", seconds=9, overrun="timeout")
+    limits = Limits(seconds=9, memory_mb=9, output_kb=9)
+    assert cut_short(killed, told, limits, has_files=True).status == status
+
+
+def test_an_agent_in_the_projects_node_modules_finds_its_packages(tree, start):
+    add_oneshot(tree)
+    write(tree / ".gitignore", "node_modules\n")
+    write(tree / "node_modules/data/answer.json", '{"answer": 42}')
+    script = 'cp "$(dirname "$(readlink -f "$0")")/../../data/answer.json" result.json'
+    write(tree / "node_modules/made-up/bin/cli", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    (tree / "node_modules/.bin").mkdir()
+    (tree / "node_modules/.bin/made-up-agent").symlink_to("../made-up/bin/cli")
+    start("", harness={"command": ["made-up-agent"]})
+    assert only_meta(tree)["score"] == 50
+
+
+def test_a_container_that_inherits_nothing_still_gets_the_key(tree, start, monkeypatch):
+    """bubblewrap stands in for a container engine."""
+    monkeypatch.setenv("LISTED_KEY", "made-up 'key' $0123456789")
+    system = [f"--ro-bind-try {name} {name}" for name in ("/usr", "/bin", "/lib", "/lib64")]
+    engine = f"bwrap --clearenv {' '.join(system)} --bind {{folder}} /benchdb --chdir /benchdb/work"
+    write(tree / "benchdb.yml", yaml.safe_dump({"sandbox": {"command": engine}}))
+    add_oneshot(tree)
+    script = 'echo "[\\"$LISTED_KEY\\", $MODE$(cat ../variables)]" > result.json'
+    start(
+        "", harness={"command": ["sh", "-c", script], "env": "LISTED_KEY", "set_env": {"MODE": 1}}
+    )
+    assert delivered(tree) == ["[redacted]", 1]
 
 
 def test_the_agent_gets_the_prompt_verbatim_and_no_answers(tree, start):

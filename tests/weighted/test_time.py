@@ -167,7 +167,7 @@ def test_the_figures_enter_the_evidence_and_the_rest_of_it_stays(tmp_path, monke
 
 def test_a_command_may_log_more_than_it_may_print():
     chatty = "head -c 17000000 /dev/zero >&2; echo >&2; echo warm_s=0.5 >&2; echo 1"
-    [measurement] = figures(chatty, "echo 1", "--repeats", 1)["measurements"]
+    measurement = figures(chatty, "echo 1", "--repeats", 1)
     assert measurement["baseline"]["warm_s"] == 0.5
 
 
