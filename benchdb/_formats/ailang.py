@@ -19,6 +19,7 @@ from benchdb._formats.discovery import Unit
 from benchdb._formats.transcripts import parse_transcript
 
 _BASELINE_FILE = "baseline.json"
+_SUMMARY_FILE = "summary.jsonl"
 _RESULT_NAME = re.compile(r".+_.+_.+_\d{10}\.json")
 _RELEASE_NAME = re.compile(r"v?\d+\.\d+\S*")
 _MODE_FOLDERS = ("standard", "agent")
@@ -63,6 +64,15 @@ class AilangFormat:
             for name in names
             if name in usual or _starts_like_result(folder.head(name))
         ]
+        has_results = paths or any(mode in folder.folders for mode in _MODE_FOLDERS)
+        if (
+            has_results
+            and _SUMMARY_FILE in folder.files
+            and _starts_like_result(folder.head(_SUMMARY_FILE))
+        ):
+            # It repeats the results, and would otherwise be taken for a table of further ones.
+            summary = os.path.join(folder.path, _SUMMARY_FILE)
+            yield Unit(summary, (summary,), folder.scope)
         if not paths:
             return
         scope = folder.scope
@@ -75,6 +85,8 @@ class AilangFormat:
             yield Unit(release.problem.path, (release.problem.path,), scope)
 
     def read(self, unit: Unit) -> Iterator[Record]:
+        if os.path.basename(unit.path) == _SUMMARY_FILE:
+            return
         release = _release(os.path.dirname(unit.path), unit.scope)
         if release.problem and release.problem.path == unit.path:
             yield release.problem

@@ -177,8 +177,11 @@ def test_ailang_results_have_their_cards_tags_and_both_answers(tmp_path):
     result = {"id": "add", "lang": "python", "model": "model-a", "stdout_ok": False}
     result |= {"timestamp": "2026-03-01T10:00:00Z", "expected_stdout": "42", "stdout": "41"}
     write_json(tmp_path / "tree/eval_results/add_python_model-a_1772359200.json", result)
+    write(tmp_path / "tree/eval_results/summary.jsonl", f"{json.dumps(result)}\n" * 3)
     db = ingest(tmp_path / "tree")
     details = json.loads(column(db, "select details from runs")[0])
 
+    assert column(db, "select count(*) from runs") == [1]
+    assert not column(db, "select message from problems where path like '%.jsonl'")
     assert column(db, TAGS) == ["difficulty:easy"]
     assert (details["expected"], details["answer"]) == ("42", "41")
