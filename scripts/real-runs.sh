@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the Python cards and the probe on two small real models, and adds the runs to runs/.
+# Runs the short cards and the probe on three small real models, and adds the runs to runs/.
 # It needs ollama and hf (from huggingface_hub) on PATH. Its arguments go to `benchdb run`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,21 +21,30 @@ until grep -q "Listening on" "$store/ollama.log"; do
   sleep 0.5
 done
 
-for name in SmolLM2-135M-Instruct SmolLM2-360M-Instruct; do
+# Takes the model's name on the hub, its name in Ollama, and options for `ollama create`.
+prepare() {
+  local name=$1
+  shift
   hf download "HuggingFaceTB/$name" --local-dir "$store/$name" >/dev/null \
     config.json generation_config.json model.safetensors \
     special_tokens_map.json tokenizer.json tokenizer_config.json
   # Threads wait for one another, so with several a busy machine is many times slower.
   printf 'FROM %s\nPARAMETER num_thread 1\n' "$store/$name" >"$store/Modelfile"
-  ollama create "$(tr '[:upper:]' '[:lower:]' <<<"$name")" --file "$store/Modelfile" \
+  ollama create "$@" --file "$store/Modelfile" \
     2>"$store/create.log" || { tail -n 3 "$store/create.log" >&2; exit 2; }
-done
+}
+prepare SmolLM2-135M-Instruct smollm2-135m-instruct
+prepare SmolLM2-360M-Instruct smollm2-360m-instruct
+prepare SmolLM2-1.7B-Instruct smollm2-1.7b-instruct-q4 --quantize q4_K_M
 
 # An earlier BATCH is resumed.
 batch=${BATCH:-smollm2-$(date -u +%Y%m%d-%H%M)}
 benchdb run cards/python --oracle --batch "$batch"
-for profile in smollm2-360m smollm2-135m smollm2-135m-openai; do
-  benchdb run cards/python --profile "$profile" --repeats 3 --batch "$batch" "$@"
-done
-# Status 1 says that a model failed a role's probe, which is a result like any other.
+benchdb run cards/python --repeats 3 --batch "$batch" "$@" \
+  --profile smollm2-360m --profile smollm2-135m --profile smollm2-135m-openai
+benchdb run cards/python --profile smollm2-1.7b --batch "$batch" "$@"
+# Status 1 says that the judge left a row open, or that a model failed a role's probe. Each is a
+# result like any other.
+benchdb run cards/short-answers --profile smollm2-360m --profile smollm2-135m \
+  --judge smollm2-1.7b-judge --batch "$batch" "$@" || (($? == 1))
 benchdb probe benchdb.yml --batch "$batch" || (($? == 1))
