@@ -1,8 +1,10 @@
 """What a published copy holds."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchdb._results.opening import open_results
 from benchdb._results.published import write_published_copy
 
 
@@ -11,6 +13,16 @@ class Contents:
     db: Path
     transcripts: bool
     artifacts: bool
+
+    def left_out(self) -> list[str]:
+        """Of transcripts and artifacts, those that the database has and the copy lacks."""
+        with closing(open_results(self.db)) as connection:
+            return [
+                part
+                for part in ("transcripts", "artifacts")
+                if not getattr(self, part)
+                and connection.execute(f"select 1 from {part} limit 1").fetchone()
+            ]
 
     def write_database(self, target: Path) -> None:
         write_published_copy(

@@ -1,7 +1,7 @@
 """Rewrites one served page so that it works as a plain file."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from html import escape
 from html.parser import HTMLParser
 from typing import Any
@@ -11,12 +11,13 @@ Relink = Callable[[str], str | None]
 _Attributes = list[tuple[str, str | None]]
 
 
-def relinked(page: str, relink: Relink, *, policy: str | None = None) -> str:
+def relinked(page: str, relink: Relink, *, policy: str | None = None, embedded: Mapping[str, str] | None = None) -> str:
     """The page with new addresses and without the parts that need a server.
 
     A file host sends no Content-Security-Policy header of ours, so the policy goes in the page.
+    An image whose address is in `embedded` gets that value as its source.
     """
-    writer = _PageWriter(relink, policy)
+    writer = _PageWriter(relink, policy, embedded or {})
     writer.feed(page)
     writer.close()
     return "".join(writer.parts)
@@ -25,16 +26,17 @@ def relinked(page: str, relink: Relink, *, policy: str | None = None) -> str:
 def addresses(page: str) -> list[str]:
     """The addresses that a crawl should follow, in order."""
     found: list[str] = []
-    _LinkFinder(found.append, None).feed(page)
+    _LinkFinder(found.append, None, {}).feed(page)
     return found
 
 
 class _PageWriter(HTMLParser):
-    def __init__(self, relink: Relink, policy: str | None) -> None:
+    def __init__(self, relink: Relink, policy: str | None, embedded: Mapping[str, str]) -> None:
         super().__init__(convert_charrefs=False)
         self.parts: list[str] = []
         self._relink = relink
         self._policy = policy
+        self._embedded = embedded
         # The element that is being dropped, once for each of its kind that is open.
         self._dropping: list[str] = []
         self._chart_data: list[str] | None = None
@@ -78,7 +80,9 @@ class _PageWriter(HTMLParser):
                 self._dropping.append(tag)
             return
         for name in values.keys() & {"href", "src"}:
-            values[name] = self._relink(values[name] or "")
+            address = values[name] or ""
+            is_embedded = name == "src" and address in self._embedded
+            values[name] = self._embedded[address] if is_embedded else self._relink(address)
             if values[name] is None:
                 del values[name]
         written = (

@@ -5,10 +5,11 @@ import base64
 import hashlib
 import re
 import tempfile
-from collections import deque
 from dataclasses import dataclass
 from functools import partial
+from html import escape, unescape
 from pathlib import Path
+from string import Template
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
@@ -17,16 +18,21 @@ from tqdm import tqdm
 
 from benchdb._core.errors import BenchdbError
 from benchdb._publish.contents import Contents
+from benchdb._publish.order import ROUTES, Waiting, is_page
 from benchdb._publish.output import megabytes, replacing
-from benchdb._publish.relinking import addresses, relinked
+from benchdb._publish.relinking import Relink, addresses, relinked
 from benchdb._web import assets
 from benchdb._web.pages.run import IMAGE_TYPES
 from benchdb._web.server import SETTINGS
 
 _NOTICE = "This is a static copy, without search, filters or comparison."
-_ROUTES = "/results/-/"
-# Pages of a lower rank are copied first, so that a limit cuts filtered lists, then runs.
-_RANKS = {"overview": 0, "cards": 0, "models": 0, "card": 1, "model": 1, "run": 2, "runs": 3}
+# A link to a page that was not copied loses its address, and keeps its place in the layout.
+_PLAIN_LINKS = b"""
+a:not([href]) { color: inherit; text-decoration: none !important; pointer-events: none; }
+"""
+_FEED, _BADGE = "changes.atom", "badge.svg"
+_IMAGE_PAGE = Path(__file__).parent / "templates/image.html.txt"
+_FEED_LINK = re.compile(r'<link\b[^>]*?href="(?:http://localhost)?(/[^"]*)"[^>]*>')
 _IMAGE_ENDINGS = {content_type: ending for ending, content_type in IMAGE_TYPES.items()}
 _OUTSIDE = re.compile(r"https?://|mailto:|data:|#", re.IGNORECASE)
 
@@ -45,44 +51,54 @@ def write_static_copy(target: Path, contents: Contents, *, max_pages: int) -> St
         contents.write_database(database)
         crawl = _Crawl(database, folder)
         asyncio.run(crawl.fetch(max_pages))
-        crawl.relink_pages()
-        return StaticCopy(len(crawl.policies), crawl.pages_waiting, megabytes(folder))
+        pages, left_out = len(crawl.policies), len(crawl.waiting)
+        notice = [_NOTICE]
+        if left_out:
+            notice.append(f"It was cut at {pages:,} pages, so some links are plain text.")
+        if lacking := contents.left_out():
+            notice.append(f"It leaves out the runs' {' and '.join(lacking)}.")
+        crawl.relink_all(" ".join(notice))
+        return StaticCopy(pages, left_out, megabytes(folder))
 
 
 class _Crawl:
     """Fetches first and relinks afterwards, when it is known which pages the copy has."""
 
     def __init__(self, database: Path, folder: Path) -> None:
-        metadata = {"plugins": {"benchdb": {"notice": _NOTICE}}}
+        metadata = {"plugins": {"benchdb": {"notice": _NOTICE, "static": True}}}
         self._site = Datasette(immutables=[str(database)], metadata=metadata, settings=SETTINGS)
         self._folder = folder
-        self._waiting: list[deque[str]] = [deque() for _ in set(_RANKS.values())]
+        self.waiting = Waiting()
         self._seen = {"/"}
-        # From a served address to its path in the folder, or to a data address.
+        # From a served address to its path in the folder.
         self._copies: dict[str, str] = {}
+        # From an SVG artifact's address to a data address that holds it.
+        self._embedded: dict[str, str] = {}
         # From a page's path in the folder to its Content-Security-Policy.
         self.policies: dict[str, str] = {}
-
-    @property
-    def pages_waiting(self) -> int:
-        return sum(map(len, self._waiting))
 
     async def fetch(self, max_pages: int) -> None:
         await self._site.invoke_startup()
         for name in ("pages", "assets"):
             (self._folder / name).mkdir()
-        self._waiting[0].append("/")
+        for name in (_FEED, _BADGE):
+            await self._follow(f"{ROUTES}{name}")
         with tqdm(unit=" pages", disable=None, leave=False) as progress:
-            while self.pages_waiting and len(self.policies) < max_pages:
-                await self._fetch_page(next(filter(None, self._waiting)).popleft())
+            while self.waiting and len(self.policies) < max_pages:
+                await self._fetch_page(self.waiting.pop())
                 progress.update()
 
-    def relink_pages(self) -> None:
-        for name, policy in self.policies.items():
+    def relink_all(self, notice: str) -> None:
+        for name in self._copies.values():
             path = self._folder / name
             relink = partial(self._relink, to_top="../" * name.count("/"))
-            page = relinked(path.read_bytes().decode(), relink, policy=policy)
-            path.write_bytes(page.encode())
+            if policy := self.policies.get(name):
+                page = path.read_bytes().decode().replace(_NOTICE, escape(notice), 1)
+                text = relinked(page, relink, policy=policy, embedded=self._embedded)
+                path.write_bytes(text.encode())
+            elif name.endswith(".atom"):
+                feed = path.read_bytes().decode()
+                path.write_bytes(_FEED_LINK.sub(partial(_feed_link, relink), feed).encode())
 
     async def _fetch_page(self, address: str) -> None:
         response = await self._get(address)
@@ -99,20 +115,28 @@ class _Crawl:
             return
         self._seen.add(address)
         path = address.partition("?")[0]
-        route = path.removeprefix(_ROUTES)
-        if path.startswith(_ROUTES) and route in _RANKS:
-            self._waiting[_RANKS[route]].append(address)
-        elif path == f"{_ROUTES}artifact" and (response := await self._get(address)):
+        route = path.removeprefix(ROUTES)
+        if is_page(path):
+            self.waiting.add(address)
+        elif route == "artifact" and (response := await self._get(address)):
             self._keep_artifact(address, response)
+        elif route in (_FEED, _BADGE) and (response := await self._get(address)):
+            of_one_suite = f"assets/{_file_stem(address)}{Path(route).suffix}"
+            self._keep(address, route if address == path else of_one_suite, response.content)
         elif path.startswith(assets.PREFIX) and (response := await self._get(address)):
-            self._keep(address, f"assets/{Path(path).name}", response.content)
+            more = _PLAIN_LINKS if path.endswith("/site.css") else b""
+            self._keep(address, f"assets/{Path(path).name}", response.content + more)
 
     def _keep_artifact(self, address: str, response: httpx.Response) -> None:
         """A file host picks the type by the ending, so no artifact keeps one that runs scripts."""
         content_type = response.headers.get("content-type", "").partition(";")[0]
         if content_type == "image/svg+xml":
             encoded = base64.b64encode(response.content).decode()
-            self._copies[address] = f"data:image/svg+xml;base64,{encoded}"
+            source = self._embedded[address] = f"data:image/svg+xml;base64,{encoded}"
+            # Browsers open no data address from a link, and an SVG file could run its scripts.
+            name = escape(dict(parse_qsl(urlsplit(address).query))["name"])
+            page = Template(_IMAGE_PAGE.read_text("utf-8")).substitute(name=name, source=source)
+            self._keep(address, f"assets/{_file_stem(address)}.html", page.encode())
             return
         other = ".bin" if b"\0" in response.content else ".txt"
         ending = _IMAGE_ENDINGS.get(content_type, other)
@@ -136,14 +160,18 @@ class _Crawl:
             return link
         address, mark, fragment = link.partition("#")
         copy = self._copies.get(address)
-        if copy is None or copy.startswith("data:"):
-            return copy
-        return f"{to_top}{copy}{mark}{fragment}"
+        return copy and f"{to_top}{copy}{mark}{fragment}"
+
+
+def _feed_link(relink: Relink, link: re.Match[str]) -> str:
+    """Relative to the feed, as Atom allows. An entry needs a link, so the home page stands in."""
+    address = relink(unescape(link[1])) or relink("/") or ""
+    return re.sub(r'href="[^"]*"', lambda _: f'href="{escape(address)}"', link[0])
 
 
 def _file_stem(address: str) -> str:
     """Readable, the same in every copy, and distinct on a file system that ignores case."""
     parts = urlsplit(address)
-    words = " ".join([parts.path.removeprefix(_ROUTES), *dict(parse_qsl(parts.query)).values()])
+    words = " ".join([parts.path.removeprefix(ROUTES), *dict(parse_qsl(parts.query)).values()])
     slug = re.sub(r"[^a-z0-9]+", "-", words.lower())[:80].strip("-")
     return f"{slug}-{hashlib.sha256(address.encode()).hexdigest()[:10]}"

@@ -18,6 +18,15 @@ delete from _tool_use;
 delete from _agent_struggles;
 update runs set details = null;
 """
+# A model judge must quote the run for each award, and its review retells the transcript.
+_DROP_QUOTATIONS = """
+create temp table quoting as select run from stack_versions where name = 'judge_model';
+update rubric_scores set evidence = null where kind = 'judged' and run in quoting;
+delete from _texts where kind = 'evidence' and run in quoting;
+update judgement_awards set evidence = null;
+update judgements set details = null;
+delete from artifacts where name = 'review.md';
+"""
 # A delete only marks a text's words as gone, also when an earlier ingest made it.
 _REBUILD_INDEX = "insert into _texts_fts (_texts_fts) values ('rebuild');"
 
@@ -35,7 +44,7 @@ def write_published_copy(db: Path, target: Path, *, transcripts: bool, artifacts
             copy.execute("pragma journal_mode = off")
             copy.executescript(_DROP_SPARES)
             if not transcripts:
-                copy.executescript(_DROP_TRANSCRIPTS)
+                copy.executescript(_DROP_TRANSCRIPTS + _DROP_QUOTATIONS)
             if not artifacts:
                 copy.executescript(_DROP_ARTIFACTS)
             copy.executescript(_REBUILD_INDEX)

@@ -9,7 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 import numpy as np
 
@@ -39,10 +39,9 @@ class Luck:
     def allowed_for(self, cells: Sequence[Cell], p: float) -> float:
         """From the one-sided p of a test that takes runs to be independent, one that does not."""
         change = abs(delta(cells))
-        if p >= 0.5 or change < TIE:
+        if change < TIE:
             return p
-        noise = change / NormalDist().inv_cdf(p)
-        z = change / np.sqrt(noise**2 + _DEVIATIONS**2 * _exposure(cells))
+        z = change / np.sqrt(_noise(cells) + _DEVIATIONS**2 * _exposure(cells))
         return max(float(self.chances @ list(map(normal_tail, z.tolist()))), p)
 
 
@@ -73,6 +72,16 @@ def learnt_luck(cells: Sequence[Cell], fewest_batches: int) -> Luck | None:
         logs -= (freedom * np.log(variances) + distance**2 / variances) / 2
     chances = np.exp(logs - logs.max())
     return Luck(len(strays), chances / chances.sum())
+
+
+def _noise(cells: Sequence[Cell]) -> float:
+    """The variance of the difference between the sides, over all shuffles of the runs."""
+    total = 0.0
+    for cell, weight in zip(cells, weights_of(cells), strict=True):
+        sizes = 1 / len(cell.base) + 1 / len(cell.head)
+        squares = sum(cell.squares) * sizes + cell.delta**2
+        total += weight**2 * squares / (len(cell.base) + len(cell.head) - 1)
+    return total
 
 
 def _exposure(cells: Sequence[Cell]) -> float:
