@@ -50,6 +50,8 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
         for tag, cards in side.tags.items():
             tags[tag].update(common(dict.fromkeys(cards)))
 
+    tagged = {tag: sorted(cards) for tag, cards in tags.items()}
+
     @cache
     def settled(suite: str, card: str, version: Version) -> Version:
         if version.clues is None:
@@ -68,7 +70,7 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
             name, version = f"{suite}/{run.card}/{rest}", settled(suite, run.card, run.version)
             runs.append(run._replace(suite=suite, common_name=name, version=version))
         clusters = common(side.clusters)
-        return replace(side, runs=runs, known=common(side.known), clusters=clusters, tags=tags)
+        return replace(side, runs=runs, known=common(side.known), clusters=clusters, tags=tagged)
 
     return aligned(base), aligned(head)
 

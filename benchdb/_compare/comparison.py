@@ -1,8 +1,12 @@
 """Did it get worse? Compares two sides, and gathers what may explain the answer."""
 
+import gc
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -19,7 +23,7 @@ from benchdb._results.selection import Selection
 from benchdb._stats.decision import Decision, decide
 from benchdb._stats.intervals import suite_interval
 from benchdb._stats.luck import FEWEST_BATCHES
-from benchdb._stats.paired import TIE, Cell, card_means, delta, units, weights_of
+from benchdb._stats.paired import TIE, Cells, delta
 
 
 def compare_selections(
@@ -37,7 +41,9 @@ def compare_selections(
     The time grows with the runs, so a server should refuse a side of more than most_runs.
     Explaining reads what transcripts and artifacts say, which not every visitor may see.
     """
-    return _compared(match_selections(connection, base, head, within, most_runs), limits, explained)
+    with _collector_paused():
+        match = match_selections(connection, base, head, within, most_runs)
+        return _compared(match, limits, explained)
 
 
 def paired_runs(
@@ -51,7 +57,8 @@ def paired_runs(
     most_runs: int | None = None,
 ) -> list[str]:
     """The runs behind a side's mean, or behind the part with that key. "all" adds the unpaired."""
-    return match_selections(connection, base, head, within, most_runs).runs(side, part)
+    with _collector_paused():
+        return match_selections(connection, base, head, within, most_runs).runs(side, part)
 
 
 def compare_sides(
@@ -68,7 +75,7 @@ def decision_on(match: Match, fewest_batches: int = FEWEST_BATCHES) -> Decision[
             pair.cells[0].batches = [r.batch for r in pair.base], [r.batch for r in pair.head]
     cards = () if match.across_cards else slices.all_of_cards
     return decide(
-        [cell for pair in pairs for cell in pair.cells],
+        match.cells,
         {group: group.cells for group in slices.groups},
         {card: card.cells for card in cards if len(card.pairs) < len(pairs)},
         across_cards=match.across_cards,
@@ -76,8 +83,20 @@ def decision_on(match: Match, fewest_batches: int = FEWEST_BATCHES) -> Decision[
     )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """On a wide suite, a third of the time would go to looking for garbage among live runs."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _compared(match: Match, limits: Limits, explained: bool) -> Comparison:
-    cards = card_means(cell for pair in match.pairing.pairs for cell in pair.cells)
+    cards = match.cells.card_means
     found = Comparison(
         **verdicts.without_pairs(match)._asdict(),
         are_rivals=match.are_rivals,
@@ -97,7 +116,7 @@ def _compared(match: Match, limits: Limits, explained: bool) -> Comparison:
 
 
 def _tested(
-    found: Comparison, match: Match, decision: Decision[Slice], cards: list[Cell], limits: Limits
+    found: Comparison, match: Match, decision: Decision[Slice], cards: Cells, limits: Limits
 ) -> Comparison:
     pairs, slices, across_cards = match.pairing.pairs, match.slices, match.across_cards
 
@@ -107,6 +126,8 @@ def _tested(
     shown = slices.cards
     if others := [one for one in decision.moved if "card" in one.fields and one not in shown]:
         shown = largest_move_first([*shown, *others])
+    moves = np.array([pair.delta for pair in pairs])
+    wins, losses = int((moves > TIE).sum()), int((moves < -TIE).sum())
     low, high = decision.interval or (None, None)
     return replace(
         found,
@@ -119,9 +140,9 @@ def _tested(
         repeats_needed=None if across_cards else decision.needed,
         cards_needed=decision.needed if across_cards else None,
         detectable_drop=decision.detectable,
-        wins=sum(pair.delta > TIE for pair in pairs),
-        ties=sum(abs(pair.delta) <= TIE for pair in pairs),
-        losses=sum(pair.delta < -TIE for pair in pairs),
+        wins=wins,
+        ties=len(pairs) - wins - losses,
+        losses=losses,
         groups=tuple(map(measured, slices.groups)),
         cards=Parts(shown, measured),
         tags=Parts(slices.tags, measured),
@@ -131,7 +152,7 @@ def _tested(
     )
 
 
-def _summary(match: Match, name: Literal["base", "head"], cards: list[Cell]) -> SideSummary:
+def _summary(match: Match, name: Literal["base", "head"], cards: Cells) -> SideSummary:
     side: Side = getattr(match, name)
     statuses: Counter[str] = Counter()
     for (*_, status), runs in side.model_runs.items():
@@ -140,14 +161,14 @@ def _summary(match: Match, name: Literal["base", "head"], cards: list[Cell]) -> 
         label=side.label,
         name=match.name(side),
         runs=statuses.total(),
-        paired_runs=sum(len(getattr(pair, name)) for pair in match.pairing.pairs),
+        paired_runs=sum(map(len, map(attrgetter(name), match.pairing.pairs))),
         errors=statuses["error"],
         pending=statuses["pending"],
     )
     if not cards:
         return summary
-    parts = units(cards) if any(card.cluster for card in cards) else cards
-    scores, weights = np.array([getattr(part, name)[0] for part in parts]), weights_of(parts)
+    parts = cards.units
+    scores, weights = parts.scores[int(name == "head") :: 2], parts.weights
     mean = round(float(scores @ weights), 9)
     # The sample variance that as many equal units would need, to make the mean this uncertain.
     squares = float((((scores - mean) * weights) ** 2).sum())

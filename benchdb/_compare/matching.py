@@ -16,6 +16,7 @@ from benchdb._core.errors import BenchdbError
 from benchdb._core.text_tables import plain
 from benchdb._core.wording import some
 from benchdb._results.selection import Selection, refuse_unknown_names
+from benchdb._stats.paired import Cells
 
 _RIVAL_KINDS = {"model", "harness"}
 
@@ -33,10 +34,13 @@ class Match:
     are_same_runs: bool
 
     @cached_property
+    def cells(self) -> Cells:
+        return Cells([cell for pair in self.pairing.pairs for cell in pair.cells])
+
+    @cached_property
     def across_cards(self) -> bool:
         """Whether the cards stand for other tasks. Declaring clusters says that they do."""
-        has_clusters = any(pair.cells[0].cluster for pair in self.pairing.pairs)
-        return self.are_rivals or (bool(self.compared) and has_clusters)
+        return self.are_rivals or (bool(self.compared) and self.cells.has_clusters)
 
     @cached_property
     def slices(self) -> Slices:

@@ -1,13 +1,18 @@
 """Cost and duration. They are held to a plain threshold, not a test."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 from typing import Literal
+
+import numpy as np
 
 from benchdb._compare.pairing import Pair
 from benchdb._compare.parts import Slice
 from benchdb._compare.results import Measure
+from benchdb._compare.sides import SideRun
+from benchdb._stats.permutation import Codes, Floats
 
 Name = Literal["cost_usd", "duration_s"]
 
@@ -32,58 +37,55 @@ DEFAULT_LIMITS = Limits()
 
 def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Limits) -> list[Measure]:
     """Both over all pairs, and then each part that is flagged, with the largest rise first."""
-    found = [one for name in WORDS for one in _measured(name, pairs, parts, limits.percent(name))]
+    # Pair by pair, the base's runs and then the head's.
+    sides = list(chain.from_iterable(map(attrgetter("base", "head"), pairs)))
+    runs = list(chain.from_iterable(sides))
+    side_of_run = np.repeat(np.arange(len(sides)), list(map(len, sides)))
+    # Scope 0 holds all pairs, and each other one a part's.
+    parts = [part for part in parts if len(part.pairs) < len(pairs)]
+    scopes = [pairs, *map(attrgetter("pairs"), parts)]
+    scope = np.repeat(np.arange(len(scopes)), list(map(len, scopes)))
+    position = dict(zip(map(id, pairs), range(len(pairs)), strict=True))
+    member = np.array([position[id(pair)] for pair in chain.from_iterable(scopes)])
+
+    found = []
+    for name in WORDS:
+        by_pair = _means(runs, name, side_of_run).reshape(-1, 2)
+        is_recorded = ~np.isnan(by_pair).any(axis=1)[member]
+        if not is_recorded.any():
+            continue
+        within, own = scope[is_recorded], member[is_recorded]
+        number = np.maximum(np.bincount(within, minlength=len(scopes)), 1)
+        before, after = (np.bincount(within, side[own], len(scopes)) / number for side in by_pair.T)
+        # A duration of 0 was too short for its clock, while a cost of 0 is a fact.
+        is_flagged = (after > 0) & (after >= before * (1 + limits.percent(name) / 100 - 1e-8))
+        is_flagged &= (before > 0) | (name == "cost_usd")
+        flagged = np.flatnonzero(is_flagged[1:]) + 1
+        flagged = flagged[np.argsort(before[flagged] / after[flagged], kind="stable")].tolist()
+        groups = [index for index in flagged if "card" not in parts[index - 1].fields]
+        cards = [index for index in flagged if "card" in parts[index - 1].fields]
+        for index in (0, *groups, *cards[:_FLAGGED_CARDS_KEPT]):
+            old, new = float(before[index]), float(after[index])
+            found.append(
+                Measure(
+                    name=name,
+                    part=parts[index - 1].label if index else None,
+                    base=old,
+                    head=new,
+                    change_percent=round(100 * (new / old - 1), 6) if old else None,
+                    is_flagged=bool(is_flagged[index]),
+                    is_estimated=name == "cost_usd" and _has_estimates(scopes[index]),
+                )
+            )
     return sorted(found, key=lambda one: (1, -(one.change_percent or 0)) if one.part else (0, 0))
 
 
-def _measured(
-    name: Name, pairs: Sequence[Pair], parts: Sequence[Slice], limit: float
-) -> Iterator[Measure]:
-    amount = attrgetter(name)
-    if all(amount(run) is None for pair in pairs for run in pair.head):
-        return
-    recorded = {}
-    for pair in pairs:
-        old = [value for value in map(amount, pair.base) if value is not None]
-        new = [value for value in map(amount, pair.head) if value is not None]
-        if old and new:
-            recorded[id(pair)] = sum(old) / len(old), sum(new) / len(new)
+def _means(runs: Sequence[SideRun], name: Name, group: Codes) -> Floats:
+    """Of each group's runs that recorded it; NaN where none did."""
+    amounts = np.array(list(map(attrgetter(name), runs)), float)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(group, np.nan_to_num(amounts)) / np.bincount(group, ~np.isnan(amounts))
 
-    def means(own: Sequence[Pair]) -> tuple[float, float]:
-        if len(own) == 1:
-            return recorded.get(id(own[0]), (0, 0))
-        both = [recorded[id(pair)] for pair in own if id(pair) in recorded] or [(0, 0)]
-        return sum(old for old, _ in both) / len(both), sum(new for _, new in both) / len(both)
 
-    def is_flagged(before: float, after: float) -> bool:
-        # A duration of 0 was too short for its clock, while a cost of 0 is a fact.
-        if not before:
-            return name == "cost_usd" and after > 0
-        return 100 * (after / before - 1) >= limit - 1e-6
-
-    def measure(label: str | None, own: Sequence[Pair]) -> Measure:
-        before, after = means(own)
-        runs = (run for pair in own if id(pair) in recorded for run in (*pair.base, *pair.head))
-        return Measure(
-            name=name,
-            part=label,
-            base=before,
-            head=after,
-            change_percent=round(100 * (after / before - 1), 6) if before else None,
-            is_flagged=is_flagged(before, after),
-            is_estimated=name == "cost_usd" and any(run.is_cost_estimated for run in runs),
-        )
-
-    if not recorded:
-        return
-    yield measure(None, pairs)
-    cards = []
-    for part in parts:
-        before, after = means(part.pairs)
-        if len(part.pairs) < len(pairs) and is_flagged(before, after):
-            if "card" in part.fields:
-                cards.append((before / after, part))
-            else:
-                yield measure(part.label, part.pairs)
-    for _, card in sorted(cards, key=lambda both: both[0])[:_FLAGGED_CARDS_KEPT]:
-        yield measure(card.label, card.pairs)
+def _has_estimates(pairs: Sequence[Pair]) -> bool:
+    return any(run.is_cost_estimated for pair in pairs for run in pair.base + pair.head)

@@ -86,7 +86,7 @@ def pair_runs(base: Side, head: Side, compared: Collection[str], *, are_rivals: 
 
     # A model that one side never ran makes no card new or missing, if others pair on that card.
     # Nor does any harness, where two models are compared.
-    ran = [{line[3:] for line, runs in lines.items() if runs[side]} for side in (0, 1)]
+    ran = [{line[3:] for line, runs in lines.items() if runs[side]} for side in (0, 1) if alone]
     paired = {pair.line[:3] for pair in pairs} if alone else set()
     cards: dict[tuple[Any, ...], BothSides] = defaultdict(lambda: ([], []))
     for status, line in alone:
@@ -98,8 +98,7 @@ def pair_runs(base: Side, head: Side, compared: Collection[str], *, are_rivals: 
                 gathered += runs
 
     def only_in(side: int) -> list[str]:
-        lone = ran[side] - ran[1 - side]
-        own = (lines[line][side] for _, line in alone if line[3:] in lone)
+        own = (lines[line][side] for _, line in alone if line[3:] not in ran[1 - side])
         return sorted({contender(runs[0].model, runs[0].harness) for runs in own if runs})
 
     return Pairing(

@@ -7,11 +7,13 @@ from functools import cached_property
 from operator import attrgetter
 from typing import overload
 
+import numpy as np
+
 from benchdb._compare.pairing import Pair, version_name
 from benchdb._compare.results import Part
 from benchdb._compare.sides import Card, SideRun
 from benchdb._stats.luck import Luck
-from benchdb._stats.paired import Cell, delta, difference_interval, means
+from benchdb._stats.paired import Cell, Cells, delta, difference_interval, means
 
 _GROUPS = (
     ("suite",),
@@ -43,10 +45,11 @@ class Slice:
         # What its label must name to tell it from the others.
         self.named = named
         self.tag = tag
-        self.cells: list[Cell] = (
-            pairs[0].cells if len(pairs) == 1 else [cell for pair in pairs for cell in pair.cells]
-        )
-        self.delta = pairs[0].delta if len(pairs) == 1 else delta(self.cells)
+        self.cells: Sequence[Cell] = pairs[0].cells
+        self.delta = pairs[0].delta
+        if len(pairs) > 1:
+            self.cells = Cells([cell for pair in pairs for cell in pair.cells])
+            self.delta = delta(self.cells)
 
     @property
     def label(self) -> str:
@@ -171,7 +174,7 @@ class Slices:
     def tags(self) -> list[Slice]:
         """Those that some cards have and others lack, with the largest fall first."""
         members = {
-            tag: [pair for card in sorted(cards) for pair in self._by_card.get(card, ())]
+            tag: [pair for card in cards for pair in self._by_card.get(card, ())]
             for tag, cards in sorted(self._tags.items())
         }
         found = [Slice(own, tag=t) for t, own in members.items() if 0 < len(own) < len(self._pairs)]
@@ -192,4 +195,5 @@ class Slices:
 
 
 def largest_move_first(slices: Sequence[Slice]) -> list[Slice]:
-    return sorted(slices, key=lambda one: (-abs(one.delta), one.delta))
+    deltas = np.array([one.delta for one in slices])
+    return [slices[index] for index in np.lexsort((deltas, -abs(deltas))).tolist()]

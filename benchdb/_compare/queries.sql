@@ -1,5 +1,5 @@
 -- name: runs
--- The runs of one side. The caller adds its conditions.
+-- The runs of one side. By rowid, so that the table is read in order and not in an index's.
 select
     runs.run,
     runs.variant,
@@ -19,13 +19,16 @@ select
     runs.excluded,
     runs.stack_hash
 from runs
-where true
+where runs.rowid in (select runs.rowid from runs where {conditions} limit ?);
 
 -- name: card_versions
 select card_versions.id, suite, card, card_version, card_hash
 from card_versions
 inner join cards on card_versions.card_id = cards.id
 where :suite is null or suite = :suite;
+
+-- name: two_suites
+select distinct suite from cards limit 2;
 
 -- name: clusters
 select suite, card, cluster

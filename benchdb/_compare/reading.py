@@ -37,6 +37,7 @@ class SideReader:
                 query("queries.card_versions"), scope
             )
         }
+        self._has_one_suite = len(cursor.execute(query("queries.two_suites")).fetchall()) == 1
         self._clusters = {
             (suite, card): cluster
             for suite, card, cluster in cursor.execute(query("queries.clusters"), scope)
@@ -61,8 +62,11 @@ class SideReader:
 
     def _runs(self, selection: Selection) -> list[SideRun]:
         within = replace(self._within, model=None, harness=None)
+        if self._has_one_suite:
+            within = replace(within, suite=None)
         conditions = [*selection.conditions(), *within.conditions()]
-        text = " and ".join([query("queries.runs"), *(condition for condition, _ in conditions)])
+        where = " and ".join(condition for condition, _ in conditions) or "true"
+        text = query("queries.runs").format(conditions=where)
         most = self._most_runs
         parameters = [*(value for _, value in conditions), -1 if most is None else most + 1]
         versions, stack_of = self._versions, Stacks(self._connection).of
@@ -77,7 +81,7 @@ class SideReader:
                     None,
                 )
             )
-            for row in plain_cursor(self._connection).execute(f"{text} limit ?", parameters)
+            for row in plain_cursor(self._connection).execute(text, parameters)
         ]
         if most is not None and len(runs) > most:
             raise BenchdbError(

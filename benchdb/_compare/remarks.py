@@ -75,10 +75,9 @@ def _on_scores(found: Comparison, match: Match, decision: Decision[Slice]) -> It
 
 
 def _fall_in_one_tag(match: Match, decision: Decision[Slice]) -> str | None:
-    cells = [cell for pair in match.pairing.pairs for cell in pair.cells]
     tags = {tag: tag.cells for tag in match.slices.tags if tag.delta < 0}
     found = fall_in_one_part(
-        cells, tags, len(match.slices.tags), decision.luck, across_cards=match.across_cards
+        match.cells, tags, len(match.slices.tags), decision.luck, across_cards=match.across_cards
     )
     if found is None:
         return None

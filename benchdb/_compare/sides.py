@@ -77,8 +77,10 @@ class Side:
     @cached_property
     def model_runs(self) -> Counter[tuple[str, str, str, str]]:
         """How many runs it has of each variant, model, harness and status, oracles aside."""
-        of_run = attrgetter("variant", "model", "harness", "status")
-        return Counter([of_run(run) for run in self.runs if not run.is_oracle])
+        counts = Counter(
+            map(attrgetter("variant", "model", "harness", "status", "is_oracle"), self.runs)
+        )
+        return Counter({key[:-1]: runs for key, runs in counts.items() if not key[-1]})
 
     def names(self, field: str) -> set[str]:
         """Its models, or its harnesses."""

@@ -1,6 +1,5 @@
 """Puts a statistical decision into words, and overrules it where the runs cannot carry it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from benchdb._compare.erring import Errors
@@ -9,7 +8,7 @@ from benchdb._compare.parts import Slice
 from benchdb._compare.results import Comparison, Verdict
 from benchdb._core.wording import count, some
 from benchdb._stats.decision import SMALLEST_CHANGE, Decision
-from benchdb._stats.paired import TIE, Cell, delta, units
+from benchdb._stats.paired import TIE, Cells, delta
 
 # With fewer, no pattern of signs has a two-sided p of 0.05 or less.
 _FEWEST_DIFFERING_CARDS = 6
@@ -49,7 +48,7 @@ def without_pairs(match: Match) -> Ruling:
     )
 
 
-def in_words(decision: Decision[Slice], match: Match, cards: Sequence[Cell]) -> Ruling:
+def in_words(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
     if decision.verdict == "no-change":
         return _no_change(decision, match, cards)
     if decision.verdict == "inconclusive":
@@ -90,7 +89,7 @@ def overruled(found: Comparison, match: Match, errors: Errors) -> Ruling:
     return Ruling(found.verdict, heading, found.reason)
 
 
-def _inconclusive(decision: Decision[Slice], match: Match, cards: Sequence[Cell]) -> Ruling:
+def _inconclusive(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
     unit = f"shared {_unit(cards)}" if match.across_cards else "repeat"
     enough = count(decision.needed, unit) if decision.needed else f"Many more {unit}s"
     enough += "" if match.across_cards else " of each card on each side"
@@ -116,14 +115,14 @@ def _inconclusive(decision: Decision[Slice], match: Match, cards: Sequence[Cell]
     return _ruling("inconclusive", reason)
 
 
-def _no_change(decision: Decision[Slice], match: Match, cards: Sequence[Cell]) -> Ruling:
+def _no_change(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
     if abs(change := delta(cards)) < SMALLEST_CHANGE:
         reason = f"The means differ by less than {SMALLEST_CHANGE:g} points."
     else:
         reason = f"{_movement(match, change)}, which chance could explain."
     if decision.moved:
         reason += f" They rose for {some(part.label for part in decision.moved)}."
-    differing = sum(abs(unit.delta) > TIE for unit in units(cards)) if match.across_cards else 0
+    differing = int((abs(cards.units.deltas) > TIE).sum()) if match.across_cards else 0
     if 0 < differing < _FEWEST_DIFFERING_CARDS:
         unit = _unit(cards)
         reason += f" They differ on only {count(differing, unit)}: too few {unit}s to tell apart."
@@ -149,10 +148,10 @@ def _leading(match: Match, change: float, amount: str) -> str:
     return f"{match.name(ahead)} scores {amount}higher than {match.name(behind)}"
 
 
-def _unit(cards: Sequence[Cell]) -> str:
-    return "cluster" if any(card.cluster for card in cards) else "card"
+def _unit(cards: Cells) -> str:
+    return "cluster" if cards.has_clusters else "card"
 
 
-def _breadth(cards: Sequence[Cell]) -> str:
-    clusters = f" in {count(len(units(cards)), 'cluster')}" if _unit(cards) == "cluster" else ""
+def _breadth(cards: Cells) -> str:
+    clusters = f" in {count(len(cards.units), 'cluster')}" if _unit(cards) == "cluster" else ""
     return count(len(cards), "shared card") + clusters

@@ -11,7 +11,13 @@ Relink = Callable[[str], str | None]
 _Attributes = list[tuple[str, str | None]]
 
 
-def relinked(page: str, relink: Relink, *, policy: str | None = None, embedded: Mapping[str, str] | None = None) -> str:
+def relinked(
+    page: str,
+    relink: Relink,
+    *,
+    policy: str | None = None,
+    embedded: Mapping[str, str] | None = None,
+) -> str:
     """The page with new addresses and without the parts that need a server.
 
     A file host sends no Content-Security-Policy header of ours, so the policy goes in the page.

@@ -3,7 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from statistics import fmean
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter, mul
 
 import numpy as np
 
@@ -50,15 +52,92 @@ class Cell:
         return self.head_mean - self.base_mean
 
 
+class Cells(tuple[Cell, ...]):
+    """Remembers what is worked out from its cells, of which there may be thousands.
+
+    The functions below take any sequence of cells, and are quicker when given the same Cells again.
+    """
+
+    @classmethod
+    def of(cls, cells: Iterable[Cell]) -> "Cells":
+        return cells if isinstance(cells, Cells) else cls(cells)
+
+    @cached_property
+    def has_one_a_card(self) -> bool:
+        return len(set(map(attrgetter("card"), self))) == len(self)
+
+    @cached_property
+    def has_clusters(self) -> bool:
+        return set(map(attrgetter("cluster"), self)) != {None}
+
+    @cached_property
+    def weights(self) -> list[float]:
+        """Each cell's part in the mean, in which cards weigh the same."""
+        if self.has_one_a_card:
+            return [1 / len(self)] * len(self)
+        shares: dict[Hashable, float] = defaultdict(float)
+        for cell in self:
+            shares[cell.card] += cell.share
+        return [cell.share / shares[cell.card] / len(shares) for cell in self]
+
+    @cached_property
+    def means(self) -> tuple[float, float]:
+        base, head = (
+            math.fsum(map(mul, map(attrgetter(side), self), self.weights)) / math.fsum(self.weights)
+            for side in ("base_mean", "head_mean")
+        )
+        return base, head
+
+    @cached_property
+    def deltas(self) -> Floats:
+        return np.array([cell.head_mean - cell.base_mean for cell in self])
+
+    @cached_property
+    def sizes(self) -> Codes:
+        """A row for each cell: its runs in the base and in the head."""
+        return np.array([[len(cell.base) for cell in self], [len(cell.head) for cell in self]]).T
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Cell by cell, the base's and then the head's."""
+        sides = chain.from_iterable(map(attrgetter("base", "head"), self))
+        return np.fromiter(chain.from_iterable(sides), float)
+
+    @property
+    def is_pass_or_fail(self) -> bool:
+        return bool(((self.scores == 0) | (self.scores == 100)).all())
+
+    @cached_property
+    def card_means(self) -> "Cells":
+        """One cell a card, of one mean a side. Shuffling these flips the differences' signs."""
+        if not self or (self.has_one_a_card and self.sizes.max() == 1):
+            return self
+        by_card = defaultdict(list)
+        for cell in self:
+            by_card[cell.card].append(cell)
+        return Cells(_merged(own, card, 1.0) for card, own in by_card.items())
+
+    @cached_property
+    def units(self) -> "Cells":
+        """As card_means, but a cluster's cards make one cell, which weighs as much as they do."""
+        if not self.has_clusters:
+            return self.card_means
+        by_unit = defaultdict(list)
+        for card in self.card_means:
+            by_unit[card.cluster, card.card if card.cluster is None else None].append(card)
+        return Cells(_merged(own, None, len(own)) for own in by_unit.values())
+
+
+def _merged(cells: Sequence[Cell], card: Hashable, share: float) -> Cell:
+    base, head = means(cells)
+    return Cell(card, [base], [head], share, cells[0].cluster)
+
+
 def means(cells: Sequence[Cell]) -> tuple[float, float]:
     """The base's and the head's mean, with cards weighted equally."""
     if len(cells) == 1:
         return cells[0].base_mean, cells[0].head_mean
-    weights = weights_of(cells)
-    return (
-        fmean([cell.base_mean for cell in cells], weights),
-        fmean([cell.head_mean for cell in cells], weights),
-    )
+    return Cells.of(cells).means
 
 
 def delta(cells: Sequence[Cell]) -> float:
@@ -67,41 +146,14 @@ def delta(cells: Sequence[Cell]) -> float:
     return round(head - base, 9) + 0.0
 
 
-def card_means(cells: Iterable[Cell]) -> list[Cell]:
-    """One cell a card, of one mean a side. Shuffling these flips the signs of the differences."""
-    by_card = defaultdict(list)
-    for cell in cells:
-        by_card[cell.card].append(cell)
-    return [_merged(own, card, 1.0) for card, own in by_card.items()]
-
-
-def units(cells: Iterable[Cell]) -> list[Cell]:
-    """As card_means, but the cards of a cluster make one cell, which weighs as much as they do."""
-    cards = card_means(cells)
-    if all(card.cluster is None for card in cards):
-        return cards
-    by_unit = defaultdict(list)
-    for card in cards:
-        by_unit[card.cluster, card.card if card.cluster is None else None].append(card)
-    return [_merged(own, None, len(own)) for own in by_unit.values()]
-
-
-def _merged(cells: Sequence[Cell], card: Hashable, share: float) -> Cell:
-    first = cells[0]
-    if len(cells) == len(first.base) == len(first.head) == 1 and first.card == card:
-        return first
-    base, head = means(cells)
-    return Cell(card, [base], [head], share, first.cluster)
-
-
 def one_sided_p(cells: Sequence[Cell], direction: int) -> float:
     """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""
-    sizes = sizes_of(cells)
+    cells = Cells.of(cells)
+    sizes, scores = cells.sizes, cells.scores
     index = np.repeat(np.arange(len(cells)), sizes.sum(axis=1))
     is_head = np.repeat(np.tile([False, True], len(cells)), sizes.ravel())
-    scores = scores_of(cells)
     # How far the overall difference moves for each point that passes from base to head.
-    leverage = np.array(weights_of(cells)) * (1 / sizes).sum(axis=1)
+    leverage = np.array(cells.weights) * (1 / sizes).sum(axis=1)
     return lower_tail(index, -direction * scores * (leverage / leverage.max())[index], is_head)
 
 
@@ -121,18 +173,19 @@ def difference_interval(
 
     With across_cards it allows for the choice of cards, and otherwise only for the runs.
     """
-    weights, fewer = np.array(weights_of(cells)), sizes_of(cells).min(axis=1)
+    cells = Cells.of(cells)
+    weights, fewer = np.array(cells.weights), cells.sizes.min(axis=1)
     centre = delta(cells)
     if not across_cards and fewer.min() > 1:
-        variance, freedom = _variance_of_repeats(cells, weights.tolist())
+        variance, freedom = _variance_of_repeats(cells, cells.weights)
     else:
-        parts = units(cells) if across_cards else cells
+        parts = cells.units if across_cards else cells
         if len(parts) < 2:
             return None
         freedom = len(parts) - 1
-        distances = np.array([part.delta - centre for part in parts]) * weights_of(parts)
+        distances = (parts.deltas - centre) * parts.weights
         variance = float((distances**2).sum()) * len(parts) / freedom
-    if variance < TIE or is_pass_or_fail(scores_of(cells)):
+    if variance < TIE or cells.is_pass_or_fail:
         # A few passes and failures often agree by luck. Allow for one more going the other way.
         variance += float(np.mean((100 * weights / fewer) ** 2))
     reach = student_quantile(freedom) * math.sqrt(variance + luck_variance)
@@ -151,29 +204,3 @@ def _variance_of_repeats(cells: Sequence[Cell], weights: Sequence[float]) -> tup
     if total < TIE:
         return 0.0, sum(len(cell.base) + len(cell.head) - 2 for cell in cells)
     return total, max(round(total**2 / spread), 1)
-
-
-def weights_of(cells: Sequence[Cell]) -> list[float]:
-    """Each cell's part in the mean."""
-    if len({cell.card for cell in cells}) == len(cells):
-        return [1 / len(cells)] * len(cells)
-    shares: dict[Hashable, float] = defaultdict(float)
-    for cell in cells:
-        shares[cell.card] += cell.share
-    return [cell.share / shares[cell.card] / len(shares) for cell in cells]
-
-
-def sizes_of(cells: Sequence[Cell]) -> Codes:
-    """A row for each cell: its runs in the base and in the head."""
-    return np.array([[len(cell.base) for cell in cells], [len(cell.head) for cell in cells]]).T
-
-
-def scores_of(cells: Sequence[Cell]) -> Floats:
-    """Cell by cell, the base's and then the head's."""
-    return np.array(
-        [score for cell in cells for side in (cell.base, cell.head) for score in side], float
-    )
-
-
-def is_pass_or_fail(scores: Floats) -> bool:
-    return bool(((scores == 0) | (scores == 100)).all())

@@ -1,30 +1,29 @@
 """How large a drop the permutation test would catch, with runs as many and as noisy as these."""
 
-from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
 
-from benchdb._stats.paired import Cell, is_pass_or_fail, scores_of, sizes_of, weights_of
+from benchdb._stats.paired import Cells
 
 POWER = 0.8
 
 
 def detectable_drop(
-    cells: Sequence[Cell], limit: float, smallest: float, luck_variance: float = 0
+    cells: Cells, limit: float, smallest: float, luck_variance: float = 0
 ) -> float | None:
     """The least drop, in whole points, that is caught four times in five; None if none would be.
 
     It is a normal approximation, for a drop that lowers all cards in proportion. Passes then turn
     into failures at random, which adds noise even to cards that have never varied.
     """
-    sizes, scores = sizes_of(cells), scores_of(cells)
+    sizes, scores = cells.sizes, cells.scores
     base, head, runs = sizes[:, 0], sizes[:, 1], sizes.sum(axis=1)
-    weights, index = np.array(weights_of(cells)), np.repeat(np.arange(len(cells)), runs)
+    weights, index = np.array(cells.weights), np.repeat(np.arange(len(cells)), runs)
     level = np.bincount(index, scores) / runs
     noise = np.bincount(index, (scores - level[index]) ** 2) / (runs - 1)
     square = np.maximum(level**2 - noise / runs, 0)
-    mean, is_coarse = float(weights @ level), is_pass_or_fail(scores)
+    mean, is_coarse = float(weights @ level), cells.is_pass_or_fail
     half_step = 50 * float(np.mean(weights * (1 / base + 1 / head))) if is_coarse else 0
     significant, likely = -NormalDist().inv_cdf(limit), NormalDist().inv_cdf(POWER)
 
