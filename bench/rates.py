@@ -17,12 +17,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchdb._compare.comparison import compare_sides
-from benchdb._compare.results import Comparison
-from benchdb._compare.sides import Kind, Side, SideRun, Version
+from benchdb._compare.sides import Kind
 from benchdb._core.text_tables import table
 from benchdb._results.changes.detecting import refresh_changes
+from benchdb._stats.decision import Decision, decide
 from benchdb._stats.intervals import card_interval, suite_interval
+from benchdb._stats.paired import Cell
 from benchdb._store.migrations import migrate
 
 Floats = NDArray[np.floating[Any]]
@@ -31,7 +31,6 @@ Rates = dict[str, float]
 
 FIRST_DAY = dt.date(2026, 1, 1)
 NAIVE_FALL = 0.8
-VERSION = Version("1", None)
 
 
 def mixed(rng: Generator, size: int) -> Floats:
@@ -85,23 +84,15 @@ def seeded(*names: object) -> Generator:
     return np.random.default_rng(zlib.crc32(" ".join(map(str, names)).encode()))
 
 
-def compare(base: Floats, head: Floats, kind: Kind = "batch") -> Comparison:
-    """The product's comparison of two arrays of batches by cards by repeats."""
-
-    def side(name: str, scores: Floats) -> Side:
-        setup = ("", name if kind == "model" else "synthetic", "synthetic")
-        runs = [
-            SideRun(
-                *("s", f"c{card}", VERSION, (), f"{name}/{card}/{batch}/{n}", *setup),
-                *(f"{name}-{batch}", None, "scored", score),
-            )
-            for batch, cards in enumerate(scores.tolist())
-            for card, repeats in enumerate(cards)
-            for n, score in enumerate(repeats)
-        ]
-        return Side(label=name, kind=kind, runs=runs)
-
-    return compare_sides(side("base", base), side("head", head), explained=False)
+def compare(base: Floats, head: Floats, kind: Kind = "batch") -> Decision[int]:
+    """The product's decision on two arrays of batches by cards by repeats."""
+    sides = [side.swapaxes(0, 1).reshape(side.shape[1], -1).tolist() for side in (base, head)]
+    cells = [Cell(card, *both) for card, both in enumerate(zip(*sides, strict=True))]
+    batches = [np.repeat(range(len(side)), side.shape[2]).tolist() for side in (base, head)]
+    for cell in cells:
+        cell.batches = batches[0], batches[1]
+    cards = {card: [cell] for card, cell in enumerate(cells)}
+    return decide(cells, {}, cards, across_cards=kind == "model")
 
 
 def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> Rates:
@@ -115,8 +106,8 @@ def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> 
         before, after = base.mean(axis=(0, 2)), head.mean(axis=(0, 2))
         hits["total fell"] += after.mean() <= NAIVE_FALL * before.mean()
         hits["a card fell"] += any((after <= NAIVE_FALL * before) & (before > 0))
-        if found.ci_low is not None and found.ci_high is not None:
-            hits["covered"] += found.ci_low <= change <= found.ci_high
+        if found.interval:
+            hits["covered"] += found.interval.low <= change <= found.interval.high
     return _percentages(hits, trials)
 
 
@@ -125,7 +116,7 @@ def stated_drop_rates(suite: Suite, trials: int) -> tuple[float, float]:
     rng, stated, caught = seeded("stated", suite), [], 0
     for _ in range(trials):
         levels = suite.levels(rng)
-        if drop := compare(*_sides(rng, suite, levels, 0)[:2]).detectable_drop:
+        if drop := compare(*_sides(rng, suite, levels, 0)[:2]).detectable:
             stated.append(drop)
             caught += compare(*_sides(rng, suite, levels, drop)[:2]).verdict == "regression"
     return float(np.mean(stated)), 100 * caught / len(stated)
@@ -228,12 +219,10 @@ def _joined(rates: list[Rates], name: str) -> str:
 
 def gate_table() -> Iterator[list[str]]:
     yield ["Cards, repeats", "benchdb", "Total fell 20%", "Any card fell 20%", "Interval covers"]
-    suites = [Suite(), Suite(steady), Suite(flaky), Suite(base_repeats=15), Suite(mixed, 20, 1, 1)]
-    suites += [Suite(cards=4), Suite(cards=50), Suite(cards=4, run_sd=10), Suite(run_sd=10)]
-    cases: list[tuple[Suite, Kind]] = [(suite, "batch") for suite in suites]
+    suites = [Suite(), Suite(steady), Suite(mixed, 20, 1, 1), Suite(cards=4), Suite(cards=50)]
+    cases: list[tuple[Suite, Kind]] = [(suite, "batch") for suite in [*suites, Suite(run_sd=10)]]
     for suite, kind in [*cases, (Suite(), "model")]:
-        trials = 4000 if (suite, kind) == cases[0] else 1000
-        rates = [gate_rates(suite, drop, trials, kind) for drop in (0, 15, 25)]
+        rates = [gate_rates(suite, drop, 1000, kind) for drop in (0, 15, 25)]
         names = ("regression", "total fell", "a card fell", "covered")
         label = f"{suite}, two models" if kind == "model" else str(suite)
         yield [label, *(_joined(rates, name) for name in names)]
@@ -286,7 +275,7 @@ def luck_table() -> Iterator[list[str]]:
     ):
         suite = Suite(cards=cards, base_batches=batches, day_sd=day_sd)
         trials = 2000 if (batches, day_sd) == (5, 5) else 500
-        many = (trials, 300, trials if cards == 20 else 300)
+        many = (trials, 500, trials) if cards == 20 else (trials, 200, 200)
         rates = [gate_rates(suite, *both) for both in zip((0, 15, 25), many, strict=True)]
         yield [str(suite), _joined(rates, "regression"), _joined(rates[:1], "covered")]
 

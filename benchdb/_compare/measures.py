@@ -51,7 +51,7 @@ def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Limits) -> l
     found = []
     for name in WORDS:
         by_pair = _means(runs, name, side_of_run).reshape(-1, 2)
-        is_recorded = ~np.isnan(by_pair).any(axis=1)[member]
+        is_recorded = ~np.isnan(by_pair.sum(axis=1))[member]
         if not is_recorded.any():
             continue
         within, own = scope[is_recorded], member[is_recorded]
