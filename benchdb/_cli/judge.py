@@ -73,14 +73,16 @@ def command(
         )
     faulty = sum(bool(outcome.faults) for outcome in outcomes)
     judged = sum(not (outcome.faults or outcome.skipped) for outcome in outcomes)
+    reviews = sum(outcome.is_reviewed for outcome in outcomes)
     cost_usd = sum(outcome.cost_usd or 0 for outcome in outcomes)
     is_priced = cost_usd and all(outcome.cost_usd is not None for outcome in outcomes)
     if outcomes:
         tell(
             f"Judged {count(judged, 'run')}; {faulty} left open, "
             f"{len(outcomes) - judged - faulty} skipped."
+            + (f" Wrote {count(reviews, 'review')}." if review else "")
             + (f" The judge cost {dollars(cost_usd)}." if is_priced else "")
-            + (" Next: benchdb ingest" if judged else "")
+            + (" Next: benchdb ingest" if judged or reviews else "")
         )
     else:
         tell("No run is pending. Name a folder of runs for a second opinion.")
@@ -96,6 +98,7 @@ def _result(outcome: "Outcome") -> dict[str, Any]:
         "cost_usd": outcome.cost_usd,
         "faults": outcome.faults,
         "skipped": outcome.skipped,
+        "reviewed": outcome.is_reviewed,
     }
 
 

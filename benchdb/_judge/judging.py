@@ -49,6 +49,7 @@ class Outcome:
     faults: list[str] = field(default_factory=list)
     # Why there was nothing to award.
     skipped: str | None = None
+    is_reviewed: bool = False
 
     @property
     def score(self) -> float | None:
@@ -229,6 +230,7 @@ class Judge:
             outcome.faults.append(f"no review was written: {error}")
         else:
             write_atomically(Path(recorded.folder, REVIEW_FILE), account)
+            outcome.is_reviewed = True
 
     def _stop_after_lasting_fault(self) -> None:
         if self._lasting_fault is not None:

@@ -204,7 +204,7 @@ def test_a_review_is_marked_cites_real_steps_and_is_written_once(lab):
 
     edit(folder / "meta.yaml", "status: pending", "judge: owl-2")
     server = lab.serve(review(3), review(2))
-    assert lab.judge(folder, "--review").exit_code == 0
+    assert "Wrote 1 review" in lab.judge(folder, "--review").stderr
     lab.judge(folder, "--review")
     assert len(server.chats) == 2
     lab.ingest()

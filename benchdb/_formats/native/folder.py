@@ -52,14 +52,14 @@ def stray_run(folder: Folder) -> Problem | None:
     prefix = folder.path + os.sep
     meta = next((name for lower, name in names.items() if _NEARLY_META.fullmatch(lower)), None)
     if meta and meta.lower() in _META_NAMES:
-        if not _holds_runs(folder):
-            return None
         message = (
             "stands above other runs, so it is taken for a template and does not count. "
             "If it is a run, move the others out of its folder."
+            if _holds_runs(folder)
+            else "does not name a model and its card, so it is no run. Add `model` and `benchmark`."
         )
         return Problem(path=prefix + meta, severity="warning", message=message)
-    if meta and (".y" in meta.lower() or (result and _lies_like_a_run(folder.path))):
+    if meta and (meta.lower().startswith("meta.y") or (result and _lies_like_a_run(folder.path))):
         message = "is not called meta.yaml, so this run is left out. Rename it."
         return Problem(path=prefix + meta, message=message)
     if result and _lies_like_a_run(folder.path) and _WEIGHTED_NAMES.isdisjoint(names):
