@@ -111,7 +111,8 @@ def project_of(scope: Scope, path: str) -> Project:
     project: Project | None = scope.cache.get(neighbours)
     if project is None:
         root = scope.project(path)
-        project = scope.cache[neighbours] = scope.cache.setdefault(
-            (Project, root, scope.settings.root), Project(root, scope.settings)
-        )
+        key = (Project, root, scope.settings.root)
+        if key not in scope.cache:
+            scope.cache[key] = Project(root, scope.settings)
+        project = scope.cache[neighbours] = scope.cache[key]
     return project

@@ -25,10 +25,19 @@ def fold_key(key: str) -> str:
     return re.sub(r"[\s_-]+", "", key).lower()
 
 
-@lru_cache(maxsize=256)
-def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
-    """From folded to typed keys. Thousands of runs have the same keys."""
-    return {fold_key(key): key for key in keys}
+class _Spellings(dict[str, str | None]):
+    """From a key in any spelling to the typed one, or None. Thousands of runs share their keys."""
+
+    def __init__(self, keys: tuple[str, ...]) -> None:
+        self.by_folded = {fold_key(key): key for key in keys}
+        self.has_repeats = len(self.by_folded) < len(keys)
+
+    def __missing__(self, key: str) -> str | None:
+        typed = self[key] = self.by_folded.get(fold_key(key))
+        return typed
+
+
+_spellings = lru_cache(maxsize=256)(_Spellings)
 
 
 class Fields(Mapping[str, Any]):
@@ -62,14 +71,14 @@ class Fields(Mapping[str, Any]):
         return len(self._entries)
 
     def __contains__(self, key: object) -> bool:
-        return isinstance(key, str) and fold_key(key) in self._spellings
+        return isinstance(key, str) and self._spellings[key] is not None
 
     def __repr__(self) -> str:
         return f"Fields({dict(self._entries)!r})"
 
     def line(self, key: str) -> int | None:
         """The key's line, else the line where this mapping starts."""
-        typed = key if key in self._entries else self._spellings.get(fold_key(key), key)
+        typed = key if key in self._entries else self._spellings[key] or key
         return self._entries.lines.get(typed, self.start_line)
 
     def error(self, key: str, message: str) -> InputError:
@@ -79,7 +88,7 @@ class Fields(Mapping[str, Any]):
     def text(self, *keys: str) -> str | None:
         """One value, without the space around it."""
         for key in keys:
-            value = self._value(key)
+            value = None if self._spellings[key] is None else self._value(key)
             if isinstance(value, str):
                 if text := value.strip():
                     return text
@@ -103,7 +112,7 @@ class Fields(Mapping[str, Any]):
     def parsed(self, parse: Callable[[str], T], *keys: str) -> T | None:
         """One value, through a parser whose ValueError continues "`key: value` ..."."""
         for key in keys:
-            text = self.text(key) if fold_key(key) in self._spellings else None
+            text = None if self._spellings[key] is None else self.text(key)
             if text is not None and text.lower() not in values.UNKNOWN:
                 try:
                     return parse(text)
@@ -162,7 +171,7 @@ class Fields(Mapping[str, Any]):
         return [self._wrap(item, key) for item in items]
 
     def has_any(self, keys: tuple[str, ...]) -> bool:
-        return not _folded(keys).isdisjoint(self._spellings)
+        return not _folded(keys).isdisjoint(self._spellings.by_folded)
 
     def is_section(self, key: str) -> bool:
         return isinstance(self._value(key), Entries)
@@ -181,18 +190,14 @@ class Fields(Mapping[str, Any]):
 
         With as_typed, a number that would be printed differently (1.10, 0123) stays text.
         """
-        left_out = _folded(without)
-        return {
-            key: _to_data(value, as_typed)
-            for key, value in self._entries.items()
-            if fold_key(key) not in left_out
-        }
+        kept = _kept(tuple(self._entries), without)
+        return {key: _to_data(self._entries[key], as_typed) for key in kept}
 
     def _value(self, key: str) -> Any:
-        last = self._spellings.get(fold_key(key))
+        last = self._spellings[key]
         if last is None:
             return None
-        if len(self._spellings) < len(self._entries):
+        if self._spellings.has_repeats:
             first = next(typed for typed in self._entries if fold_key(typed) == fold_key(key))
             if first != last:
                 raise self.error(
@@ -220,6 +225,11 @@ class Fields(Mapping[str, Any]):
 @lru_cache(maxsize=64)
 def _folded(keys: tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(fold_key, keys))
+
+
+@lru_cache(maxsize=256)
+def _kept(keys: tuple[str, ...], without: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(key for key in keys if fold_key(key) not in _folded(without))
 
 
 def _to_data(value: Any, as_typed: bool) -> Any:
