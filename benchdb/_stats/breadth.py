@@ -81,6 +81,8 @@ class Sides:
     def movers(self, member: Codes) -> Iterator[tuple["Sides", float]]:
         """Each member that moved with the whole on its own evidence, and its corrected p."""
         sums = _Sums(self, member)
+        if len(sums.members) < 2:
+            return
         tests = 2 * len(sums.members)
         z = sums.direction * sums.excess / np.sqrt(sums.variance + 1e-9)
         for own in self.split(member, sums.members[z > worth_testing(2 * STEP_LIMIT / tests)]):

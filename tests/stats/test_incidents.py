@@ -112,7 +112,7 @@ def test_a_slow_slide_is_still_found():
 
 def test_a_lasting_rise_in_errors_is_a_change():
     scores = steady(20, cards=9)
-    scores[10:, 0, np.random.default_rng(1).random(9) < 2] = ERROR
+    scores[10:, 0] = ERROR
     (event,) = events(scores)
     assert event.sentence == "Errors rose for model-0 from 0% to 100% of runs on 2026-01-11."
     assert event.is_standing

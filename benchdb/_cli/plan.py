@@ -1,0 +1,65 @@
+"""benchdb plan"""
+
+import math
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from benchdb._cli.options import db_option, format_option
+
+
+@click.command()
+@click.option("--suite", metavar="NAME", help="Only this suite.")
+@click.option("--variant", metavar="NAME", help="Only this variant.")
+@click.option(
+    "--runs", type=click.IntRange(1, 10**9), metavar="N", help="List at most N runs.  [default: 20]"
+)
+@click.option(
+    "--budget", type=click.FloatRange(0), metavar="USD", help="List what this much pays for."
+)
+@click.option(
+    "--drop",
+    type=click.FloatRange(0, 100, min_open=True),
+    default=10,
+    show_default=True,
+    metavar="POINTS",
+    help="Say how many repeats would catch a drop of this size.",
+)
+@db_option
+@format_option
+def command(
+    suite: str | None,
+    variant: str | None,
+    runs: int | None,
+    budget: float | None,
+    drop: float,
+    db: Path,
+    output_format: str,
+) -> None:
+    """List the runs that would do most to settle which model leads.
+
+    Models that are already behind are left out. Save the JSON, and `benchdb run --plan` carries it
+    out.
+
+    \b
+    Example:
+      benchdb plan --budget 5 --format json > plan.json
+    """
+    from benchdb._results.opening import open_results
+    from benchdb._results.planning.plan import USUAL_RUNS, next_runs
+    from benchdb._results.planning.wording import plan_text
+    from benchdb._results.selection import Selection, refuse_unknown_names
+    from benchdb._store.database import explained_failures
+
+    if runs is not None and budget is not None:
+        raise click.UsageError("Give --runs or --budget, not both.")
+    if math.isnan(drop + (budget or 0)):
+        raise click.UsageError("--budget and --drop take numbers.")
+    with closing(open_results(db)) as connection, explained_failures(db):
+        connection.execute("begin")
+        refuse_unknown_names(connection, Selection(suite=suite, variant=variant))
+        plan = next_runs(
+            connection, suite, variant, runs=runs or USUAL_RUNS, budget=budget, drop=drop
+        )
+    click.echo(plan_text(plan, output_format))
