@@ -24,11 +24,17 @@ def prose_of(
             end += 1
         _blank(lines, start, end)
     title = next((heading for heading in headings if heading.level == 1), None)
+    end = len(lines)
+    # The levels at which a heading here would have text below it.
+    filled: set[int] = set()
     for heading in reversed(headings):
         below = heading.line + 1 + bool(_UNDERLINE.fullmatch(lines[heading.line + 1]))
-        later = (h.line for h in headings if h.line > heading.line and h.level <= heading.level)
-        if heading is title or not "".join(lines[below : next(later, None)]).strip():
+        if "".join(lines[below:end]).strip():
+            filled = set(range(1, 7))
+        if heading is title or heading.level not in filled:
             _blank(lines, heading.line, below)
+        filled = {level for level in filled if level < heading.level}
+        end = heading.line
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() or None
 
 

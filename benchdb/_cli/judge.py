@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from benchdb._cli.options import format_option, root_option
+from benchdb._core.systems import require_posix
 
 if TYPE_CHECKING:
     from benchdb._judge.judging import Outcome
@@ -50,6 +51,7 @@ def command(
     \b
         benchdb judge --profile referee
     """
+    require_posix("judge")
     from benchdb._core.settings import load_settings
     from benchdb._core.text_tables import plain, table
     from benchdb._core.wording import count, dollars

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from benchdb._core.reading.json_values import JsonObject
 from benchdb._judge.exhibit import Exhibit, UnfitError, text
+from benchdb._record.replies import without_thinking
 from benchdb._run.endpoints import Endpoint, Reply
 from benchdb._run.protocols import Messages
-from benchdb._run.replies import without_thinking
 
 T = TypeVar("T")
 

@@ -15,8 +15,10 @@ from benchdb._formats.native.meta import warning
 
 _COMMA_IN_NUMBER = re.compile(r"\d, ?\d")
 _ENTRY = re.compile(
-    r"([\w-]+)[\"']? *: +([$]?\d+(?:, ?\d+)+(?:\.\d+)?(?: ?[a-zA-Z%$]+)?)(?=\s*[,}])"
+    r"([\w-]{1,40})[\"']? *: +([$]?\d+(?:, ?\d+)+(?:\.\d+)?(?: ?[a-zA-Z%$]+)?)(?=\s*[,}])"
 )
+# The scanner is slow, and nobody types more than this.
+_SCANNED = 16_384
 _COUNT_KEY = re.compile(r"(?i)token|turns|cache|^(?:in|out|input|output)$")
 _AMOUNT_KEY = re.compile(r"(?i)cost|seconds|duration|^(?:machine|judged|total|max\w*)$")
 
@@ -31,7 +33,7 @@ def meta_text(path: FilePath, problems: list[Problem]) -> str:
     """With such numbers in quotes. One that can be read in two ways is left unknown."""
     text = read_text(path)
     if "{" in text and _COMMA_IN_NUMBER.search(text):
-        for entry in reversed(list(_split_entries(text))):
+        for entry in reversed(list(_split_entries(text[:_SCANNED]))):
             value = entry[2].replace(", ", ",")
             try:
                 _check(entry[1], value)

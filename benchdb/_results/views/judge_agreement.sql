@@ -19,4 +19,5 @@ select
     bias, -- b minus a, in points of the run's score
     bias_low, -- null for a single run
     bias_high
-from _judge_agreement;
+from _judge_agreement
+order by suite, card, card_version, card_hash, criterion, judge_a, judge_b;

@@ -17,4 +17,5 @@ select
     mean_b,
     ci_low_b,
     ci_high_b
-from _judge_ranks;
+from _judge_ranks
+order by suite, variant, judge_a, judge_b, rank_a is null, rank_a, model, harness;
