@@ -98,6 +98,9 @@ class Windows:
         if self.changes:
             rows = connection.execute(sql.named("counting.retired_versions"), given)
             self.retired = dict(rows)
+        self._in_errors = connection.execute(
+            sql.named("counting.changes_in_errors"), given
+        ).fetchall()
         self._known: dict[tuple[object, ...], Window] = {}
 
     def of(
@@ -151,6 +154,17 @@ class Windows:
     def last_suite_change(self, variant: str) -> str | None:
         """The moment of the last lasting change of all models on all cards."""
         return self.of(variant, None, None, None).since
+
+    def erring_since(self, variant: str, model: str, harness: str) -> str | None:
+        """The day of a rise in a model's errors that has lasted, so that its scores may be old."""
+        since = None
+        for *series, date, is_rise in self._in_errors:
+            if all(
+                one in (None, own)
+                for one, own in zip(series, (variant, model, harness), strict=True)
+            ):
+                since = date if is_rise else None
+        return since
 
     def _in_series(self, variant: str, model: str | None, version: int | None) -> list[Change]:
         versions = (None,) if version is None else (None, version)

@@ -7,6 +7,14 @@ where
     and (:date_to is null or substr(moment, 1, 10) <= :date_to)
 order by moment, variant, model, harness, card_version_id, until;
 
+-- name: changes_in_errors
+select variant, model, harness, date, "after" > "before" as is_rise
+from _changes
+where
+    suite = :suite and measure = 'errors' and review is not 'dismissed'
+    and card_version_id is null and until is null and (:date_to is null or date <= :date_to)
+order by moment;
+
 -- name: run_outside_incident
 select 1
 from cards

@@ -76,14 +76,14 @@ class Reader:
         others = {one: self.window(contender, one) for one in self.windows.exceptions()}
         split_days = json.dumps(sorted(self._split_days({usual, *others.values()})))
         starts = {
-            one: (window.since or "")[:10]
+            one: self._first_day(window)
             for one, window in others.items()
             if window.since != usual.since
         }
         whole = self._select(
             "sums_of_whole_days",
             contender,
-            start=(usual.since or "")[:10],
+            start=self._first_day(usual),
             other_starts=json.dumps(starts),
             split_days=split_days,
         )
@@ -95,6 +95,9 @@ class Reader:
 
     def window(self, contender: Contender, card_version_id: int | None) -> Window:
         return self.windows.of(self.scope.variant, *contender, card_version_id)
+
+    def _first_day(self, window: Window) -> str:
+        return max((window.since or "")[:10], self.scope.date_from or "")
 
     def _split_days(self, windows: set[Window]) -> Iterator[str]:
         """The days of the range on which some runs may count and others not."""

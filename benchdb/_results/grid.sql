@@ -19,9 +19,8 @@ where
     status != 'scored' and status = 'pending' and {countable}
     and card_version_id in (select card_version_id from _versions where suite = :suite);
 
--- The next three give one model's sums on each card version, in the order of grid.SUMS.
-
 -- name: stored_sums
+-- This and the next give one model's sums on each card version, in the order of grid.SUMS.
 select
     card_version_id,
     current_runs,
@@ -62,8 +61,10 @@ cross join _model_days as days indexed by sqlite_autoindex__model_days_1
     using (suite, model, variant, harness, card, card_version_id)
 where
     suite = :suite and model = :model and variant = :variant and harness = :harness {cards}
-    and date between max(
-        :date_from, coalesce(json_extract(:other_starts, '$."' || card_version_id || '"'), :start)
+    and date between iif(
+        :other_starts = '{{}}',
+        :start,
+        coalesce(json_extract(:other_starts, '$."' || card_version_id || '"'), :start)
     ) and :date_to
     and +date not in (select value from json_each(:split_days))
 group by card, card_version_id;

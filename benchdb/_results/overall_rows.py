@@ -11,6 +11,7 @@ from benchdb._results.grid import Contender, Grid, Reader, Row, Sums
 from benchdb._stats.cells import by_group
 from benchdb._stats.eligibility import NO_SCORES
 from benchdb._stats.intervals import Interval
+from benchdb._stats.leads import Verdict
 from benchdb._stats.ranking import Ranking, rank
 
 _COST_DECIMALS = 12
@@ -44,8 +45,7 @@ def overall_rows(grid: Grid, ranking: Ranking) -> list[Row]:
                 "mean_with_errors": rounded(standing.mean_with_errors),
                 "vs_leader_in_general": verdict.vs_leader_in_general,
                 **figures(verdict.gap, verdict.gap_interval, ("gap", "gap_low", "gap_high")),
-                "lead": verdict.lead,
-                "lead_reason": verdict.lead_reason,
+                **_lead(grid.reader, contender, verdict),
                 **_costs(grid.sums[own]),
                 "broken_cards": int(grid.catalogue.is_broken[grid.cells.version[scored]].sum()),
             }
@@ -78,6 +78,14 @@ def figures(
 def rounded(value: float | None) -> float | None:
     """Unknown, as None or NaN, is None."""
     return None if value is None or value != value else round(float(value), DECIMALS) + 0.0
+
+
+def _lead(reader: Reader, contender: Contender, verdict: Verdict) -> Row:
+    """Recent errors can be few among a long history's runs, and still be all that it now gives."""
+    is_clear = verdict.lead == "clear"
+    if is_clear and (since := reader.windows.erring_since(reader.scope.variant, *contender)):
+        return {"lead": "qualified", "lead_reason": f"the leader's errors rose on {since}"}
+    return {"lead": verdict.lead, "lead_reason": verdict.lead_reason}
 
 
 def _costs(sums: Sums) -> Row:

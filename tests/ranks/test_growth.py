@@ -74,7 +74,13 @@ def test_a_refresh_follows_the_change(tmp_path, monkeypatch):
     assert one_cell < steps(db, refresh_all) / 10
 
 
-def test_every_view_ends_in_an_order(small):
+def test_every_view_has_a_total_order(small):
     """Datasette pages a view by offset, which repeats and skips rows that have none."""
-    for view in rows(small, "select name, sql from sqlite_master where type = 'view'"):
-        assert "\norder by " in view["sql"], view["name"]
+    with closing(sqlite3.connect(small)) as forwards, closing(sqlite3.connect(small)) as backwards:
+        backwards.execute("pragma reverse_unordered_selects = on")
+        for name, text in forwards.execute(
+            "select name, sql from sqlite_master where type = 'view'"
+        ):
+            assert "\norder by" in text, name
+            query = f"select * from {name}"
+            assert list(forwards.execute(query)) == list(backwards.execute(query)), name

@@ -37,4 +37,5 @@ select
 from runs
 inner join card_versions on runs.card_version_id = card_versions.id
 inner join cards on card_versions.card_id = cards.id
-order by runs.run;
+-- The order in which they are stored, since any other would slow every scan.
+order by runs.rowid;
