@@ -1,16 +1,13 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
-Run `python bench/rates.py` for the tables of docs/statistics.md, or name some of its parts:
+Run `python -m bench.rates` for the tables of docs/statistics.md, or name some of its parts:
 gate, luck, stated, series, suites, intervals.
 """
 
-import datetime as dt
-import sqlite3
 import sys
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,17 +16,14 @@ from numpy.typing import NDArray
 
 from benchdb._compare.sides import Kind
 from benchdb._core.text_tables import table
-from benchdb._results.changes.detecting import refresh_changes
 from benchdb._stats.decision import Decision, decide
 from benchdb._stats.intervals import card_interval, suite_interval
 from benchdb._stats.paired import Cell
-from benchdb._store.migrations import migrate
 
 Floats = NDArray[np.floating[Any]]
 Generator = np.random.Generator
 Rates = dict[str, float]
 
-FIRST_DAY = dt.date(2026, 1, 1)
 NAIVE_FALL = 0.8
 
 
@@ -132,68 +126,6 @@ def _sides(
     return np.array(base), np.array(head), 100 * (lowered - levels).mean()
 
 
-def detect(scores: Floats) -> list[tuple[int | None, str | None, int]]:
-    """The card, model and day of each change in an array of days by models by cards by repeats."""
-    days = [str(FIRST_DAY + dt.timedelta(day)) for day in range(len(scores))]
-    with closing(sqlite3.connect(":memory:")) as db:
-        migrate(db)
-        for card in range(scores.shape[2]):
-            db.execute(
-                "insert into cards (id, suite, suite_key, card) values (?1, 's', 's', ?1)", (card,)
-            )
-            db.execute(
-                "insert into card_versions (id, card_id, is_current) values (?1, ?1, 1)", (card,)
-            )
-        db.executemany(
-            "insert into runs (run, card_version_id, model, batch, date, moment, score, variant, "
-            "harness, status, is_oracle, format, source_id, path) "
-            "values (?1, ?2, ?3, ?4, ?4, ?4, ?5, '', 'synthetic', 'scored', 0, 'synthetic', 0, '')",
-            (
-                (number, card, f"model-{model}", days[day], float(score))
-                for number, ((day, model, card, _), score) in enumerate(np.ndenumerate(scores))
-            ),
-        )
-        refresh_changes(db, "s")
-        found = db.execute("select card_version_id, model, date from _changes").fetchall()
-    return [(card, model, days.index(date)) for card, model, date in found]
-
-
-def series_rates(sigmas: float, trials: int, *, at: int = 15, correlation: float = 0) -> Rates:
-    """One run a day for 30 days, at a level of 70 with a sigma of 5, stepping down on day `at`."""
-    rng, hits = seeded("series", sigmas, at, correlation), Counter[str]()
-    for _ in range(trials):
-        noise = rng.normal(size=30)
-        for day in range(1, 30):
-            noise[day] = correlation * noise[day - 1] + (1 - correlation**2) ** 0.5 * noise[day]
-        scores = 70 + 5 * (noise - sigmas * (np.arange(30) >= at))
-        found = [day for _, _, day in detect(scores.reshape(-1, 1, 1, 1))]
-        naive = np.flatnonzero(scores[1:] <= NAIVE_FALL * scores[:-1]) + 1
-        for rule, days in (("", found), ("naive ", naive.tolist())):
-            hits[f"{rule}flagged"] += bool(days)
-            hits[f"{rule}placed"] += any(abs(day - at) <= 2 for day in days)
-    return _percentages(hits, trials)
-
-
-def suite_rates(
-    suite: Suite, trials: int, *, days: int = 90, drop: float = 0, hit: int = 5
-) -> Rates:
-    """Five models, each card once a day. Halfway through, `hit` models lose `drop` points."""
-    rng, hits = seeded(suite, days, drop, hit), Counter[str]()
-    for _ in range(trials):
-        levels = np.stack([suite.levels(rng) for _ in range(5)])
-        expected = np.tile(levels, (days, 1, 1))
-        expected[days // 2 :, :hit] *= 1 - drop / 100 / levels[:hit].mean()
-        expected += rng.normal(0, suite.day_sd / 100, (days, 1, 1))
-        scores = 100.0 * (rng.random(expected.shape) < expected)
-        found = detect(scores[..., None])
-        means = scores.mean(axis=2)
-        hits["any"] += bool(found)
-        hits["suite-wide"] += any(change[:2] == (None, None) for change in found)
-        hits["own"] += any(change[:2] == (None, "model-0") for change in found)
-        hits["naive"] += (means[1:] <= NAIVE_FALL * means[:-1]).any()
-    return _percentages(hits, trials)
-
-
 def interval_rates(suite: Suite, trials: int) -> Rates:
     """Coverage of one card's true mean, and of the mean of all cards like these."""
     rng, hits = seeded("intervals", suite), Counter[str]()
@@ -226,40 +158,6 @@ def gate_table() -> Iterator[list[str]]:
         names = ("regression", "total fell", "a card fell", "covered")
         label = f"{suite}, two models" if kind == "model" else str(suite)
         yield [label, *(_joined(rates, name) for name in names)]
-
-
-def series_table() -> Iterator[list[str]]:
-    yield ["Series", "benchdb", "Fell 20% in a day"]
-    for label, correlation in (
-        ("Steady", 0),
-        ("Steady, each day correlated 0.5 with the last", 0.5),
-    ):
-        rates = [series_rates(0, 2000, correlation=correlation)]
-        yield [label, _joined(rates, "flagged"), _joined(rates, "naive flagged")]
-    for sigmas, at in ((2, 15), (1, 15), (2, 25), (6, 27), (6, 29)):
-        rates = [series_rates(sigmas, 500, at=at)]
-        both = [
-            f"{_joined(rates, f'{r}flagged')} ({_joined(rates, f'{r}placed')})"
-            for r in ("", "naive ")
-        ]
-        yield [f"{sigmas}-sigma step on day {at + 1}", *both]
-
-
-def suites_table() -> Iterator[list[str]]:
-    yield ["Suite", "Any change", "For all models", "For the first model", "Fell 20% in a day"]
-    spread = Suite(up_to_95)
-    for label, rates in (
-        ("Steady, pass rates 30 to 95%", suite_rates(spread, 200)),
-        ("Steady, all 95%", suite_rates(Suite(steady), 200)),
-        ("Steady, day sd 5", suite_rates(Suite(up_to_95, day_sd=5), 200)),
-        ("Steady, 5 days only", suite_rates(spread, 200, days=5)),
-        ("Steady, 5 days only, day sd 5", suite_rates(Suite(up_to_95, day_sd=5), 200, days=5)),
-        ("All models lose 5 points", suite_rates(spread, 100, drop=5)),
-        ("All models lose 10 points", suite_rates(spread, 100, drop=10)),
-        ("One model loses 10 points", suite_rates(spread, 100, drop=10, hit=1)),
-        ("One model loses 50 points", suite_rates(spread, 100, drop=50, hit=1)),
-    ):
-        yield [label, *(_joined([rates], name) for name in ("any", "suite-wide", "own", "naive"))]
 
 
 def luck_table() -> Iterator[list[str]]:
@@ -302,12 +200,13 @@ TABLES = {
     "gate": gate_table,
     "luck": luck_table,
     "stated": stated_table,
-    "series": series_table,
-    "suites": suites_table,
     "intervals": intervals_table,
 }
 
 if __name__ == "__main__":
+    from bench import drift
+
+    TABLES |= drift.TABLES
     if unknown := set(sys.argv[1:]) - TABLES.keys():
         sys.exit(f"There is no part {min(unknown)}. Choose from: {', '.join(TABLES)}.")
     for part in sys.argv[1:] or TABLES:

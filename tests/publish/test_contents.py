@@ -36,6 +36,25 @@ def test_only_what_was_asked_for_is_among_the_bytes(project, tmp_path, options, 
     assert source.read_bytes() == before
 
 
+def test_what_a_model_judge_quotes_goes_with_the_transcripts(project, tmp_path):
+    words = quotation, review = "vqquotedbyajudge", "wqreviewword"
+    folder = write_run(project, "essay", "wren-1", None, status="complete")
+    sheet = (
+        "| # | Criterion | Max | Awarded | Evidence |\n|---|---|---|---|---|\n| J1 | Clear | 10 "
+    )
+    write(folder / "score.md", f"{sheet}| | |\n")
+    write(folder / "score.owl.md", f"---\nsetup: {{model: owl}}\n---\n{sheet}| 7 | {quotation} |\n")
+    write(folder / "review.md", review)
+    commit_all(project)
+    benchdb("ingest")
+
+    generate("--include-artifacts")
+    assert traces(tmp_path / "out", words) == set()
+    assert rows(tmp_path / "out/results.db", "select score from judgements") == [{"score": 70}]
+    generate("--include-artifacts", "--include-transcripts")
+    assert traces(tmp_path / "out", words) == set(words)
+
+
 def test_the_copy_gives_the_same_numbers_and_finds_evidence(project, tmp_path):
     generate()
     copy = tmp_path / "out/results.db"

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from html import unescape
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from xml.etree import ElementTree
 
 import pytest
 
+from benchdb._publish.order import ROUTES, Waiting
 from benchdb._publish.relinking import relinked
 from tests.publish.support import ARTIFACT, ODD_MODEL, REPLY, TRANSCRIPT_WORDS, traces
 from tests.support import benchdb
@@ -53,19 +55,64 @@ def test_it_has_every_main_page_and_no_dead_link(site):
 
 
 def test_no_artifact_keeps_an_ending_that_runs_scripts(site):
-    [report] = (site / "assets").glob("artifact-*")
+    [report] = (site / "assets").glob("artifact-*report*")
 
     assert report.suffix == ".txt"
+    assert not list((site / "assets").glob("artifact-*.svg"))
     assert ARTIFACT in report.read_text()
 
 
-def test_a_limit_keeps_the_summaries_and_leaves_no_dead_link(project, tmp_path):
+def test_suites_take_turns_and_a_cards_list_comes_with_it():
+    expected = [
+        "overview?suite=small",
+        "runs?suite=small",
+        "model?suite=wide&model=m",
+        "card?suite=small&card=a",
+        "card?suite=wide&card=a",
+        "runs?suite=wide&card=a",
+        "card?suite=wide&card=b",
+        "run?run=small/a/1",
+        "runs?suite=wide&card=a&model=m",
+    ]
+    waiting = Waiting()
+    for index in (8, 7, 4, 6, 5, 3, 2, 0, 1):
+        waiting.add(ROUTES + expected[index])
+
+    assert waiting.pop() == "/"
+    assert [waiting.pop().removeprefix(ROUTES) for _ in expected] == expected
+
+
+def test_the_feed_and_the_badge_lie_at_the_top_and_name_no_server(site):
+    feed = ElementTree.parse(site / "changes.atom")
+    links = [link.get("href") for link in feed.iter("{http://www.w3.org/2005/Atom}link")]
+
+    assert links
+    assert all((site / link.partition("#")[0]).is_file() for link in links)
+    assert "localhost" not in (site / "changes.atom").read_text()
+    assert ElementTree.parse(site / "badge.svg").getroot().tag.endswith("svg")
+
+
+def test_a_cut_copy_says_so_and_its_dead_links_look_plain(project, site, tmp_path, browser):
     result = publish_static(tmp_path / "site", "--max-pages", 3)
 
     assert "Wrote 3 pages" in result.stdout
     assert "past --max-pages" in result.stderr
-    assert not list((tmp_path / "site/pages").glob("run*"))
+    assert not list((tmp_path / "site/pages").glob("run-*"))
     assert dead_links(tmp_path / "site") == []
+    assert not re.search("was cut|leaves out", (site / "index.html").read_text())
+    page = browser.new_page()
+    try:
+        page.goto((tmp_path / "site/index.html").as_uri())
+        notice = page.inner_text(".notice")
+        assert "cut at 3 pages" in notice
+        assert "leaves out the runs' transcripts and artifacts" in notice
+        looks = page.locator("td a:not([href]), th a:not([href])").evaluate_all(
+            "links => links.map(a => [getComputedStyle(a).textDecorationLine,"
+            " getComputedStyle(a).pointerEvents].join())"
+        )
+        assert set(looks) == {"none,none"}
+    finally:
+        page.close()
 
 
 def test_by_default_it_holds_no_transcript_or_artifact(project, site, tmp_path):
@@ -104,6 +151,9 @@ def test_charts_draw_and_lead_to_runs_under_a_sub_path(site, browser):
                 )
                 == 9
             )
+            with page.expect_navigation():
+                page.locator("#artifacts a:has(img)").click()
+            assert page.locator("img").evaluate("i => i.decode().then(() => i.naturalWidth)") == 9
         finally:
             page.close()
             server.shutdown()

@@ -1,6 +1,5 @@
 """A real regression: a compiler fault took the ailang variant to 0% for two releases."""
 
-import json
 import shutil
 
 import pytest
@@ -41,16 +40,6 @@ def test_a_release_folder_pairs_without_its_cards(db, corpus, tmp_path):
         for key in ("verdict", "delta", "p", "ties", "unpaired"):
             assert found[key] == expected[key]
         assert len(found["criteria"]) == len(expected["criteria"])
-
-
-def test_changes_finds_the_drop_and_the_recovery(db):
-    found = json.loads(benchdb("changes", "--db", db, "--format", "json").stdout)
-    assert {change["variant"] for change in found} == {"ailang"}
-    drop, recovery = (change for change in found if change["model"] is None)
-    assert (drop["batch"], drop["after"]) == ("v0.3.10", 0)
-    assert (drop["before"], recovery["after"]) == pytest.approx((100 * 29 / 63, 100 * 30 / 63))
-    assert "→ v0.3.10" in drop["suspects"]
-    assert "ailang v0.3.11 → v0.3.12" in recovery["suspects"]
 
 
 def test_models_that_ran_only_while_it_was_broken_are_not_called_worse(db):

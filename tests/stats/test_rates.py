@@ -20,14 +20,14 @@ def test_the_gate_catches_drops(drop, caught):
     assert found["covered"] >= 93
 
 
-def test_one_series():
-    assert rates.series_rates(0, trials=300)["flagged"] <= 2
-    assert rates.series_rates(2, trials=100)["flagged"] >= 90
+def test_the_luck_of_a_batch_is_learnt_from_five():
+    lucky = Suite(cards=60, base_repeats=1, head_repeats=3, day_sd=5, base_batches=5)
+    assert rates.gate_rates(lucky, drop=0, trials=200)["regression"] <= 5
+    assert rates.gate_rates(Suite(day_sd=5, base_batches=5), 25, trials=200)["regression"] >= 82
 
 
-@pytest.mark.parametrize("levels", [rates.up_to_95, rates.steady])
-def test_steady_suites_stay_quiet(levels):
-    assert rates.suite_rates(Suite(levels), trials=10)["any"] <= 10
+def test_the_drop_that_no_change_states_is_caught_about_four_times_in_five():
+    assert 72 <= rates.stated_drop_rates(Suite(), trials=100)[1] <= 92
 
 
 @pytest.mark.parametrize("suite", [Suite(), Suite(cards=4), Suite(run_sd=10)], ids=str)
