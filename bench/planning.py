@@ -4,6 +4,7 @@ Run `python -m bench.planning` for the table of docs/statistics.md.
 """
 
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,29 +19,40 @@ FIRST_CARDS = 20
 RUNS_A_ROUND = 60
 
 
-def follow_plan(rng: np.random.Generator, cards: int) -> tuple[bool, float, float]:
-    """Whether it settles, how far its leader is below the best, and its share of the full grid.
+class Trial(NamedTuple):
+    is_settled: bool
+    # As a share of the full grid, which has one run of each model on each card.
+    runs: float
+    # Whether the best model leads: when half of the grid is spent at the latest, and in the end.
+    is_right_by_half: bool
+    is_right: bool
+    # Whether it would lead on the full grid.
+    is_grid_right: bool
 
-    The best has the highest true pass rate on these cards. The full grid has one run of each.
-    """
+
+def follow_plan(rng: np.random.Generator, cards: int, *, repeats_vary: bool) -> Trial:
+    """Where repeats vary, the best model has the highest true pass rate; else the most passes."""
     ability, difficulty = rng.normal(0, 1.5, (MODELS, 1)), rng.normal(0, 2.5, cards)
     chance = 1 / (1 + np.exp(rng.lognormal(0, 0.3, cards) * (difficulty - ability)))
     first = rng.random(chance.shape) < chance
+    if not repeats_vary:
+        chance = first.astype(float)
+    is_best = chance.mean(axis=1) == chance.mean(axis=1).max()
     runs = np.zeros(chance.shape, np.int64)
     runs[:, :FIRST_CARDS] = 1
     passes = runs * first
     while True:
         race = _race(runs, passes)
+        if runs.mean() <= 0.5:
+            is_right_by_half = bool(is_best[race.leader])
         if not (chosen := list(islice(race.choices(), RUNS_A_ROUND))):
             break
         for model, card, _ in chosen:
-            is_repeat = runs[model, card] > 0
-            passes[model, card] += (
-                rng.random() < chance[model, card] if is_repeat else first[model, card]
-            )
+            again = rng.random() < chance[model, card]
+            passes[model, card] += again if runs[model, card] else first[model, card]
             runs[model, card] += 1
-    truth = 100 * chance.mean(axis=1)
-    return race.is_settled(), float(truth.max() - truth[race.leader]), float(runs.mean())
+    is_right, is_grid_right = (bool(is_best[one]) for one in (race.leader, first.sum(1).argmax()))
+    return Trial(race.is_settled(), float(runs.mean()), is_right_by_half, is_right, is_grid_right)
 
 
 def _race(runs: Indexes, passes: Indexes) -> Race:
@@ -63,19 +75,21 @@ def _race(runs: Indexes, passes: Indexes) -> Race:
     return Race(Board.of(cells, MODELS, current), places, ranking.versions, current, current >= 0)
 
 
-def plan_rates(cards: int, trials: int) -> dict[str, float]:
-    rng = seeded("plan", cards)
-    settled, shortfall, share = np.array([follow_plan(rng, cards) for _ in range(trials)]).T
-    return {
-        "Settled": 100 * settled.mean(),
-        "Found the best": 100 * (shortfall == 0).mean(),
-        "Largest miss, in points": shortfall.max(),
-        "Mean share of the grid": 100 * share.mean(),
-        "Median share": 100 * float(np.median(share)),
-    }
+def plan_rates(cards: int, trials: int, *, repeats_vary: bool) -> dict[str, float]:
+    """Each field of `Trial`, as its mean in percent."""
+    rng = seeded("plan", cards, repeats_vary)
+    found = [follow_plan(rng, cards, repeats_vary=repeats_vary) for _ in range(trials)]
+    return dict(zip(Trial._fields, (100 * np.mean(found, axis=0)).tolist(), strict=True))
 
 
 if __name__ == "__main__":
-    found = {cards: plan_rates(cards, 200) for cards in (200, 300, 400)}
-    rows = [[cards, *(f"{one:.1f}" for one in rates.values())] for cards, rates in found.items()]
-    print(table(["Cards", *found[200]], rows, "markdown"))
+    rows = [
+        [
+            cards,
+            varies,
+            *(f"{one:.1f}" for one in plan_rates(cards, 100, repeats_vary=varies).values()),
+        ]
+        for varies in (False, True)
+        for cards in (200, 400)
+    ]
+    print(table(["cards", "repeats vary", *Trial._fields], rows, "markdown"))

@@ -9,12 +9,15 @@ from click.core import ParameterSource
 from benchdb._cli.options import db_option, format_option
 
 _REPORT_FILE = Path("RESULTS.md")
+# Beyond this a suite's cards would bury its ranking under megabytes of tables.
+_MOST_CARDS = 500
 
 
 @click.command("report")
 @click.option("--write", is_flag=True, help="Write RESULTS.md in the current folder.")
 @click.option("--suite", help="Only this suite.")
 @click.option("--card", help="Only this card.")
+@click.option("--tag", help="Only the cards with this tag, ranked among themselves.")
 @db_option
 @format_option
 @click.pass_context
@@ -23,10 +26,11 @@ def command(
     write: bool,
     suite: str | None,
     card: str | None,
+    tag: str | None,
     db: Path,
     output_format: str,
 ) -> None:
-    """Show each card's leaderboard, its runs and its unscored runs.
+    """Show who leads each suite, then each card's leaderboard and runs.
 
     The same results always give the same bytes, so RESULTS.md can be committed.
 
@@ -44,7 +48,8 @@ def command(
     if write and is_chosen and output_format != "markdown":
         raise click.UsageError("--write writes Markdown. Leave out --format, or redirect instead.")
     with closing(open_results(db)) as connection, explained_failures(db):
-        report = gather_report(connection, suite=suite, card=card)
+        most_cards = None if output_format == "json" else _MOST_CARDS
+        report = gather_report(connection, suite=suite, card=card, tag=tag, most_cards=most_cards)
     if write:
         write_atomically(_REPORT_FILE, render_report(report, "markdown") + "\n")
         click.echo(f"Wrote {_REPORT_FILE}", err=True)

@@ -8,6 +8,7 @@ from benchdb._results.report.gathering import Row
 
 Columns = Mapping[str, Callable[[Row], object]]
 
+_ESTIMATED = "≈"
 _HASH_SHOWN = 12
 _LONGEST_OUTCOME = 120
 
@@ -29,12 +30,24 @@ def _score(value: float | None) -> str | None:
 
 def _mean(row: Row, prefix: str = "") -> str | None:
     mean, low, high = (_score(row[prefix + name]) for name in ("mean", "ci_low", "ci_high"))
-    return mean and f"{mean} ({low} to {high})"
+    mark = _ESTIMATED if row.get("cards_estimated") else ""
+    return mean and f"{mark}{mean} ({low} to {high})"
+
+
+def _possible_ranks(row: Row) -> str | None:
+    best, worst = row["rank_best"], row["rank_worst"]
+    return best and (str(best) if best == worst else f"{best} to {worst}")
+
+
+def _cards(row: Row) -> str:
+    estimated = row["cards_estimated"]
+    return f"{row['cards']} + {estimated} estimated" if estimated else str(row["cards"])
 
 
 def _dollars(row: Row) -> str | None:
     cost = row["cost_usd"]
-    return None if cost is None else dollars(cost).removeprefix("$")
+    mark = _ESTIMATED if row["is_cost_estimated"] else ""
+    return None if cost is None else mark + dollars(cost).removeprefix("$")
 
 
 def _total_dollars(row: Row) -> str | None:
@@ -44,13 +57,16 @@ def _total_dollars(row: Row) -> str | None:
 
 
 def _ranked_on(row: Row) -> str | None:
-    if not row["since"] or not row["current_runs"]:
+    if not row["current_runs"] or not (row["since"] or row["current_runs"] < row["runs"]):
         return None
-    return f"{_mean(row, 'current_')} in {row['current_runs']} since {row['since']}"
+    when = f"since {row['since']}" if row["since"] else "outside incidents"
+    return f"{_mean(row, 'current_')} in {row['current_runs']} {when}"
 
 
 def _notes(row: Row) -> str | None:
     notes = [f"unranked: {row['unranked']}"] if row["unranked"] else []
+    if row.get("lead"):
+        notes.append(f"no clear lead: {row['lead_reason']}" if row["lead_reason"] else "clear lead")
     notes += [f"mixes {row[name]} {name}" for name in ("judges", "stacks") if (row[name] or 0) > 1]
     if row.get("broken_cards"):
         notes.append(f"cards that their oracle fails: {row['broken_cards']}")
@@ -83,8 +99,11 @@ _RUN: Columns = {
 
 OVERALL: Columns = {
     **_CONTENDER,
-    "Cards": itemgetter("cards"),
+    "Cards": _cards,
     **_MEANS,
+    "Own mean": lambda row: _score(row["own_mean"]) if row["cards_estimated"] else None,
+    "Possible ranks": _possible_ranks,
+    "Against the leader": itemgetter("vs_leader"),
     "Since": itemgetter("since"),
     "Total USD": _total_dollars,
     "Notes": _notes,
@@ -106,6 +125,13 @@ RUNS: Columns = {
     "USD": _dollars,
     "Seconds": lambda row: None if row["duration_s"] is None else f"{row['duration_s']:.1f}",
     "Outcome": _outcome,
+    "Run": itemgetter("run"),
+}
+EXCLUDED: Columns = {
+    **_RUN,
+    "Status": itemgetter("status"),
+    "Score": lambda row: _score(row["score"]),
+    "Reason": itemgetter("excluded"),
     "Run": itemgetter("run"),
 }
 UNSCORED: Columns = {

@@ -7,14 +7,20 @@ from itertools import groupby
 from operator import itemgetter
 
 from benchdb._core import text_tables
+from benchdb._core.wording import count, some
 from benchdb._results.report import columns
 from benchdb._results.report.gathering import Row
 
 _LEGEND = (
     "Written by benchdb report. Scores run from 0 to 100.\n"
     "They are never pooled across card versions or variants, and errors stay out of a mean.\n"
-    "Ranks follow the means: where intervals overlap, their order may be chance."
+    "Ranks follow the means, and the possible ranks are those that the evidence allows.\n"
+    "≈ marks a mean with estimates for cards that were not run, or a cost that comes from prices."
 )
+_WAITING = {
+    "waiting": "Waiting for two models, and in no rank yet",
+    "needs rerun": "Ranked at an older version until two models run the new one",
+}
 _UNDERLINES = {1: "=", 2: "=", 3: "-"}
 _ALWAYS_SHOWN = ("Rank", "Date", "Mean (95% interval)")
 
@@ -54,10 +60,21 @@ def render_report(report: Row, output_format: str) -> str:
     if not report["suites"]:
         blocks.append("No cards or runs yet.")
     for suite in report["suites"]:
-        blocks.append(page.heading(2, f"Suite {suite['suite']}"))
+        tag = f", tag {report['tag']}" if report["tag"] else ""
+        blocks.append(page.heading(2, f"Suite {suite['suite']}{tag}"))
         for variant, rows in groupby(suite["overall"], key=itemgetter("variant")):
             blocks.append(page.heading(3, f"Overall{_variant(variant)}"))
             blocks.append(page.table(columns.OVERALL, list(rows)))
+        for (variant, standing), rows in groupby(
+            suite["waiting"], itemgetter("variant", "standing")
+        ):
+            names = some(row["card"] for row in rows)
+            blocks.append(page.text(f"{_WAITING[standing]}{_variant(variant)}: {names}."))
+        if left_out := suite["cards_left_out"]:
+            blocks.append(
+                f"Its {count(left_out, 'card')} are too many to list. "
+                "Choose some with --card or --tag, or get all with --format json."
+            )
         for card in suite["cards"]:
             blocks += _card(page, card)
     return "\n\n".join(blocks)
@@ -81,7 +98,10 @@ def _card(page: _Page, card: Row) -> Iterator[str]:
     if card["unscored"]:
         yield page.heading(4, "Unscored runs")
         yield page.table(columns.UNSCORED, card["unscored"])
-    if not card["runs"] and not card["unscored"]:
+    if card["excluded"]:
+        yield page.heading(4, "Excluded runs, which count nowhere")
+        yield page.table(columns.EXCLUDED, card["excluded"])
+    if not (card["runs"] or card["unscored"] or card["excluded"]):
         yield "No runs yet."
 
 

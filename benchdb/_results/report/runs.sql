@@ -17,7 +17,9 @@ select
     details.cost_usd,
     details.duration_s,
     details.outcome,
-    details.is_oracle
+    details.is_oracle,
+    details.is_cost_estimated,
+    details.excluded
 from run_details as details
 inner join runs on details.run = runs.run
 where details.suite = :suite and details.card = :card

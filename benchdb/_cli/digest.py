@@ -1,0 +1,41 @@
+"""benchdb digest"""
+
+import datetime as dt
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from benchdb._cli.options import db_option, format_option
+
+
+@click.command()
+@click.option(
+    "--since",
+    default="7d",
+    show_default=True,
+    metavar="SPAN|DATE",
+    help="A span back from today, such as 7d or 2w, or the first day.",
+)
+@click.option("--suite", metavar="NAME", help="Only this suite.")
+@db_option
+@format_option
+def command(since: str, suite: str | None, db: Path, output_format: str) -> None:
+    """Sum up what happened lately, in a few lines to post.
+
+    It gives drops that still stand, other changes, who leads, new models and cards, errors, spend
+    and what to run next.
+
+    \b
+    Example:
+      benchdb digest --since 14d --format markdown
+    """
+    from benchdb._results.digest.gathering import first_day, gather_digest
+    from benchdb._results.digest.rendering import render_digest
+    from benchdb._results.opening import open_results
+    from benchdb._store.database import explained_failures
+
+    day = first_day(since, dt.datetime.now(dt.UTC).date())
+    with closing(open_results(db)) as connection, explained_failures(db):
+        digest = gather_digest(connection, day, suite)
+    click.echo(render_digest(digest, output_format))

@@ -1,0 +1,1 @@
+"""What happened lately, as a team lead would post it."""
