@@ -1,3 +1,0 @@
-from benchdb._record.replies import without_thinking
-
-__all__ = ["without_thinking"]
