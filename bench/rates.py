@@ -1,6 +1,6 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
-Run `python -m bench.rates` for the tables of docs/statistics.md, or name some of its parts:
+Run `python bench/rates.py` for the tables of docs/statistics.md, or name some of its parts:
 gate, luck, stated, series, suites, intervals.
 """
 
@@ -105,14 +105,14 @@ def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> 
     return _percentages(hits, trials)
 
 
-def stated_drop_rates(suite: Suite, trials: int) -> tuple[float, float]:
+def stated_drop_rates(suite: Suite, trials: int, kind: Kind = "batch") -> tuple[float, float]:
     """The mean drop that `no-change` says it would have caught, and how often it then is."""
     rng, stated, caught = seeded("stated", suite), [], 0
     for _ in range(trials):
         levels = suite.levels(rng)
-        if drop := compare(*_sides(rng, suite, levels, 0)[:2]).detectable:
+        if drop := compare(*_sides(rng, suite, levels, 0)[:2], kind).detectable:
             stated.append(drop)
-            caught += compare(*_sides(rng, suite, levels, drop)[:2]).verdict == "regression"
+            caught += compare(*_sides(rng, suite, levels, drop)[:2], kind).verdict == "regression"
     return float(np.mean(stated)), 100 * caught / len(stated)
 
 
@@ -181,8 +181,10 @@ def luck_table() -> Iterator[list[str]]:
 def stated_table() -> Iterator[list[str]]:
     yield ["Cards, repeats", "Mean drop stated", "Caught"]
     suites = [Suite(), Suite(steady), Suite(mixed, 20, 1, 1), Suite(cards=4, run_sd=10)]
-    for suite in [*suites, Suite(base_batches=5, day_sd=5)]:
-        yield [str(suite), *(f"{figure:.0f}" for figure in stated_drop_rates(suite, 400))]
+    cases: list[tuple[Suite, Kind]] = [(suite, "batch") for suite in suites]
+    for suite, kind in [*cases, (Suite(base_batches=5, day_sd=5), "batch"), (Suite(), "model")]:
+        label = f"{suite}, two models" if kind == "model" else str(suite)
+        yield [label, *(f"{figure:.0f}" for figure in stated_drop_rates(suite, 400, kind))]
 
 
 def intervals_table() -> Iterator[list[str]]:

@@ -1,7 +1,7 @@
 """Narrows a side that stands for "as it is now" to the runs that count for a rank."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from benchdb._compare.sides import Side, SideRun
@@ -20,7 +20,7 @@ def current(connection: sqlite3.Connection, side: Side) -> Side:
 def current_rivals(
     connection: sqlite3.Connection, sides: Sequence[Side], within: Selection
 ) -> Sequence[Side]:
-    """Where one has no such run, they meet in the earlier conditions in which both ran."""
+    """Where that leaves nothing to pair, they meet in the earlier conditions in which both ran."""
     windows = {
         suite: Windows(connection, suite, *within.days())
         for suite in {run.suite for side in sides for run in side.runs}
@@ -28,18 +28,14 @@ def current_rivals(
     if not any(own.changes for own in windows.values()):
         return sides
     marked = [[_marked(run, windows[run.suite]) for run in side.runs] for side in sides]
-    behind = [_places(side.runs) - _places(runs) for side, runs in zip(sides, marked, strict=True)]
-    earlier = set().union(*behind)
+    do_meet = bool(set.intersection(*map(_places, marked)))
     return [
         replace(
             side,
-            runs=[
-                _in_its_period(run, windows) if (run.suite, run.variant) in earlier else now
-                for run, now in zip(side.runs, runs, strict=True)
-            ],
-            warnings=(*side.warnings, *(_warning(side, place) for place in sorted(places))),
+            runs=runs if do_meet else [_in_its_period(run, windows) for run in side.runs],
+            warnings=(*side.warnings, *_warnings(side, runs, do_meet)),
         )
-        for side, runs, places in zip(sides, marked, behind, strict=True)
+        for side, runs in zip(sides, marked, strict=True)
     ]
 
 
@@ -62,9 +58,8 @@ def _places(runs: Sequence[SideRun]) -> set[_Place]:
     return {(r.suite, r.variant) for r in runs if r.score is not None and not r.left_out}
 
 
-def _warning(side: Side, place: _Place) -> str:
-    variant = f" in variant {place[1]}" if place[1] else ""
-    return (
-        f"{side.label} has not run since a detected change or incident{variant}, so this shows "
-        "earlier conditions only."
-    )
+def _warnings(side: Side, marked: Sequence[SideRun], do_meet: bool) -> Iterator[str]:
+    for _, variant in sorted(_places(side.runs) - _places(marked)):
+        where = f" in variant {variant}" if variant else ""
+        result = "that is left out" if do_meet else "this shows earlier conditions only"
+        yield f"{side.label} has not run since a detected change or incident{where}, so {result}."

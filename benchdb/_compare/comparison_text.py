@@ -6,11 +6,12 @@ from dataclasses import asdict, replace
 
 from benchdb._compare.results import Comparison, Fall, Measure, Part, Review, SideSummary, Unpaired
 from benchdb._core.text_tables import markdown, plain, table
-from benchdb._core.wording import count, p_text, signed
+from benchdb._core.wording import count, dollars, p_text, signed
 from benchdb._results.changes.suspects import listed
 
 _MOVES_SHOWN = 10
 _GROUPS_SHOWN = 20
+_MEASURES_SHOWN = 6
 _LINES_IN_A_COMMENT = 50
 # GitHub refuses a comment of more than 65,536 characters.
 _LONGEST_COMMENT = 50_000
@@ -103,9 +104,10 @@ class _Page:
         if found.reviews:
             reviews = "\n\n".join(map(self.review, found.reviews))
             yield self.titled("Model-written reviews, which may be wrong", reviews)
-        measures = [_measure(measure) for measure in found.measures]
+        groups = {None, *(group.label for group in found.groups)}
+        measures = list(map(_measure, sorted(found.measures, key=lambda m: m.part not in groups)))
         header = ("Per run", *moved, "Flag")
-        yield from self.section("Cost and duration", header, measures, _MOVES_SHOWN)
+        yield from self.section("Cost and duration", header, measures, _MEASURES_SHOWN)
         stack = [f"{one.name}: {listed(one.base)} → {listed(one.head)}" for one in found.stack]
         yield from self.listing("What else differs (suspects, not causes)", stack)
 
@@ -170,7 +172,7 @@ def _move(part: Part, noun: str) -> tuple[object, ...]:
         signed(part.delta),
         _interval(part.ci_low, part.ci_high, is_change=True) or "too few runs",
         f"{part.base_runs:,} and {part.head_runs:,}",
-        "no" if part.p is None else p_text(part.p),
+        "" if part.p is None else p_text(part.p),
     )
 
 
@@ -187,15 +189,21 @@ def _criterion(name: str, description: str | None) -> str:
 
 def _measure(measure: Measure) -> tuple[object, ...]:
     is_cost = measure.name == "cost_usd"
-    name, unit, flag = ("cost", "USD", "COSTLIER") if is_cost else ("duration", "s", "SLOWER")
+    name, amount, flag = (
+        ("cost", dollars, "COSTLIER") if is_cost else ("duration", _seconds, "SLOWER")
+    )
     name += " (estimated)" if measure.is_estimated else ""
-    amounts = (measure.base, measure.head)
     return (
         f"{name}, {measure.part}" if measure.part else name,
-        *(f"{one:,.0f} {unit}" if one >= 100 else f"{one:.3g} {unit}" for one in amounts),
+        amount(measure.base),
+        amount(measure.head),
         None if measure.change_percent is None else f"{signed(measure.change_percent)}%",
         flag if measure.is_flagged else "",
     )
+
+
+def _seconds(duration: float) -> str:
+    return f"{duration:,.0f} s" if duration >= 100 else f"{duration:.3g} s"
 
 
 def _unpaired(card: Unpaired) -> tuple[object, ...]:

@@ -49,7 +49,7 @@ def _fall(match: Match, card: Slice) -> Fall:
     lost = [move.criterion for move in moves] or [n for n, row in rows.items() if row.lost_points]
     row = rows.get(lost[0]) if lost else None
     others = (one.evidence for one in rows.values() if one.lost_points)
-    reason = next(filter(None, [row and row.evidence, records.outcome(run), *others]), None)
+    reason = next(filter(None, [records.reason(run, row.evidence if row else None), *others]), None)
     return Fall(
         label=card.label,
         delta=card.delta,

@@ -48,9 +48,9 @@ class Records:
     def criteria(self, run: str) -> Mapping[str, Row]:
         return {}
 
-    def outcome(self, run: str) -> str | None:
-        """Why it failed, as far as it says."""
-        return None
+    def reason(self, run: str, evidence: str | None) -> str | None:
+        """Why it failed: a criterion's evidence, unless that is missing or the bare answer."""
+        return evidence
 
     def reviews(self, runs: Sequence[str]) -> Mapping[str, str]:
         return {}
@@ -92,10 +92,10 @@ class DatabaseRecords(Records):
     def criteria(self, run: str) -> Mapping[str, Row]:
         return {name: Row(*rest) for name, *rest in self._rows("criteria", run)}
 
-    def outcome(self, run: str) -> str | None:
+    def reason(self, run: str, evidence: str | None) -> str | None:
         outcome, expected, answer = self._rows("outcome", run).fetchone()
-        if expected is None or answer is None:
-            return str(outcome) if outcome else None
+        if expected is None or answer is None or (evidence and evidence.strip() not in str(answer)):
+            return evidence or outcome
         # An answer can be a whole essay, so it goes where a cut does least harm.
         return f"{f'{outcome}: ' if outcome else ''}expected {expected!r}, got {answer!r}"
 

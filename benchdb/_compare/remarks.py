@@ -65,7 +65,7 @@ def _on_scores(found: Comparison, match: Match, decision: Decision[Slice]) -> It
         yield "The paired runs are the same on both sides: nothing new was tested."
     parts = (*match.slices.groups, *match.slices.cards)
     falls = [part for part in parts if part.delta <= -COLLAPSE and part not in decision.moved]
-    if falls and found.verdict != "regression" and not match.are_rivals:
+    if falls and found.verdict != "regression" and not match.across_cards:
         named = some(
             "{} ({:.0f} to {:.0f})".format(part.label, *means(part.cells))
             for part in falls[:_NAMES_SHOWN]

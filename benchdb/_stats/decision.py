@@ -64,7 +64,7 @@ def decide(
     With across_cards, the cards stand for others like them, as they do when two models are
     compared: each card or cluster then counts once, however often it was repeated.
     """
-    cells = Cells.of(cells)
+    cells = runs = Cells.of(cells)
     luck = None if across_cards else learnt_luck(cells, fewest_batches)
     luck_variance = luck.variance(cells) if luck else 0
     interval = difference_interval(cells, across_cards=across_cards, luck_variance=luck_variance)
@@ -123,7 +123,8 @@ def decide(
             own_limit = PARTS_LIMIT / (2 if groups else 1) / len(cards)
             needed = _needed_to_confirm(cards[worst], own_limit, across_cards)
             return replace(unsure, doubt="collapse", collapsed=worst, needed=needed)
-    return replace(found, detectable=detectable_drop(cells, limit, SMALLEST_CHANGE, luck_variance))
+    drop = detectable_drop(runs, limit, SMALLEST_CHANGE, luck_variance, across_cards=across_cards)
+    return replace(found, detectable=drop)
 
 
 def fall_in_one_part(

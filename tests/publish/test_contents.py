@@ -37,13 +37,13 @@ def test_only_what_was_asked_for_is_among_the_bytes(project, tmp_path, options, 
 
 
 def test_what_a_model_judge_quotes_goes_with_the_transcripts(project, tmp_path):
-    words = quotation, review = "vqquotedbyajudge", "wqreviewword"
+    words = quote, review = "vqquotedbyajudge", "wqreviewword"
     folder = write_run(project, "essay", "wren-1", None, status="complete")
     sheet = (
         "| # | Criterion | Max | Awarded | Evidence |\n|---|---|---|---|---|\n| J1 | Clear | 10 "
     )
     write(folder / "score.md", f"{sheet}| | |\n")
-    write(folder / "score.owl.md", f"---\nsetup: {{model: owl}}\n---\n{sheet}| 7 | {quotation} |\n")
+    write(folder / "score.owl.md", f"---\nsetup: {{model: owl}}\n---\n{sheet}| 7 | {quote} |\n")
     write(folder / "review.md", review)
     commit_all(project)
     benchdb("ingest")

@@ -111,7 +111,7 @@ def test_an_estimated_cost_is_marked_also_from_a_baseline(tmp_path, monkeypatch)
     benchdb("baseline", "save", "main", ".")
     record(tmp_path, cards(6, [100]), run={"cost_usd": 3}, day=LATER)
     text = benchdb("compare", "baseline:main", ".").stdout
-    assert re.search(r"^cost \(estimated\) +3 USD +3 USD", text, re.MULTILINE)
+    assert re.search(r"^cost \(estimated\) +\$3.00 +\$3.00", text, re.MULTILINE)
 
 
 def test_excluded_runs_count_nowhere(tmp_path, monkeypatch):
