@@ -96,10 +96,11 @@ def _wanted(run: Fields) -> _Wanted:
 
 def _card(wanted: _Wanted, cards: Sequence[Card], tree_suite: str | None) -> Card:
     named = [card for card in cards if card.id == wanted.card]
-    if wanted.suite and len(named) > 1:
-        named = [card for card in named if (card.suite or tree_suite) == wanted.suite]
+    if wanted.suite:
+        named = [card for card in named if (card.suite or tree_suite) in (None, wanted.suite)]
     if len(named) != 1:
-        raise UnfitError(f"this tree has no single card {wanted.card}. See `benchdb check`.")
+        name = "/".join(filter(None, (wanted.suite, wanted.card)))
+        raise UnfitError(f"this tree has {'several cards' if named else 'no card'} {name}.")
     [card] = named
     if wanted.label and card.label not in (None, wanted.label):
         raise UnfitError(f"{card.id} is now version {card.label}. Ingest, and plan again.")

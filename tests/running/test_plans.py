@@ -47,7 +47,7 @@ def test_a_plan_keeps_its_variants_and_names_what_it_skips(tree, serve):
     add_card(tree)
     configure(tree, serve("print(0)", "print(42)").profile(), model_aliases={"alpha": "Alpha One"})
     repaired = {**WANTED, "model": "Alpha One", "variant": "python+terse+repair"}
-    unfit = [{"model": "beta"}, {"harness": "rig"}, {"card": "gone"}, {"card_version": "0"}]
+    unfit = [{"model": "beta"}, {"harness": "rig"}, {"suite": "other"}, {"card_version": "0"}]
     result = follow(tree, repaired, *({**WANTED, **change} for change in unfit), repaired)
     assert (result.exit_code, result.stderr.count("Skipped 1 run")) == (0, len(unfit))
     made = [(meta["model"], meta["variant"], meta["repair_used"]) for meta in metas(tree)]
