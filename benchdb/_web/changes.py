@@ -1,58 +1,51 @@
-"""Detected changes, each with a link to the comparison behind it."""
+"""Detected changes, folded into events, each with a link to the comparison behind it."""
 
+from benchdb._results.changes.coverage import lacking
+from benchdb._results.changes.events import Event, fold, most_pressing
 from benchdb._web.filters import Filters
-from benchdb._web.paging import Page, page_of
+from benchdb._web.paging import page_of
 from benchdb._web.visit import Row, Visit
 
 _SHOWN = 5
 _DAYS_COMPARED = 5
+_ANY_CARD = {"card": None, "card_version": None, "card_hash": None}
 
 
 def changes(
     visit: Visit, filters: Filters, *, model: str | None = None, version: Row | None = None
-) -> list[Row]:
-    """Newest first, in every variant: a regression must not hide behind the variant switch."""
-    card = version or {"card": None, "card_version": None, "card_hash": None}
-    found = visit.rows("changes.changes", filters.parameters, card, model=model)
-    # Models that moved with their whole suite are one event, unless the page is about one of them.
-    wholes = {_event(row): row for row in found if row["model"] is None and model is None}
-    events = []
-    for row in found:
-        row.setdefault("models", [])
-        if row["model"] is not None and _event(row) in wholes:
-            wholes[_event(row)].setdefault("models", []).append(row)
-        else:
-            events.append(row)
-    return events
+) -> Row:
+    """Drops that still stand come first. The list covers every variant, so that none hides one."""
+    rows = visit.rows("changes.changes", filters.parameters, version or _ANY_CARD, model=model)
+    own = most_pressing(fold([row for row in rows if row["variant"] == filters.variant]))
+    others = most_pressing(fold([row for row in rows if row["variant"] != filters.variant]))
+    page = page_of(visit, most_pressing([*own, *others]), _SHOWN, "changes")
+    series = (filters.suite, filters.variant, model, filters.harness)
+    return {
+        "own": own,
+        "standing_elsewhere": sum(event.is_standing for event in others),
+        "page": page,
+        "comparisons": [visit.if_allowed(_comparison, visit, event) for event in page.items],
+        "lacking": None if own else visit.call(lacking, *series),
+    }
 
 
-def _event(change: Row) -> tuple[object, ...]:
-    return tuple(change[name] for name in ("variant", "card", "date", "batch", "is_drop"))
+def standing_drops(visit: Visit, suite: str) -> list[Event]:
+    events = most_pressing(fold(visit.rows("changes.of_suite", suite=suite)))
+    return [event for event in events if event.is_standing]
 
 
-def in_variant(found: list[Row] | None, filters: Filters) -> list[Row]:
-    return [change for change in found or () if change["variant"] == filters.variant]
-
-
-def listed(visit: Visit, found: list[Row] | None) -> Page[Row] | None:
-    if found is None:
-        return None
-    page = page_of(visit, found, _SHOWN, "changes")
-    for change in page.items:
-        change["comparison"] = visit.if_allowed(_comparison, visit, change)
-    return page
-
-
-def _comparison(visit: Visit, change: Row) -> str | None:
+def _comparison(visit: Visit, event: Event) -> str | None:
     """A named batch against the one before it; otherwise the days on either side."""
+    change = event.lead
     within = {name: change[name] for name in ("suite", "variant", "card", "model", "harness")}
     if change["batch"] != change["date"] and (before := visit.row("changes.batch_before", change)):
-        base, head = f"batch:{before['batch']}", f"batch:{change['batch']}"
-        return visit.links.page("compare", within, base=base, head=head)
+        sides = {"base": f"batch:{before['batch']}", "head": f"batch:{change['batch']}"}
+        return visit.links.exactly("compare", within | sides)
     days = [row["date"] for row in visit.rows("changes.days", change)]
-    earlier = [day for day in days if day < (change["date"] or "")][-_DAYS_COMPARED:]
-    later = [day for day in days if day >= (change["date"] or "")][:_DAYS_COMPARED]
+    start, end = change["date"] or "", change["recovered"] or "9"
+    earlier = [day for day in days if day < start][-_DAYS_COMPARED:]
+    later = [day for day in days if start <= day < end][:_DAYS_COMPARED]
     if not earlier or not later:
         return None
-    base, head = f"date:{earlier[0]}..{earlier[-1]}", f"date:{later[0]}..{later[-1]}"
-    return visit.links.page("compare", within, base=base, head=head)
+    sides = {"base": f"date:{earlier[0]}..{earlier[-1]}", "head": f"date:{later[0]}..{later[-1]}"}
+    return visit.links.exactly("compare", within | sides)

@@ -12,8 +12,10 @@ from benchdb._web.visit import Row, Visit
 _DASHES = ([1, 0], [6, 3], [2, 3], [9, 3, 2, 3])
 
 
-def lines_of(visit: Visit, rows: Iterable[Row]) -> dict[tuple[str, str], Row]:
-    """How to draw and name each model and harness."""
+def lines_of(
+    visit: Visit, rows: Iterable[Row], *, has_strokes: bool = True
+) -> dict[tuple[str, str], Row]:
+    """How to draw and name each model and harness. Without strokes, harnesses differ by symbol."""
     entries = sorted({(row["model"], row["harness"]) for row in rows})
     has_harnesses = len({harness for _, harness in entries}) > 1
     harness_counts = Counter(model for model, _ in entries)
@@ -26,7 +28,7 @@ def lines_of(visit: Visit, rows: Iterable[Row]) -> dict[tuple[str, str], Row]:
             "harness": harness if harness_counts[model] > 1 else None,
             "name": f"{model} ({harness})" if has_harnesses else model,
             "dashes": _DASHES[drawn[model] % len(_DASHES)],
-            **visit.styles[model]._asdict(),
+            **visit.styles[model].shifted(0 if has_strokes else drawn[model])._asdict(),
         }
         drawn[model] += 1
     return lines
@@ -35,12 +37,14 @@ def lines_of(visit: Visit, rows: Iterable[Row]) -> dict[tuple[str, str], Row]:
 def point(row: Row, line: Row, x: float, href: str, heading: dict[str, str]) -> Row:
     tip = {
         **heading,
-        "Score": display.score(row["mean"]),
+        "Score": display.mean(row),
         "95% interval": display.interval(row["ci_low"], row["ci_high"]),
         "Runs": f"{row['runs']:,}",
     }
     if "cards" in row:
         tip["Runs"] += f" of {wording.count(row['cards'], 'card')}"
+    if row.get("cards_estimated"):
+        tip["Estimated"] = wording.count(row["cards_estimated"], "card")
     if row.get("errors"):
         tip["Errors, left out"] = str(row["errors"])
     if mixed := [name for name in ("judges", "stacks") if (row.get(name) or 0) > 1]:
@@ -60,20 +64,19 @@ def cost_chart(visit: Visit, filters: Filters) -> Row:
     """Ranked models only: the others' means cover other cards."""
     rows = visit.rows("overview.costs", filters.parameters)
     placed = [row for row in rows if row["on_frontier"] is not None]
-    lines = lines_of(visit, placed)
+    lines = lines_of(visit, placed, has_strokes=False)
     points = []
     for row in placed:
         entry = {name: row[name] for name in ("suite", "variant", "model", "harness")}
-        heading = {"Cost per run": display.dollars(row["cost_per_run_usd"])}
-        href = visit.links.page(
-            "runs", entry, version="current", counted="overall", status="scored"
-        )
+        heading = {"Cost per run": display.cost(row)}
+        href = visit.links.exactly("runs", entry | {"counted": "overall", "status": "scored"})
         line = lines[row["model"], row["harness"]]
         found = point(row, line, row["cost_per_run_usd"], href, heading)
         points.append({**found, "on_frontier": row["on_frontier"]})
     return {
         "data": {"kind": "cost", "lines": list(lines.values()), "points": points},
         "frontier": [row for row in placed if row["on_frontier"]],
+        "estimated": [row["model"] for row in placed if row["is_cost_estimated"]],
         "unranked": sum(row["rank"] is None for row in rows),
         "without_cost": [row for row in rows if row["rank"] and row["on_frontier"] is None],
     }

@@ -4,6 +4,7 @@ import dataclasses
 import datetime as dt
 import json
 import re
+import shlex
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -13,6 +14,7 @@ from markupsafe import Markup
 from benchdb._core import wording
 
 UNKNOWN = "–"
+_OPENING_WORDS = ("a", "from", "it", "its", "more", "no", "on", "only", "the", "to", "too")
 # Raw HTML stays text. Images are off because they would make the reader's browser call out.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
 _MARKDOWN.disable("image")
@@ -34,6 +36,16 @@ _MARKDOWN.inline.ruler.before("emphasis", "plain_underscore", _plain_underscore)
 
 def score(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:.1f}"
+
+
+def mean(row: Any) -> str:
+    """A tilde marks an estimate, here and in `cost`."""
+    return ("~" if row.get("cards_estimated") else "") + score(row["mean"])
+
+
+def cost(row: Any, column: str = "cost_per_run_usd") -> str:
+    is_estimate = row.get("is_cost_estimated") and row[column] is not None
+    return ("~" if is_estimate else "") + dollars(row[column])
 
 
 def whole_score(value: float) -> str:
@@ -78,6 +90,13 @@ def day(value: str | None) -> str:
         return "no date"
     date = dt.date.fromisoformat(value[:10])
     return f"{date.day} {date:%b %Y}"
+
+
+def sentence(phrase: str | None) -> str:
+    """With a full stop, and a capital unless it may start with a name, such as gpt-4o."""
+    first = (phrase or "").partition(" ")[0].lower()
+    text = (phrase or "").rstrip(".")
+    return f"{text[:1].upper() + text[1:] if first in _OPENING_WORDS else text}." if text else ""
 
 
 def short_hashes(text: str) -> str:
@@ -139,17 +158,22 @@ FILTERS = {
     function.__name__: function
     for function in (
         wording.count,
+        wording.some,
+        cost,
         day,
         dollars,
         duration,
         fields,
         interval,
         is_code,
+        mean,
         number,
         p_value,
         phrase,
         prose,
         score,
+        sentence,
+        shlex.quote,
         short_hashes,
         signed,
         variant,

@@ -36,7 +36,7 @@ _OF_ONE_SUITE = ("variant", "harness", "tag")
 _FIRST = ("run", "suite", "card", "version", "variant", "model", "harness", "batch", "from", "to")
 _VIEWS_WITH_DATES = ("batch_summary", "changes", "model_days", "suite_days")
 # Their rows cover all harnesses, or can.
-_VIEWS_WITHOUT_HARNESS = ("card_health", "changes", "judge_agreement")
+_VIEWS_WITHOUT_HARNESS = ("card_health", "changes", "judge_agreement", "judge_ranks")
 
 
 @lru_cache(maxsize=4096)

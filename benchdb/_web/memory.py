@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
-_MOST_ANSWERS = 32
+_MOST_ANSWERS = 64
 _answers: OrderedDict[Hashable, Any] = OrderedDict()
 _lock = threading.Lock()
 

@@ -104,6 +104,8 @@ async def _page(datasette: Any, request: Request, database: Any, name: str) -> R
         "is_signed_in": bool(request.actor and "ds_actor" in request.cookies),
         "filters": None,
         "suite": None,
+        "has_several_suites": False,
+        "judged_suites": (),
     }
 
     def answer(visit: Visit) -> Response:
@@ -124,7 +126,12 @@ def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
     try:
         with visit.transaction():
             (several,) = visit.rows("filters.has_several_suites")
-            shared = {"styles": visit.styles, "has_several_suites": several["answer"]}
+            judged = visit.if_allowed(visit.rows, "filters.judged_suites") or ()
+            shared = {
+                "styles": visit.styles,
+                "has_several_suites": several["answer"],
+                "judged_suites": {row["suite"] for row in judged},
+            }
             return 200, shared | build(visit)
     except BenchdbError as error:
         status, message = 404 if isinstance(error, MissingError) else 400, str(error)
@@ -141,7 +148,6 @@ def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
         "message": message,
         "asks_for_dates": asks_for_dates,
         "styles": None,
-        "has_several_suites": False,
     }
 
 

@@ -1,72 +1,78 @@
-"""Scores over time, by day or by batch, marked with detected changes and stack changes."""
+"""Scores over time, by day or by batch, with what may explain them."""
 
 import datetime as dt
 import json
 from collections import defaultdict
-from itertools import pairwise
+from typing import Any
 
 from benchdb._core.errors import BenchdbError
-from benchdb._web import display
+from benchdb._stats.intervals import card_interval, suite_interval
+from benchdb._web import display, marks
 from benchdb._web.charts import lines_of, point
 from benchdb._web.filters import Filters
 from benchdb._web.paging import Page, page_of
-from benchdb._web.standings import with_intervals
 from benchdb._web.visit import Row, Visit, statement
 
-_MOST_POINTS = 600
+_MOST_POINTS = 500
 _FEWEST_STEPS = 10
 _MOST_BATCHES = 40
-# An entry that changes more often than this, as a commit does, would bury the chart in marks.
-_MOST_MARKS_OF_AN_ENTRY = 8
 _EPOCH = dt.date(1970, 1, 1)
 
 
 def series(
     visit: Visit,
     filters: Filters,
-    changes: list[Row] | None,
+    changes: Row | None,
+    ranking: Page[Row] | None = None,
     *,
     model: str | None = None,
     version: Row | None = None,
 ) -> Row:
-    """The series of a suite, of one model on it, or of one card version."""
-    given = {**filters.parameters, "model": model, **(version or {})}
-    has_batches = visit.row("series.named_batch", given) is not None
+    """The series of a suite, of one model on it, or of one card version.
+
+    Where a ranking runs over several pages, only the models on the one shown are drawn.
+    """
+    is_cut = ranking is not None and bool(ranking.previous or ranking.next)
+    models = json.dumps([row["model"] for row in ranking.items]) if ranking and is_cut else None
+    given = {**filters.parameters, "model": model, "models": models, **(version or {})}
+    # Batches are summarised over all cards, so a tag's series goes by day.
+    has_batches = not filters.tag and visit.row("series.named_batch", given) is not None
     axis = _axis(visit, given, has_batches)
-    page, rows = _page_of_rows(visit, given, axis, version)
+    source = f"{'card' if version else 'tag' if filters.tag else 'suite'}_by_{axis}"
+    page, rows = _page_of_rows(visit, given, source)
     shown = list(page.items[::-1])
-    drawn = [row for row in rows if row["mean"] is not None]
-    if version and axis == "batch":
-        with_intervals(drawn)
+    drawn = [_with_interval(row) for row in rows if row["mean"] is not None]
     positions = {
         step: place if axis == "batch" else (dt.date.fromisoformat(step) - _EPOCH).days
         for place, step in enumerate(shown)
     }
     lines = lines_of(visit, drawn)
 
-    card = {"card": version["card"], "version": display.version_key(version)} if version else {}
-    current = {"version": "current"} if axis == "day" else {}
-    link_filters = {"suite": filters.suite, "variant": filters.variant, **current, **card}
     headings = {s: {"Batch": s} if axis == "batch" else {"Day": display.day(s)} for s in shown}
     stretches = [0] * len(drawn) if version else _stretches(visit, given, axis, drawn)
+    behind = _runs_behind(axis, version)
     points = []
     for row, stretch in zip(drawn, stretches, strict=True):
         step, line = row["step"], lines[row["model"], row["harness"]]
-        when = {"batch": step} if axis == "batch" else {"from": step, "to": step}
-        href = visit.links.page(
-            "runs", link_filters, when, model=row["model"], harness=row["harness"]
-        )
+        days = None if axis == "batch" else step
+        when = {"batch": None if days else step, "from": days, "to": days}
+        href = visit.links.page("runs", behind, when, model=row["model"], harness=row["harness"])
         found = point(row, line, positions[step], href, headings[step])
         points.append({**found, "stretch": stretch})
 
-    stack = visit.if_allowed(_stack_changes, visit, given, axis, shown) if model else None
-    marks = _change_marks(changes or [], axis, positions, has_card=bool(version))
-    marks += _stack_marks(stack["marked"] if stack else {}, positions)
+    stack = visit.if_allowed(marks.stack_changes, visit, given, axis, shown) if model else None
+    notes = visit.if_allowed(marks.notes, visit, given, axis, shown) or []
+    events = changes["own"] if changes else []
+    marked = marks.of_changes(events, axis, positions, has_card=bool(version))
+    marked += marks.of_stack(stack["marked"] if stack else {}, positions)
+    marked += marks.of_notes(notes, positions)
     return {
         "axis": axis,
         "has_batches": has_batches,
         "page": page,
         "stack": stack,
+        "notes": notes,
+        "is_cut": is_cut,
         "has_gaps": any(stretches),
         "unscored": len(rows) - len(drawn),
         "data": {
@@ -75,9 +81,32 @@ def series(
             "bands": bool(model),
             "lines": list(lines.values()),
             "points": points,
-            "marks": sorted(marks, key=lambda mark: mark["x"]),
+            "marks": sorted(marked, key=lambda mark: mark["x"]),
         },
     }
+
+
+def _runs_behind(axis: str, version: Row | None) -> Row:
+    """The parameters that the lists behind all points share."""
+    if version:
+        card = {"card": version["card"], "version": display.version_key(version), "tag": None}
+        return {**card, "counted": "model_days", "status": "scored"}
+    if axis == "day":
+        return {"counted": "suite_days", "status": "scored"}
+    return {"counted": "batch_summary", "status": "scored"}
+
+
+def _with_interval(row: Row) -> Row:
+    """Rows that are added up on request come without one."""
+    if "ci_low" in row:
+        return row
+    mean, cards = row["mean"], row.get("cards", 1)
+    if cards > 1:
+        variance = max(row["mean_square"] - mean * mean, 0) * cards / (cards - 1)
+        low, high = suite_interval(mean, variance, cards, row["runs"])
+    else:
+        low, high = card_interval(mean, row["runs"])
+    return {**row, "ci_low": low, "ci_high": high}
 
 
 def _axis(visit: Visit, given: Row, has_batches: bool) -> str:
@@ -86,22 +115,29 @@ def _axis(visit: Visit, given: Row, has_batches: bool) -> str:
     if chosen not in (None, "day", "batch"):
         raise BenchdbError(f"“by” must be day or batch, not “{chosen}”.")
     if chosen or not has_batches:
-        return chosen or "day"
+        return "day" if given["tag"] else chosen or "day"
     (shape,) = visit.rows("series.shape", given)
     are_broad = shape["cards_in_batch"] >= 0.75 * (shape["cards_in_day"] or 0)
     return "batch" if are_broad and 1 < shape["batches"] <= _MOST_BATCHES else "day"
 
 
-def _page_of_rows(
-    visit: Visit, given: Row, axis: str, version: Row | None
-) -> tuple[Page[str], list[Row]]:
+def _page_of_rows(visit: Visit, given: Row, source: str) -> tuple[Page[str], list[Row]]:
     """A page of steps, latest first, and their rows. Only these are read into memory."""
-    series_sql = statement(f"series.{'card' if version else 'suite'}_by_{axis}")
-    steps = visit.select(statement("series.steps").format(series=series_sql), given)
+    steps = _rows(visit, "steps", source, given)
     size = max(_FEWEST_STEPS, _MOST_POINTS // max((step["lines"] for step in steps), default=1))
     page = page_of(visit, [step["step"] for step in steps], size, "earlier")
-    chosen = {**given, "steps": json.dumps(page.items)}
-    return page, visit.select(statement("series.rows").format(series=series_sql), chosen)
+    return page, _rows(visit, "rows", source, {**given, "steps": json.dumps(page.items)})
+
+
+def _rows(visit: Visit, query: str, source: str, given: Row) -> list[Row]:
+    sql = statement(f"series.{query}").format(series=statement(f"series.{source}"))
+    if source.startswith("tag"):
+        return visit.remembered(_select, sql, tuple(given.items()))
+    return visit.select(sql, given)
+
+
+def _select(visit: Visit, sql: str, given: tuple[tuple[str, Any], ...]) -> list[Row]:
+    return visit.select(sql, dict(given))
 
 
 def _stretches(visit: Visit, given: Row, axis: str, rows: list[Row]) -> list[int]:
@@ -114,80 +150,29 @@ def _stretches(visit: Visit, given: Row, axis: str, rows: list[Row]) -> list[int
     # Two points that each cover three quarters of the cards must share half.
     if all(4 * row["cards"] >= 3 * versions for row in rows):
         return [0] * len(rows)
-    steps = json.dumps(list({row["step"] for row in rows}))
+    steps = json.dumps(sorted({row["step"] for row in rows}))
+    keys = tuple((row["model"], row["harness"], row["step"]) for row in rows)
+    # A line of one point has nothing to join.
+    if len({key[:2] for key in keys}) == len(keys):
+        return [0] * len(rows)
+    return visit.remembered(_breaks, axis, (*given.items(), ("steps", steps)), keys)
+
+
+def _breaks(
+    visit: Visit,
+    axis: str,
+    given: tuple[tuple[str, Any], ...],
+    points: tuple[tuple[str, str, str], ...],
+) -> list[int]:
     cards = defaultdict(set)
-    for row in visit.rows(f"series.cards_by_{axis}", given, steps=steps):
+    for row in visit.rows(f"series.cards_by_{axis}", dict(given)):
         cards[row["model"], row["harness"], row["step"]].update(row["versions"].split(","))
     last: dict[tuple[str, str], tuple[int, set[str]]] = {}
     stretches = []
-    for row in rows:
-        line = row["model"], row["harness"]
-        own = cards[*line, row["step"]]
+    for model, harness, step in points:
+        line, own = (model, harness), cards[model, harness, step]
         stretch, before = last.get(line, (0, own))
         stretch += 2 * len(own & before) < max(len(own), len(before))
         last[line] = stretch, own
         stretches.append(stretch)
     return stretches
-
-
-def _change_marks(
-    changes: list[Row], axis: str, positions: dict[str, int], *, has_card: bool
-) -> list[Row]:
-    """One mark for the changes of one step. A single card's shift marks that card's chart only."""
-    by_step = defaultdict(list)
-    for change in changes:
-        step = change["batch" if axis == "batch" else "date"]
-        if step in positions and (has_card or change["card"] is None):
-            by_step[step].append(change)
-    marks = []
-    for step, found in by_step.items():
-        is_drop = any(change["is_drop"] for change in found)
-        moves = "; ".join(
-            f"{change['model'] or 'the whole suite'}: "
-            f"{display.score(change['before'])} → {display.score(change['after'])}"
-            for change in found
-        )
-        marks.append(
-            {
-                "x": positions[step],
-                "kind": "drop" if is_drop else "rise",
-                "label": "▼ drop" if is_drop else "▲ rise",
-                "tip": {"title": f"Detected change, {step}", "Moved": moves},
-            }
-        )
-    return marks
-
-
-def _stack_changes(visit: Visit, given: Row, axis: str, steps: list[str]) -> Row:
-    """Versions that the model's runs used at one step and not at the one before."""
-    used: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for row in visit.rows("series.stacks", given, axis=axis):
-        used[row["harness"], row["name"]][row["step"]].add(row["version"])
-    moves: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
-    for (_, name), versions in sorted(used.items()):
-        seen = [step for step in steps if step in versions]
-        for before, after in pairwise(seen):
-            if new := versions[after] - versions[before]:
-                text = f"{name} {', '.join(sorted(versions[before]))} → {', '.join(sorted(new))}"
-                moves[name][after, text] = None
-    restless = [name for name, found in moves.items() if len(found) > _MOST_MARKS_OF_AN_ENTRY]
-    marked = defaultdict(list)
-    for name, found in moves.items():
-        for step, text in found if name not in restless else ():
-            marked[step].append(text)
-    return {"marked": {s: marked[s] for s in steps if s in marked}, "restless": restless}
-
-
-def _stack_marks(marked: dict[str, list[str]], positions: dict[str, int]) -> list[Row]:
-    return [
-        {
-            "x": positions[step],
-            "kind": "stack",
-            "label": "◇ stack",
-            "tip": {
-                "title": f"Stack change, {step}",
-                "Changed": display.short_hashes("; ".join(texts)),
-            },
-        }
-        for step, texts in marked.items()
-    ]

@@ -1,50 +1,67 @@
-"""Scores as the views give them, or over the visitor's dates by the same rules."""
+"""The standings under a page's filters. A harness filter hides rows, and changes no rank."""
 
-import json
+from typing import Any, cast
 
-from benchdb._results.standings import standings_between
-from benchdb._stats.intervals import card_interval
+from benchdb._results.counting import Scope
+from benchdb._results.standings import Standings
 from benchdb._web.filters import Filters
 from benchdb._web.visit import Row, Visit
 
 
-def standings(visit: Visit, filters: Filters) -> list[Row]:
-    """Rows of `overall` for every harness: a filter hides rows, and changes no rank."""
-    if filters.has_dates:
-        return standings_of_days(visit, filters.parameters)
-    return visit.rows("standings.overall", filters.parameters)
+def scope_of(filters: Filters) -> Scope:
+    suite, variant = filters.suite or "", filters.variant or ""
+    return Scope(suite, variant, filters.first, filters.last, filters.tag)
 
 
-def standings_of_days(visit: Visit, filters: Row) -> list[Row]:
-    arguments = (filters[name] for name in ("suite", "variant", "from", "to"))
-    return [dict(row) for row in visit.call(standings_between, *arguments)]
+def ranking(visit: Visit, scope: Scope) -> list[Row]:
+    """Rows of `overall`."""
+    return _ask(visit, scope, "rows")
 
 
-def cells_of(ranking: list[Row]) -> list[Row]:
-    """The figures on each card that rows of `standings_of_days` carry."""
-    return [
-        {**cell, "model": row["model"], "harness": row["harness"], "since": None}
-        for row in ranking
-        for cell in json.loads(row["cells"])
-    ]
+def cards(visit: Visit, scope: Scope) -> list[Row]:
+    """Rows of `card_health`."""
+    return _ask(visit, scope, "cards")
+
+
+def cells(
+    visit: Visit, scope: Scope, *, model: str | None = None, names: tuple[str, ...] | None = None
+) -> list[Row]:
+    """The means of one model, or on the cards of some names."""
+    return _ask(visit, scope, "cells", model, names)
+
+
+def on_card(visit: Visit, scope: Scope, version_id: int) -> list[Row]:
+    return _ask(visit, scope, "on_card", version_id)
+
+
+def runs_behind(
+    visit: Visit, scope: Scope, view: str, row: Row, version_id: int | None, batch: str | None
+) -> list[str]:
+    """The runs and errors behind one model's row of a view."""
+    arguments = (view, row["model"], row["harness"], version_id)
+    return visit.call_in_steps(
+        lambda _: _standings(visit, scope).runs_behind(*arguments, batch=batch)
+    )
 
 
 def in_harness(rows: list[Row], filters: Filters) -> list[Row]:
     return [row for row in rows if filters.harness in (None, row["harness"])]
 
 
-def cells(
-    visit: Visit, filters: Filters, ranking: list[Row], *, model: str | None = None
-) -> list[Row]:
-    """Each model's mean on each current card version, in every harness."""
-    if not filters.has_dates:
-        return visit.rows("standings.cells", filters.parameters, model=model)
-    return with_intervals(cells_of([row for row in ranking if model in (None, row["model"])]))
+def _ask(visit: Visit, scope: Scope, part: str, *arguments: Any) -> list[Any]:
+    return visit.remembered(_answer, scope, part, arguments)
 
 
-def with_intervals(rows: list[Row]) -> list[Row]:
-    """Adds ci_low and ci_high to rows that each hold the mean of some runs of one card."""
-    for row in rows:
-        bounds = (None, None) if row["mean"] is None else card_interval(row["mean"], row["runs"])
-        row["ci_low"], row["ci_high"] = bounds
-    return rows
+def _answer(visit: Visit, scope: Scope, part: str, arguments: tuple[Any, ...]) -> list[Any]:
+    def read(_: object) -> list[Any]:
+        found = getattr(_standings(visit, scope), part)
+        return list(found(*arguments) if arguments else found)
+
+    return visit.call_in_steps(read)
+
+
+def _standings(visit: Visit, scope: Scope) -> Standings:
+    """One a visit, so that a range of dates is added up once for all parts of a page."""
+    if scope not in visit.workings:
+        visit.workings[scope] = Standings(visit.connection, scope)
+    return cast(Standings, visit.workings[scope])

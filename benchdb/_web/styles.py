@@ -34,6 +34,10 @@ class Style(NamedTuple):
     colour: str
     shape: str
 
+    def shifted(self, places: int) -> "Style":
+        """The same colour with another symbol."""
+        return Style(self.colour, _SHAPES[(_SHAPES.index(self.shape) + places) % len(_SHAPES)])
+
 
 class Styles(dict[str, Style]):
     """Given out in the order in which models first ran, so a new model recolours no other."""

@@ -13,6 +13,7 @@ from datasette.utils.asgi import Forbidden
 
 from benchdb._core.errors import BenchdbError
 from benchdb._core.sql import SqlFiles
+from benchdb._results.counting import COUNTABLE
 from benchdb._web import memory
 from benchdb._web.links import FILTERS, Links
 from benchdb._web.styles import Styles
@@ -20,6 +21,7 @@ from benchdb._web.styles import Styles
 Row = dict[str, Any]
 Result = TypeVar("Result")
 _STEPS_BETWEEN_CHECKS = 10_000
+_QUERIES = SqlFiles(__file__, "queries")
 
 
 class MissingError(BenchdbError):
@@ -30,7 +32,8 @@ class DatesError(BenchdbError):
     """The dates of an address cannot be used. The page offers them for correction."""
 
 
-statement = SqlFiles(__file__, "queries").named
+def statement(name: str) -> str:
+    return _QUERIES.named(name).replace("{countable}", COUNTABLE)
 
 
 class Visit:
@@ -47,6 +50,8 @@ class Visit:
         self.page = page
         self.arguments = arguments
         self.links = links
+        # What the parts of one page share while it is built.
+        self.workings: dict[Hashable, Any] = {}
         self._denied = denied
         self._time_limit_ms = time_limit_ms
         self._was_refused = False

@@ -2,6 +2,7 @@ import base64
 
 import pytest
 
+from benchdb._demo.history import write_history
 from benchdb._ingest import ingest
 from tests.support import commit_all, write
 from tests.web.support import Site, ingested, write_card, write_run, write_transcript
@@ -53,6 +54,14 @@ def small_db(tmp_path_factory):
 @pytest.fixture(scope="session")
 def site(small_db):
     return Site(small_db)
+
+
+@pytest.fixture(scope="session")
+def demo_db(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    write_history(folder / "tree")
+    ingest([folder / "tree"], db=folder / "results.db")
+    return folder / "results.db"
 
 
 @pytest.fixture(scope="session")

@@ -71,6 +71,13 @@ def ingested(tree):
     return db
 
 
+def table_site(folder, results):
+    """The site of some made-up results, each a row of a table."""
+    lines = "".join(f"{json.dumps(row)}\n" for row in results)
+    ingest([write(folder / "made-up/results.jsonl", lines)], db=folder / "results.db")
+    return Site(folder / "results.db")
+
+
 def address(page, /, **parameters):
     query = urlencode({name.rstrip("_"): value for name, value in parameters.items()})
     return f"/results/-/{page}?{query}"

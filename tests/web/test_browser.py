@@ -23,7 +23,7 @@ from tests.web.support import (
     write_transcript,
 )
 
-PHONE = {"width": 375, "height": 700}
+PHONE = {"width": 390, "height": 700}
 # Each would set window.ran, or fetch from a port where nothing listens, if it were not inert.
 MARKUP = "</script><img src=x onerror=window.ran=1><b>bold</b>'\"{{7*7}}"
 MARKDOWN = (
@@ -37,6 +37,23 @@ COLOURED_PIXELS = """() => {
   if (!canvas?.width) return 0;
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return data.filter((red, at) => at % 4 === 0 && Math.abs(red - data[at + 2]) > 40).length;
+}"""
+BROKEN_FIGURES = """() => {
+  const broken = [];
+  const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const found = /^\\s*(~?\\d+\\.\\d)\\s*$/d.exec(texts.currentNode.data);
+    if (!found) continue;
+    const range = new Range();
+    range.setStart(texts.currentNode, found.indices[1][0]);
+    range.setEnd(texts.currentNode, found.indices[1][1]);
+    if (range.getClientRects().length > 1) broken.push(found[1]);
+  }
+  return broken;
+}"""
+FOCUS_IS_IN_SIGHT = """() => {
+  const { left, top, height } = document.activeElement.getBoundingClientRect();
+  return document.elementFromPoint(left + 3, top + height / 2) === document.activeElement;
 }"""
 
 
@@ -76,6 +93,7 @@ def show(page, path):
         points = json.loads(figure.locator(".chart-data").text_content())["points"]
         assert figure.locator(".points_marks path").count() == len(points), path
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+    assert page.evaluate(BROKEN_FIGURES) == [], path
 
 
 def every_page(db):
@@ -85,6 +103,7 @@ def every_page(db):
     place = {"suite": run["suite"], "variant": run["variant"]}
     pages = [
         ("overview", {}),
+        ("suites", {}),
         ("models", {}),
         ("model", {**place, "model": run["model"]}),
         ("cards", place),
@@ -150,6 +169,35 @@ def test_the_keyboard_reaches_the_filters_and_the_evidence(browser, origin):
             page.wait_for_url(arrival)
 
         expect(page.locator("#criteria")).to_contain_text("Seen")
+
+
+def test_going_back_shows_the_filters_of_that_page_and_clear_removes_them(browser, origin):
+    with watched(browser, origin) as page:
+        page.goto("/results/-/runs?suite=made-up&to=2026-03-11")
+        page.fill("[name=to]", "2026-03-12")
+        page.select_option("[name=model]", "wren")
+        page.get_by_role("button", name="Apply").click()
+        page.wait_for_url("**model=wren**")
+
+        page.go_back()
+
+        expect(page.locator("[name=to]")).to_have_value("2026-03-11")
+        expect(page.locator("[name=model]")).to_have_value("")
+        page.get_by_role("link", name="Clear").click()
+        page.wait_for_url("**/runs?suite=made-up")
+
+
+def test_escape_closes_the_suite_menu_and_keeps_the_focus_on_it(browser, origin):
+    with watched(browser, origin) as page:
+        page.goto("/results/-/cards")
+        page.locator(".menu summary").press("Enter")
+        page.keyboard.press("Tab")
+        expect(page.locator(".menu a")).to_be_focused()
+
+        page.keyboard.press("Escape")
+
+        expect(page.locator(".menu a")).to_be_hidden()
+        expect(page.locator(".menu summary")).to_be_focused()
 
 
 def test_an_image_artifact_is_shown(browser, origin):
@@ -229,6 +277,12 @@ def test_empty_one_run_and_forty_model_databases(browser, tmp_path):
             "all => all.map(s => s.innerHTML)"
         )
         assert len(set(looks)) == 40
+
+        # Going backwards is what scrolls a cell towards the sticky column.
+        page.locator(".heat tbody tr").first.locator("td a").last.focus()
+        for _ in range(39):
+            page.keyboard.press("Shift+Tab")
+            assert page.evaluate(FOCUS_IS_IN_SIGHT)
 
 
 def test_every_page_works_on_published_results(browser, corpus_db, tmp_path):

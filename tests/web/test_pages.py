@@ -6,11 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from benchdb._results import sql
-from benchdb._results.functions import register_functions
-from benchdb._results.summarise import with_ranking
+from benchdb._web import comparisons, standings
 from benchdb._web.display import dollars
-from benchdb._web.pages import compare, overview
 from tests.support import benchdb, rows
 from tests.web.support import (
     ESSAY_RUN,
@@ -32,22 +29,10 @@ def test_overview_ranks_and_marks_the_model_that_cannot_be_told_apart(site):
     html = site.html("/")
     wren, kite, heron = table_rows(section(html, "ranking"))
 
-    assert re.match(r"1 wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
-    assert re.match(r"2 kite ≈ leader .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
+    assert re.match(r"1 1–2 wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
+    assert re.match(r"2 1–2 kite undecided .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
     assert re.match(r"3 heron mixes 2 stacks 25\.0 ", heron)
-    assert "Too close to call The leader cannot be told apart from kite" in words(html)
-
-
-def test_a_wide_gap_on_too_few_cards_is_not_called_close(tmp_path):
-    for card in ("a", "b", "c"):
-        for day in range(1, 4):
-            write_run(tmp_path / "tree", card, "wren", 90 + ord(card) % 3, date=f"2026-03-0{day}")
-            write_run(tmp_path / "tree", card, "heron", 10 + ord(card) % 3, date=f"2026-03-0{day}")
-
-    page = words(Site(ingested(tmp_path / "tree")).html("/"))
-
-    assert "Ahead, but unconfirmed" in page
-    assert "≈ leader" not in page
+    assert "Undecided 1 model is not shown to be behind" in words(html)
 
 
 def test_dates_narrow_the_figures_and_the_page_says_what_they_cover(site):
@@ -59,7 +44,7 @@ def test_dates_narrow_the_figures_and_the_page_says_what_they_cover(site):
         "75.0",
         "30.0",
     ]
-    assert "every run from 11 Mar 2026 to 12 Mar 2026" in words(ranking)
+    assert "the runs from 11 Mar 2026 to 12 Mar 2026" in words(ranking)
     assert "card-1 80 60 30" in table_rows(section(html, "heat-map"))
     assert len(chart(section(html, "series"))["points"]) == 3
     assert "The dates do not apply here" in words(section(html, "cost"))
@@ -83,7 +68,7 @@ def test_a_harness_filter_hides_rows_and_changes_no_rank(tmp_path):
     html = site.html(address("overview", harness="jig"))
 
     (row,) = table_rows(section(html, "ranking"))
-    assert row.startswith("2 wren jig")
+    assert re.match(r"2 (1–2 )?wren jig", row)
     assert table_rows(section(html, "heat-map")) == ["a 40"]
     assert [point["mean"] for point in chart(html)["points"]] == [40]
     by_harness = table_rows(section(site.html(address("model", model="wren")), "harnesses"))
@@ -111,6 +96,15 @@ def test_overview_lists_unscored_runs_and_problems(site):
 
     assert "1 pending run 1 error" in words(section(html, "unscored"))
     assert "runs/card-0/problemword/meta.yaml" in words(section(html, "problems"))
+
+
+def test_a_models_harnesses_have_different_marks_in_the_cost_chart(demo_db):
+    lines = chart(section(Site(demo_db).html("/"), "cost"))["lines"]
+
+    pilot, tinker = (line for line in lines if line["model"] == "aurora-small")
+
+    assert pilot["colour"] == tinker["colour"]
+    assert pilot["shape"] != tinker["shape"]
 
 
 def test_a_model_has_one_colour_and_symbol_on_every_page(site):
@@ -193,7 +187,8 @@ def test_compare_gives_the_result_of_the_command(site, small_db):
     page = words(site.html(address("compare", base="model:wren", head="model:heron")))
 
     assert expected["verdict"] == "regression"
-    assert f"Regression {expected['reason']}" in page
+    assert f"wren scores 60 points higher than heron {expected['reason']}" in page
+    assert "Regression" not in page
     assert "Head minus base −60.0" in page
 
 
@@ -235,7 +230,7 @@ def test_a_page_sees_one_state_of_the_database(small_db, tmp_path, monkeypatch):
     with closing(sqlite3.connect(db)) as connection:
         # In this mode a writer need not wait for the page, so it commits between two queries.
         connection.execute("pragma journal_mode = wal")
-    read_standings = overview.standings
+    read_standings = standings.ranking
 
     def standings_then_write(*arguments):
         found = read_standings(*arguments)
@@ -243,17 +238,17 @@ def test_a_page_sees_one_state_of_the_database(small_db, tmp_path, monkeypatch):
             connection.execute("delete from _leaderboard")
         return found
 
-    monkeypatch.setattr(overview, "standings", standings_then_write)
+    monkeypatch.setattr(standings, "ranking", standings_then_write)
     site = Site(db)
 
-    assert len(table_rows(section(site.html("/"), "heat-map"))) >= 9
-    assert table_rows(section(site.html("/"), "heat-map")) == []
+    assert "card-1 85 65 25" in table_rows(section(site.html("/"), "heat-map"))
+    assert "card-1 85 65 25" not in table_rows(section(site.html("/"), "heat-map"))
 
 
 def test_a_later_ingest_shows_without_a_restart(tmp_path):
     write_card(tmp_path / "tree", "a")
     site = Site(ingested(tmp_path / "tree"))
-    assert "No model has a scored run" in site.html("/")
+    assert "No runs yet" in site.html("/")
 
     write_run(tmp_path / "tree", "a", "wren", 70)
     ingested(tmp_path / "tree")
@@ -284,9 +279,11 @@ def test_the_ailang_regression_is_plain_on_the_overview(corpus_db):
     html = Site(corpus_db("ailang")).html("/")
     series = chart(section(html, "series"))
 
-    assert "The whole suite fell From 46.0 to 0.0 in v0.3.10" in words(html)
+    assert "The whole suite dipped From" in words(section(html, "news"))
+    assert "in v0.3.10" in words(section(html, "news"))
+    assert "tile bad" not in html
     assert series["batches"] == ["v0.3.9", "v0.3.10", "v0.3.11", "v0.3.12"]
-    assert [(mark["x"], mark["kind"]) for mark in series["marks"]] == [(1, "drop"), (3, "rise")]
+    assert [(mark["x"], mark["kind"]) for mark in series["marks"]] == [(1, "incident")]
     assert {point["mean"] for point in series["points"] if point["x"] in (1, 2)} == {0}
 
 
@@ -298,7 +295,6 @@ def test_a_pending_run_in_the_default_variant_does_not_hide_the_ranking(tmp_path
 
     assert "Who leads wren" in words(site.html("/"))
     assert "1 pending run" in words(section(site.html("/"), "unscored"))
-    assert len(site.get("/results/best_models.json?_shape=array").json()) == 2
     assert "Not ranked no scored runs" in words(site.html(address("model", model="heron")))
 
 
@@ -337,21 +333,9 @@ def test_a_small_cost_keeps_its_digits(cost, shown):
     assert dollars(cost) == shown
 
 
-def test_a_range_of_days_is_read_by_key_without_sorting(small_db):
-    query = with_ranking(sql.text("standings_between"))
-    given = {"suite": "made-up", "variant": "", "first_date": "2026", "last_date": "2027"}
-    with closing(sqlite3.connect(small_db)) as connection:
-        register_functions(connection)
-        plan = [step for *_, step in connection.execute(f"explain query plan {query}", given)]
-
-    (days,) = [step for step in plan if " days " in step]
-    assert re.search(r"PRIMARY KEY .*date>\? AND date<\?", days)
-    assert "GROUP BY" not in plan[plan.index(days) + 1]
-
-
 def test_a_comparison_of_too_many_runs_points_to_the_command(site, monkeypatch):
-    monkeypatch.setattr(compare, "_MOST_RUNS_A_SIDE", 1)
+    monkeypatch.setattr(comparisons, "_MOST_RUNS_A_SIDE", 1)
 
-    response = site.get(address("compare", base="model:wren", head="model:heron"))
+    response = site.get(address("compare", base="model:kite", head="model:heron"))
 
     assert "too many to compare here" in response.text

@@ -1,18 +1,17 @@
 """One card: what it asks, how it changed, and how models do on one version of it."""
 
-import difflib
-import json
-from itertools import islice, pairwise
+from dataclasses import replace
 
-from benchdb._web import display
-from benchdb._web.changes import changes, in_variant, listed
+from benchdb._web import standings
+from benchdb._web.changes import changes
 from benchdb._web.filters import Filters, read_filters
+from benchdb._web.paging import page_of
 from benchdb._web.series import series
-from benchdb._web.standings import in_harness, with_intervals
+from benchdb._web.versions import described, matching_versions
 from benchdb._web.visit import MissingError, Row, Visit
 
-# Comparing texts takes time that grows faster than their length.
-_MOST_LINES_COMPARED = 2000
+_MODELS_ON_A_PAGE = 50
+_VERSIONS_ON_A_PAGE = 10
 
 
 def build(visit: Visit) -> Row:
@@ -21,58 +20,39 @@ def build(visit: Visit) -> Row:
     if filters is None:
         raise MissingError(f"There is no card “{card}”.")
     versions = visit.rows("card.versions", suite=filters.suite, card=card)
-    for row in versions:
-        row["rubric"] = json.loads(row["rubric"] or "[]")
-    _add_differences(versions)
-    version = find_version(versions, visit.text("version"))
-    found = visit.if_allowed(changes, visit, filters, version=version)
+    matches = matching_versions(versions, visit.text("version"))
+    if not matches:
+        raise MissingError(f"This card has no version “{visit.text('version')}”.")
+    version = matches[0]
+    # A tag chooses among cards, so it leaves this one's figures as they are.
+    own = replace(filters, tag=None)
+    found = visit.if_allowed(changes, visit, own, version=version)
+    board = page_of(visit, _leaderboard(visit, own, version), _MODELS_ON_A_PAGE, "rows")
+    listed = page_of(visit, versions[::-1], _VERSIONS_ON_A_PAGE, "versions")
     return {
         "filters": filters,
-        "version": version,
-        "versions": versions[::-1],
-        "leaderboard": _leaderboard(visit, filters, version),
-        "series": visit.if_allowed(
-            series, visit, filters, in_variant(found, filters), version=version
-        ),
-        "changes": listed(visit, found),
+        "version": described(version, versions),
+        "versions": replace(listed, items=[described(row, versions) for row in listed.items]),
+        "health": visit.if_allowed(visit.row, "card.health", filters.parameters, card=card),
+        "tags": visit.if_allowed(visit.rows, "card.tags", version) or [],
+        "leaderboard": board,
+        "series": visit.if_allowed(series, visit, own, found, board, version=version),
+        "changes": found,
         "failures": visit.if_allowed(visit.rows, "card.failures", filters.parameters, version),
     }
 
 
-def find_version(versions: list[Row], key: str | None) -> Row:
-    """By its key, else by its label; with neither, the current one."""
-    newest_first = versions[::-1]
-    matches = [row for row in newest_first if key in (None, "current", display.version_key(row))]
-    matches = matches or [row for row in newest_first if row["card_version"] == key]
-    if not matches:
-        raise MissingError(f"This card has no version “{key}”.")
-    return matches[0]
-
-
 def _leaderboard(visit: Visit, filters: Filters, version: Row) -> list[Row]:
-    if filters.has_dates:
-        rows = with_intervals(visit.rows("card.leaderboard_between", filters.parameters, version))
-    else:
-        rows = visit.rows("card.leaderboard", filters.parameters, version)
-    return in_harness(rows, filters)
-
-
-def _add_differences(versions: list[Row]) -> None:
-    """Gives each version whose text is known its differences from the last such one before it."""
-    for old, new in pairwise(row for row in versions if row["prompt"] is not None):
-        before, after = _lines(old), _lines(new)
-        new["previous"] = old
-        new["differences"] = None
-        if max(len(before), len(after)) <= _MOST_LINES_COMPARED:
-            differences = difflib.unified_diff(before, after, lineterm="", n=2)
-            new["differences"] = list(islice(differences, 2, None))
-
-
-def _lines(version: Row) -> list[str]:
-    rubric = [
-        f"{row['name']} ({display.number(row.get('max_points'))} points"
-        + (f", weight {row['weight']}" if row.get("weight") is not None else "")
-        + f"): {row.get('description') or ''}"
-        for row in version["rubric"]
+    """The figures that rank, with those over all time beside them."""
+    all_time = {
+        (row["model"], row["harness"]): row
+        for row in visit.rows("card.all_time", filters.parameters, version)
+    }
+    rows = standings.on_card(visit, standings.scope_of(filters), version["id"])
+    return [
+        {
+            **{name.removeprefix("current_"): value for name, value in row.items()},
+            "all_time": all_time.get((row["model"], row["harness"])),
+        }
+        for row in standings.in_harness(rows, filters)
     ]
-    return [*version["prompt"].splitlines(), *(["", "Rubric", *rubric] if rubric else [])]

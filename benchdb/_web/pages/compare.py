@@ -1,53 +1,66 @@
 """Two models, batches or date ranges, as `benchdb compare` judges them; or two runs."""
 
+import datetime as dt
 import shlex
+from typing import Any
 
-from benchdb._compare.comparison import compare_selections
 from benchdb._core.errors import BenchdbError
-from benchdb._results.selection import Selection, parse_selector
+from benchdb._web import comparisons
+from benchdb._web.filters import read_open_filters
 from benchdb._web.pages.two_runs import pair_of
 from benchdb._web.paging import page_of
-from benchdb._web.visit import Row, Visit
+from benchdb._web.run_lists import condition
+from benchdb._web.visit import Row, Visit, statement
 
 _KINDS = ("model", "harness", "batch", "date", "run")
-_WITHIN = ("suite", "card", "variant", "model", "harness")
-_MOST_RUNS_A_SIDE = 60_000
+_SIDES = ("base", "head")
 _MOST_BATCHES = 300
+_CARDS_ON_A_PAGE = 30
 
 
 def build(visit: Visit) -> Row:
-    base, head = _selector(visit, "base"), _selector(visit, "head")
-    kind = visit.text("by") or (base or head or "model").partition(":")[0]
-    kind = kind if kind in _KINDS else "model"
-    within = {name: visit.text(name) for name in _WITHIN}
-    # The form's "all variants" cannot be the empty string, which is the default variant.
-    within["variant"] = None if visit.text("variant") == "*" else visit.arguments.get("variant")
-    page: Row = {
-        "suite": within["suite"],
-        "kind": kind,
-        "base": base or "",
-        "head": head or "",
-        "within": within,
-        "result": None,
-        "refusal": None,
-        "pair": None,
-    }
+    filters = read_open_filters(visit)
+    kind = _kind(visit)
+    within = comparisons.narrowing(visit, filters, kind)
+    page: Row = {"filters": filters, "kind": kind, "within": within}
+    page |= dict.fromkeys(("result", "refusal", "pair", *_SIDES))
     if kind == "run":
-        return {**page, "pair": pair_of(visit, base, head) if base and head else None}
+        base, head = (_selector(visit, side) for side in _SIDES)
+        pair = pair_of(visit, base, head) if base and head else None
+        return page | {"base": base, "head": head, "pair": pair}
     page["choices"] = _choices(visit, within, kind)
-    if base and head:
-        try:
-            sides = parse_selector(base), parse_selector(head)
-            page["result"] = visit.call_in_steps(
-                compare_selections, *sides, Selection(**within), most_runs=_MOST_RUNS_A_SIDE
-            )
-        except BenchdbError as error:
-            page["refusal"] = str(error)
-        else:
-            page["cards"] = page_of(visit, page["result"].cards, 30)
-            page["sides"] = [_run_filters(side, within) for side in sides]
-            page["command"] = _command(base, head, within)
+    try:
+        page |= {side: _selector(visit, side) for side in _SIDES}
+        if page["base"] and page["head"]:
+            page |= _outcome(visit, page["base"], page["head"], within)
+    except BenchdbError as error:
+        page["refusal"] = str(error)
     return page
+
+
+def _kind(visit: Visit) -> str:
+    """What is compared: as the address says, else as its sides show."""
+    fields = {name.partition("_")[2] for name in visit.arguments if name.startswith(_SIDES)}
+    spelled_out = "run" if "run" in fields else "date" if fields & {"from", "to"} else None
+    selector = visit.text("base") or visit.text("head") or ""
+    kind = visit.text("by") or spelled_out or selector.partition(":")[0]
+    return kind if kind in _KINDS else "model"
+
+
+def _outcome(visit: Visit, base: str, head: str, within: Row) -> Row:
+    result = visit.remembered(comparisons.compared, comparisons.question(base, head, within))
+    given = {name: value for name, value in within.items() if value is not None}
+    flags = [f"--{name}={value}" for name, value in given.items()]
+    return {
+        "result": result,
+        "cards": page_of(visit, result.cards, _CARDS_ON_A_PAGE),
+        "groups": page_of(visit, result.groups, _CARDS_ON_A_PAGE, "rows"),
+        "its_runs": {"base": base, "head": head, **{f"within_{k}": v for k, v in given.items()}},
+        # The command takes days only as a side.
+        "command": None
+        if given.keys() & {"from", "to"}
+        else shlex.join(["benchdb", "compare", base, head, *flags]),
+    }
 
 
 def _selector(visit: Visit, side: str) -> str | None:
@@ -60,25 +73,22 @@ def _selector(visit: Visit, side: str) -> str | None:
 
 
 def _choices(visit: Visit, within: Row, kind: str) -> Row:
-    entries = visit.rows("compare.entries", within)
-    choices = {
-        name: sorted({row[name] for row in entries}) for name in ("variant", "model", "harness")
-    }
-    choices["suite"] = [row["suite"] for row in visit.rows("run.suites")]
+    choices: Row = {"model": [row["model"] for row in visit.rows("compare.models", within)]}
     if kind == "batch":
-        batches = visit.rows("compare.batches", within, limit=_MOST_BATCHES)
-        choices["batch"] = [row["batch"] for row in batches]
+        choices["batch"] = visit.rows("compare.batches", within, limit=_MOST_BATCHES)
+    if kind == "date":
+        choices["days"] = visit.remembered(_stretches_of_days, tuple(within.items()))
     return choices
 
 
-def _run_filters(side: Selection, within: Row) -> Row:
-    own = {name: getattr(side, name) for name in (*_WITHIN, "batch")}
-    own |= {"from": side.date_from, "to": side.date_to}
-    return {
-        name: value for part in (within, own) for name, value in part.items() if value is not None
-    }
-
-
-def _command(base: str, head: str, within: Row) -> str:
-    flags = [f"--{name}={value}" for name, value in within.items() if value is not None]
-    return shlex.join(["benchdb", "compare", base, head, *flags])
+def _stretches_of_days(visit: Visit, within: tuple[tuple[str, Any], ...]) -> list[list[str]]:
+    """The days with runs. Those that follow one another are given by their first and last."""
+    given = dict(within)
+    stretches: list[list[str]] = []
+    for row in visit.select(statement("compare.days").format(condition=condition(given)), given):
+        day_before = (dt.date.fromisoformat(row["date"]) - dt.timedelta(days=1)).isoformat()
+        if stretches and stretches[-1][1] == day_before:
+            stretches[-1][1] = row["date"]
+        else:
+            stretches.append([row["date"], row["date"]])
+    return stretches

@@ -1,94 +1,80 @@
-"""Who leads, how sure that is, and what changed."""
+"""Who leads, how sure that is, what changed, and what to run next."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from benchdb._results.rivals import Rival, rivals_among, rivals_of_leader
-from benchdb._web.changes import changes, in_variant, listed
+from benchdb._results.planning.plan import next_runs
+from benchdb._results.standings import cheapest_close
+from benchdb._web import standings
+from benchdb._web.changes import changes
 from benchdb._web.charts import cost_chart
 from benchdb._web.filters import Filters, read_filters
+from benchdb._web.pages.empty import empty
 from benchdb._web.paging import page_of
 from benchdb._web.series import series
-from benchdb._web.standings import cells, in_harness, standings
 from benchdb._web.visit import Row, Visit
 
+_MODELS_ON_A_PAGE = 50
+_RUNS_PLANNED = 5
 _MOST_CELLS = 500
-_CARDS_IN_HEAT_MAP = (15, 25)
+_CARDS_IN_HEAT_MAP = (10, 25)
 
 
 def build(visit: Visit) -> Row:
     filters = read_filters(visit)
-    problems = visit.if_allowed(visit.rows, "overview.problems")
-    if filters is None:
-        return {"template": "empty", "problems": problems}
-    everyone = standings(visit, filters)
-    shown = in_harness(everyone, filters)
+    if filters is None or not visit.row("overview.any_run", filters.parameters):
+        return empty(visit, filters)
+    scope = standings.scope_of(filters)
+    everyone = standings.ranking(visit, scope)
+    shown = page_of(visit, standings.in_harness(everyone, filters), _MODELS_ON_A_PAGE, "rows")
     found = visit.if_allowed(changes, visit, filters)
-    means = visit.if_allowed(cells, visit, filters, everyone)
-    rivals = visit.if_allowed(_rivals, visit, filters, everyone, means)
-    _mark_doubts(everyone, rivals or [])
+    cards = visit.if_allowed(standings.cards, visit, scope)
     return {
         "filters": filters,
+        "everyone": everyone,
         "standings": shown,
         "leaders": [row for row in everyone if row["rank"] == 1],
-        "rivals": rivals,
-        "close": [row for row in everyone if row["doubt"] == "close"],
-        "unconfirmed": [row for row in everyone if row["doubt"] == "unconfirmed"],
-        "changes": listed(visit, found),
-        "headline_changes": [change for change in found or () if change["card"] is None],
-        "series": visit.if_allowed(series, visit, filters, in_variant(found, filters)),
-        "heat_map": None if means is None else _heat_map(visit, in_harness(means, filters), shown),
+        "depends_on_judge": visit.if_allowed(
+            visit.row, "overview.other_leader", filters.parameters
+        ),
+        "cheapest": cheapest_close(everyone),
+        "card_standings": Counter(card["standing"] for card in cards or ()),
+        "changes": found,
+        "plan": visit.if_allowed(visit.remembered, _plan, scope.suite, scope.variant),
+        "series": visit.if_allowed(series, visit, filters, found, shown),
+        "heat_map": None
+        if cards is None
+        else visit.if_allowed(_heat_map, visit, filters, cards, shown.items),
         "costs": visit.if_allowed(cost_chart, visit, filters),
         "unscored": visit.if_allowed(visit.rows, "overview.unscored", filters.parameters),
-        "problems": problems,
+        "problems": visit.if_allowed(visit.rows, "overview.problems"),
     }
 
 
-def _rivals(
-    visit: Visit, filters: Filters, ranking: list[Row], means: list[Row] | None
-) -> list[Rival]:
-    if not filters.has_dates:
-        return visit.call(rivals_of_leader, filters.suite, filters.variant)
-    # A range of dates is slow to add up, and the page has done so already.
-    by_card: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-    for cell in means or ():
-        by_card[cell["model"], cell["harness"]][cell["card"]] = cell["mean"]
-    return rivals_among([(row["model"], row["harness"]) for row in ranking if row["rank"]], by_card)
+def _plan(visit: Visit, suite: str, variant: str) -> Row:
+    plan = visit.call_in_steps(next_runs, suite, variant, runs=_RUNS_PLANNED)
+    reasons = [ranking.reason for ranking in plan.rankings]
+    return {"runs": Counter(plan.runs), "reason": reasons[0] if reasons else None}
 
 
-def _mark_doubts(ranking: list[Row], rivals: list[Rival]) -> None:
-    """Marks the models that the paired test cannot tell apart from the leader.
-
-    With few cards and many rivals it can confirm no gap at all. A model whose whole interval lies
-    below the leader's is then unconfirmed, which must not read as close.
-    """
-    undecided = {(one.model, one.harness): one for one in rivals if not one.is_distinguishable}
-    for row in ranking:
-        row["test"] = undecided.get((row["model"], row["harness"]))
-        row["doubt"] = None
-        if row["test"]:
-            row["doubt"] = "close" if row["ci_high"] >= ranking[0]["ci_low"] else "unconfirmed"
-
-
-def _heat_map(visit: Visit, means: list[Row], ranking: list[Row]) -> Row:
+def _heat_map(visit: Visit, filters: Filters, cards: list[Row], ranking: Sequence[Row]) -> Row:
     """Models in the order of the ranking, and the hardest cards first."""
-    cards: dict[str, dict[tuple[str, str], Row]] = defaultdict(dict)
-    for cell in means:
-        cards[cell["card"]][cell["model"], cell["harness"]] = cell
-    present = {entry for row in cards.values() for entry in row}
-    entries = [(row["model"], row["harness"]) for row in ranking]
-    columns = [entry for entry in entries if entry in present]
-
-    def ease(card: str) -> tuple[float, str]:
-        return sum(cell["mean"] for cell in cards[card].values()) / len(cards[card]), card
-
     fewest, most = _CARDS_IN_HEAT_MAP
     # With few models the map is narrow, and runs on in blocks that stand side by side.
-    blocks = 3 if len(columns) == 1 else 2 if len(columns) <= 3 else 1
-    size = blocks * min(most, max(fewest, _MOST_CELLS // max(1, len(columns))))
-    page = page_of(visit, [(card, cards[card]) for card in sorted(cards, key=ease)], size)
+    blocks = 3 if len(ranking) == 1 else 2 if len(ranking) <= 3 else 1
+    size = blocks * min(most, max(fewest, _MOST_CELLS // max(1, len(ranking))))
+    scored = [card for card in cards if card["mean"] is not None]
+    page = page_of(visit, sorted(scored, key=lambda card: (card["mean"], card["card"])), size)
+    names = tuple(card["card"] for card in page.items)
+    cells: dict[str, dict[tuple[str, str], Row]] = defaultdict(dict)
+    for cell in standings.cells(visit, standings.scope_of(filters), names=names):
+        cells[cell["card"]][cell["model"], cell["harness"]] = cell
+    present = {entry for row in cells.values() for entry in row}
+    columns = [row for row in ranking if row["rank"] or (row["model"], row["harness"]) in present]
     return {
         "columns": columns,
-        "absent": len(entries) - len(columns),
+        "absent": len(ranking) - len(columns),
         "page": page,
-        "block_size": max(8, -(-len(page.items) // blocks)),
+        "cells": cells,
+        "block_size": max(8, -(-len(names) // blocks)),
     }

@@ -1,9 +1,9 @@
 -- name: changes
--- The view is in time order, which a date alone does not give.
-select *, "after" < "before" as is_drop
-from (select *, row_number() over () as place from changes where suite = :suite)
+select *
+from changes
 where
-    (:from is null or date >= :from)
+    suite = :suite
+    and (:from is null or coalesce(recovered, date) >= :from)
     and (:to is null or date <= :to)
     and (:harness is null or harness is null or harness = :harness)
     and (:model is null or model is null or model = :model)
@@ -11,7 +11,15 @@ where
         :card is null or card is null
         or (card = :card and card_version is :card_version and card_hash is :card_hash)
     )
-order by date desc, place desc;
+    and (
+        :tag is null or card is null or card in (
+            select card from card_tags inner join cards on card_id = cards.id
+            where suite = :suite and tag = :tag
+        )
+    );
+
+-- name: of_suite
+select * from changes where suite = :suite;
 
 -- name: batch_before
 select batch
@@ -26,7 +34,7 @@ limit 1;
 
 -- name: days
 select distinct date
-from _suite_days
+from suite_days
 where
     suite = :suite and variant = :variant
     and (:model is null or model = :model)

@@ -1,10 +1,23 @@
--- name: entries
-select variant, model, harness from overall where :suite is null or suite = :suite;
+-- name: models
+select distinct model
+from overall
+where (:suite is null or suite = :suite) and (:variant is null or variant = :variant)
+order by model;
 
 -- name: batches
-select batch
+select
+    batch,
+    min(date) as date,
+    sum(runs) as runs,
+    count(distinct model) as models,
+    min(model) as model
 from batch_summary
-where (:suite is null or suite = :suite) and batch is not null and runs > 0 and not is_oracle
+where
+    (:suite is null or suite = :suite) and (:variant is null or variant = :variant)
+    and batch is not null and runs > 0 and not is_oracle
 group by batch
 order by min(started_at) desc, batch
 limit :limit;
+
+-- name: days
+select distinct date from runs where date is not null and {condition} order by date;

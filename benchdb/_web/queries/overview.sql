@@ -1,8 +1,9 @@
 -- name: costs
-select *
+select overall.*, on_frontier
 from cost_frontier
+inner join overall using (suite, variant, model, harness)
 where suite = :suite and variant = :variant and (:harness is null or harness = :harness)
-order by cost_per_run_usd;
+order by overall.cost_per_run_usd;
 
 -- name: unscored
 select
@@ -10,16 +11,46 @@ select
     sum(status = 'pending') over () as pending,
     sum(status = 'error') over () as errors
 from (
-    select run, card, model, date, status, outcome
-    from unscored_runs
+    select run, card, model, date, status, outcome, runs.path, format
+    from runs indexed by runs_unscored
+    cross join card_versions on runs.card_version_id = card_versions.id
+    cross join cards on card_versions.card_id = cards.id
     where
-        +suite = :suite
+        status != 'scored' and excluded is null and suite = :suite
         and (:harness is null or harness = :harness)
+        and (:tag is null or cards.id in (select card_id from card_tags where tag = :tag))
         and (:from is null or date >= :from)
         and (:to is null or date <= :to)
 )
 order by status desc, date desc, run
 limit 5;
+
+-- name: any_run
+select 1
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+cross join runs on card_versions.id = runs.card_version_id
+where suite = :suite
+limit 1;
+
+-- name: other_leader
+select 1
+from judge_ranks
+where suite = :suite and variant = :variant and (rank_a = 1) != (rank_b = 1)
+limit 1;
+
+-- name: first_card
+select card from cards where suite = :suite order by card limit 1;
+
+-- name: leaders
+select * from overall where rank = 1;
+
+-- name: last_days
+select suite, max(date) as date
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+cross join runs on card_versions.id = runs.card_version_id
+group by suite;
 
 -- name: problems
 select *, sum(severity = 'error') over () as errors, count(*) over () as total

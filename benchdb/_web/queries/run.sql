@@ -71,44 +71,5 @@ where
 group by model, harness
 order by score desc, model, harness;
 
--- name: list
--- The page fills in the order of the tables, and one condition for each filter.
-select
-    runs.run,
-    cards.suite,
-    cards.card,
-    card_versions.card_version,
-    card_versions.card_hash,
-    card_versions.is_current,
-    runs.variant,
-    runs.batch,
-    runs.model,
-    runs.harness,
-    runs.date,
-    runs.status,
-    runs.score,
-    runs.outcome,
-    runs.is_oracle,
-    runs.cost_usd,
-    runs.duration_s
-from {tables}
-where runs.card_version_id = card_versions.id and card_versions.card_id = cards.id and {conditions}
-order by runs.date desc, runs.moment desc, runs.run
-limit :limit offset :offset;
-
 -- name: suites
 select distinct suite from cards order by suite;
-
--- name: entries
-select distinct model, harness from overall where :suite is null or suite = :suite;
-
--- name: suite_size
-select count(*) as runs
-from (
-    select 1
-    from cards
-    cross join card_versions on cards.id = card_versions.card_id
-    cross join runs on card_versions.id = runs.card_version_id
-    where suite = :suite
-    limit :limit
-);

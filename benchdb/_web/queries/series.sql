@@ -1,6 +1,6 @@
 -- name: named_batch
 select 1
-from _batch_summary
+from batch_summary
 where suite = :suite and variant = :variant and runs > 0 and not is_oracle and batch is not date
 limit 1;
 
@@ -15,12 +15,21 @@ from batch_summary
 where suite = :suite and variant = :variant and runs > 0 and not is_oracle;
 
 -- name: steps
-select step, count(*) as lines from ({series}) group by step order by min(began) desc, step desc;
+select step, count(*) as lines
+from ({series})
+where :models is null or model in (select value from json_each(:models))
+group by step
+order by min(began) desc, step desc;
 
 -- name: rows
-select * from ({series}) where step in (select value from json_each(:steps)) order by began, step;
+select *
+from ({series})
+where
+    step in (select value from json_each(:steps))
+    and (:models is null or model in (select value from json_each(:models)))
+order by began, step;
 
--- Each of the next four is the series of the two above, so it ends without a semicolon.
+-- Each of the next five is the series of the two above, so it ends without a semicolon.
 
 -- name: suite_by_day
 select
@@ -44,6 +53,29 @@ where
     and (:to is null or date <= :to)
     and (:harness is null or harness = :harness)
     and (:model is null or model = :model)
+
+-- name: tag_by_day
+select
+    date as step,
+    date as began,
+    model,
+    harness,
+    count(mean) as cards,
+    sum(runs) as runs,
+    sum(errors) as errors,
+    round(avg(mean), 9) as mean,
+    avg(mean * mean) as mean_square
+from model_days
+where
+    suite = :suite and variant = :variant and is_current
+    and card in (
+        select card from card_tags inner join cards on card_id = cards.id
+        where suite = :suite and tag = :tag
+    )
+    and date between coalesce(:from, '') and coalesce(:to, '9999-12-31')
+    and (:harness is null or harness = :harness)
+    and (:model is null or model = :model)
+group by date, model, harness
 
 -- name: card_by_day
 select date as step, date as began, model, harness, runs, errors, mean, ci_low, ci_high, judges, stacks
@@ -75,31 +107,32 @@ select
 from runs
 cross join batches using (batch)
 where
-    card_version_id = :id and variant = :variant and not is_oracle
+    card_version_id = :id and variant = :variant and {countable}
     and (:from is null or batches.date >= :from)
     and (:to is null or batches.date <= :to)
     and (:harness is null or harness = :harness)
 group by batch, model, harness
 
 -- name: versions_run
+-- At most this many, which is quicker to tell than exactly how many.
 select count(*) as versions
-from (
-    select distinct card, card_version, card_hash
-    from leaderboard
-    where suite = :suite and variant = :variant and runs > 0 and (is_current or :axis = 'batch')
-);
+from cards
+inner join card_versions on cards.id = card_versions.card_id
+where suite = :suite and (is_current or :axis = 'batch');
 
 -- name: cards_by_day
--- Going through the leaderboard reaches the days by their key, without reading the others.
 select date as step, model, harness, group_concat(card_version_id) as versions
-from _leaderboard as cells
-cross join _model_days as days indexed by sqlite_autoindex__model_days_1
-    using (suite, variant, card, model, harness, card_version_id)
+from model_days
 where
-    suite = :suite and variant = :variant and cells.is_current and days.runs > 0
-    and date >= (select min(value) from json_each(:steps))
-    and date <= (select max(value) from json_each(:steps))
+    suite = :suite and variant = :variant and is_current and runs > 0
+    and date in (select value from json_each(:steps))
     and (:model is null or model = :model)
+    and (
+        :tag is null or card in (
+            select card from card_tags inner join cards on card_id = cards.id
+            where suite = :suite and tag = :tag
+        )
+    )
 group by date, model, harness;
 
 -- name: cards_by_batch
@@ -109,7 +142,7 @@ cross join card_versions on runs.card_version_id = card_versions.id
 cross join cards on card_versions.card_id = cards.id
 where
     batch in (select value from json_each(:steps))
-    and suite = :suite and variant = :variant and status = 'scored' and not is_oracle
+    and suite = :suite and variant = :variant and status = 'scored' and {countable}
     and (:model is null or model = :model)
 group by batch, model, harness;
 
@@ -134,3 +167,29 @@ select distinct step, samples.harness, name, version
 from samples
 cross join runs on samples.sample = runs.rowid
 cross join stack_versions using (run);
+
+-- name: notes
+select
+    annotations.id,
+    annotations.note,
+    annotations.is_excluding,
+    count(*) as runs,
+    min(date) as first_day,
+    max(date) as last_day,
+    iif(count(distinct model) = 1, min(model), null) as model,
+    json_group_array(distinct iif(:axis = 'batch', batch, date)) as steps
+from annotations
+cross join run_annotations on annotations.id = run_annotations.annotation_id
+cross join runs using (run)
+cross join card_versions on runs.card_version_id = card_versions.id
+cross join cards on card_versions.card_id = cards.id
+where
+    suite = :suite and variant = :variant
+    and (:id is null or card_versions.id = :id)
+    and (:model is null or model = :model)
+    and (:harness is null or harness = :harness)
+    and (:tag is null or cards.id in (select card_id from card_tags where tag = :tag))
+    and (:from is null or date >= :from)
+    and (:to is null or date <= :to)
+group by annotations.id
+order by last_day desc, annotations.id;

@@ -73,9 +73,9 @@ function markLayers(chart, width, first, last) {
   const marks = chart.marks.map((mark) => {
     // The change happened somewhere between this step and the one before.
     const earlier = chart.points.map((point) => point.x).filter((x) => x < mark.x);
-    const x = (mark.x + (earlier.length ? Math.max(...earlier) : mark.x - 1)) / 2;
+    const x = mark.kind === "note" ? mark.x : (mark.x + (earlier.length ? Math.max(...earlier) : mark.x - 1)) / 2;
     const left = ((x - first + 0.5) / (last - first + 1)) * width;
-    const isChange = mark.kind !== "stack";
+    const isChange = !["stack", "note"].includes(mark.kind);
     // A label that would overprint another is left to the mark's tooltip and the list below.
     const fits = !labelled.some((other) => other.isChange === isChange && left - other.left < 75);
     if (fits) labelled.push({ left, isChange });
@@ -83,7 +83,8 @@ function markLayers(chart, width, first, last) {
       ...mark,
       x,
       label: fits ? mark.label : mark.label[0],
-      colour: colour({ drop: "--bad", rise: "--good", stack: "--soft" }[mark.kind]),
+      colour: colour({ drop: "--bad", rise: "--good", incident: "--warn" }[mark.kind] || "--soft"),
+      isChange,
       dashes: isChange ? [5, 3] : [1, 3],
     };
   });
@@ -95,7 +96,7 @@ function markLayers(chart, width, first, last) {
   return [
     layer({ type: "rule", strokeWidth: 1.5 }, { strokeDash: literal("dashes") }),
     layer(
-      { type: "text", fontWeight: 600, fontSize: 11, y: { expr: "datum.kind === 'stack' ? -8 : -22" } },
+      { type: "text", fontWeight: 600, fontSize: 11, y: { expr: "datum.isChange ? -22 : -8" } },
       { text: { field: "label" } },
     ),
   ];

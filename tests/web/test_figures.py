@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support import rows
+from tests.web.crawling import crawl, pages_with_figures
 from tests.web.support import (
     Site,
     address,
@@ -32,6 +33,22 @@ def link_in(html, *parts):
     return link
 
 
+def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
+    checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2), of_each_kind=2)
+
+    assert (checked > 60, wrong) == (True, [])
+
+
+@pytest.mark.parametrize("project", ["ailang", "autolens", "harbor", "inspect"])
+def test_each_kind_of_figure_in_published_results_opens_just_its_runs(corpus_db, project):
+    db = corpus_db(project)
+    pages = pages_with_figures(db, most=2)
+
+    checked, wrong = crawl(Site(db), pages[:: -(-len(pages) // 15)], of_each_kind=1)
+
+    assert (checked > 3, wrong) == (True, [])
+
+
 @pytest.fixture(scope="module")
 def uneven(tmp_path_factory):
     """Only wren has a score on card d, where both have an error. In jig, wren ran card a alone."""
@@ -49,12 +66,12 @@ def uneven(tmp_path_factory):
 
 
 @pytest.mark.parametrize("dates", [{}, {"from_": "2026-03-01"}])
-def test_a_rank_leads_to_the_runs_of_the_shared_cards(uneven, dates):
+def test_a_rank_leads_to_the_runs_of_the_cards_that_rank(uneven, dates):
     site = Site(uneven)
     html = site.html(address("overview", **dates))
     ranking = section(html, "ranking")
 
-    assert re.match(r"1 wren rig 70\.0 \S+ 3 3 0 ", table_rows(ranking)[0])
+    assert re.match(r"1 (1–\d )?wren rig 70\.0 \S+ 3 3 0 ", table_rows(ranking)[0])
     assert cards_listed(site, link_in(ranking, "model=wren&harness=rig")) == ["a", "b", "c"]
     assert cards_listed(site, link_in(ranking, "model=kite", "status=error")) == ["d"]
     for point in chart(section(html, "cost"))["points"]:
@@ -83,7 +100,7 @@ def test_runs_from_before_a_change_on_the_same_day_are_not_listed(tmp_path):
 
     assert listed(site, link_in(section(overview, "ranking"))) == after
     assert listed(site, link_in(section(overview, "heat-map"), "card=a")) == after_on_a
-    assert listed(site, link_in(section(card, "leaderboard"), "status=scored")) == after_on_a
+    assert listed(site, link_in(section(card, "leaderboard"), "=leaderboard")) == after_on_a
 
 
 def test_a_visitor_who_may_not_see_changes_gets_the_wider_list(uneven):
@@ -92,19 +109,19 @@ def test_a_visitor_who_may_not_see_changes_gets_the_wider_list(uneven):
     link = link_in(section(site.html("/"), "ranking"), "model=wren&harness=rig")
 
     assert "d" in cards_listed(site, link)
-    assert "count towards" not in words(site.html(link))
+    assert "that the figure counts" not in words(site.html(link))
 
 
-@pytest.mark.parametrize("more", [{"counted": "overall"}, {"counted": "all", "harness": "rig"}])
-def test_counted_needs_a_view_and_one_of_its_rows(site, more):
-    response = site.get(address("runs", suite="made-up", variant="", model="wren", **more))
+@pytest.mark.parametrize("more", [{"counted": "overall"}, {"counted": "all", "variant": ""}])
+def test_counted_needs_a_view_and_a_variant(site, more):
+    response = site.get(address("runs", suite="made-up", model="wren", **more))
 
     assert response.status_code == 400
-    assert "needs a suite, variant, model and harness" in words(response.text)
+    assert "“counted”" in words(response.text)
 
 
 def test_a_cards_count_leads_to_its_scored_runs(site):
     cards = site.html(address("cards"))
 
-    assert table_rows(cards)[0].startswith("card-0 The card-0 task v1 3 6 ")
+    assert re.match(r"card-0 The card-0 task \w+ v1 3 6 ", table_rows(cards)[0])
     assert len(listed(site, link_in(cards, "card=card-0"))) == 6
