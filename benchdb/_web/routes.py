@@ -10,7 +10,7 @@ from datasette.utils import sqlite3, tilde_decode
 from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
 from benchdb._core.errors import BenchdbError
-from benchdb._web import permissions, templates
+from benchdb._web import badge, feed, permissions, templates
 from benchdb._web.databases import is_ours, our_names
 from benchdb._web.links import PAGES, Links
 from benchdb._web.pages.run import IMAGE_TYPES
@@ -68,6 +68,16 @@ async def artifact(datasette: Any, request: Request) -> Response:
         )
 
     return await _visit(datasette, request, _database(datasette, request), "artifact", answer)
+
+
+async def changes_feed(datasette: Any, request: Request) -> Response:
+    database = _database(datasette, request)
+    return await _visit(datasette, request, database, "changes.atom", feed.answer)
+
+
+async def leader_badge(datasette: Any, request: Request) -> Response:
+    database = _database(datasette, request)
+    return await _visit(datasette, request, database, "badge.svg", badge.answer)
 
 
 def _database(datasette: Any, request: Request) -> Any:
@@ -154,4 +164,6 @@ def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
 ROUTES = [
     (rf"/(?P<database>[^/.]+)/-/(?P<page>{'|'.join(PAGES)})$", page),
     (r"/(?P<database>[^/.]+)/-/artifact$", artifact),
+    (r"/(?P<database>[^/.]+)/-/changes\.atom$", changes_feed),
+    (r"/(?P<database>[^/.]+)/-/badge\.svg$", leader_badge),
 ]
