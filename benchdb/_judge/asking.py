@@ -56,7 +56,7 @@ class Asker:
         if words > _SMALLEST_CONTEXT and reply.tokens_in < 0.9 * words:
             raise UnfitError(
                 f"the run is too long for this judge, whose server read only {reply.tokens_in:,} "
-                f"tokens of {words:,} words"
+                f"tokens of {words:,} words. Give it a larger context."
             )
 
     def bill(self, earlier: Mapping[str, Any] | None = None) -> dict[str, Any]:

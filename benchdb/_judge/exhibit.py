@@ -29,7 +29,7 @@ _NOT_TEXT = re.compile(
 
 
 class UnfitError(Exception):
-    """The run cannot be shown to a judge. The text gives the cause."""
+    """The run cannot be shown to a judge. The text gives the cause and the remedy."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,13 @@ class Exhibit:
         self.steps = len(run.steps)
         passages = list(_passages(run, task))
         if sum(len(one.text) for one in passages) > MAX_CHARACTERS:
-            raise UnfitError(f"the run has over {MAX_CHARACTERS:,} characters, and is never cut")
+            raise UnfitError(
+                f"it has over {MAX_CHARACTERS:,} characters, and is never cut. Judge it yourself."
+            )
         if not any(one.is_quotable for one in passages):
-            raise UnfitError("the run has no reply and no text artifact to judge it by")
+            raise UnfitError(
+                "it has no reply and no text artifact. Add them, or judge it yourself."
+            )
         self._passages = [
             Passage(one.place, one.kind, self._blind(one.text), one.is_quotable) for one in passages
         ]
@@ -107,7 +111,7 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
         name = " ".join(artifact.name.split())
         if artifact.content is None and not _NOT_TEXT.fullmatch(name):
             limits = f"{MAX_ARTIFACT_BYTES / MB:g} MB each, {MAX_ARTIFACT_BYTES_PER_RUN / MB:g} MB"
-            raise UnfitError(f"{name} is past the limit of artifacts ({limits} in all)")
+            raise UnfitError(f"{name} is past the limit of artifacts ({limits} in all). Shrink it.")
         if artifact.content is None or _NOT_TEXT.fullmatch(name) or b"\0" in artifact.content:
             note = f"({artifact.size_bytes} bytes, not text)"
             yield Passage(name, "file", note, is_quotable=False)

@@ -104,7 +104,7 @@ class Judge:
                 return outcome
             await self._award(recorded, outcome.run, askers[0], outcome)
             names = {artifact.name.lower() for artifact in outcome.run.artifacts}
-            if self._reviews and REVIEW_FILE not in names:
+            if self._reviews and outcome.run.steps and REVIEW_FILE not in names:
                 await self._review(recorded, outcome.run, askers[1], outcome)
         costs = [asker.bill()["cost_usd"] for asker in askers]
         outcome.cost_usd = None if None in costs else round(sum(costs), 10)
@@ -224,8 +224,9 @@ class Judge:
         self, recorded: RecordedRun, run: Run, asker: Asker, outcome: Outcome
     ) -> None:
         self._stop_after_lasting_fault()
+        task = recorded.card.prompt if recorded.card else "(as the run shows it)"
         try:
-            account = await review(Exhibit(redacted_run(run), _card_of(recorded).prompt), asker)
+            account = await review(Exhibit(redacted_run(run), task), asker)
         except RefusedAnswerError as error:
             outcome.faults.append(f"no review was written: {error}")
         else:

@@ -6,7 +6,7 @@ from benchdb._core.reading.json_values import JsonObject, as_objects, as_text
 from benchdb._core.text_tables import markdown
 from benchdb._core.wording import dollars
 from benchdb._judge.asking import Asker, RefusedAnswerError, strict_object
-from benchdb._judge.exhibit import Exhibit, UnfitError, text
+from benchdb._judge.exhibit import Exhibit, text
 from benchdb._judge.verdicts import one_line
 
 _MOST_TROUBLES = 5
@@ -15,8 +15,6 @@ _LONGEST_NOTE = 500
 
 async def review(exhibit: Exhibit, asker: Asker) -> str:
     """The text of review.md."""
-    if not exhibit.steps:
-        raise UnfitError("the run has no transcript")
     step: JsonObject = {"type": "integer", "minimum": 1, "maximum": exhibit.steps}
     trouble = strict_object(step=step, note={"type": "string"})
     schema = strict_object(

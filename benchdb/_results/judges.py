@@ -28,10 +28,7 @@ class _Paired(NamedTuple):
     moment: str | None
     card_version_id: int
     card: str
-    card_version: str | None
-    card_hash: str | None
     is_current: int
-    max_points: float
     score_a: float
     score_b: float
 
@@ -53,12 +50,11 @@ class _Tally:
 
 
 def refresh_judges(connection: sqlite3.Connection, suite: str, windows: Windows) -> None:
-    runs_query = sql.named("judges.runs").format(countable=COUNTABLE).strip().removesuffix(";")
+    runs_query = sql.named("judges.runs").format(countable=COUNTABLE)
     runs = [_Paired(*row) for row in connection.execute(runs_query, {"suite": suite})]
     tables: dict[str, list[Row]] = {"_judge_agreement": [], "_judge_ranks": []}
     if runs:
-        awards_query = sql.named("judges.awards").format(runs=runs_query)
-        awards = connection.execute(awards_query, {"suite": suite})
+        awards = connection.execute(sql.named("judges.awards"), {"suite": suite})
         tables["_judge_agreement"] += _agreement(runs, awards)
         tables["_judge_ranks"] += _ranks(runs, windows)
     for table, rows in tables.items():
@@ -108,12 +104,13 @@ def _ranked_twice(runs: Sequence[_Paired]) -> Iterator[Row]:
         return
     models = {key: n for n, key in enumerate(sorted({(run.model, run.harness) for run in runs}))}
     cards = {card: n for n, card in enumerate(sorted({run.card for run in runs}))}
-    counts, sums = np.zeros((len(models), len(cards))), np.zeros((2, len(models), len(cards)))
-    for run in runs:
-        model, card = models[run.model, run.harness], cards[run.card]
-        counts[model, card] += 1
-        sums[:, model, card] += run.score_a, run.score_b
-    grids = sums / np.where(counts, counts, np.nan)
+    shape = len(models), len(cards)
+    cells = [models[run.model, run.harness] * len(cards) + cards[run.card] for run in runs]
+    counts, *sums = (
+        np.bincount(cells, weights, len(models) * len(cards)).reshape(shape)
+        for weights in (None, [run.score_a for run in runs], [run.score_b for run in runs])
+    )
+    grids = (total / np.where(counts, counts, np.nan) for total in sums)
     by_a, by_b = (rank(one_run_each(grid), len(models), len(cards)).standings for grid in grids)
     for key, count, a, b in zip(models, counts.sum(axis=1), by_a, by_b, strict=True):
         means = (_rounded((one.mean, *(one.interval or (None, None)))) for one in (a, b))

@@ -10,10 +10,7 @@ select
     runs.moment,
     runs.card_version_id,
     cards.card,
-    card_versions.card_version,
-    card_versions.card_hash,
     card_versions.is_current,
-    a.max_points,
     a.score as score_a,
     b.score as score_b
 from judgements as a
@@ -25,23 +22,9 @@ where a.score is not null and b.score is not null and cards.suite = :suite and {
 order by a.run, a.judge, b.judge;
 
 -- name: awards
--- How often each pair of awards was given for each judged row of these runs.
+-- In a fixed order, so that sums come out the same after any sequence of ingests.
 select
-    judge_a,
-    judge_b,
-    card,
-    card_version,
-    card_hash,
-    a.criterion,
-    round(a.points / a.max_points, 9) as share_a,
-    round(b.points / b.max_points, 9) as share_b,
-    100.0 * a.max_points / paired.max_points as at_stake,
-    count(*)
-from ({runs}) as paired
-cross join judgement_awards as a on paired.run = a.run and paired.judge_a = a.judge
-cross join judgement_awards as b
-    on paired.run = b.run and paired.judge_b = b.judge and a.criterion = b.criterion
-where a.kind = 'judged' and a.max_points > 0 and b.max_points > 0
-    and a.points is not null and b.points is not null
-group by judge_a, judge_b, card, card_version, card_hash, a.criterion, share_a, share_b, at_stake
-order by judge_a, judge_b, card, card_version, card_hash, a.criterion, share_a, share_b, at_stake;
+    judge_a, judge_b, card, card_version, card_hash, criterion, share_a, share_b, at_stake, runs
+from _judge_awards
+where suite = :suite
+order by card, card_version, card_hash, criterion, judge_a, judge_b, share_a, share_b, at_stake;

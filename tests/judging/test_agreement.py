@@ -87,6 +87,25 @@ def test_judges_who_always_give_full_marks_have_no_kappa_and_no_certain_bias(tmp
     assert "second opinion" in Site(tree.db).get("/results/-/judges").text
 
 
+def test_an_exclusion_and_an_edit_reach_the_figures_as_in_a_rebuild(tmp_path):
+    tree = Tree(tmp_path)
+    tree.write("benchdb.yml", "suite: lab\n")
+    for card, model in [("a", "heron"), ("a", "wren"), ("b", "heron"), ("b", "wren")]:
+        add(tree, model, model, {"ann": sheet(J1=50, J2=0), "bob": sheet(J1=0, J2=0)}, card=card)
+    tree.ingest()
+    for name, text, agreement in [
+        ("runs/a/heron/score.bob.md", sheet(J1=50, J2=0), 5 / 8),
+        ("annotations.yml", "- {card: b, note: Broken, exclude: true}\n", 3 / 4),
+    ]:
+        tree.write(name, text)
+        tree.ingest()
+        assert tree.rows(f"select agreement {OF_SUITE}") == [(agreement,)]
+    views = [f"select * from {view}" for view in ("judge_agreement", "judge_ranks")]
+    before = list(map(tree.rows, views))
+    tree.ingest("", "--rebuild")
+    assert list(map(tree.rows, views)) == before
+
+
 def test_pandalm_gives_its_published_kappas(corpus, tmp_path):
     items = json.loads((corpus / "judges/pandalm/data/testset-v1.json").read_text())
     tree = Tree(tmp_path)

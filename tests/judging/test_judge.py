@@ -89,11 +89,12 @@ def test_the_judge_is_not_told_the_model_its_maker_a_key_or_another_judgement(la
 def test_an_unsound_verdict_is_asked_for_again_then_left_open(lab, answer):
     lab.pending()
     server = lab.serve(answer, answer, answer, verdict(30))
-    result = lab.judge()
+    result = lab.judge("--format", "json")
     assert result.exit_code == 1
     assert "J1 is left open" in result.stderr
     assert len(server.chats) == 4
-    assert lab.run("status, score") == ("pending", None)
+    [outcome] = json.loads(result.stdout)
+    assert (outcome["status"], outcome["score"]) == ("pending", None)
 
 
 @pytest.mark.parametrize(
@@ -107,8 +108,7 @@ def test_an_unsound_verdict_is_asked_for_again_then_left_open(lab, answer):
 def test_a_sound_verdict_is_read_however_it_is_dressed(lab, answer):
     lab.pending()
     lab.serve(answer)
-    lab.judge()
-    assert lab.run("score") == (70,)
+    assert "owl-2 gives 70" in lab.judge().stderr
 
 
 def test_a_call_resumes_where_the_last_one_stopped(lab):
