@@ -245,16 +245,3 @@ def _why_none(reader: Reader, contender: Contender, card_version_id: int) -> str
 
 def _items(items: str | None) -> list[str]:
     return items.split(",") if items else []
-
-
-def standings_between(
-    connection: sqlite3.Connection, suite: str, variant: str, first: str | None, last: str | None
-) -> list[Row]:
-    """Until the site reads `Standings`."""
-    found = Standings(connection, Scope(suite, variant, first or "0000-01-01", last))
-    cells = [cell for cell in found.cells() if cell["runs"]]
-    return [
-        row | {"cells": json.dumps([c for c in cells if (c["model"], c["harness"]) == key])}
-        for row in found.rows
-        for key in [(row["model"], row["harness"])]
-    ]

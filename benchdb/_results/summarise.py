@@ -129,11 +129,6 @@ def refresh(
     refresh_judges(connection, suite, windows)
 
 
-def with_ranking(statement: str) -> str:
-    """Until tests/web/test_pages.py no longer imports it."""
-    return statement
-
-
 def _fill(connection: sqlite3.Connection, summary: str, given: dict[str, object]) -> None:
     for statement in _statements(summary):
         if not statement.startswith("create"):

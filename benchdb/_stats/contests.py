@@ -68,7 +68,12 @@ class Contests:
         noise = _noise_of_means(cells, of_one_run) / cards**2
         cards_run = np.maximum(np.bincount(cells.model, minlength=models), 1)
         self._stray = (step / cards) ** 2 * totals(1 / cells.runs**2) / cards_run
-        self._noise = totals(noise) + self._stray * totals(has_repeats) / cards_run
+        # Nothing shows that single runs within a cluster vary apart, so they vary as one.
+        is_single = cells.trials <= 1
+        place = cells.model * len(self._unit_shares) + unit[cells.card]
+        together = np.bincount(place, np.sqrt(noise) * is_single, self._parts.size)
+        self._noise = (together.reshape(self._parts.shape) ** 2).sum(axis=1)
+        self._noise += totals(noise * ~is_single) + self._stray * totals(has_repeats) / cards_run
         # For Welch and Satterthwaite's degrees of freedom.
         self._noise_doubt = totals(has_repeats * noise**2 / np.maximum(cells.runs - 1, 1))
 

@@ -22,7 +22,7 @@ def reasons_not_to_rank(scored: Cells, versions: Indexes, models: int) -> list[s
 
     reasons: list[str | None] = [None if one else NO_SCORES for one in has_scores]
     for model in np.flatnonzero(has_scores & (4 * covered < cards)):
-        reasons[model] = f"scored {covered[model]} of {cards} cards, and a rank needs a quarter"
+        reasons[model] = f"scored under a quarter of the ranked cards ({covered[model]} of {cards})"
     is_in = has_scores & (4 * covered >= cards)
     while True:
         is_present = is_in[scored.model]

@@ -171,7 +171,7 @@ def test_too_little_to_rank_gives_the_reason_and_the_own_mean(tmp_path):
     assert {model: (row["mean"], row["unranked"]) for model, row in found.items()} == {
         "a": (80, None),
         "b": (60, None),
-        "few": (100, "scored 3 of 16 cards, and a rank needs a quarter"),
+        "few": (100, "scored under a quarter of the ranked cards (3 of 16)"),
         "island": (90, "shares no card version with the ranked models"),
         "islet": (70, "shares no card version with the ranked models"),
     }

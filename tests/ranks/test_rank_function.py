@@ -95,3 +95,11 @@ def test_a_lead_that_rests_on_estimates_is_not_clear():
 def test_a_tie_is_no_clear_lead():
     found = ranked([[100, 0, 100], [0, 100, 100]])
     assert [(one.rank, one.verdict.lead) for one in found] == [(1, "unknown")] * 2
+
+
+def test_rivals_are_corrected_for_their_number():
+    def verdict(other_rivals):
+        leader, rival, alike = [100] * 10, [0] * 6 + [100] * 4, [0] + [100] * 9
+        return ranked([leader, rival, *[alike] * other_rivals])[1].verdict.vs_leader_in_general
+
+    assert (verdict(0), verdict(5)) == ("behind", "unknown")

@@ -15,7 +15,7 @@ def bounds(db, view, model="a"):
 
 
 def test_a_cluster_counts_once(tmp_path):
-    passages = {"a": (100, 100, 60, 20), "b": (0, 100, 60, 20)}
+    passages = {"a": (100, 100, 100, 0), "b": (0, 100, 100, 0)}
     parts = [
         results(model, [score] * 10, first=10 * number, cluster=f"passage {number}")
         for model, scores in passages.items()
@@ -25,7 +25,8 @@ def test_a_cluster_counts_once(tmp_path):
     four_cards = ingested(tmp_path / "four", *(results(*one) for one in passages.items()))
     for view in OVER_CARDS:
         assert bounds(clustered, view) == pytest.approx(bounds(four_cards, view))
-    assert overall(clustered)["b"]["vs_leader_in_general"] == "unknown"
+    second = overall(clustered)["b"]
+    assert (second["vs_leader"], second["vs_leader_in_general"]) == ("unknown", "unknown")
 
 
 def test_a_mean_of_samples_has_their_interval(tmp_path):

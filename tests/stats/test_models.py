@@ -1,9 +1,3 @@
-from contextlib import closing
-
-import pytest
-
-from benchdb._results.rivals import rivals_of_leader
-from benchdb._store.database import open_for_reading
 from tests.stats.support import cards, compared, ingested, record
 
 
@@ -30,17 +24,3 @@ def test_a_shared_harness_is_paired_and_harnesses_can_be_compared(tmp_path):
     db = ingested(tmp_path)
     assert compared("model:alder", "model:birch", "--db", db)["delta"] == 0
     assert compared("harness:rig", "harness:other", "--db", db)["delta"] == -100
-
-
-def test_rivals_are_corrected_for_their_number(tmp_path):
-    record(tmp_path, cards(10, [100]))
-    for model, failed in (("birch", 2), ("cedar", 6), ("dogwood", 10)):
-        record(tmp_path, cards(10, [100]) | cards(failed, [0]), model=model)
-    with closing(open_for_reading(ingested(tmp_path))) as connection:
-        rivals = rivals_of_leader(connection, tmp_path.name, "")
-    assert [one.p for one in rivals] == pytest.approx([2 / 2**2, 2 * 2 / 2**6, 3 * 2 / 2**10])
-    assert [(one.model, one.is_distinguishable, one.too_few_cards) for one in rivals] == [
-        ("birch", False, True),
-        ("cedar", False, True),
-        ("dogwood", True, False),
-    ]

@@ -50,10 +50,18 @@ select
     judge,
     nullif(hex(judge), '') as judge_key,
     stack_hash
-from suite_versions
-cross join runs using (card_version_id)
--- The plus keeps SQLite from looking up every model on every card.
-where +runs.model in stale_models and ({countable} or runs.is_oracle and runs.excluded is null)
+from runs
+cross join suite_versions using (card_version_id)
+where
+    -- By row number, so that the table is read from front to back. The plus keeps SQLite from
+    -- looking up every model on every card.
+    runs.rowid in (
+        select own.rowid
+        from suite_versions
+        cross join runs as own using (card_version_id)
+        where +own.model in stale_models
+    )
+    and ({countable} or runs.is_oracle and runs.excluded is null)
 order by model, variant, harness, is_oracle, card, card_version_id, moment, run;
 
 -- A cell is a model and harness on one card version and variant: a row of the leaderboard.
