@@ -589,7 +589,8 @@ databases:
             select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+            order by is_ranked desc, suite_runs desc, suite,
+              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           )
           select
@@ -615,7 +616,8 @@ databases:
             select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant) and (:card = '' or suite in (select suite from cards where card = :card))
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+            order by is_ranked desc, suite_runs desc, suite,
+              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           ), one as (
             select suite, variant, card from chosen inner join leaderboard using (suite, variant)
@@ -649,7 +651,8 @@ databases:
             select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant) and :model in ('', model)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+            order by is_ranked desc, suite_runs desc, suite,
+              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           )
           select
@@ -677,7 +680,8 @@ databases:
             select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant) and :model in ('', model)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+            order by is_ranked desc, suite_runs desc, suite,
+              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           ), latest as (
             select * from chosen inner join batch_summary using (suite, variant)
@@ -706,7 +710,8 @@ databases:
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
             order by count(rank + cost_per_run_usd) > 0 desc,
-              is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+              is_ranked desc, suite_runs desc, suite,
+              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           )
           select
@@ -731,7 +736,8 @@ databases:
             select suite, variant from sizes inner join overall using (suite)
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite, variant = '' desc, count(*) desc, variant
+            order by is_ranked desc, suite_runs desc, suite,
+              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           ), hardest as (
             select

@@ -36,7 +36,7 @@ class PageTime(NamedTuple):
 
 
 def time_pages(databases: Mapping[str, Path]) -> dict[str, list[PageTime]]:
-    """Each page is asked of every database in turn, so a slow spell of the machine hits them all."""
+    """Each page is asked of every database in turn, so the machine's slow spells hit them all."""
     times = defaultdict(list)
     with ExitStack() as servers:
         clients = {name: servers.enter_context(_served(db)) for name, db in databases.items()}

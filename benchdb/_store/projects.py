@@ -62,8 +62,8 @@ class Projects:
 
     def problems(self) -> list[tuple[str, Problem]]:
         rows = self._db.execute(
-            "select source, path, line, severity, message from _notices "
-            "where topic in ('project', 'unmatched') order by source, path, line, message"
+            "select source, path, line, severity, message from problems "
+            "where lower(path) glob 'annotations.y*ml' or lower(path) glob 'benchdb.y*ml'"
         )
         return [
             (project, Problem(path=path, line=line, severity=severity, message=message))

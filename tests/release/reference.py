@@ -7,9 +7,9 @@ from tests.release.support import ROOT, commands
 PAGE = ROOT / "docs" / "commands.md"
 HEAD = """# Commands
 
-This page is generated from `benchdb COMMAND --help`. Results go to standard output, and progress and
-problems to standard error. The exit status is 0 when all is fine, warnings included; 1 when something was
-found wrong, such as a regression; and 2 when the call itself was wrong.
+This page is generated from `benchdb COMMAND --help`. Results go to standard output, and progress
+and problems to standard error. The exit status is 0 when all is fine, warnings included; 1 when
+something was found wrong, such as a regression; and 2 when the call itself was wrong.
 
 These options are listed once, and only named under each command:
 

@@ -122,6 +122,12 @@ def test_a_faulty_entry_names_no_run_and_the_rest_count(tree, entry, cause):
     assert cause in result.stderr
 
 
+def test_an_entry_for_a_change_that_was_not_detected_is_a_warning(tree):
+    write(tree / "annotations.yml", "- {date: 2026-01-02, note: Known, change: dismissed}\n")
+    (problem,) = api.ingest().problems
+    assert (problem.line, "names no detected change" in problem.message) == (1, True)
+
+
 def test_too_many_entries_are_refused(tree):
     write(tree / "annotations.yml", "- {model: beta, note: x}\n" * 1001)
     assert "more than 1,000 entries" in api.ingest().problems[0].message
