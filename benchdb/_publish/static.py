@@ -32,7 +32,7 @@ a:not([href]) { color: inherit; text-decoration: none !important; pointer-events
 """
 _FEED, _BADGE = "changes.atom", "badge.svg"
 _IMAGE_PAGE = Path(__file__).parent / "templates/image.html.txt"
-_FEED_LINK = re.compile(r'<link\b[^>]*?href="(?:http://localhost)?(/[^"]*)"[^>]*>')
+_FEED_LINK = re.compile(r'<link\b[^>]*?href="(/[^"]*)"[^>]*>')
 _IMAGE_ENDINGS = {content_type: ending for ending, content_type in IMAGE_TYPES.items()}
 _OUTSIDE = re.compile(r"https?://|mailto:|data:|#", re.IGNORECASE)
 
