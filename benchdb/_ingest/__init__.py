@@ -254,7 +254,7 @@ def _refuse_unless_new_tree(location: str, typed: _PathLike, passed_over: Sequen
     settings = load_settings(location)
     if settings.root is None:
         remedy = (
-            "Name a table, or a folder with run folders or with results of AILANG, Harbor, "
+            "Name a table (CSV, JSON lines), run folders, or results of AILANG, Harbor, "
             "Inspect, lm-eval, promptfoo or SWE-bench. Or start one with `benchdb init`."
         )
     elif any((settings.root / name).is_dir() for name in settings.folders):

@@ -1,12 +1,11 @@
 """Walks a source and asks each format for its units."""
 
 import dataclasses
-import glob
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope, is_within, list_folder
 from benchdb._core.records import Problem, Record
@@ -16,7 +15,8 @@ from benchdb._formats.discovery import Format, Unit
 from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._formats.tables.choosing import choose_tables
 from benchdb._formats.tables.files import SUFFIXES
-from benchdb._formats.tables.mapping import TableMapping, glob_of, mappings_in
+from benchdb._formats.tables.finding import matching, tables_among
+from benchdb._formats.tables.mapping import TableMapping, mappings_in
 from benchdb._version import VERSION
 
 Reader = tuple[Format, str]
@@ -85,7 +85,7 @@ def walk(
         units = _units_below(source, scope, readers, files, skips)
         if (mapping := sources[source]) and (root := load_settings(source)).root:
             patterns = TableMapping.from_json(mapping).files
-            files |= _matching(patterns, source, dataclasses.replace(scope, settings=root))
+            files |= matching(patterns, source, dataclasses.replace(scope, settings=root))
     else:
         offered = _offers(list_folder(base, scope), readers)
         units = [found for found in offered if source in (found.unit.path, *found.unit.files)]
@@ -95,6 +95,15 @@ def walk(
     for found in units if files else ():
         for path in (found.unit.path, *found.unit.files):
             files.pop(path, None)
+    # A pattern may have reached into a run's own folder.
+    taken = {found.unit.path for found in units if found.format is not CARDS} if files else set()
+    for path in list(files):
+        if any(
+            folder in taken or skips(folder)
+            for folder in map(str, PurePath(path).parents)
+            if is_within(folder, source)
+        ):
+            del files[path]
     others = [one.unit for one in units if not isinstance(one.format, _Obstacle)] if files else []
     choice = choose_tables(sorted(files.items()), source=source, sources=sources, others=others)
     units += (Found(TABLES, VERSION, unit) for unit in choice.units)
@@ -143,8 +152,13 @@ def _units_below(
             if settings_name(folder.files):
                 scope = dataclasses.replace(scope, settings=load_settings(path))
                 found, below = _named_folders(path, scope, readers)
-                patterns = [one for entry in mappings_in(scope.settings) for one in entry.files]
-                files |= _matching(patterns, path, scope)
+                for entry in mappings_in(scope.settings):
+                    tables = matching(entry.files, path, scope)
+                    files |= tables
+                    if not (tables or entry.skip):
+                        where = os.path.join(path, settings_name(folder.files) or "")
+                        why = f"`tables` names {entry.files[0]}, and no table fits. Correct that."
+                        found.append(_obstacle(where, scope, "warning", why))
             else:
                 found, below = _visit(folder, asked)
                 links += ((os.path.join(path, name), scope) for name in folder.unfollowed_links)
@@ -152,7 +166,7 @@ def _units_below(
             if takers == [CARDS]:
                 card_folders += (os.path.join(path, ""),)
             if takers in ([], [CARDS]):
-                files |= {os.path.join(path, name): scope for name in _tables_among(folder.files)}
+                files |= {os.path.join(path, name): scope for name in tables_among(folder.files)}
         except OSError as error:
             why = f"cannot be read ({error.strerror}). Check its permissions."
             found, below = [_obstacle(path, scope, "error", why)], []
@@ -162,33 +176,6 @@ def _units_below(
     # A link to a folder that was read anyway, such as `latest`, loses nothing.
     lost = [_unfollowed(path, scope) for path, scope in links if os.path.realpath(path) not in seen]
     return [*units.values(), *lost]
-
-
-def _tables_among(names: Iterable[str]) -> list[str]:
-    return [
-        name
-        for name in names
-        # A dot or `~$` starts the shadow files of macOS and Excel.
-        if name.lower().endswith(SUFFIXES)
-        and not name.startswith((".", "~$"))
-        and name.lower() not in ANNOTATIONS_NAMES
-    ]
-
-
-def _matching(patterns: Iterable[str], root: str, scope: Scope) -> dict[str, Scope]:
-    """A pattern reaches beyond the folders that benchdb.yml names, but through no link."""
-    paths = (
-        os.path.join(root, path)
-        for pattern in patterns
-        for path in glob.iglob(glob_of(pattern), root_dir=root, recursive=True)
-    )
-    return {
-        path: scope
-        for path in paths
-        if _tables_among([os.path.basename(path)])
-        and os.path.isfile(path)
-        and os.path.realpath(path) == path
-    }
 
 
 def _settings_above(source: str) -> Settings:
@@ -201,7 +188,7 @@ def _settings_above(source: str) -> Settings:
     applies = os.fspath(settings.root) == folder or any(is_within(folder, path) for path in named)
     if not applies:
         patterns = [pattern for entry in mappings_in(settings) for pattern in entry.files]
-        tables = _matching(patterns, os.fspath(settings.root), Scope(folder, settings))
+        tables = matching(patterns, os.fspath(settings.root), Scope(folder, settings))
         applies = any(is_within(path, source) for path in tables)
     return settings if applies else Settings()
 

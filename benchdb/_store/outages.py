@@ -19,7 +19,7 @@ class _Run(NamedTuple):
     date: str | None
     batch: str | None
     has_points: bool
-    is_silent: bool
+    is_silent: bool | None
     source: str
     path: str
 
@@ -45,10 +45,15 @@ def _streaks(history: list[_Run]) -> Iterator[list[_Run]]:
         return
     # Whole days or batches, since an annotation can name no less without naming good runs too.
     periods = [list(runs) for _, runs in groupby(history, lambda run: run.date or run.batch)]
-    for is_down, group in groupby(periods, lambda runs: all(run.is_silent for run in runs)):
+    for is_down, group in groupby(periods, _may_be_down):
         runs = [run for period in group for run in period]
-        if is_down and len(runs) >= _FEWEST_IN_A_ROW:
+        if is_down and sum(bool(run.is_silent) for run in runs) >= _FEWEST_IN_A_ROW:
             yield runs
+
+
+def _may_be_down(period: list[_Run]) -> bool:
+    """An outage may begin before anyone records tokens."""
+    return all(not run.has_points and (run.is_silent or run.is_silent is None) for run in period)
 
 
 def _message(suite: str, streaks: list[tuple[str, list[_Run]]]) -> str:
@@ -60,11 +65,14 @@ def _message(suite: str, streaks: list[tuple[str, list[_Run]]]) -> str:
         "note: Outage, exclude: true}"
         for when, models in list(models_by_time.items())[:_MOST_ENTRIES_OFFERED]
     ]
-    total = sum(len(runs) for _, runs in streaks)
+    silent = [run.is_silent for _, runs in streaks for run in runs]
+    unknown = silent.count(None)
+    beside = f", as did {unknown:,} beside them whose tokens are not recorded" if unknown else ""
     return (
-        f"{total:,} runs of {some(model for model, _ in streaks)} failed in a row and used no "
-        "tokens. That looks like an outage, and counts as a score of 0. If it was one, put this "
-        "in annotations.yml beside the database, and ingest again:\n" + "\n".join(entries)
+        f"{len(silent) - unknown:,} runs of {some(model for model, _ in streaks)} used no tokens "
+        f"and failed in a row{beside}. That looks like an outage, and counts as a score of 0. If "
+        "it was one, put this in annotations.yml beside the database, and ingest again:\n"
+        + "\n".join(entries)
     )
 
 

@@ -11,7 +11,7 @@ having count(*) >= :fewest
 order by cards.suite, runs.model;
 
 -- name: history
--- One model's scored runs that record their tokens, in order of time.
+-- One model's scored runs in order of time. is_silent is null where tokens were not recorded.
 select
     runs.date,
     runs.batch,
@@ -24,5 +24,5 @@ cross join card_versions on runs.card_version_id = card_versions.id
 cross join cards on card_versions.card_id = cards.id
 cross join sources on runs.source_id = sources.id
 where runs.model = :model and cards.suite = :suite and runs.status = 'scored'
-    and runs.tokens_in is not null and runs.excluded is null
+    and runs.excluded is null
 order by runs.moment, runs.batch, is_silent, runs.run;

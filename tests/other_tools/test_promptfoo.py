@@ -30,8 +30,9 @@ def test_both_forms_of_one_evaluation_count_once(promptfoo):
         ("Greetings", 3)
     ]
     criteria = (
-        "select distinct criterion, rubric_scores.points, weight from rubric_scores join runs using "
-        "(run) where run like 'name=Ada%' and model = 'heron-1' and variant = 'loud' order by 1"
+        "select distinct criterion, rubric_scores.points, weight from rubric_scores "
+        "join runs using (run) "
+        "where run like 'name=Ada%' and model = 'heron-1' and variant = 'loud' order by 1"
     )
     assert tuples(db, criteria) == [
         ("names", 1, None),
@@ -40,7 +41,8 @@ def test_both_forms_of_one_evaluation_count_once(promptfoo):
     ]
     assert column(db, "select tag from card_tags") == ["category:people"]
     assert "HELLO Mars!" in str(tuples(db, "select * from transcripts"))
-    usage = "select distinct variant, cost_usd, tokens_in from runs where model = 'wren-2' and score = 0"
+    usage = "select distinct variant, cost_usd, tokens_in from runs where score = 0 and "
+    usage += "model = 'wren-2'"
     assert sorted(tuples(db, usage)) == [("loud", None, None), ("plain", 0.002, 5)]
 
 

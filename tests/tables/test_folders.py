@@ -57,6 +57,8 @@ def test_settings_name_tables_anywhere_in_the_tree_and_take_fields_from_their_pa
         ("heron-1", "jig", "2026-03-01", 100),
         ("wren-2", "jig", "2026-03-02", 0),
     ]
+    write(Path("benchdb.yml"), "tables:\n- files: otu/**/*.csv\n")
+    assert "and no table fits" in ingest()
     write(Path("benchdb.yml"), "tables:\n- files: ../*.csv\n")
     assert "benchdb.yml:2: in `tables`, the pattern" in ingest(exit_code=2)
 
@@ -83,6 +85,24 @@ def test_a_pattern_picks_a_folders_tables():
     assert runs("model") == [("heron-1",), ("wren-2",)]
 
 
+def test_no_pattern_takes_a_runs_artifact():
+    (folder,) = write_job(Path("jobs/one").resolve(), [trial("sort", 1)])
+    write(folder / "artifacts/deep/output.csv", UNDATED)
+    write(Path("mine/scores.csv"), CLEAN)
+    write(Path("benchdb.yml"), "folders: [jobs]\ntables: [{files: '**/*.csv'}]\n")
+    assert "Read 1 harbor run, 3 table runs." in ingest()
+
+
+def test_a_table_that_breaks_does_not_vanish_in_silence():
+    write(Path("data/a.yml"), "- model: heron-1\n  task: sort\n\tscore: 1\n")
+    write(Path("data/b.json"), '[{"model": "heron-1", "task": "sort", "score": 1,}]')
+    said = ingest("data", exit_code=1)
+    assert "a.yml:3: is not valid YAML" in said
+    assert "b.json:1: is not valid JSON" in said
+    fenced = write(Path("c.json"), "```json\n[]\n```")
+    assert "Markdown fence" in ingest(fenced, exit_code=2)
+
+
 def test_results_below_a_card_folder_are_read():
     for name in ("cards", "prompts"):
         write(Path(f"{name}/more/{name}.md"), CARD.replace("sort", name))
@@ -102,7 +122,7 @@ def test_an_outage_gets_one_warning_whose_annotation_takes_it_out():
     ]
     write(Path("t.csv"), "model,task,passed,date,tokens_in\n" + "".join(rows))
     warning, entry = ingest("t.csv").splitlines()[:2]
-    assert "24 runs of heron-1, heron-2 failed in a row and used no tokens" in warning
+    assert "24 runs of heron-1, heron-2 used no tokens and failed in a row." in warning
     write(Path("annotations.yml"), entry)
     assert "warning" not in ingest("t.csv")
     excluded = query("select count(*), max(score) from run_details where excluded is not null")

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from benchdb._formats import load_formats
+from benchdb._ingest.walk import walk
 from tests.support import write
 from tests.tables.support import ingest, query
 
@@ -25,6 +27,7 @@ def test_gptme_and_its_outage(corpus):
     assert query(
         f"select count(*) {silent} and excluded is not null and model like 'anthropic/%'"
     ) == [(1025,)]
+    assert query("select * from overall where model like 'anthropic/%-4-%' and rank") == []
     assert query("select * from runs where excluded is not null and (score or tokens_in)") == []
 
 
@@ -72,8 +75,17 @@ def test_aider(corpus):
         "--files",
         "{card}-fine.yml",
     )
+    # 17 rows have a cost of 0, and one has none.
     figures = "count(*), max(score), sum(cost_usd is null), min(cost_usd) > 0"
     assert query(f"select {figures} from run_details where card = 'leaderboard'") == [
-        (69, 88, 17, 1)
+        (69, 88, 17 + 1, 1)
     ]
     assert query("select count(distinct date) > 1 from run_details where card = 'sonnet'") == [(1,)]
+
+
+@pytest.mark.parametrize("name", ["autolens", "ailang", "harbor", "inspect", "quantecon"])
+def test_no_file_among_other_formats_results_is_taken_for_a_table_or_a_newer_tool(corpus, name):
+    source = str(corpus / name)
+    found = {one.format.name for one in walk(source, None, load_formats(), {source: None}).units}
+    assert found
+    assert found.isdisjoint({"table", "passed over", "lm-eval", "promptfoo", "swe-bench"})

@@ -21,10 +21,11 @@ AS_SAVED = {
     "tabs.tsv": CLEAN.replace(",", "\t"),
     "european.csv": "\ufeffsep=;\r\nModel;Task;Score;Date\r\nheron-1;sort;0,500;25.03.2026\r\n"
     "heron-1;merge;1;04.03.2026\r\n;;;\r\nwren-2;sort;0;04.03.2026\r\n",
-    "titled.csv": 'Scores, March,,\n\n Model ,TASK,Score,Date\nheron-1 , sort,50%,"March 25, 2026"\n'
+    "titled.csv": 'Scores, May,,\n\n Model ,TASK,Score,Date\nheron-1 , sort,50%,"March 25, 2026"\n'
     "\nModel,TASK,Score,Date\nheron-1,merge,TRUE,4 Mar 2026\nwren-2,sort,fail,2026/03/04\n",
     "lines.jsonl": "".join(json.dumps(row) + "\n" for row in RECORDS),
     "list.json": json.dumps([{**row, "score": float(row["score"])} for row in RECORDS], indent=1),
+    "wrapped.json": json.dumps({"note": "March", "accuracy": 0.5, "results": RECORDS}, indent=1),
     "list.yml": yaml.safe_dump(RECORDS),
 }
 
@@ -47,7 +48,7 @@ def test_a_bad_row_is_one_problem_with_its_line_and_a_blank_score_is_no_run():
     rows = (
         "wren-2,merge,great,\nwren-2,a,85,\n,b,1,\nwren-2,c,1,someday\nwren-2,d,1,,x\nwren-2,e,,\n"
     )
-    write(Path("t.csv"), f"{CLEAN}{rows}Average,,0.5,\n")
+    write(Path("t.csv"), f"{CLEAN}{rows}Total,,1.5,\n")
     ingest("t.csv", exit_code=1)
     assert runs() == CLEAN_RUNS
     assert query("select line, severity from problems order by line") == [
@@ -167,6 +168,8 @@ def test_likely_misreadings_are_pointed_out():
     assert "rows that differ in `temperature` are pooled" in ingest("a.csv")
     assert "warning" not in ingest("a.csv", "--column", "variant=temperature")
     assert runs("variant, score") == [("0", 100), ("1", 0)]
+    write(Path("c.csv"), CLEAN + "wren-2,Merge,1,\n")
+    assert "merge and Merge count as two cards" in ingest("c.csv")
     assert "those of z are all below 1" in ingest("b.csv", "--column", "cards=x..z")
 
 

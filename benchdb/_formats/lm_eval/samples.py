@@ -102,7 +102,7 @@ def _exchange(row: JsonObject) -> tuple[list[Step], dict[str, str]]:
         return steps, {"expected": target, "answer": _first_text(filtered) or ""}
     try:
         likelihoods = [float(_items(reply)[0]) for reply in filtered]
-    except (IndexError, TypeError, ValueError):
+    except (IndexError, OverflowError, TypeError, ValueError):
         likelihoods = []
     # A single continuation is only weighed, so the model gave no answer of its own.
     if len(set(choices)) < 2 or len(likelihoods) != len(choices):

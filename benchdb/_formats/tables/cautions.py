@@ -14,6 +14,7 @@ from benchdb._formats.tables.scaling import bare_values
 _SETTING = re.compile(
     r"temperature|(reasoning)?effort|(n|num)?(few)?shots?|(tool|edit)format|condition|config"
     r"|settings?|mode|language|lang|prompt(version|style|variant|name|id)|strategy|thinking|metric"
+    r"|epoch|(global|train|training)?step"
 )
 _FEWEST_ON_OTHER_SCALE = 2
 
@@ -28,6 +29,18 @@ def of_pooling(columns: TypedColumns, layout: Layout, unused: Iterable[str]) -> 
                 f"rows that differ in `{column}` are pooled as repeats. Keep them apart with "
                 f"--column 'variant={column}', or accept that with --column variant=."
             )
+
+
+def of_spellings(cards: Iterable[Any]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for name in sorted({card.strip() for card in set(filter(_is_text, cards))}):
+        if (other := first.setdefault(name.casefold(), name)) != name:
+            yield f"{name[:80]} and {other[:80]} count as two cards. If one, spell them alike."
+            return
+
+
+def _is_text(cell: Any) -> bool:
+    return type(cell) is str
 
 
 def of_scales(

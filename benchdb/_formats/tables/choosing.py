@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, is_within
+from benchdb._core.reading.documents import parse_yaml_document
+from benchdb._core.reading.files import read_json, read_text
 from benchdb._core.reading.values import parse_moment
 from benchdb._formats.discovery import PassedOver, Unit
 from benchdb._formats.tables import advice
@@ -77,6 +79,9 @@ def choose_tables(
     for one in candidates:
         if one.is_named:
             chosen.append(one)
+        elif one.sample is None and one.path.lower().endswith(".parquet"):
+            reason = "It is broken, or benchdb lacks its `parquet` extra. Name it to learn which."
+            reasons.setdefault(reason, []).append(one)
         elif one.sample is None or advice.is_own_export(one.sample):
             continue
         elif one.doubt:
@@ -155,7 +160,12 @@ def _refuse_doubt(one: _Candidate) -> None:
     if one.layout is not None:
         return
     if one.sample is None and one.path.lower().endswith((".json", ".yml", ".yaml")):
-        one.is_named = one.mapping != TableMapping()
+        # Where it is broken, that is the cause to name. A sound one is some other document.
+        if one.path.lower().endswith(".json"):
+            read_json(one.path)
+        else:
+            parse_yaml_document(read_text(one.path), one.path)
+        one.is_named = False
         return
     # Later rows may have the columns that the first ones lack.
     table = load_table(one.path, name_test(one.mapping))

@@ -28,7 +28,7 @@ _PLAIN_NAMES = {
     "variant": "variant",
     "batch": "batch",
     "date": "started_at / timestamp / date / run_date created_at datetime day",
-    "repeat": "repeat trial epoch attempt rep repetition",
+    "repeat": "repeat trial attempt rep repetition",
     "status": "status",
     "error": "error / error_message exception",
     "cost_usd": "cost_usd cost_$ / cost total_cost",

@@ -42,6 +42,8 @@ _SAMPLE_BYTES = (16 * KB, 8 * MB)
 _JSON_LIST = re.compile(r"\s*\[\s*(?=\{)")
 _JSON_LINE = re.compile(r'\s*\{[ \t]*"')
 _JSON_COMMA = re.compile(r"\s*,\s*")
+_WRAPPED_LIST = re.compile(r'"(results|runs|records|rows|scores|data)"\s*:\s*\[\s*(?=\{)')
+_KEY = re.compile(r'(\w[\w ]{0,40})"? ?:')
 _YAML_LIST = re.compile(r"(?:[ \t]*(?:#.*|---)?\n)*+( *)-\s+\{?[^\n:]+:")
 
 
@@ -69,6 +71,9 @@ def load_table(path: str, is_column_name: IsColumnName) -> Table:
             table = _delimited(text, path, is_column_name)
         elif _JSON_LIST.match(text):
             table = _records(parse_json(text, path), path)
+        elif suffix == ".json" and (wrapper := _wrapper(text)):
+            document = parse_json(text, path)
+            table = _unwrapped(document, document.get(wrapper[1]), path)
         else:
             table = _json_lines(text, path)
     _refuse_too_large(path, len(table.rows), len(table.columns))
@@ -97,16 +102,47 @@ def _sample(
     if suffix in (".yml", ".yaml"):
         if (start := _YAML_LIST.match(text)) is None:
             return None
-        return _yaml(text if is_whole else text.rpartition(f"\n{start[1]}- ")[0] or "[]", path)
+        try:
+            return _yaml(text if is_whole else text.rpartition(f"\n{start[1]}- ")[0] or "[]", path)
+        except InputError:
+            return _only_keys(text)
     whole_lines = text if is_whole else text.rpartition("\n")[0]
     if suffix not in (".json", ".jsonl", ".ndjson"):
         return _delimited(whole_lines, path, is_column_name)
     if start := _JSON_LIST.match(text):
-        return _records(list(islice(_leading_items(text, start.end()), _SAMPLE_ROWS)), path)
+        items = list(islice(_leading_items(text, start.end()), _SAMPLE_ROWS))
+        return _records(items, path) if items else _only_keys(text)
+    if suffix == ".json" and (wrapper := _wrapper(text)):
+        items = list(islice(_leading_items(text, wrapper.end()), _SAMPLE_ROWS))
+        # Where the list is not at the top, this does not parse, and the file is no table.
+        above = json.loads(text if is_whole else text[: wrapper.end()] + "]}")
+        return _unwrapped(above, items, path) if wrapper[1] in above else None
     # A .json file of one line is one document, and no table.
     if suffix == ".json" and not (_JSON_LINE.match(text) and '}\n{"' in text):
         return None
     return _json_lines(whole_lines, path)
+
+
+def _wrapper(text: str) -> re.Match[str] | None:
+    is_document = text[:KB].lstrip().startswith("{") and '}\n{"' not in text[:MB]
+    return _WRAPPED_LIST.search(text, 0, 16 * KB) if is_document else None
+
+
+def _unwrapped(document: Row, records: Any, path: str) -> Table:
+    """In {"model": "x", "results": [...]}, the names beside the list hold for every row.
+
+    Numbers there are totals of the rows, such as their accuracy or cost.
+    """
+    table = _records(records, path)
+    shared = {key: value for key, value in document.items() if isinstance(value, str)}
+    table.rows = [shared | row for row in table.rows]
+    table.columns = _keys(table.rows)
+    return table
+
+
+def _only_keys(text: str) -> Table:
+    """Enough to know a broken table by, so that it is reported."""
+    return Table(list(dict.fromkeys(_KEY.findall(text[: 4 * KB]))))
 
 
 def _leading_items(text: str, position: int) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 """What a user says about a table, in flags or in benchdb.yml: which column is which field."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
@@ -78,7 +79,7 @@ def new_mapping(
         raise BenchdbError(f"`{both[0]}` is given both a column and a value. Keep one.")
     if named.get("cards") and named.get("models"):
         raise BenchdbError("a table's columns are either `cards` or `models`. Keep one.")
-    patterns = [pattern.strip().replace("\\", "/").removeprefix("./") for pattern in files]
+    patterns = [posixpath.normpath(pattern.strip().replace("\\", "/")) for pattern in files]
     for pattern in patterns:
         _expression(pattern, True)
     spelled = {str(word).strip().lower(): str(score) for word, score in (words or {}).items()}
@@ -89,8 +90,19 @@ def mappings_in(settings: Settings) -> list[TableMapping]:
     return [_entry(entry) for entry in settings.fields.sections("tables")]
 
 
-def glob_of(pattern: str) -> str:
-    return re.sub(r"(?:\*?\{[^{}/]*\}\*?)+", "*", pattern.replace("[", "[[]"))
+def fits(pattern: str, path: str) -> bool:
+    return _expression(pattern, True).search(path) is not None
+
+
+def may_fit_below(pattern: str, folder: str) -> bool:
+    """Whether a folder, spelled from the pattern's root, needs a visit."""
+    parts, names = pattern.split("/")[:-1], folder.split("/")
+    for part, name in zip(parts, names, strict=False):
+        if part == "**":
+            return True
+        if not fits(part, name):
+            return False
+    return len(names) <= len(parts)
 
 
 def _entry(entry: Fields) -> TableMapping:

@@ -54,6 +54,10 @@ class TableRuns:
         self._wide = next((field[:-1] for field in ("cards", "models") if field in layout), None)
         scored = layout[f"{self._wide}s" if self._wide else "score"]
         self._marks = {name: columns.marks(name) for name in scored}
+        self._totals = self._total_rows()
+        for marks in self._marks.values():
+            for index in self._totals:
+                marks[index] = None
         self._scales = scales_of(self._marks, reading.settings)
         self._criteria = [
             (name, marks, scales_of({name: marks}, reading.settings)[name])
@@ -76,7 +80,7 @@ class TableRuns:
             yield Problem(path=self._reading.path, message=f"its mapping or path {bad[0].cause}")
             return
         yield from map(self._warning, self._cautions())
-        totals = self._total_rows()
+        totals = self._totals
         rows = columns.fields(fixed)
         self._bad += (one for one in columns.bad_rows.items() if one[0] not in totals)
         left_out = totals.union(columns.bad_rows)
@@ -130,6 +134,9 @@ class TableRuns:
             return bad
         for field in self._plain:
             setattr(run, field, fields[field])
+        # People write 0 where they do not know the price. Beside tokens, the store tells.
+        if run.cost_usd == 0 and run.tokens_in is None and run.tokens_out is None:
+            run.cost_usd = None
         for field, setter in self._setters:
             if fields[field] is not None:
                 setter(run, fields[field])
@@ -215,9 +222,9 @@ class TableRuns:
     def _cautions(self) -> Iterator[str]:
         if "variant" not in (*self._reading.mapping.columns, *self._reading.values):
             yield from cautions.of_pooling(self._columns, self._layout, self._unused)
+        cards = self._columns.cells(self._layout["card"][0]) if "card" in self._layout else None
+        yield from cautions.of_spellings(cards or ())
         if "max_score" not in self._present:
-            is_long = "card" in self._layout
-            cards = self._columns.cells(self._layout["card"][0]) if is_long else None
             yield from cautions.of_scales(self._scales, self._marks, cards)
 
     def _problems(self, totals: set[int]) -> Iterator[Problem]:
