@@ -25,6 +25,7 @@ _ALSO_HOLDS = {
     "_criterion_failures": ("rubric_scores",),
     "_machine_vs_judged": ("rubric_scores",),
     "_judge_agreement": ("judgements", "judgement_awards"),
+    "_judge_awards": ("judgements", "judgement_awards"),
     "_judge_ranks": ("judgements",),
     "_leaderboard_ranks": ("leaderboard",),
     "_score_by_stack": ("stack_versions",),

@@ -24,6 +24,8 @@ JSON_CALLS = (
     "search histogram",
     "check",
     "changes",
+    "plan",
+    "digest --since 2026-01-01",
     "baseline list",
     "compare model:madeup-a model:madeup-b",
     "score runs/plot/2026-01-02_madeup-b_rig",
@@ -93,7 +95,7 @@ def surface():
         *json_keys(),
         *(f"column {table}.{name}" for table, names in public_tables().items() for name in names),
         *(f"query {name}" for name in database["queries"]),
-        *(f"route /DB/-/{page}" for page in (*PAGES, "artifact")),
+        *(f"route /DB/-/{page}" for page in (*PAGES, "artifact", "changes.atom", "badge.svg")),
     }
 
 

@@ -28,7 +28,10 @@ def tree(request, tmp_path, monkeypatch):
 
 
 def runs():
-    query = "select card, model, status, score from run_details where suite != 'new' order by 1, 2"
+    query = (
+        "select card, model, status, score from run_details "
+        "where suite in ('synthetic', 'synthetic-reviews') order by 1, 2"
+    )
     return [tuple(row.values()) for row in rows("results.db", query)]
 
 
@@ -70,3 +73,23 @@ def test_the_baseline_is_still_compared(tree):
     sheet.write_text(sheet.read_text().replace("| 6 |", "| 10 |"))
     result = benchdb("compare", "baseline:main", ".", "--format", "json")
     assert json.loads(result.stdout)["delta"] == 75 - 55
+
+
+@pytest.mark.parametrize("tree", [Path(__file__).with_name("format-2")], indirect=True)
+@pytest.mark.parametrize("command", [["report"], ["ingest"], ["ingest", "--rebuild"]])
+def test_tables_annotations_prices_and_judgements_are_kept(tree, command):
+    assert benchdb(*command).exit_code == 0
+
+    def answer(query):
+        return [tuple(row.values()) for row in rows("results.db", query)]
+
+    # A million tokens in at $2, and 100,000 out at $10.
+    assert answer(
+        "select card, score, cost_usd, is_cost_estimated, excluded from run_details "
+        "where model = 'madeup-c' order by card, date"
+    ) == [("q1", 100, 3, 1, None), ("q2", 0, 3, 1, None), ("q2", 0, None, 0, "A made-up outage")]
+    assert answer(
+        "select card, cluster, tag from cards join card_tags on id = card_id "
+        "where suite = 'synthetic-table' order by card"
+    ) == [("q1", "p1", "topic:sums"), ("q2", "p1", "topic:dates")]
+    assert answer("select score from judgements order by score") == [(55,), (65,)]

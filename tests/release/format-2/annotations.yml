@@ -1,0 +1,1 @@
+- {model: madeup-c, date: 2026-01-06, note: A made-up outage, exclude: true}
