@@ -125,7 +125,7 @@ def cloudrun(
 @click.option(
     "--project", default="benchdb", show_default=True, help="The project to create or replace."
 )
-@click.option("--scope", help="The Vercel team. If you have several, vercel asks which, but only in a terminal.")
+@click.option("--scope", help="The Vercel team. Needed if you have several and no terminal.")
 @_folder_options(max_size_mb=100)
 def vercel(project: str, scope: str | None, public: bool, **options: Any) -> None:
     """Deploy to Vercel with vercel.

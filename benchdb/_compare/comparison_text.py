@@ -151,11 +151,16 @@ def _figures(found: Comparison) -> list[str]:
     test = "two-sided sign-flip" if found.test == "sign-flip" else "one-sided permutation"
     pairs = found.wins + found.ties + found.losses
     whose = f", {found.head.name} minus {found.base.name}" if found.are_rivals else ""
+    tally = f"Wins {found.wins:,}, ties {found.ties:,}, losses {found.losses:,}"
+    if found.are_rivals:
+        tally = (
+            f"{found.base.name} wins {found.losses:,}, {found.head.name} wins {found.wins:,}, "
+            f"ties {found.ties:,}"
+        )
     return [
         f"Difference{whose}: {signed(found.delta)} points (95% interval {interval or 'unknown'}), "
         f"{p_text(found.p)}, {test} test",
-        f"Wins {found.wins:,}, ties {found.ties:,}, losses {found.losses:,}, "
-        f"in {count(pairs, 'pair')} on {count(found.paired_cards, 'card')}",
+        f"{tally}, in {count(pairs, 'pair')} on {count(found.paired_cards, 'card')}",
     ]
 
 

@@ -50,6 +50,14 @@ def test_a_fallen_card_has_its_criterions_text_and_one_runs_reason(comment):
     assert "| Of |" not in comment
 
 
+def test_a_card_with_no_criteria_gives_its_runs_outcome(tmp_path):
+    for side, result in (("base", "true,"), ("head", "false,Timed out")):
+        lines = "".join(f"wren,card-{number},{side},{result}\n" for number in range(6))
+        write(tmp_path / side / "results.csv", f"model,card,batch,passed,outcome\n{lines}")
+    found = compared(tmp_path / "base", tmp_path / "head")
+    assert [fall["reason"] for fall in found["falls"]] == ["Timed out"] * 6
+
+
 def test_struggles_are_those_that_the_base_did_not_have(comment):
     assert "The tool Bash failed 25 times in 10 runs, against 10 in 10." in comment
     assert "The tool Bash repeated an earlier call 15 times in 10 runs, against 0 in 10." in comment

@@ -16,6 +16,7 @@ def test_two_models_are_named_and_neither_is_a_regression(tmp_path):
     for sides in (("model:alder", "model:birch"), ("model:birch", "model:alder")):
         result = benchdb("compare", *sides, "--db", db, "--gate")
         assert result.stdout.startswith("alder scores 50 points higher than birch")
+        assert "alder wins 8" in result.stdout
         assert not re.search("regress|improve", result.output, re.IGNORECASE)
     found = compared("model:alder", "model:cedar", "--db", db)
     assert (found["verdict"], found["heading"]) == ("no-change", "No clear difference")
