@@ -71,7 +71,7 @@ def test_a_rank_leads_to_the_runs_of_the_cards_that_rank(uneven, dates):
     html = site.html(address("overview", **dates))
     ranking = section(html, "ranking")
 
-    assert re.match(r"1 (1–\d )?wren rig 70\.0 \S+ 3 3 0 ", table_rows(ranking)[0])
+    assert re.match(r"1 (\(1–\d\) )?wren rig 70\.0 \S+ 3 3 0 ", table_rows(ranking)[0])
     assert cards_listed(site, link_in(ranking, "model=wren&harness=rig")) == ["a", "b", "c"]
     assert cards_listed(site, link_in(ranking, "model=kite", "status=error")) == ["d"]
     for point in chart(section(html, "cost"))["points"]:

@@ -105,7 +105,7 @@ def test_a_lead_that_rests_on_estimates_is_marked_and_not_clear(tmp_path):
 
     assert re.search(r"new ~\d+\.\d .* and 4 more estimated", words(section(html, "leader")))
     assert "clear" not in words(section(html, "lead"))
-    assert "4 cards estimated, 95.8 on its own 4" in table_rows(section(html, "ranking"))[0]
+    assert "4 cards estimated; 95.8 on the 4 it ran" in table_rows(section(html, "ranking"))[0]
     assert "card-7 ~ 51 31" in table_rows(section(html, "heat-map"))
     for path in (address("models"), address("model", model="new"), address("suites")):
         assert re.search(r"~\d+\.\d", words(site.html(path))), path
@@ -126,12 +126,13 @@ def test_the_cheapest_model_that_is_close_is_named(tmp_path):
 def test_the_home_lists_each_suite_with_its_leader_last_run_and_drops(tmp_path):
     results = days("a", *[80] * 14, suite="calm") + days("b", *[20] * 14, suite="calm")
     results += days("a", *[90] * 6, *[40] * 6, suite="rough")
-    site = table_site(tmp_path, results)
+    site = table_site(tmp_path, results + days("a", 50, suite="young"))
 
-    rough, calm = table_rows(site.html("/"))
+    rough, calm, young = table_rows(site.html("/"))
 
     assert rough == "rough 1 model, 8 cards No ranking yet ▼ a fell from 90.9 to 40.9 12 Mar 2026"
     assert calm == "calm 2 models, 8 cards a 80.9 a clear lead None detected 14 Mar 2026"
+    assert "Too early to say" in young
 
 
 def test_cards_without_runs_give_the_next_command(tmp_path):

@@ -29,8 +29,8 @@ def test_overview_ranks_and_marks_the_model_that_cannot_be_told_apart(site):
     html = site.html("/")
     wren, kite, heron = table_rows(section(html, "ranking"))
 
-    assert re.match(r"1 1–2 wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
-    assert re.match(r"2 1–2 kite undecided .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
+    assert re.match(r"1 \(1–2\) wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
+    assert re.match(r"2 \(1–2\) kite undecided .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
     assert re.match(r"3 heron mixes 2 stacks 25\.0 ", heron)
     assert "Undecided 1 model is not shown to be behind" in words(html)
 
@@ -68,7 +68,7 @@ def test_a_harness_filter_hides_rows_and_changes_no_rank(tmp_path):
     html = site.html(address("overview", harness="jig"))
 
     (row,) = table_rows(section(html, "ranking"))
-    assert re.match(r"2 (1–2 )?wren jig", row)
+    assert re.match(r"2 (\(1–2\) )?wren jig", row)
     assert table_rows(section(html, "heat-map")) == ["a 40"]
     assert [point["mean"] for point in chart(html)["points"]] == [40]
     by_harness = table_rows(section(site.html(address("model", model="wren")), "harnesses"))

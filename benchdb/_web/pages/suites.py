@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from benchdb._results.changes.coverage import lacking
 from benchdb._web.changes import standing_drops
 from benchdb._web.pages.empty import empty
 from benchdb._web.paging import page_of
@@ -20,6 +21,7 @@ def build(visit: Visit) -> Row:
         row["last_day"] = last_days.get(row["suite"])
         row["leaders"] = leaders[row["suite"]]
         row["drops"] = visit.if_allowed(standing_drops, visit, row["suite"])
+        row["lacking"] = visit.if_allowed(visit.call, lacking, row["suite"])
     suites.sort(key=lambda row: not row["drops"])
     return {"suites": page_of(visit, suites, 100)}
 
