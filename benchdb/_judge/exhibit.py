@@ -101,9 +101,8 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
         is_given = step.kind in ("system", "user")
         has_begun = has_begun or not is_given
         shown = f"{step.tool}: {step.text}" if step.kind == "tool_call" else step.text
-        if is_given and _plain(step.text) == is_task:
-            yield Passage(f"step {number}", kind, "(the task)", is_quotable=False)
-        else:
+        # The task is shown above the run, and a small judge quotes whatever stands in for it here.
+        if not (is_given and _plain(step.text) == is_task):
             yield Passage(f"step {number}", kind, shown, is_quotable=has_begun)
     for artifact in run.artifacts:
         if _NOT_SHOWN.fullmatch(artifact.name):
