@@ -22,8 +22,9 @@ def test_the_gate_catches_drops(drop, caught):
 
 def test_the_luck_of_a_batch_is_learnt_from_five():
     lucky = Suite(cards=60, base_repeats=1, head_repeats=3, day_sd=5, base_batches=5)
-    assert rates.gate_rates(lucky, drop=0, trials=200)["regression"] <= 5
-    assert rates.gate_rates(Suite(day_sd=5, base_batches=5), 25, trials=200)["regression"] >= 82
+    # 5% and 85%, with two standard errors of so few trials. bench/rates.py runs 2,000.
+    assert rates.gate_rates(lucky, drop=0, trials=200)["regression"] <= 8
+    assert rates.gate_rates(Suite(day_sd=5, base_batches=5), 25, trials=200)["regression"] >= 80
 
 
 def test_the_drop_that_no_change_states_is_caught_about_four_times_in_five():
