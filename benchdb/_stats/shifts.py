@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchdb._stats.day_noise import lingering_noise, successive_noise
-from benchdb._stats.permutation import Flags, lower_tail
+from benchdb._stats.permutation import Flags, Floats, lower_tail
 from benchdb._stats.scan import Runs, Scan, dip_widths, numbered, residuals, scan
 
 STEP_LIMIT = 0.02
@@ -60,14 +60,14 @@ def promising_series(runs: Runs) -> tuple[list[Runs], int]:
     """The series of a family in which something stands out, and how many series it has."""
     if not len(runs.score):
         return [], 0
-    varies = (np.diff(runs.cell) == 0) & (np.diff(runs.score) != 0)
-    is_live = np.bincount(runs.series[1:], varies, int(runs.series.max()) + 1) > 0
-    if not is_live.any():
-        return [], 0
-    runs = runs.take(is_live[runs.series])
+    orders = _log_orders(runs)
+    family = int(np.count_nonzero(orders))
+    is_possible = orders >= math.log(2 * max(family, 1) / STEP_LIMIT)
+    if not is_possible.any():
+        return [], family
+    runs = runs if is_possible.all() else runs.take(is_possible[runs.series])
     whole = scan(runs)
     points = np.bincount(whole.series)
-    family = int(np.count_nonzero(points > 1))
     enough = np.zeros((2, len(points)))
     for size in np.unique(points[points > 1]).tolist():
         steps, dips = _positions(size)
@@ -78,6 +78,22 @@ def promising_series(runs: Runs) -> tuple[list[Runs], int]:
     starts = np.searchsorted(runs.series[order], np.arange(len(points) + 1))
     chosen = np.unique(whole.series[stands_out]).tolist()
     return [runs.take(order[starts[one] : starts[one + 1]]) for one in chosen], family
+
+
+def _log_orders(runs: Runs) -> Floats:
+    """For each series, a bound on the orders that its scores can come in, and so on its least p."""
+    starts = np.flatnonzero(np.diff(runs.cell, prepend=-1))
+    sizes = np.diff(starts, append=len(runs.cell))
+    unusual = np.minimum(
+        *(
+            np.add.reduceat(runs.score != end.reduceat(runs.score, starts).repeat(sizes), starts)
+            for end in (np.minimum, np.maximum)
+        )
+    )
+    has_history = runs.point[starts] != runs.point[starts + sizes - 1]
+    return np.asarray(
+        np.bincount(runs.series[starts], has_history * unusual * np.log(sizes)), float
+    )
 
 
 def find_shifts(runs: Runs, family: int) -> list[Shift]:

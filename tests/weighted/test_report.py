@@ -84,3 +84,37 @@ def test_a_wrong_call_writes_nothing(tree, options, message):
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert not (tree / "RESULTS.md").exists()
+
+
+def test_estimates_waiting_cards_exclusions_and_tags(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = ["model,card,score,tags,tokens_in,tokens_out,date"]
+    lines += [
+        f"{model},c{card},{score},{'even' if card % 2 == 0 else 'odd'},1000000,0,2026-01-05"
+        for model, score, cards in (("ash", 80, 7), ("elm", 60, 6), ("fir", 40, 4), ("yew", 9, 1))
+        for card in range(cards)
+    ]
+    write(tmp_path / "scores.csv", "\n".join(lines))
+    prices = "prices:\n  ash: {input_usd_per_million: 2, output_usd_per_million: 2}\n"
+    write(tmp_path / "benchdb.yml", prices)
+    write(tmp_path / "annotations.yml", "- model: yew\n  note: Wrong weights\n  exclude: true\n")
+    assert benchdb("ingest", "scores.csv").exit_code == 0
+    report = benchdb("report", "--format", "markdown").stdout
+    assert "| 4 + 2 estimated | 4 | 0 | ≈" in report
+    assert "| ≈12.00 |" in report
+    assert "Waiting for two models, and in no rank yet: c6." in report
+    assert "| Wrong weights |" in report.partition("Excluded runs")[2]
+    (suite,) = json.loads(benchdb("report", "--tag", "odd", "--format", "json").stdout)["suites"]
+    assert [card["card"] for card in suite["cards"]] == ["c1", "c3", "c5"]
+    assert suite["overall"] == rows("results.db", "select * from tag_scores where tag = 'odd'")
+    assert "Choose one of: even, odd" in benchdb("report", "--tag", "od").stderr
+
+    monkeypatch.setattr("benchdb._cli.report._MOST_CARDS", 5)
+    assert "Its 7 cards are too many to list" in benchdb("report").stdout
+    assert "Card c1" in benchdb("report", "--tag", "odd").stdout
+
+
+def test_a_dropped_view_changes_nothing(tree):
+    before = benchdb("report").stdout
+    rows("results.db", "drop view leaderboard")
+    assert benchdb("report").stdout == before

@@ -1,19 +1,19 @@
--- The runs of one suite's models that have a place in time. An error has no score.
+-- The runs of one suite's models that have a place in time. Each column comes as one JSON list,
+-- which is read several times faster than rows are. An error's score is -1.
 select
-    runs.rowid,
-    runs.variant,
-    runs.model,
-    runs.harness,
-    runs.card_version_id,
-    coalesce(runs.batch, ''),
-    runs.moment,
-    coalesce(runs.score, -1)
+    json_group_array(runs.rowid),
+    json_group_array(runs.variant),
+    json_group_array(runs.model),
+    json_group_array(runs.harness),
+    json_group_array(runs.card_version_id),
+    json_group_array(coalesce(runs.batch, '')),
+    json_group_array(runs.moment),
+    json_group_array(coalesce(runs.score, -1))
 from cards
 cross join card_versions on cards.id = card_versions.card_id
 cross join runs on card_versions.id = runs.card_version_id
 where
     cards.suite = ?
     and runs.status != 'pending'
-    and runs.excluded is null
-    and not runs.is_oracle
+    and {countable}
     and runs.moment is not null;

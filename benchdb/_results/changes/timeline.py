@@ -1,6 +1,7 @@
 """A suite's runs in order of time, arranged as series for change detection."""
 
 import datetime as dt
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,9 +11,14 @@ from typing import Any
 import numpy as np
 
 from benchdb._results import sql
+from benchdb._results.counting import COUNTABLE
+from benchdb._stats.cells import renumbered
 from benchdb._stats.day_noise import LONG_SERIES
 from benchdb._stats.permutation import Codes, Flags, Floats
 from benchdb._stats.scan import Runs
+
+# Keys up to this many times their number are counted, which is quicker than sorting them.
+_DENSE = 8
 
 
 class Timeline:
@@ -22,26 +28,24 @@ class Timeline:
     for, so nothing depends on the order in which runs were ingested.
     """
 
-    def __init__(self, connection: sqlite3.Connection, suite: str, found: list[Any]) -> None:
-        rowid, variants, models, harnesses, version_ids, batches, moments, scores = zip(
-            *found, strict=True
-        )
-        variant, self.variants = _coded(variants)
-        model, self.models = _coded(models)
-        harness, self.harnesses = _coded(harnesses)
-        name, self.batch_names = _coded(batches)
-        moment, self.moments = _coded(moments)
+    def __init__(self, connection: sqlite3.Connection, suite: str, columns: Sequence[str]) -> None:
+        rowid, variants, models, harnesses, version_ids, batches, moments, scores = columns
+        variant, self.variants = _coded(json.loads(variants))
+        model, self.models = _coded(json.loads(models))
+        harness, self.harnesses = _coded(json.loads(harnesses))
+        name, _ = _coded(json.loads(batches))
+        moment, self.moments = _coded(json.loads(moments))
         versions = connection.execute(sql.named("changes/queries.versions"), (suite,)).fetchall()
         self.version_ids: list[int] = [one[0] for one in versions]
         self.is_current: Flags = np.array([one[2] for one in versions], bool)
-        version = _places(version_ids, self.version_ids)
-        score = np.array(scores, float)
+        version = _places(json.loads(version_ids), self.version_ids)
+        score = np.array(json.loads(scores), float)
         batch, day = _places_in_time(name, moment, self.moments)
         contender = joined(joined(variant, model), harness)
         lineage = _lineages(joined(variant, model), contender, batch)
 
         order = np.lexsort((score, name, moment, batch, joined(lineage, version)))
-        self.rowid: Codes = np.array(rowid, np.int64)[order]
+        self.rowid: Codes = np.array(json.loads(rowid), np.int64)[order]
         self.variant, self.model, self.harness = variant[order], model[order], harness[order]
         self.contender, self.lineage = contender[order], lineage[order]
         self.version = version[order]
@@ -54,14 +58,12 @@ class Timeline:
     @classmethod
     def read(cls, connection: sqlite3.Connection, suite: str) -> "Timeline | None":
         """None where no model ran a card twice, so that nothing can have changed."""
-        cursor = connection.cursor()
-        cursor.row_factory = None
-        if not cursor.execute(
-            sql.named("changes/queries.has_history"), {"suite": suite}
-        ).fetchone()[0]:
+        has_history = connection.execute(sql.named("changes/queries.has_history"), {"suite": suite})
+        if not has_history.fetchone()[0]:
             return None
-        found = cursor.execute(sql.text("changes/dated_runs"), (suite,)).fetchall()
-        return cls(connection, suite, found) if found else None
+        query = sql.text("changes/dated_runs").format(countable=COUNTABLE)
+        columns = connection.execute(query, (suite,)).fetchone()
+        return None if columns[0] == "[]" else cls(connection, suite, columns)
 
     def series(
         self, value: Floats, rows: Codes, period: Codes, *, by_model: bool, by_card: bool
@@ -73,7 +75,8 @@ class Timeline:
         # A model that moved to another harness goes on in one series, so that the move can be a
         # suspect. Across all models it would look like a suite-wide change, and end ranks.
         who = (self.lineage if by_model else self.contender)[rows]
-        cell = np.cumsum(np.diff([who, self.version[rows], period[rows]], prepend=-1).any(axis=0))
+        is_new = np.diff(who) | np.diff(self.version[rows]) | np.diff(period[rows])
+        cell = np.concatenate(([0], np.cumsum(is_new != 0)))
         series = (self.lineage if by_model else self.variant)[rows]
         if by_card:
             series = joined(series, self.version[rows])
@@ -93,14 +96,17 @@ class Timeline:
 
 def joined(one: Codes, other: Codes) -> Codes:
     """A code for each pair that occurs, in their order."""
-    return np.unique(one * (int(other.max()) + 1) + other, return_inverse=True)[1]
+    keys = one * (int(other.max()) + 1) + other
+    is_dense = keys.max() < _DENSE * len(keys)
+    return renumbered(keys) if is_dense else np.unique(keys, return_inverse=True)[1]
 
 
 def distinct(group: Codes, member: Codes) -> Codes:
     """How many different members each group has."""
     span = int(member.max()) + 1
-    keys = np.sort(group * span + member)
-    return np.bincount(keys[np.diff(keys, prepend=-1) != 0] // span)
+    keys = group * span + member
+    is_dense = keys.max() < _DENSE * len(keys)
+    return np.bincount((np.flatnonzero(np.bincount(keys)) if is_dense else np.unique(keys)) // span)
 
 
 def _lineages(model: Codes, contender: Codes, batch: Codes) -> Codes:

@@ -148,6 +148,13 @@ class _Planner:
         ):
             np.add.at(part, (cells.model, cells.card), grid.sums[name])
         self._totals = self._costs.sum(axis=2)
+        for model in np.flatnonzero(self._totals[1] == 0).tolist():
+            # Runs that count in no rank still show what a model costs.
+            self._totals[:, model] = connection.execute(
+                "select total(cost_usd), count(cost_usd) from run_details "
+                "where suite = ? and model = ? and harness = ? and status = 'scored'",
+                (scope.suite, *contenders[model]),
+            ).fetchone()[:]
 
     def runs(self) -> Iterator[PlannedRun]:
         for model, card, why in self._race.choices():

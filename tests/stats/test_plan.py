@@ -1,0 +1,134 @@
+"""What to run next, and the digest. All scores are synthetic."""
+
+import datetime as dt
+import json
+
+import numpy as np
+import pytest
+
+from bench import planning, rates
+from benchdb._results.digest.gathering import first_day
+from benchdb._stats.next_runs import repeats_to_catch
+from tests.stats.support import card_file, cards, ingested, record
+from tests.support import benchdb, write
+
+
+def planned(root, *options):
+    result = benchdb("plan", "--db", ingested(root), "--format", "json", *options)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def pairs(plan):
+    return {(run["model"], run["card"]) for run in plan["runs"]}
+
+
+@pytest.fixture
+def decided(tmp_path):
+    for model, score in (("alder", 90), ("birch", 50), ("cedar", 10)):
+        record(tmp_path, cards(10, [score]), model=model, run={"cost_usd": score / 100})
+    return tmp_path
+
+
+def test_a_clear_lead_needs_nothing_more(decided):
+    plan = planned(decided)
+    assert (plan["settled"], plan["leader"], plan["runs"]) == (True, "alder", [])
+    assert "Nothing more is needed" in benchdb("plan", "--db", decided / "results.db").stdout
+
+
+def test_a_newcomer_gets_its_missing_cards_within_the_budget(decided):
+    record(decided, cards(2, [95]), model="elder", run={"cost_usd": 2})
+    plan = planned(decided)
+    assert not plan["settled"]
+    assert pairs(plan) == {("elder", card) for card in cards(8, [], first=2)}
+    assert plan["cost_usd"] == 16
+    assert planned(decided, "--budget", 7)["runs"] == plan["runs"][:3]
+    assert planned(decided, "--runs", 2)["runs"] == plan["runs"][:2]
+
+
+def test_a_new_version_is_run_by_the_two_best(decided):
+    card_file(decided, "card-03", "A harder task", version=2)
+    plan = planned(decided)
+    assert pairs(plan) == {("alder", "card-03"), ("birch", "card-03")}
+    assert {run["card_version"] for run in plan["runs"]} == {"2"}
+    assert not plan["settled"]
+
+
+def test_close_rivals_repeat_the_cards_that_part_them(tmp_path):
+    record(tmp_path, cards(10, [100]), model="alder")
+    record(tmp_path, cards(10, [100]) | {"card-07": [0]}, model="birch")
+    record(tmp_path, cards(10, [0]), model="cedar")
+    assert pairs(planned(tmp_path, "--runs", 2)) == {("alder", "card-07"), ("birch", "card-07")}
+    assert "cedar" not in {model for model, _ in pairs(planned(tmp_path, "--runs", 1000))}
+    refusal = benchdb("plan", "--budget", 5, "--db", tmp_path / "results.db")
+    assert (refusal.exit_code, "prices" in refusal.stderr) == (2, True)
+
+
+def test_a_card_that_only_errs_is_not_asked_for_again(tmp_path):
+    record(tmp_path, cards(5, [100]) | {"card-00": [None] * 3}, model="alder")
+    for model in ("birch", "cedar"):
+        record(tmp_path, cards(5, [50]), model=model)
+    plan = planned(tmp_path, "--runs", 1000)
+    assert ("alder", "card-00") not in pairs(plan)
+    assert "erred 3 times" in plan["rankings"][0]["reason"]
+
+
+def test_one_model_settles_nothing(tmp_path):
+    plan = planned(record(tmp_path, cards(3, [50])))
+    assert (plan["settled"], plan["leader"], plan["runs"]) == (False, None, [])
+    assert "needs a second model" in plan["rankings"][0]["reason"]
+
+
+def test_where_nobody_is_ranked_it_starts_with_cards_that_have_a_run(corpus, tmp_path):
+    db = tmp_path / "results.db"
+    benchdb("ingest", corpus / "autolens", "--db", db)
+    plan = json.loads(benchdb("plan", "--runs", 5, "--db", db, "--format", "json").stdout)
+    assert (plan["settled"], plan["leader"], len(plan["runs"])) == (False, None, 5)
+    assert {run["reason"] for run in plan["runs"]} == {"The card waits for a second model"}
+
+
+def test_the_repeats_that_it_names_make_the_gate_catch_the_drop():
+    level = np.full(20, 60.0)
+    needed = repeats_to_catch(
+        20, level, level * (100 - level), is_pass_or_fail=True, limit=0.04, least=5
+    )
+    caught = [
+        rates.gate_rates(rates.Suite(rates.flaky, 20, repeats, repeats), 20, 100)["regression"]
+        for repeats in (needed // 2, needed)
+    ]
+    assert caught[0] < 75 <= caught[1]
+
+
+def test_following_the_plan_finds_the_best_model():
+    found = planning.plan_rates(200, trials=8, repeats_vary=False)
+    assert (found["is_settled"], found["is_right"]) == (100, 100)
+
+
+def test_the_digest_tells_of_the_period_and_of_older_drops_that_stand(tmp_path):
+    record(tmp_path, cards(10, [90]), stack={"lathe": "1"})
+    record(tmp_path, cards(10, [60]), model="birch")
+    record(tmp_path, cards(10, [20]), day="2026-01-02", stack={"lathe": "2"})
+    later = {"day": "2026-01-09", "model": "cedar"}
+    record(tmp_path, cards(11, [95]), run={"cost_usd": 0.5}, **later)
+    record(tmp_path, cards(2, [None]), reason="No sandbox", **later)
+    record(tmp_path, cards(1, [None]), day="2026-01-10", model="dogwood")
+    write(tmp_path / "annotations.yml", "- model: dogwood\n  note: A trial\n  exclude: true\n")
+    db = ingested(tmp_path)
+    text = benchdb("digest", "--since", "2026-01-05", "--db", db).stdout
+    assert text.splitlines()[2:8] == [
+        "- Standing: alder fell from 90.0 to 20.0 on 2026-01-02. Suspects: lathe 1 → 2.",
+        "- cedar (rig) leads with 95.0, taking over from birch (rig). The lead is clear.",
+        "- 1 new model: cedar.",
+        "- 1 new card: card-10.",
+        "- 13 runs, 2 errors, 1 excluded. Spent $5.50 on the 11 runs with a known cost.",
+        "- 2 errors of cedar: No sandbox",
+    ]
+    assert "- Run next: birch on card-10." in text
+    quiet = benchdb("digest", "--since", "2027-01-01", "--db", db, "--format", "markdown").stdout
+    assert "nothing was tested. The last was on 2026-01-10." in quiet
+    assert benchdb("digest", "--since", "soon", "--db", db).exit_code == 2
+
+
+@pytest.mark.parametrize("since", ["14d", " 2W", "14 days", "2026-01-06", "6 January 2026"])
+def test_a_period_as_people_type_it(since):
+    assert first_day(since, dt.date(2026, 1, 20)) == dt.date(2026, 1, 6)
