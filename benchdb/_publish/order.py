@@ -43,11 +43,11 @@ def is_page(path: str) -> bool:
 
 
 def _rank(page: str, given: set[str]) -> int:
-    """Suites, then models, then cards with their lists, then runs, and last the filtered lists."""
+    """Suites, then models, then cards with their lists, then runs, and last all that is filtered."""
     if page in (*_OF_A_SUITE, "runs") and given <= _NAMES_A_SUITE:
         return 0
-    if page in (*_OF_A_SUITE, "model"):
+    if page in (*_OF_A_SUITE, "model") and given <= {*_NAMES_A_SUITE, "model", "harness", "page"}:
         return 1
     if page in ("card", "runs") and given <= _NAMES_A_CARD:
         return 2
-    return 3 if page != "runs" or given <= {*_NAMES_A_CARD, "page"} else 4
+    return 3 if page == "run" or given <= {*_NAMES_A_CARD, "page"} else 4

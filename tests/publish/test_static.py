@@ -72,10 +72,11 @@ def test_suites_take_turns_and_a_cards_list_comes_with_it():
         "runs?suite=wide&card=a",
         "card?suite=wide&card=b",
         "run?run=small/a/1",
+        "model?suite=wide&model=m&by=day",
         "runs?suite=wide&card=a&model=m",
     ]
     waiting = Waiting()
-    for index in (8, 7, 4, 6, 5, 3, 2, 0, 1):
+    for index in (8, 9, 7, 4, 6, 5, 3, 2, 0, 1):
         waiting.add(ROUTES + expected[index])
 
     assert waiting.pop() == "/"
