@@ -36,10 +36,7 @@ class Scope:
         declared is the suite that its card names; own is the format's dataset or task name.
         """
         named = self.chosen_suite or declared or self.settings.suite or own
-        return named or self.project_name(path)
-
-    def project_name(self, path: str) -> str:
-        return os.path.basename(self.project(path)) or "benchmarks"
+        return named or project_name(self, path)
 
     def project(self, path: str) -> str:
         """The project's folder for a file or run folder, whichever sub-folder was ingested."""
@@ -94,12 +91,6 @@ class Folder:
             self._heads[name, size] = head
         return head
 
-    def result_files(self, *suffixes: str) -> list[str]:
-        """The files with one of these endings. A run folder has none: its files are the run's."""
-        if "meta.yaml" in self.files:
-            return []
-        return [name for name in self.files if name.lower().endswith(suffixes)]
-
     def child(self, name: str) -> "Folder":
         return list_folder(os.path.join(self.path, name), self.scope)
 
@@ -111,6 +102,17 @@ class Folder:
             for name in folder.files:
                 yield f"{folder.path}{os.sep}{name}"
             pending.extend(folder.child(name) for name in reversed(folder.folders))
+
+
+def project_name(scope: Scope, path: str) -> str:
+    return os.path.basename(scope.project(path)) or "benchmarks"
+
+
+def result_files(folder: Folder, *suffixes: str) -> list[str]:
+    """The files with one of these endings. A run folder has none: its files are the run's."""
+    if "meta.yaml" in folder.files:
+        return []
+    return [name for name in folder.files if name.lower().endswith(suffixes)]
 
 
 def list_folder(path: str, scope: Scope) -> Folder:

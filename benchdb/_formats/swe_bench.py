@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder, is_file_within
+from benchdb._core.folders import Folder, is_file_within, project_name, result_files
 from benchdb._core.reading.files import read_bytes, read_json
 from benchdb._core.reading.json_values import JsonObject, as_object, as_text
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_TRANSCRIPT_BYTES
@@ -40,7 +40,7 @@ class SweBenchFormat:
     name = "swe-bench"
 
     def find(self, folder: Folder) -> Iterator[Unit]:
-        for name in folder.result_files(".json"):
+        for name in result_files(folder, ".json"):
             head = folder.head(name)
             if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and (
                 len(set(_OWN_KEY.findall(head))) >= 2
@@ -116,7 +116,7 @@ def _read_report(unit: Unit) -> Iterator[Record]:
     named, scope = _name(unit.path), unit.scope
     model = named.model.replace("__", "/")
     shared: dict[str, Any] = {
-        "suite": scope.suite(unit.path, own=f"swe-bench:{scope.project_name(unit.path)}"),
+        "suite": scope.suite(unit.path, own=f"swe-bench:{project_name(scope, unit.path)}"),
         "batch": named.run_id,
         "model": model,
         "harness": "swe-bench",

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope, is_within, list_folder
+from benchdb._core.reading.documents import Entries
+from benchdb._core.reading.fields import Fields
 from benchdb._core.records import Problem, Record
 from benchdb._core.settings import Settings, find_settings, load_settings, settings_name
 from benchdb._formats.cards import FORMAT as CARDS
@@ -190,7 +192,13 @@ def _settings_above(source: str) -> Settings:
         patterns = [pattern for entry in mappings_in(settings) for pattern in entry.files]
         tables = matching(patterns, os.fspath(settings.root), Scope(folder, settings))
         applies = any(is_within(path, source) for path in tables)
-    return settings if applies else Settings()
+    if applies:
+        return settings
+    # Which way a score points holds wherever its results lie.
+    entries = Entries()
+    if directions := settings.fields.names("lower_is_better"):
+        entries["lower_is_better"] = directions
+    return Settings(fields=Fields(entries))
 
 
 def _named_folders(

@@ -162,6 +162,14 @@ def test_a_scale_is_taken_only_where_it_is_plain_or_stated():
     assert [score for _, score in runs("card, score")] == [85, 3, 60, None, None, None, 90, 75, 0]
 
 
+def test_a_declared_direction_holds_outside_the_folders_that_settings_name():
+    path = write(Path("download/t.csv"), "model,task,wer,outcome\nheron-1,sort,0.25,mumbled\n")
+    ingest(path, "--column", "score=wer")
+    write(Path("benchdb.yml"), "lower_is_better: [wer]\n")
+    ingest(path)
+    assert query("select score, outcome from runs") == [(75, "mumbled")]
+
+
 def test_likely_misreadings_are_pointed_out():
     write(Path("a.csv"), "model,task,score,temperature\nheron-1,sort,1,0\nheron-1,sort,0,1\n")
     write(Path("b.csv"), "model,x,y,z\nheron-1,80,70,0.5\nwren-2,60,50,0.25\n")

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from benchdb._core.folders import Folder
+from benchdb._core.folders import Folder, result_files
 from benchdb._core.records import Problem, Record
 from benchdb._formats.discovery import Unit
 from benchdb._formats.lm_eval.results import read_results
@@ -24,7 +24,7 @@ class LmEvalFormat:
             if name.startswith("samples_") and (found := SAMPLES_NAME.fullmatch(name)):
                 samples.setdefault(found[2], []).append(os.path.join(folder.path, name))
         paired = set()
-        for name in folder.result_files(".json"):
+        for name in result_files(folder, ".json"):
             stamped = _RESULTS_NAME.fullmatch(name)
             head = folder.head(name)
             is_own = _STARTS_WITH_TASK.search(head) and _OWN_KEYS.search(head)

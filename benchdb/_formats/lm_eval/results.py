@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchdb._core.errors import InputError
+from benchdb._core.folders import project_name
 from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
 from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run, VersionClues
@@ -39,7 +40,7 @@ class _Results:
         self._document, self._unit = document, unit
         scope = unit.scope
         self._setup = Setup(document, unit.path, scope.settings)
-        self._suite = scope.suite(unit.path, own=f"lm-eval:{scope.project_name(unit.path)}")
+        self._suite = scope.suite(unit.path, own=f"lm-eval:{project_name(scope, unit.path)}")
         self._figures = {
             name: figures_of(name, document, scope.settings) for name in document["results"]
         }

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder, Scope
+from benchdb._core.folders import Folder, Scope, result_files
 from benchdb._core.records import Problem, Record
 from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit
@@ -28,7 +28,7 @@ class PromptfooFormat:
     name = "promptfoo"
 
     def find(self, folder: Folder) -> Iterator[Unit]:
-        for name in folder.result_files(".json", ".jsonl"):
+        for name in result_files(folder, ".json", ".jsonl"):
             is_lines = name.lower().endswith("l")
             if (
                 _ROW.match(folder.head(name, 65536))

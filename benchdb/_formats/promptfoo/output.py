@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Scope
+from benchdb._core.folders import Scope, project_name
 from benchdb._core.reading.files import parse_json_lines, read_json, read_text
 from benchdb._core.reading.json_values import (
     JsonObject,
@@ -88,7 +88,7 @@ class _Reader:
         config = as_object(document.get("config"))
         # A test's variables are no configuration, whatever they are called.
         self._redactor = Redactor([config.get("providers"), config.get("env")])
-        name = as_text(config.get("description")) or scope.project_name(path)
+        name = as_text(config.get("description")) or project_name(scope, path)
         self._suite = scope.suite(path, own=f"promptfoo:{shortened(name)}")
         self._started_at = as_time(summary.get("timestamp"))
         stem = os.path.splitext(os.path.basename(path))[0]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder
+from benchdb._core.folders import Folder, project_name
 from benchdb._core.records import Record
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables.advice import doubt_message
@@ -32,7 +32,7 @@ class TableFormat:
             if table.faults and not table.rows:
                 raise InputError(unit.path, table.faults[0][1], table.faults[0][0]) from None
             raise InputError(unit.path, doubt_message(table, doubt, unit.path, values)) from None
-        own = f"{self.name}:{project or unit.scope.project_name(unit.path)}"
+        own = f"{self.name}:{project or project_name(unit.scope, unit.path)}"
         reading = Reading(
             path=unit.path,
             mapping=mapping,

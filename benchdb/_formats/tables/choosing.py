@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Scope, is_within
+from benchdb._core.folders import Scope, is_within, project_name
 from benchdb._core.reading.documents import parse_yaml_document
 from benchdb._core.reading.files import read_json, read_text
 from benchdb._core.reading.values import parse_moment
@@ -271,7 +271,7 @@ def _unit(one: _Candidate, sources: Mapping[str, str | None]) -> Unit:
             (s for s in sources if s != one.path and is_within(one.path, s)), default=None, key=len
         ) or os.path.dirname(one.path)
         scope = dataclasses.replace(one.scope, source=anchor)
-        project = scope.project_name(one.path)
+        project = project_name(scope, one.path)
         place = _place(one.path, anchor, bases)
     context = [one.mapping.to_json(), one.values, place.replace(os.sep, "/"), project]
     return Unit(one.path, (one.path,), one.scope, json.dumps(context, sort_keys=True))

@@ -20,7 +20,7 @@ _PLAIN_NAMES = {
         problem problem_id instance instance_id question_id sample_id item item_id example_id
         doc_id scenario / benchmark benchmark_name eval eval_name dataset / question""",
     "score": """score passed pass correct is_correct success resolved solved reward accuracy acc
-        points pass_rate score_% accuracy_% pass_rate_% pass_fail / result grade verdict""",
+        points pass_rate score_% accuracy_% pass_rate_% pass_fail / result grade verdict outcome""",
     "max_score": "max_score max_points out_of",
     "suite": "suite / benchmark dataset",
     "card_version": "card_version task_version test_version",
@@ -31,6 +31,7 @@ _PLAIN_NAMES = {
     "repeat": "repeat trial attempt rep repetition",
     "status": "status",
     "error": "error / error_message exception",
+    "outcome": "outcome / failure_reason / reason",
     "cost_usd": "cost_usd cost_$ / cost total_cost",
     "duration_s": "duration_s duration_seconds latency_s seconds / duration total_duration",
     "duration_ms": "duration_ms latency_ms",
