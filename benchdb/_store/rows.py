@@ -221,6 +221,14 @@ def _tables(run: Run, score: float | None) -> dict[str, list[Row]]:
 def _texts(run: Run) -> list[Row]:
     texts: list[Row] = [("transcript", *pack_steps(run.steps, storable))] if run.steps else []
     evidence = [f"{row.name}: {row.evidence}" for row in run.criteria if row.evidence]
+    if run.judgements:
+        counted = "\n".join(evidence)
+        evidence += [
+            f"{row.name}: {one.judge}: {row.evidence}"
+            for one in run.judgements
+            for row in one.criteria
+            if row.evidence and row.evidence not in counted
+        ]
     notes = [text for text in (run.outcome, run.notes) if text]
     return texts + [
         (kind, None, "\n".join(lines))

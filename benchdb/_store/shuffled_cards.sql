@@ -27,8 +27,9 @@ moved as (
     group by earlier.suite
 )
 
-select moved.suite, moved.cards, runs.source_id, runs.path
+select moved.suite, moved.cards, sources.path, runs.path
 from moved
 cross join runs on moved.run = runs.run
+cross join sources on runs.source_id = sources.id
 where moved.cards > 1
 order by moved.suite;

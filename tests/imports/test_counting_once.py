@@ -4,6 +4,7 @@ import cProfile
 
 import pytest
 
+import benchdb as api
 from benchdb._core.folders import Scope, list_folder
 from benchdb._core.records import Run
 from benchdb._core.settings import Settings
@@ -91,8 +92,8 @@ def test_ids_that_follow_a_shuffle_get_one_warning(logs):
 
     write_json(logs / "a.json", asking("abcd"))
     write_json(logs / "b.json", asking("cadb", model="acme/model-b", created=LATER))
-    (warning,) = column(ingest(logs), MESSAGES)
-    assert "4 ids of synthetic stand for other questions" in warning
+    (warning,) = api.ingest(logs, db=logs.with_suffix(".db")).problems
+    assert "4 ids of synthetic stand for other questions" in warning.message
 
     write_json(logs / "b.json", asking("aBCd", model="acme/model-b", created=LATER))
     assert not column(ingest(logs), MESSAGES)

@@ -94,6 +94,8 @@ def db(tmp_path_factory):
     write(folder / "score.owl.md", sheet + "| J1 | It reads well | 100 | 70 | owl's reason |\n")
     write(folder / "review.md", "It went **in circles**.")
     write_run(tree, "a", "finch", None)
+    many = "".join(f"| J{n} | Row | 1 | 1 | reason{n} |\n" for n in range(1, 101))
+    write(write_run(tree, "b", "stork", 100) / "score.md", sheet + many)
 
     wide = '"<&' * 40_000
     folder = write_run(tree, "a", "swan", 0, notes=wide, expected="<\n" * 9000, answer=">\n" * 9000)
@@ -210,6 +212,12 @@ def test_every_kind_of_hit_is_marked_on_both_pages(site, word):
 
     assert ESSAY_RUN in link
     assert marks(hits) == marks(site.html(link)) == [word]
+
+
+@pytest.mark.parametrize("found", ["reason77", "owl's reason"])
+def test_a_hit_in_a_late_criterion_or_a_second_opinion_is_marked(evidence, found):
+    (link,) = links(section(evidence.html(address("search", q=found)), "hits"))
+    assert marks(evidence.html(link)) == [found]
 
 
 def test_the_answer_stands_beside_the_expected_one(evidence):

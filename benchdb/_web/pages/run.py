@@ -48,7 +48,7 @@ def build(visit: Visit) -> Row:
         "answers": _answers(run),
         "answer": recorded_text(run, "answer"),
         "criteria": criteria,
-        "judgements": criteria and visit.if_allowed(_judgements, visit, run),
+        "judgements": criteria and visit.if_allowed(_judgements, visit, run, query),
         "texts": {
             name: excerpt(text, _ROOM_FOR_A_TEXT, query.spans(text))
             for name in ("outcome", "notes", "review", "fields")
@@ -80,21 +80,35 @@ def evidence_of(row: Row, room: int, query: Query | None = None) -> Excerpt:
 
 
 def _criteria(visit: Visit, run: Row, query: Query) -> Page[Row]:
-    page = page_of(visit, run["criteria"], _CRITERIA_ON_A_PAGE, "criteria")
+    rows = _hits_first(run["criteria"], query, _CRITERIA_ON_A_PAGE)
+    page = page_of(visit, rows, _CRITERIA_ON_A_PAGE, "criteria")
     for row in page.items:
         room = min(_ROOM_FOR_A_TEXT, _ROOM_FOR_EVIDENCE // len(page.items))
         row["excerpt"] = evidence_of(row, room, query)
     return page
 
 
-def _judgements(visit: Visit, run: Row) -> list[Row]:
+def _hits_first(rows: list[Row], query: Query, shown: int) -> list[Row]:
+    """Where not all rows fit, so that what a search found is among those that do."""
+    if query.phrase is None or len(rows) <= shown:
+        return rows
+    phrase = query.phrase
+
+    def remoteness(row: Row) -> tuple[bool, bool]:
+        text = f"{row['criterion']}: {row['evidence'] or ''}"
+        return not phrase.search(text), not query.spans(text, 1)
+
+    return sorted(rows, key=remoteness)
+
+
+def _judgements(visit: Visit, run: Row, query: Query) -> list[Row]:
     judgements = visit.rows("run.judgements", run)
     shown = judgements[:_MOST_JUDGES]
     for judgement in shown:
         judgement["awards"] = visit.rows("run.awards", judgement, limit=_MOST_AWARDS // len(shown))
         for row in judgement["awards"]:
             room = _ROOM_FOR_EVIDENCE // (len(shown) * len(judgement["awards"]))
-            row["excerpt"] = evidence_of(row, min(room, _ROOM_FOR_A_TEXT))
+            row["excerpt"] = evidence_of(row, min(room, _ROOM_FOR_A_TEXT), query)
         judgement["how"] = display.fields(judgement["details"] or "")[:400]
     return shown
 

@@ -23,7 +23,8 @@ for (const box of document.querySelectorAll(".step .long")) {
 function reveal() {
   const target = document.getElementById(location.hash.slice(1));
   if (target?.matches(".step")) target.querySelector("details")?.setAttribute("open", "");
-  target?.querySelector("mark")?.scrollIntoView({ block: "center" });
+  const further = target?.id === "criteria" ? document.querySelector("#judgements mark") : null;
+  (target?.querySelector("mark") ?? further)?.scrollIntoView({ block: "center" });
 }
 
 // After the browser's own jump to the fragment.
