@@ -39,13 +39,13 @@ def score(value: float | None) -> str:
 
 
 def mean(row: Any) -> str:
-    """A tilde marks an estimate, here and in `cost`."""
-    return ("~" if row.get("cards_estimated") else "") + score(row["mean"])
+    """≈ marks an estimate, here and in `cost`."""
+    return ("≈" if row.get("cards_estimated") else "") + score(row["mean"])
 
 
 def cost(row: Any, column: str = "cost_per_run_usd") -> str:
     is_estimate = row.get("is_cost_estimated") and row[column] is not None
-    return ("~" if is_estimate else "") + dollars(row[column])
+    return ("≈" if is_estimate else "") + dollars(row[column])
 
 
 def whole_score(value: float) -> str:

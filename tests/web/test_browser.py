@@ -42,7 +42,7 @@ BROKEN_FIGURES = """() => {
   const broken = [];
   const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
-    const found = /^\\s*(~?\\d+\\.\\d)\\s*$/d.exec(texts.currentNode.data);
+    const found = /^\\s*(≈?\\d+\\.\\d)\\s*$/d.exec(texts.currentNode.data);
     if (!found) continue;
     const range = new Range();
     range.setStart(texts.currentNode, found.indices[1][0]);

@@ -103,12 +103,12 @@ def test_a_lead_that_rests_on_estimates_is_marked_and_not_clear(tmp_path):
     site = table_site(tmp_path, days("new", 95)[:4] + days("a", 50) + days("b", 30))
     html = site.html("/")
 
-    assert re.search(r"new ~\d+\.\d .* and 4 more estimated", words(section(html, "leader")))
+    assert re.search(r"new ≈\d+\.\d .* and 4 more estimated", words(section(html, "leader")))
     assert "clear" not in words(section(html, "lead"))
     assert "4 cards estimated; 95.8 on the 4 it ran" in table_rows(section(html, "ranking"))[0]
-    assert "card-7 ~ 51 31" in table_rows(section(html, "heat-map"))
+    assert "card-7 ≈ 51 31" in table_rows(section(html, "heat-map"))
     for path in (address("models"), address("model", model="new"), address("suites")):
-        assert re.search(r"~\d+\.\d", words(site.html(path))), path
+        assert re.search(r"≈\d+\.\d", words(site.html(path))), path
 
 
 def test_the_cheapest_model_that_is_close_is_named(tmp_path):
@@ -190,7 +190,7 @@ def test_the_demo_shows_a_drop_an_incident_a_newcomer_and_notes(demo):
 
     assert "basalt-pro fell" in words(section(html, "news"))
     assert "incident The whole suite dipped" in words(section(html, "changes"))
-    assert re.search(r"ember-1 .*? 5 cards estimated.*? ~\d+\.\d .*? ~\$0\.\d\d", ranking)
+    assert re.search(r"ember-1 .*? 5 cards estimated.*? ≈\d+\.\d .*? ≈\$0\.\d\d", ranking)
     assert "Needs rerun: 1 card" in ranking
     assert "Waiting: 1 card" in ranking
     assert "17 Mar 2026: Sandbox 4.1.0 made the workspace read-only" in series
