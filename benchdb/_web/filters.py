@@ -51,7 +51,7 @@ def read_filters(
         return None
     suite = suite or suites[0]["suite"]
     entries = visit.rows("filters.entries_of_card", suite=suite, card=card) if card else []
-    entries = entries or visit.rows("filters.entries", suite=suite)
+    entries = entries or visit.remembered(_entries, suite)
     entries = [entry for entry in entries if model in (None, entry["model"])]
     # A variant in which every run is pending must not hide the others' results.
     offered = [entry for entry in entries if entry["has_results"]] or entries
@@ -64,12 +64,16 @@ def read_filters(
 def read_open_filters(visit: Visit) -> Filters:
     """For a page that shows every suite and variant unless the address names one."""
     suite = _named_suite(visit, None)
-    entries = visit.rows("filters.entries", suite=suite)
+    entries = visit.remembered(_entries, suite)
     # A form's "all variants" cannot be the empty string, which is the default variant.
     variant = None if visit.text("variant") == "*" else visit.arguments.get("variant")
     suites = visit.rows("filters.suites", card=None, model=None)
     variants, harnesses = ({entry[name] for entry in entries} for name in ("variant", "harness"))
     return _carried(visit, suite, variant, suites, variants if suite else set(), harnesses)
+
+
+def _entries(visit: Visit, suite: str | None) -> list[Row]:
+    return visit.rows("filters.entries", suite=suite)
 
 
 def _named_suite(visit: Visit, card: str | None) -> str | None:

@@ -71,13 +71,13 @@ def read_list(visit: Visit, filters: Filters) -> Row:
     return {**given, "ids": ids}
 
 
-def condition(given: Row, *, walks_dates: bool = False) -> str:
-    """SQL on the table runs. With walks_dates, SQLite is kept from going card by card."""
+def condition(given: Row, *, is_wide: bool = False) -> str:
+    """SQL on the table runs. Where a suite is wide, reading every run beats going card by card."""
     parts = [sql for name, sql in _ON_RUNS.items() if given.get(name) is not None]
     if on_cards := [sql for name, sql in _ON_CARDS.items() if given.get(name) is not None]:
         is_rare = given.get("status") not in (None, "scored")
         is_selective = is_rare or any(given.get(name) for name in _SELECTIVE)
-        plus = "+" if not given.get("card") and (walks_dates or is_selective) else ""
+        plus = "+" if not given.get("card") and (is_wide or is_selective) else ""
         parts.append(f"{plus}runs.card_version_id in ({_VERSIONS} where {' and '.join(on_cards)})")
     if given.get("status"):
         parts.append(STATUSES[given["status"]])

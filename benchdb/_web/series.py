@@ -146,14 +146,14 @@ def _stretches(visit: Visit, given: Row, axis: str, rows: list[Row]) -> list[int
     A line from one set of cards to another would show a rise or fall that never happened, so it
     breaks between points that share less than half of their cards.
     """
-    versions = visit.rows("series.versions_run", given, axis=axis)[0]["versions"]
-    # Two points that each cover three quarters of the cards must share half.
-    if all(4 * row["cards"] >= 3 * versions for row in rows):
-        return [0] * len(rows)
     steps = json.dumps(sorted({row["step"] for row in rows}))
     keys = tuple((row["model"], row["harness"], row["step"]) for row in rows)
     # A line of one point has nothing to join.
     if len({key[:2] for key in keys}) == len(keys):
+        return [0] * len(rows)
+    versions = visit.rows("series.versions_run", given, axis=axis)[0]["versions"]
+    # Two points that each cover three quarters of the cards must share half.
+    if all(4 * row["cards"] >= 3 * versions for row in rows):
         return [0] * len(rows)
     return visit.remembered(_breaks, axis, (*given.items(), ("steps", steps)), keys)
 

@@ -29,13 +29,16 @@ def build(visit: Visit) -> Row:
     sort = visit.text("sort") or "newest"
     if sort not in _ORDERS:
         raise BenchdbError(f"“sort” must be one of {', '.join(_ORDERS)}, not “{sort}”.")
-    totals = visit.remembered(_totals, tuple(given.items()))
+    is_large = any(row["runs"] > _SHORT_LIST for row in filters.suites if row["suite"] == filters.suite)
+    # Where there is one suite, naming it narrows nothing and would only slow the queries.
+    narrowed = {**given, "suite": filters.suite if len(filters.suites) > 1 else None}
+    totals = visit.remembered(_totals, tuple(narrowed.items()), is_large)
     page = page_of(visit, range(totals["runs"]), _PAGE_SIZE)
     is_long = totals["runs"] > _SHORT_LIST
     # The index by date holds the rowid, so a long list in order of time needs no sorting.
     last = "runs.run" if not is_long else "runs.rowid" if sort == "oldest" else "runs.rowid desc"
     sql = statement("runs.page").format(
-        condition=condition(given, walks_dates=is_long),
+        condition=condition(narrowed, is_wide=is_long or is_large),
         order=f"{_ORDERS[sort][1]}, {last}",
     )
     narrowing = {"suite": filters.suite, "limit": _MOST_OPTIONS}
@@ -47,7 +50,7 @@ def build(visit: Visit) -> Row:
         "statuses": list(STATUSES),
         "totals": totals,
         "pages": page,
-        "runs": visit.select(sql, {**given, "limit": _PAGE_SIZE, "offset": page.start - 1}),
+        "runs": visit.remembered(_runs, sql, tuple(given.items()), page.start - 1),
         "options": {
             name: [row[name] for row in visit.if_allowed(visit.rows, query, narrowing) or ()]
             for name, query in [
@@ -59,9 +62,13 @@ def build(visit: Visit) -> Row:
     }
 
 
-def _totals(visit: Visit, parameters: tuple[tuple[str, Any], ...]) -> Row:
+def _runs(visit: Visit, sql: str, given: tuple[tuple[str, Any], ...], offset: int) -> list[Row]:
+    return visit.select(sql, {**dict(given), "limit": _PAGE_SIZE, "offset": offset})
+
+
+def _totals(visit: Visit, parameters: tuple[tuple[str, Any], ...], is_wide: bool) -> Row:
     given = dict(parameters)
-    where = {"condition": condition(given)}
+    where = {"condition": condition(given, is_wide=is_wide)}
     (total,) = visit.select(statement("runs.count").format(**where), given)
     if not 0 < total["runs"] <= _SHORT_LIST:
         return {**total, "mean": None, "scored": None}

@@ -17,16 +17,23 @@ with sizes as (
         sum(runs) as runs,
         count(rank) > 0 as is_ranked,
         max(model = :model) as has_model
-    from overall
+    from (
+        select suite, model, runs, rank from overall
+        union all
+        select distinct suite, null, 0, null from cards
+    )
     group by suite
 )
 
-select suite, count(*) as cards, coalesce(models, 0) as models
-from cards
-left join sizes using (suite)
-where :model is null or has_model
-group by suite
-having :card is null or max(card = :card)
+select
+    suite,
+    (select count(*) from cards where cards.suite = sizes.suite) as cards,
+    models,
+    runs
+from sizes
+where
+    (:model is null or has_model)
+    and (:card is null or exists (select 1 from cards where (suite, card) = (sizes.suite, :card)))
 order by is_ranked desc, runs desc, suite;
 
 -- name: has_suite

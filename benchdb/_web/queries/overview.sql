@@ -46,10 +46,9 @@ select card from cards where suite = :suite order by card limit 1;
 select * from overall where rank = 1;
 
 -- name: last_days
+-- A batch gives only its first day, and the days only those of current cards.
 select suite, max(date) as date
-from cards
-cross join card_versions on cards.id = card_versions.card_id
-cross join runs on card_versions.id = runs.card_version_id
+from (select suite, date from suite_days union all select suite, date from batch_summary)
 group by suite;
 
 -- name: problems
