@@ -34,7 +34,7 @@ _ON_RUNS = {
     "ids": "runs.run in (select value from json_each(:ids))",
 }
 STATUSES = {
-    "scored": "runs.status = 'scored' and runs.excluded is null",
+    "scored": "+runs.status = 'scored' and runs.excluded is null",
     # Spelled out so that the index of unscored runs applies.
     "pending": "runs.status != 'scored' and runs.status = 'pending' and runs.excluded is null",
     "error": "runs.status != 'scored' and runs.status = 'error' and runs.excluded is null",
