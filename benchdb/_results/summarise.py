@@ -47,18 +47,29 @@ union all select model from reported_figures where suite = :suite
 
 
 def is_installed(connection: sqlite3.Connection) -> bool:
-    """Whether every view is there, and this very code made the summaries."""
+    """Whether every view and summary is there, and this very code made the summaries."""
     made_by = connection.execute("select value from _state where name = 'summaries'").fetchone()
-    present = connection.execute("select name from sqlite_master where type = 'view'")
+    present = connection.execute("select name from sqlite_master")
     return (
         made_by is not None
         and made_by[0] == _digest()
-        and {name for (name,) in present}.issuperset(_views())
+        and {name for (name,) in present}.issuperset([*_views(), *_tables()])
     )
 
 
 def _views() -> list[str]:
     return sorted(path.stem for path in (sql.folder / "views").glob("*.sql"))
+
+
+def _tables() -> list[str]:
+    return re.findall(r"^create table (\w+)", "".join(_definitions()), re.MULTILINE)
+
+
+@cache
+def _definitions() -> list[str]:
+    summaries = [statement for name in ("versions", *_SUMMARIES) for statement in _statements(name)]
+    tables = [statement for statement in summaries if statement.startswith("create")]
+    return tables + [sql.text(f"views/{view}") for view in _views()]
 
 
 @cache
@@ -74,16 +85,11 @@ def install(connection: sqlite3.Connection, *, force: bool) -> bool:
     """Creates views and empty summaries, unless these very ones are there. True if it did."""
     if is_installed(connection) and not force:
         return False
-    views = _views()
-    summaries = [statement for name in ("versions", *_SUMMARIES) for statement in _statements(name)]
-    definitions = [statement for statement in summaries if statement.startswith("create")]
-    definitions += [sql.text(f"views/{view}") for view in views]
-    for view in views:
+    for view in _views():
         connection.execute(f"drop view if exists {view}")
-    tables = re.findall(r"^create table (\w+)", "".join(definitions), re.MULTILINE)
-    for table in (*tables, *_FORMER_TABLES):
+    for table in (*_tables(), *_FORMER_TABLES):
         connection.execute(f"drop table if exists {table}")
-    for definition in definitions:
+    for definition in _definitions():
         connection.execute(definition)
     connection.execute("insert or replace into _state values ('summaries', ?)", (_digest(),))
     return True
