@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.rates import NAIVE_FALL, Floats, Rates, Suite, seeded, steady, up_to_95
+from bench.rates import NAIVE_FALL, Floats, Rates, Suite, seeded, up_to_95
 from benchdb._results import summarise
 from benchdb._results.changes.detecting import refresh_changes
 from benchdb._store.migrations import migrate
@@ -127,9 +127,9 @@ def series_table() -> Iterator[list[str]]:
         ("Steady", 0),
         ("Steady, each day correlated 0.5 with the last", 0.5),
     ):
-        rates = [series_rates(0, 2000, correlation=correlation)]
+        rates = [series_rates(0, 1000, correlation=correlation)]
         yield [label, _joined(rates, "flagged"), _joined(rates, "naive flagged")]
-    for sigmas, at in ((2, 15), (1, 15), (2, 25), (6, 27), (6, 29)):
+    for sigmas, at in ((2, 15), (2, 25), (6, 29)):
         rates = [series_rates(sigmas, 500, at=at)]
         both = [
             f"{_joined(rates, f'{r}flagged')} ({_joined(rates, f'{r}placed')})"
@@ -142,15 +142,11 @@ def suites_table() -> Iterator[list[str]]:
     yield ["Suite", "Any change", "For all models", "For the first model", "Fell 20% in a day"]
     spread = Suite(up_to_95)
     for label, rates in (
-        ("Steady, pass rates 30 to 95%", suite_rates(spread, 200)),
-        ("Steady, all 95%", suite_rates(Suite(steady), 200)),
-        ("Steady, day sd 5", suite_rates(Suite(up_to_95, day_sd=5), 200)),
-        ("Steady, 5 days only", suite_rates(spread, 200, days=5)),
-        ("Steady, 5 days only, day sd 5", suite_rates(Suite(up_to_95, day_sd=5), 200, days=5)),
-        ("All models lose 5 points", suite_rates(spread, 100, drop=5)),
+        ("Steady, pass rates 30 to 95%", suite_rates(spread, 100)),
+        ("Steady, day sd 5", suite_rates(Suite(up_to_95, day_sd=5), 100)),
+        ("Steady, 5 days only, day sd 5", suite_rates(Suite(up_to_95, day_sd=5), 100, days=5)),
         ("All models lose 10 points", suite_rates(spread, 100, drop=10)),
         ("One model loses 10 points", suite_rates(spread, 100, drop=10, hit=1)),
-        ("One model loses 50 points", suite_rates(spread, 100, drop=50, hit=1)),
     ):
         yield [label, *(_joined([rates], name) for name in ("any", "suite-wide", "own", "naive"))]
 

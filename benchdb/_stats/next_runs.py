@@ -168,7 +168,7 @@ def repeats_to_catch(
     limit: float,
     least: float,
 ) -> int | None:
-    """Runs of each card, on each side, at which a test at `limit` catches a drop four times in five.
+    """Runs of each card a side, at which a test at `limit` catches a drop four times in five.
 
     `level` and `noise` are each card's mean and the variance of one run. All cards fall in
     proportion, and a drop under `least` is ignored. None where no sensible number would do.

@@ -58,7 +58,7 @@ class _Detection:
         if not timeline.is_error.any():
             return
         everything = np.ones_like(timeline.is_error)
-        finder = Finder(timeline, 100.0 * ~timeline.is_error, everything)
+        finder = Finder(timeline, np.where(timeline.is_error, 0.0, 100.0), everything)
         is_after_a_rise, is_told = ~everything, ~everything
         for finding in sorted(finder.findings, key=lambda one: one.at):
             later = finding.scope.row[finding.scope.batch >= finding.at]

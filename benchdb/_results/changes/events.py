@@ -34,7 +34,7 @@ class Event:
 
     @property
     def is_worse(self) -> bool:
-        return (_move(self.lead) > 0) == (self.lead["measure"] == "errors")
+        return (_move(self.lead) > 0) is (self.lead["measure"] == "errors")
 
     @property
     def is_standing(self) -> bool:
