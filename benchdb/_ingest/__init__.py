@@ -84,7 +84,8 @@ def ingest(
             raise InputError(storable(real), "this path is not UTF-8. Rename it.")
     database = Path(os.path.realpath(db))
     cache = DigestCache(database)
-    with writing(Path(db), rebuild=rebuild) as connection:
+    upgrade: list[str] = []
+    with writing(Path(db), rebuild=rebuild, warn=upgrade.append) as connection:
         job = _Job(connection, Writer(connection), database, cache, _bar if progress else _no_bar)
         if not named and not (
             rebuild and suite is None and mapping is None and job.writer.sources()
@@ -93,14 +94,15 @@ def ingest(
         summary = job.run(named, suite, mapping, rebuild)
         unit_count = job.writer.unit_count()
     cache.save(unit_count)
-    return summary
+    return _with_warnings(summary, db, upgrade)
 
 
 def forget(sources: Iterable[_PathLike], *, db: _PathLike) -> IngestSummary:
     """Takes sources out of db, whether or not they still exist."""
     open_for_reading(db).close()
     database = Path(os.path.realpath(db))
-    with writing(Path(db)) as connection:
+    upgrade: list[str] = []
+    with writing(Path(db), warn=upgrade.append) as connection:
         job = _Job(connection, Writer(connection), database, DigestCache(database), _no_bar)
         known = {job.location(source): source for source in job.writer.sources()}
         for named in sources:
@@ -109,7 +111,12 @@ def forget(sources: Iterable[_PathLike], *, db: _PathLike) -> IngestSummary:
                 listed = ", ".join(map(os.path.relpath, known)) or "none"
                 raise InputError(named, f"this is not a source of {db}. Its sources: {listed}.")
             job.writer.forget_source(source.id)
-        return job.finish([], rebuild=False)
+        return _with_warnings(job.finish([], rebuild=False), db, upgrade)
+
+
+def _with_warnings(summary: IngestSummary, db: _PathLike, messages: list[str]) -> IngestSummary:
+    more = (Problem(path=os.fspath(db), severity="warning", message=one) for one in messages)
+    return dataclasses.replace(summary, problems=(*more, *summary.problems))
 
 
 @dataclass(frozen=True)

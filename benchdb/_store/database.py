@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchdb._core.errors import InputError
+from benchdb._store.namesakes import move_namesakes_aside
 from benchdb._store.repair import missing_tables, restore_tables
 
 APPLICATION_ID = 0x62656E63  # "benc"
@@ -53,7 +54,9 @@ def open_for_reading(path: str | os.PathLike[str]) -> sqlite3.Connection:
 
 
 @contextmanager
-def writing(path: Path, *, rebuild: bool = False) -> Iterator[sqlite3.Connection]:
+def writing(
+    path: Path, *, rebuild: bool = False, warn: Callable[[str], object] = lambda _: None
+) -> Iterator[sqlite3.Connection]:
     """One transaction on an up-to-date file. If it writes nothing, the bytes stay the same."""
     file = path.resolve()
     is_new = not file.exists()
@@ -72,6 +75,8 @@ def writing(path: Path, *, rebuild: bool = False) -> Iterator[sqlite3.Connection
                 # Imported late: sqlite-utils loads pandas, which takes longer than most ingests.
                 from benchdb._store.migrations import migrate
 
+                for message in move_namesakes_aside(db, version):
+                    warn(message)
                 migrate(db)
                 db.execute(f"pragma application_id = {APPLICATION_ID}")
                 db.execute(f"pragma user_version = {FORMAT_VERSION}")

@@ -53,6 +53,16 @@ def test_a_faulty_sheet_is_a_warning_and_the_run_still_counts(lab, run, text, ca
     assert ("score.cy.md",) in lab.rows("select name from artifacts")
 
 
+@pytest.mark.parametrize("name", ["score_cy.md", "score.cy.md.txt", "Score (1).md"])
+def test_a_misnamed_sheet_is_a_warning(lab, run, name):
+    write(run / name, sheet(J1=0, J2=0))
+    write(run / "score-notes.md", "No table here.")
+    assert lab.run("score") == (80,)
+    [problem] = lab.problems()
+    assert problem["path"].endswith(name)
+    assert "score.JUDGE.md" in problem["message"]
+
+
 def test_a_machine_row_is_score_mds_under_every_judge(lab, run):
     write(run / "score.bob.md", sheet(M1=0, J1=50, J2=10))
     assert lab.run("score") == (80,)

@@ -215,6 +215,7 @@ def test_cached_input_has_its_own_price(tree):
         ("3", "has no price"),
         ("{input_usd_per_million: 3}", "needs both prices"),
         ("{input: 3, output: 15}", "`input` is no setting"),
+        ("{input_usd_per_million: 1,5, output_usd_per_million: 2}", "a comma ends a value"),
         (f"[{{{PRICE}}}, {{{PRICE}}}]", "two prices for one day"),
     ],
 )

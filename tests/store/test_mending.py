@@ -1,5 +1,6 @@
 """Credentials, two spellings of a model, dropped tables and merge conflicts."""
 
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -7,6 +8,7 @@ from contextlib import closing
 import pytest
 
 import benchdb as api
+from tests.release.support import ROOT
 from tests.store.support import card, content, run
 from tests.support import benchdb, commit_all, git, rows, write
 
@@ -77,6 +79,23 @@ def test_a_dropped_view_costs_nothing(tree):
     assert benchdb("report").stdout == report
     api.ingest()
     assert content("results.db") == before
+
+
+def test_own_tables_and_views_survive_an_upgrade_that_takes_their_names(tree):
+    shutil.copy(ROOT / "tests/release/format-1/results.db", "results.db")
+    with closing(sqlite3.connect("results.db")) as connection:
+        connection.executescript(
+            "create table Annotations as select 'mine' as note;"
+            "create view [tag_scores] as select note from annotations;"
+            "create index runs_by_status on runs (judge)"
+        )
+    assert benchdb("report").exit_code == 0
+    assert [problem.message.split(",")[0] for problem in api.ingest().problems] == [
+        "your table annotations is now called own_annotations",
+        "your index runs_by_status is now called own_runs_by_status",
+        "your view tag_scores is now called own_tag_scores",
+    ]
+    assert rows("results.db", "select * from own_tag_scores") == [{"note": "mine"}]
 
 
 def test_ingest_says_how_to_end_a_merge_conflict(tree):

@@ -26,4 +26,7 @@ def refuse_unknown_keys(fields: Fields, known: Sequence[str]) -> None:
     folded = set(map(fold_key, known))
     for key in fields:
         if fold_key(key) not in folded:
-            raise fields.error(key, f"`{key}` is no setting here. Use only: {', '.join(known)}.")
+            remedy = f"Use only: {', '.join(known)}."
+            if key.isdigit():
+                remedy = "Between { and }, a comma ends a value. Write numbers as 1.5 or 1500."
+            raise fields.error(key, f"`{key}` is no setting here. {remedy}")

@@ -20,6 +20,7 @@ from benchdb._formats.native.commas import load_meta
 from benchdb._formats.native.folder import RunFiles
 from benchdb._formats.native.identity import card_of, date_of, model_of
 from benchdb._formats.native.scores import Score, read_score
+from benchdb._formats.native.sheets import misnamed_sheets
 from benchdb._formats.transcripts import Transcript, read_transcript
 
 _REPEAT = re.compile(r"_(\d{1,6})$")
@@ -49,7 +50,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
     stack, stack_remarks = facts.stack(meta)
     details = {**facts.details(meta, stack_remarks), **score.details}
     started_at = facts.started_at(meta)
-    problems += score.problems
+    problems += [*score.problems, *misnamed_sheets(files.folder, files.artifacts)]
     transcript = _transcript(files, problems)
     repeat = _REPEAT.search(folder_name)
     version = _version(meta, score, project, card, declared)

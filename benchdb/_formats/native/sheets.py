@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +18,7 @@ from benchdb._formats.native.meta import warning
 
 # Whoever filled in a score.md for which meta.yaml names no judge.
 UNNAMED_JUDGE = "(unnamed)"
+_NEARLY_A_SHEET = re.compile(r"(?i)scores?(?:[ _.-][^/\\]*)?\.(?:md|markdown|txt)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,18 @@ def load_further_sheet(path: str) -> Sheet:
     fields = fields or Fields()
     judge = fields.text("judge") or named_judge(path)
     return Sheet(path, judge, _parse(body, path).rows, fields.to_data(without=("judge",)))
+
+
+def misnamed_sheets(folder: str, artifacts: Iterable[str]) -> list[Problem]:
+    """Such as score_bob.md or score.md.txt, where it holds awards."""
+    message = "holds awards that do not count. Call it score.md, or score.JUDGE.md beside that."
+    problems = []
+    for path in artifacts:
+        if _NEARLY_A_SHEET.fullmatch(path, len(folder) + 1):
+            with suppress(InputError, OSError):
+                if any(row.points is not None for row in load_further_sheet(path).rows):
+                    problems.append(warning(path, None, message))
+    return problems
 
 
 def named_judge(path: str) -> str:

@@ -25,8 +25,8 @@ select
     a.criterion,
     by_a.judge,
     by_b.judge,
-    round(a.points / a.max_points, 9) as share_a,
-    round(b.points / b.max_points, 9) as share_b,
+    round(a.points / a.max_points, 12) as share_a,
+    round(b.points / b.max_points, 12) as share_b,
     100.0 * a.max_points / by_a.max_points as at_stake,
     count(*)
 from _versions
