@@ -121,18 +121,15 @@ inner join card_versions on cards.id = card_versions.card_id
 where suite = :suite and (is_current or :axis = 'batch');
 
 -- name: cards_by_day
-select date as step, model, harness, group_concat(card_version_id) as versions
-from model_days
+select date as step, model, harness, group_concat(distinct card_version_id) as versions
+from runs indexed by runs_by_date
+cross join card_versions on runs.card_version_id = card_versions.id
+cross join cards on card_versions.card_id = cards.id
 where
-    suite = :suite and variant = :variant and is_current and runs > 0
-    and date in (select value from json_each(:steps))
+    date in (select value from json_each(:steps))
+    and suite = :suite and variant = :variant and is_current and status = 'scored' and {countable}
     and (:model is null or model = :model)
-    and (
-        :tag is null or card in (
-            select card from card_tags inner join cards on card_id = cards.id
-            where suite = :suite and tag = :tag
-        )
-    )
+    and (:tag is null or cards.id in (select card_id from card_tags where tag = :tag))
 group by date, model, harness;
 
 -- name: cards_by_batch
