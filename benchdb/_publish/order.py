@@ -43,7 +43,7 @@ def is_page(path: str) -> bool:
 
 
 def _rank(page: str, given: set[str]) -> int:
-    """Suites, then models, then cards with their lists, then runs, and last all that is filtered."""
+    """Suites, models, cards with their lists, runs, and last all that is filtered."""
     if page in (*_OF_A_SUITE, "runs") and given <= _NAMES_A_SUITE:
         return 0
     if page in (*_OF_A_SUITE, "model") and given <= {*_NAMES_A_SUITE, "model", "harness", "page"}:

@@ -260,5 +260,5 @@ def test_a_baseline_lists_what_narrowed_it(tree):
 
 def test_one_cards_changes_do_not_deny_the_suites(tree):
     ingested(record(tree, cards(6, [0] * 3), day=LATER))
-    assert "-100.0" in benchdb("changes").stdout
-    assert "in this card alone" in benchdb("changes", "--card", "card-01").stdout
+    assert "fell from 100.0 to 0.0" in benchdb("changes").stdout
+    assert "fell from 100.0 to 0.0" in benchdb("changes", "--card", "card-01").stdout
