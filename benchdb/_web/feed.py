@@ -14,12 +14,12 @@ _ENTRIES = 50
 _NO_RUNS_YET = "1970-01-01"
 
 
-def answer(visit: Visit, origin: str = "") -> Response:
-    """With no origin, such as https://example.org, links are relative to the feed."""
-    return xml_answer(visit, lambda: _feed(visit, origin), "application/atom+xml")
+def answer(visit: Visit) -> Response:
+    """Links are relative, so they hold behind a proxy and in a static copy."""
+    return xml_answer(visit, lambda: _feed(visit), "application/atom+xml")
 
 
-def _feed(visit: Visit, origin: str) -> Element:
+def _feed(visit: Visit) -> Element:
     suite = visit.text("suite")
     if suite and not visit.row("filters.has_suite", suite=suite, card=None):
         raise MissingError(f"There is no suite “{suite}”.")
@@ -32,7 +32,7 @@ def _feed(visit: Visit, origin: str) -> Element:
     child(feed, "title", f"Changes in {suite or 'benchmark results'}")
     child(feed, "updated", _updated(events[0]) if events else f"{last_day}T00:00:00Z")
     child(child(feed, "author"), "name", "benchdb")
-    child(feed, "link", rel="self", href=origin + address)
+    child(feed, "link", rel="self", href=address)
     for event in events[:_ENTRIES]:
         lead = event.lead
         entry = child(feed, "entry")
@@ -40,7 +40,7 @@ def _feed(visit: Visit, origin: str) -> Element:
         child(entry, "title", f"{lead['suite']}: {event.title} {event.figures}")
         child(entry, "updated", _updated(event))
         overview = visit.links.exactly("overview", {one: lead[one] for one in ("suite", "variant")})
-        child(entry, "link", href=origin + overview)
+        child(entry, "link", href=overview)
         child(entry, "summary", " ".join([event.sentence, *event_details(event)]))
     return feed
 
