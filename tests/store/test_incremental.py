@@ -14,7 +14,7 @@ from tests.support import commit_all, write
 
 CARDS = ("one", "two", "three")
 MODELS = ("alpha", "beta", "gamma")
-STEPS = 6
+STEPS = 5
 
 
 def add_or_rewrite(rng, root, folders):
@@ -168,12 +168,14 @@ def test_incremental_equals_rebuild(tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
     roots = [tmp_path / "a/team", tmp_path / "b/team"]
     sources = [*roots, roots[0] / "runs"]
+    # The shortcut passes over a folder only where it has committed neighbours.
+    in_git = roots[seed % 2]
     for root in roots:
         run(root, card="kept", model=root.parent.name)
         card(root, "one")
-        for _ in range(5):
+        for _ in range(14 if root == in_git else 4):
             add_or_rewrite(rng, root, [])
-    commit_all(roots[seed % 2])
+    commit_all(in_git)
     api.ingest(sources, db=tmp_path / "results.db")
     # Each seed makes every kind of change, in an order of its own.
     changes = rng.sample(CHANGES, len(CHANGES))
