@@ -217,7 +217,7 @@ def test_markup_in_run_text_stays_text(browser, tmp_path):
             tree,
             "task",
             model,
-            50,
+            50 - number,
             name=f"run-{number}",
             evidence=MARKUP,
             notes=MARKDOWN,

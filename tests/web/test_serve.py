@@ -61,7 +61,7 @@ def test_the_demo_shows_its_planted_regression_as_synthetic_and_keeps_nothing(tm
 
     assert all("Synthetic demo data" in page for page in pages)
     changes = words(section(pages[0], "changes"))
-    assert "basalt-pro pilot fell from" in changes
+    assert "basalt-pro fell (pilot) from" in changes
     assert "on 1 Apr 2026" in changes
     assert "model-client 1.8.2 → 2.0.0" in changes
     assert "Every file was read without a problem." in pages[0]

@@ -29,7 +29,9 @@ def build(visit: Visit) -> Row:
     sort = visit.text("sort") or "newest"
     if sort not in _ORDERS:
         raise BenchdbError(f"“sort” must be one of {', '.join(_ORDERS)}, not “{sort}”.")
-    is_large = any(row["runs"] > _SHORT_LIST for row in filters.suites if row["suite"] == filters.suite)
+    is_large = any(
+        row["runs"] > _SHORT_LIST for row in filters.suites if row["suite"] == filters.suite
+    )
     # Where there is one suite, naming it narrows nothing and would only slow the queries.
     narrowed = {**given, "suite": filters.suite if len(filters.suites) > 1 else None}
     totals = visit.remembered(_totals, tuple(narrowed.items()), is_large)
