@@ -1,0 +1,3 @@
+import sys
+print("Hello, benchmark!")
+sys.stdout.flush()
