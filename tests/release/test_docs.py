@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 from tests.release.reference import PAGE, reference
@@ -41,7 +42,8 @@ def test_shell_examples_run(page, tmp_path):
 def test_other_examples_use_real_commands_flags_and_targets(page):
     lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
     targets = " ".join(re.findall(r"^\.PHONY:(.*)", (ROOT / "Makefile").read_text(), re.M)).split()
-    for program, *words in (shlex.split(line[2:], True) for line in lines if line[:2] == "$ "):
+    calls = [call for line in lines if line[:2] == "$ " for call in line[2:].split(" | ")]
+    for program, *words in (shlex.split(call, True) for call in calls):
         if program == "make":
             assert words[0] in targets
         elif program == "benchdb":
@@ -73,7 +75,8 @@ def test_every_command_and_flag_is_documented(name):
     command = commands()[name]
     assert f"benchdb {name}" in MANUAL
     assert hasattr(command, "commands") or f"benchdb {name}" in command.help
-    assert [one.name for one in command.params if getattr(one, "help", "-") is None] == []
+    options = [one for one in command.params if isinstance(one, click.Option)]
+    assert [one.name for one in options if not one.help] == []
 
 
 def test_the_command_reference_is_the_help():
@@ -82,4 +85,5 @@ def test_the_command_reference_is_the_help():
 
 def test_every_table_and_view_is_documented():
     schema = (ROOT / "docs/schema.md").read_text()
-    assert [name for name in public_tables() if f"| `{name}` |" not in schema] == []
+    first_cells = "".join(re.findall(r"^\|([^|]*)", schema, re.MULTILINE))
+    assert [name for name in public_tables() if f"`{name}`" not in first_cells] == []

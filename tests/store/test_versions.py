@@ -57,7 +57,8 @@ def test_a_run_that_lacks_a_rubric_row_is_kept_apart(tmp_path):
     run(tmp_path)
     (problem,) = api.ingest(tmp_path, db=tmp_path / "results.db").problems
     assert "only on the card: J2=100" in problem.message
-    assert rows(tmp_path / "results.db", "select runs from overall") == [{"runs": 0}]
+    version = "select card_hash, is_current from run_details"
+    assert rows(tmp_path / "results.db", version) == [{"card_hash": None, "is_current": 0}]
 
 
 def test_without_a_card_the_version_run_last_is_current(tmp_path):
