@@ -48,6 +48,8 @@ class Finished:
     seconds: float
     # The limit for which it was stopped.
     overrun: Overrun | None
+    # For how long before its end it had written nothing to standard output.
+    silent_seconds: float = 0
 
     @property
     def last_words(self) -> str:
@@ -60,6 +62,7 @@ class _Collector(asyncio.SubprocessProtocol):
     def __init__(self, most_bytes: int) -> None:
         self.output = {1: bytearray(), 2: bytearray()}
         self.room = most_bytes
+        self.last_printed = time.monotonic()
         self.over = asyncio.Event()
         self.drained = asyncio.Event()
 
@@ -67,6 +70,8 @@ class _Collector(asyncio.SubprocessProtocol):
         assert isinstance(data, bytes)
         self.output[fd] += data[: max(self.room, 0)]
         self.room -= len(data)
+        if fd == 1:
+            self.last_printed = time.monotonic()
         if self.room < 0:
             self.over.set()
 
@@ -104,6 +109,7 @@ async def run_limited(
         pipe.close()
         overrun = await _watch(transport.get_pid(), family, collector, limits)
         seconds = time.monotonic() - started
+        silent_seconds = time.monotonic() - collector.last_printed
     finally:
         _kill(transport.get_pid(), family)
         with suppress(TimeoutError):
@@ -116,6 +122,7 @@ async def run_limited(
         stderr=collector.output[2].decode(errors="replace"),
         seconds=seconds,
         overrun="output_limit" if collector.room < 0 else overrun,
+        silent_seconds=silent_seconds,
     )
 
 

@@ -106,7 +106,9 @@ class Agent:
             if verdict is None:
                 reply = (told.final_text or "") if _is_json(finished.stdout) else finished.stdout
                 verdict, compared = await _score(task, work, reply, has_files, sandbox)
-        versions = {self.harness.name: told.harness_version, "served_model": told.model}
+        # Before any response, a harness names only the model that it means to ask.
+        served = told.model if told.tokens_in or told.final_text else None
+        versions = {self.harness.name: told.harness_version, "served_model": served}
         attempt = Attempt(
             verdict=verdict.reworded(hide),
             seconds=finished.seconds,
@@ -152,6 +154,9 @@ def cut_short(
         has_worked = told.tokens_out or any(step.kind == "tool_call" for step in told.steps)
         if not (has_worked and _OWN_LIMIT.search(told.error)):
             return no_score("harness_error", " ".join(told.error.split())[:300])
+    silence = finished.silent_seconds
+    if finished.overrun == "timeout" and told.is_waiting and silence >= limits.seconds / 2:
+        return no_score("harness_error", f"the API gave no answer for {silence:.0f} s")
     if finished.overrun:
         cause = limits.describe(finished.overrun)
         gates = [Gate("run_budget", False, cause)]

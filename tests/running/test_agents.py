@@ -142,6 +142,31 @@ def test_a_budget_that_ends_while_the_api_is_down_is_an_error(events, status):
     assert cut_short(killed, told, limits, has_files=True).status == status
 
 
+INIT = {"type": "system", "subtype": "init"}
+RESULT = {"type": "user", "message": {"content": [{"type": "tool_result"}]}}
+
+
+@pytest.mark.parametrize(
+    ("events", "silent_seconds", "status"),
+    [
+        ([INIT], 8, "error"),
+        ([CALL, RESULT], 8, "error"),
+        ([CALL, RESULT], 1, "scored"),
+        ([INIT, CALL], 8, "scored"),
+        ([TURN], 8, "error"),
+        ([TURN, BEGUN, ENDED], 8, "error"),
+        ([TURN, BEGUN], 8, "scored"),
+        ([{"thinking": True}], 8, "scored"),
+    ],
+)
+def test_a_silent_api_is_an_error_and_a_silent_tool_is_not(events, silent_seconds, status):
+    told = parse_transcript("\n".join(map(json.dumps, events)))
+    ending = {"seconds": 9, "overrun": "timeout", "silent_seconds": silent_seconds}
+    killed = Finished(exit_code=-9, stdout="", stderr="", **ending)
+    limits = Limits(seconds=9, memory_mb=9, output_kb=9)
+    assert cut_short(killed, told, limits, has_files=False).status == status
+
+
 def test_an_agent_in_the_projects_node_modules_finds_its_packages(tree, start):
     add_oneshot(tree)
     write(tree / ".gitignore", "node_modules\n")

@@ -96,9 +96,18 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
         cost_usd=None if is_cut_off else sum_of_known(costs),
         final_text=final_text,
         error=error,
+        is_waiting=_is_waiting(events, steps),
         model=", ".join(served) or as_text(start.get("model")),
         harness_version=as_text(start.get("claude_code_version")),
     )
+
+
+def _is_waiting(events: Sequence[JsonObject], steps: Sequence[Step]) -> bool:
+    """A subagent's call stays open while it works, so its own calls tell."""
+    running = {step.call_id for step in steps if step.kind == "tool_call"}
+    running -= {step.call_id for step in steps if step.kind == "tool_result"}
+    running -= set(filter(None, (as_text(event.get("parent_tool_use_id")) for event in events)))
+    return not running and events[-1].get("type") != "result"
 
 
 def _message_steps(

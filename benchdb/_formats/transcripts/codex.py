@@ -68,6 +68,7 @@ def parse(events: Sequence[JsonObject]) -> Transcript:
         tokens_out=sum_of_known(as_count(usage.get("output_tokens")) for usage in usages),
         final_text=last_reply(steps),
         error=error,
+        is_waiting=not running_calls and events[-1].get("type") != "turn.completed",
     )
 
 

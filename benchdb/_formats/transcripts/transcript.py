@@ -30,6 +30,8 @@ class Transcript:
     final_text: str | None = None
     # Set where the harness says that its last turn failed.
     error: str | None = None
+    # Whether it breaks off while the harness waits for its API, and not for a tool.
+    is_waiting: bool = False
     model: str | None = None
     harness_version: str | None = None
 
