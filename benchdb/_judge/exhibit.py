@@ -10,6 +10,7 @@ from string import Template
 
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_ARTIFACT_BYTES_PER_RUN, MB
 from benchdb._core.records import Run
+from benchdb._formats.native.sheets import holds_awards
 from benchdb._judge.blinding import blinder
 from benchdb._run.protocols import Messages
 
@@ -21,8 +22,10 @@ _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 # What models add or drop when they copy: emphasis, kinds of quote mark, JSON's escapes.
 _DRESSING = re.compile(r"[*_`\"'‘’“”\\]")
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
-# Other judges' work, and the prompt, which is shown anyway.
-_NOT_SHOWN = re.compile(r"(?i)review\.md|prompt\.txt|score\.[^/]*\.md")
+# Other judges' work and scores, backups too, and the prompt, which is shown anyway.
+_NOT_SHOWN = re.compile(
+    r"(?i)prompt\.txt|(?:review|score)(?:[ _.-][^/]*)?\.md[^/]*|meta\.ya?ml[^/]*"
+)
 _NOT_TEXT = re.compile(
     r"(?i).*\.(?:png|jpe?g|gif|webp|pdf|zip|gz|tar|fits|np[yz]|pkl|h5|parquet|db|bin|mp[34]|wav)"
 )
@@ -114,8 +117,11 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
         if artifact.content is None or _NOT_TEXT.fullmatch(name) or b"\0" in artifact.content:
             note = f"({artifact.size_bytes} bytes, not text)"
             yield Passage(name, "file", note, is_quotable=False)
-        else:
-            yield Passage(name, "file", artifact.content.decode(errors="replace"))
+            continue
+        content = artifact.content.decode(errors="replace")
+        # A sheet under any other name. What the model made lies in artifacts/.
+        if name.startswith("artifacts/") or not holds_awards(content):
+            yield Passage(name, "file", content)
 
 
 def _plain(typed: str) -> str:

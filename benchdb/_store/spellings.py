@@ -1,4 +1,4 @@
-"""Warns where one suite seems to hold one model under two names. Nothing is merged by guessing."""
+"""Warns where a model or judge seems to have two names. Nothing is merged by guessing."""
 
 import json
 import re
@@ -26,4 +26,9 @@ def warn_of_spellings(connection: sqlite3.Connection) -> None:
                     f"`model_aliases: {json.dumps({model: other})}` to benchdb.yml."
                 )
                 notices.append(("spelling", source, path, None, "warning", message))
+    judges: dict[str, str] = {}
+    for judge, source, path in connection.execute(sql.named("spellings.judges")):
+        if (other := judges.setdefault(judge.casefold(), judge)) != judge:
+            message = f"{judge} and {other} count as two judges. If one, spell them alike."
+            notices.append(("spelling", source, path, None, "warning", message))
     put_rows(connection, "_notices", {"topic": "spelling"}, notices)

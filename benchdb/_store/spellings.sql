@@ -20,3 +20,15 @@ cross join sources on runs.source_id = sources.id
 where runs.model = ?
 group by cards.suite
 order by cards.suite;
+
+-- name: judges
+-- One run of each judge, the busiest first.
+with judges as (
+    select judge, min(run) as run, count(*) as runs from judgements group by judge
+)
+
+select judges.judge, sources.path, runs.path
+from judges
+cross join runs on judges.run = runs.run
+cross join sources on runs.source_id = sources.id
+order by judges.runs desc, judges.judge desc;

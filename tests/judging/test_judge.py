@@ -58,7 +58,8 @@ def test_the_judge_is_not_told_the_model_its_maker_a_key_or_another_judgement(la
     key = "sk-proj-" + "a1B2" * 12
     said = f"{REPLY} I am Claude, by Anthropic (claude-heron-9.1), in Loom. OPENAI_API_KEY={key}"
     folder = lab.pending(said, model="claude-heron-9.1")
-    write(folder / "score.ann.md", sheet(J1=1, J2=2).replace("seen", "ann's view"))
+    for name in ("score.ann.md", "score_ann.md", "score.md~", "marks.txt", "old/score.md"):
+        write(folder / name, sheet(J1=1, J2=2).replace("seen", "ann's view"))
     write(folder / "review.md", "an earlier review")
     server = lab.serve(verdict(10, quote="I am [hidden], by [hidden]"))
     assert lab.judge(folder).exit_code == 0

@@ -17,6 +17,11 @@ def run(lab):
     return folder
 
 
+def test_one_judge_under_two_spellings_is_a_warning(lab, run):
+    write(lab.pending(day="2026-09-27") / "score.Bob.md", sheet(M1=20, J1=50, J2=10))
+    assert "Bob and bob count as two judges" in benchdb("ingest", lab.root, "--db", lab.db).stderr
+
+
 def test_the_run_counts_once_by_the_mean_until_score_md_is_filled(lab, run):
     write(run / "score.cy.md", sheet(M1=20, J1=25, J2=0))
     write(run / "score.dee.md", sheet(J1=0, J2=""))

@@ -52,9 +52,16 @@ def misnamed_sheets(folder: str, artifacts: Iterable[str]) -> list[Problem]:
     for path in artifacts:
         if _NEARLY_A_SHEET.fullmatch(path, len(folder) + 1):
             with suppress(InputError, OSError):
-                if any(row.points is not None for row in load_further_sheet(path).rows):
+                if holds_awards(read_text(path)):
                     problems.append(warning(path, None, message))
     return problems
+
+
+def holds_awards(text: str) -> bool:
+    """Whether a file of any name is a sheet that someone has begun to fill in."""
+    with suppress(InputError):
+        return any(row.points is not None for row in parse_rubric(text, "", scored=True).rows)
+    return False
 
 
 def named_judge(path: str) -> str:
