@@ -129,6 +129,17 @@ def test_a_retry_takes_the_place_of_its_log_while_it_is_there(logs, container):
     assert tuples(ingest(logs), SUMMARY) == [(2, 1, 50)]
 
 
+def test_a_retry_in_another_folder_counts_once_too(logs):
+    first, retry = failed_and_retried()
+    write_json(logs / "night/a.json", first)
+    write_json(logs / "logs/b.json", retry)
+    db = ingest(logs)
+
+    assert tuples(db, SUMMARY) == [(4, 0, 75)]
+    (warning,) = column(db, MESSAGES)
+    assert "was retried as ../logs/b.json" in warning
+
+
 def test_a_retry_that_stopped_early_leaves_the_rest_to_its_log(logs):
     first, retry = failed_and_retried()
     write_json(logs / "a.json", first)
@@ -177,7 +188,8 @@ def test_reading_a_log_and_its_retry_is_linear_in_their_samples(tmp_path):
         folder = tmp_path / str(size)
         write_json(folder / "a.json", log(samples, dataset={"sample_ids": list(range(size))}))
         write_json(folder / "b.json", log(samples, figures=[figure(1)], created=LATER))
-        units = FORMAT.find(list_folder(str(folder), Scope(str(folder), Settings())))
+        found = FORMAT.find(list_folder(str(folder), Scope(str(folder), Settings())))
+        units = FORMAT.relate(list(found))
         with cProfile.Profile() as profile:
             records = [record for unit in units for record in FORMAT.read(unit)]
         assert sum(isinstance(record, Run) for record in records) == size

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder, Scope, is_file_within
+from benchdb._core.folders import Scope, is_file_within
 from benchdb._core.reading.json_values import as_count, as_time
 from benchdb._formats.inspect.containers import open_log, start_of_header
 from benchdb._formats.inspect.samples import Sample, fingerprint
@@ -30,7 +30,7 @@ class Relatives:
 
     # From each log that may continue this one, relative to its folder, to a digest of it.
     later: dict[str, str] = field(default_factory=dict)
-    # Whether the logs that this one continues lie beside it, and so leave their samples to it.
+    # Whether the logs that this one continues were found, and so leave their samples to it.
     has_earlier: bool = False
 
     @classmethod
@@ -41,41 +41,42 @@ class Relatives:
         return json.dumps(asdict(self)) if self.later or self.has_earlier else ""
 
 
-def relatives(folder: Folder, names: Sequence[str]) -> Iterator[tuple[str, Relatives]]:
-    """For each of a folder's logs."""
-    merged = _merged_log(folder)
-    for attempts in _attempts(folder, names):
-        for created, name in attempts:
-            retries = [other for when, other in attempts if when > created]
-            later = [*retries[:_RETRIES_CONSULTED], *merged]
-            has_shards = os.path.splitext(name)[0] + _SHARDS in folder.folders
-            digests = {other: _digest(os.path.join(folder.path, other)) for other in later}
-            yield name, Relatives(digests, has_shards or attempts[0][0] < created)
+def relatives(paths: Sequence[str], source: str) -> Iterator[tuple[str, Relatives]]:
+    """For each of a source's logs. A retry goes to ./logs, wherever its log lies."""
+    for attempts in _attempts(paths):
+        for created, path in attempts:
+            later = [other for when, other in attempts if when > created][:_RETRIES_CONSULTED]
+            if (merged := _merged_log(path)) and is_file_within(merged, source):
+                later.append(merged)
+            has_shards = os.path.isdir(os.path.splitext(path)[0] + _SHARDS)
+            names = (os.path.relpath(other, os.path.dirname(path)) for other in later)
+            digests = {
+                name.replace(os.sep, "/"): _digest(other)
+                for name, other in zip(names, later, strict=True)
+            }
+            yield path, Relatives(digests, has_shards or attempts[0][0] < created)
 
 
-def _merged_log(folder: Folder) -> list[str]:
+def _merged_log(path: str) -> str | None:
     """Inspect merges NAME.shards/WORKER/*.eval into NAME.eval."""
-    shards = os.path.dirname(folder.path)
-    merged = shards.removesuffix(_SHARDS) + ".eval"
-    if shards.endswith(_SHARDS) and is_file_within(merged, folder.scope.source):
-        return [f"../../{os.path.basename(merged)}"]
-    return []
+    shards = os.path.dirname(os.path.dirname(path))
+    return shards.removesuffix(_SHARDS) + ".eval" if shards.endswith(_SHARDS) else None
 
 
-def _attempts(folder: Folder, names: Sequence[str]) -> list[list[tuple[str, str]]]:
+def _attempts(paths: Sequence[str]) -> list[list[tuple[str, str]]]:
     """The logs that share a task id and a model, each with its time, oldest first."""
     groups: defaultdict[object, list[tuple[str, str]]] = defaultdict(list)
-    for name in names:
-        start = start_of_header(os.path.join(folder.path, name)) if len(names) > 1 else b""
+    for path in paths:
+        start = start_of_header(path) if len(paths) > 1 else b""
         fields = dict(reversed(_IDENTITY.findall(start)))
         created = as_time(fields.get(b"created", b"").decode(errors="replace"))
         if created and fields.get(b"task_id"):
             moment = created.isoformat(timespec="microseconds")
             groups[fields.get(b"task"), fields[b"task_id"], fields.get(b"model")].append(
-                (moment, name)
+                (moment, path)
             )
         else:
-            groups[name].append(("", name))
+            groups[path].append(("", path))
     return [sorted(group) for group in groups.values()]
 
 
@@ -94,7 +95,8 @@ def not_continued(
     """The samples that no later log took over or ran again, and a warning about the others."""
     warnings = []
     for name in related.later:
-        held = _held(os.path.normpath(os.path.join(os.path.dirname(path), name)), scope)
+        later = os.path.normpath(os.path.join(os.path.dirname(path), name))
+        held = _held(later, scope)
         seen = [held.get((sample.name, sample.epoch), set()) for sample in samples]
         copied = [
             sample.fingerprint in prints and (sample.fingerprint is not None or not is_finished)
@@ -108,7 +110,7 @@ def not_continued(
             if not is_copied and not (prints and (sample.error or sample.is_invalidated))
         ]
         # Shards are part of their merged log, so they are no more worth a warning than a copy.
-        if len(kept) < len(samples) and not name.startswith("../"):
+        if len(kept) < len(samples) and later != _merged_log(path):
             warnings.append(
                 f"was retried as {name}, which took over or ran again "
                 f"{len(samples) - len(kept):,} of its samples. They count there, once: ingest "

@@ -191,8 +191,8 @@ def _retry_warning(samples: list[Sample], created: dt.datetime | None) -> Iterat
     if carried_over:
         yield (
             f"took over {carried_over} of its samples from an earlier log, as a retry or a merge "
-            "does. If that log is ingested from another folder, they count twice: put it beside "
-            "this one, or leave it out."
+            "does. If that log is ingested as another source, they count twice: ingest a "
+            "folder that holds both, or leave it out."
         )
 
 
