@@ -2,15 +2,18 @@
 
 import json
 import os
+import shutil
 from contextlib import suppress
 from random import Random
 
+import benchdb
 from benchdb._core.errors import InputError
 from benchdb._core.records import Run
 from benchdb._formats import load_formats
 from benchdb._ingest.walk import walk
 from benchdb._store.rows import run_rows
 from tests.imports.fuzzing import with_odd_bytes, with_odd_values
+from tests.other_tools.conftest import FIXTURES
 from tests.other_tools.test_swe_bench import REPORT
 
 ROUNDS = int(os.environ.get("BENCHDB_FUZZ_ROUNDS", "30"))
@@ -50,6 +53,17 @@ def test_promptfoo(promptfoo, tmp_path):
     document = json.loads((promptfoo / "greetings.json").read_text())
     document["results"]["results"] = document["results"]["results"][:10:3]
     damage(tmp_path / "output.json", document)
+
+
+def test_a_json_file_past_the_stated_limit_is_left_out(lm_eval, tmp_path):
+    output = shutil.copy(FIXTURES / "promptfoo/greetings.json", lm_eval)
+    for path in (min(lm_eval.glob("results_*")), output):
+        # A sparse file, which takes no room.
+        os.truncate(path, 256 * 1024**2 + 1)
+    ingested = benchdb.ingest(lm_eval, db=tmp_path / "r.db")
+    errors = [one.message for one in ingested.problems if one.severity == "error"]
+    assert ["larger than the limit of 256 MB" in message for message in errors] == [True, True]
+    assert ingested.added
 
 
 def test_swe_bench(tmp_path):

@@ -95,6 +95,26 @@ def test_equal_rows_are_repeats_and_no_id_moves_when_rows_are_sorted_or_added():
             "no column is plainly the model",
             [("heron-1", "sort", 100), ("wren-2", "sort", 0)],
         ),
+        (
+            "model,task,passed,total\nheron-1,merge,24,30\nheron-1,sort,40,40\n",
+            "`passed` could be out of `total`",
+            [("heron-1", "merge", 80), ("heron-1", "sort", 100)],
+        ),
+        (
+            "Rank,Model,merge,sort,Avg.\n1,heron-1,50,70,60\n",
+            "no column is plainly the card",
+            [("heron-1", "merge", 50), ("heron-1", "sort", 70)],
+        ),
+        (
+            "id,model,status\n7,heron-1,passed\n8,heron-1,failed\n",
+            "no column is plainly the card",
+            [("heron-1", "7", 100), ("heron-1", "8", 0)],
+        ),
+        (
+            "model,task,question_id,correct\nheron-1,law,1,1\nheron-1,law,2,0\n",
+            "the card could be `task` or `question_id`",
+            [("heron-1", "law/1", 100), ("heron-1", "law/2", 0)],
+        ),
     ],
 )
 def test_columns_in_doubt_are_refused_with_a_mapping_that_works(text, cause, expected):
@@ -162,6 +182,24 @@ def test_a_scale_is_taken_only_where_it_is_plain_or_stated():
     assert [score for _, score in runs("card, score")] == [85, 3, 60, None, None, None, 90, 75, 0]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "scores"),
+    [
+        ("accuracy (%)", ["5", "12"], [5, 12]),
+        ("accuracy (%)", ["0.5", "1"], [None, None]),
+        ("score", ["85%", "1"], [85, None]),
+        ("score", ["85%", "9"], [85, 9]),
+        ("points", ["25", "28"], [None, None]),
+        ("score,n", ["85,500", "60,500"], [85, 60]),
+        ("score,total", ["0.5,500", "1,500"], [50, 100]),
+    ],
+)
+def test_a_columns_name_and_neighbours_bear_on_its_scale(header, cells, scores):
+    write(Path("t.csv"), f"model,task,{header}\nheron-1,a,{cells[0]}\nheron-1,b,{cells[1]}\n")
+    assert ("has no plain scale" in ingest("t.csv")) == (None in scores)
+    assert [score for _, score in runs("card, score")] == scores
+
+
 def test_a_declared_direction_holds_outside_the_folders_that_settings_name():
     path = write(Path("download/t.csv"), "model,task,wer,outcome\nheron-1,sort,0.25,mumbled\n")
     ingest(path, "--column", "score=wer")
@@ -179,6 +217,14 @@ def test_likely_misreadings_are_pointed_out():
     write(Path("c.csv"), CLEAN + "wren-2,Merge,1,\n")
     assert "merge and Merge count as two cards" in ingest("c.csv")
     assert "those of z are all below 1" in ingest("b.csv", "--column", "cards=x..z")
+    write(Path("d.csv"), "model,subject,item,score\nheron-1,law,1,1\nheron-1,art,1,0\n")
+    assert "--column 'card=subject,item'" in ingest("d.csv")
+
+
+def test_a_range_of_cards_leaves_out_their_average():
+    write(Path("t.csv"), "model,merge,Average,sort\nheron-1,50,60,70\n")
+    ingest("t.csv", "--column", "cards=merge..sort")
+    assert runs("card, score") == [("merge", 50), ("sort", 70)]
 
 
 def test_a_date_that_could_be_two_days_is_not_guessed():
@@ -202,6 +248,23 @@ def test_a_table_past_a_limit_is_refused(monkeypatch, limit, value, name, messag
     path = write(Path(name), AS_SAVED[name])
     with pytest.raises(benchdb.InputError, match=message):
         files.load_table(str(path), lambda _: False)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "message"),
+    [
+        ("MAX_TABLE_ROWS", 2, "more rows than the limit"),
+        ("MAX_TABLE_COLUMNS", 3, "more columns than the limit"),
+        ("MAX_JSON_BYTES", 50, "larger than the limit"),
+        ("MAX_JSON_BYTES", 20_000, "unpacks to more than the limit"),
+    ],
+)
+def test_a_parquet_file_past_a_limit_is_refused(monkeypatch, limit, value, message):
+    frame = pd.DataFrame(RECORDS).assign(notes="x" * 100_000)
+    frame.to_parquet("t.parquet", compression="zstd")
+    monkeypatch.setattr(files, limit, value)
+    with pytest.raises(benchdb.InputError, match=message):
+        files.load_table("t.parquet", lambda _: False)
 
 
 def test_only_the_first_hundred_bad_rows_are_listed():

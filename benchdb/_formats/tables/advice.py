@@ -8,13 +8,23 @@ from collections.abc import Collection
 from benchdb._core.settings import Settings
 from benchdb._core.text_tables import plain
 from benchdb._formats.tables.cells import Mark, Spelling
-from benchdb._formats.tables.columns import ColumnsInDoubt, Layout, fold, plainly_named
+from benchdb._formats.tables.columns import (
+    ColumnsInDoubt,
+    Layout,
+    MaximumInDoubt,
+    fold,
+    is_total,
+    plainly_named,
+)
 from benchdb._formats.tables.files import Table
 from benchdb._formats.tables.scaling import scales_of
 
 _SCORE_WORDS = re.compile(
     r"score|pass|accura|^acc|correct|success|resolved|reward|grade|rating|f1|relevan|grounded"
 )
+# Numbers that stand beside a wide table's scores.
+_NO_SCORE = re.compile(r"rank|#|id|index|year|column\d+|unnamed:\d+|.*(size|param|flops).*")
+_ROW_NAMES = frozenset({"id", "name", "prompt", "input", "query"})
 _COLUMNS_SHOWN = 40
 _EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
 
@@ -63,12 +73,20 @@ def doubt_message(
 def _flags(
     table: Table, doubt: ColumnsInDoubt, path: str, given: Collection[str], is_one_of_many: bool
 ) -> list[str]:
+    if isinstance(doubt, MaximumInDoubt):
+        return ["--column", shlex.quote(f"max_score={doubt.column}")]
     missing = {"model", "card", "score"} - {*given, *filter(doubt.layout.get, doubt.layout)}
-    taken = {name for names in doubt.layout.values() for name in names}
-    scores = {name: marks for name, marks in _score_columns(table).items() if name not in taken}
+    # A status of `passed` or `failed` may be the only score there is.
+    taken = {name for field, names in doubt.layout.items() if field != "status" for name in names}
+    scores = {
+        name: marks
+        for name, marks in _score_columns(table).items()
+        if name not in taken and not _NO_SCORE.fullmatch(fold(name))
+    }
+    parts = {name: marks for name, marks in scores.items() if not is_total(name)}
     # Of `Passed` and `Score`, the one that is filled in.
     named = sorted(
-        (name for name in scores if _SCORE_WORDS.search(fold(name))),
+        (name for name in parts if _SCORE_WORDS.search(fold(name))),
         key=lambda name: -len(scores[name]),
     )
     cards = plainly_named("card", table.columns)
@@ -77,11 +95,11 @@ def _flags(
         "score" in missing
         and not named
         and len(missing) == 2
-        and len(scores) > 1
+        and len(parts) > 1
         and ("card" not in missing or not cards)
     ):
         wide = "cards" if "card" in missing else "models"
-        columns[wide] = _span(_fractions(scores) or list(scores), table.columns)
+        columns[wide] = _span(_fractions(parts) or list(parts), table.columns)
         missing.clear()
     elif "score" in missing:
         columns["score"] = next(iter([*named, *reversed(scores)]), "COLUMN")
@@ -96,9 +114,12 @@ def _flags(
     for field in ("model", "card"):
         # With neither a model nor a card named, the first columns of text are the best guess.
         candidates = plainly_named(field, table.columns) or (free if len(missing) == 3 else [])
+        if field == "card" and not candidates:
+            candidates = [name for name in table.columns if fold(name) in _ROW_NAMES]
         candidates = [name for name in candidates if name not in columns.values()]
         if field in missing and candidates:
-            columns[field] = candidates[0]
+            # A task and a question's id name a card together.
+            columns[field] = ",".join(cards) if field == "card" and cards else candidates[0]
         elif field in missing and is_one_of_many and not patterns:
             # One value for a whole folder would pool its files.
             patterns += ["--files", shlex.quote(f"{{{field}}}{suffix}")]
@@ -114,10 +135,11 @@ def _flags(
 def _score_columns(table: Table) -> dict[str, list[Mark]]:
     spelling = Spelling({}, table.has_decimal_commas)
     found: dict[str, list[Mark]] = {}
+    rows = [row for row in table.rows[:50] if not is_total(str(next(iter(row.values()), "")))]
     for column in table.columns:
         marks: list[Mark] = []
         others = 0
-        for row in table.rows[:50]:
+        for row in rows:
             try:
                 marks += filter(None, [spelling.mark(row.get(column))])
             except ValueError:

@@ -14,20 +14,30 @@ from benchdb._formats.tables.scaling import bare_values
 _SETTING = re.compile(
     r"temperature|(reasoning)?effort|(n|num)?(few)?shots?|(tool|edit)format|condition|config"
     r"|settings?|mode|language|lang|prompt(version|style|variant|name|id)|strategy|thinking|metric"
-    r"|epoch|(global|train|training)?step"
+    r"|epoch|(global|train|training)?step|provider|(model)?(version|size)|params|parameters"
 )
+# Ids often start again in each of these.
+_PART = re.compile(r"split|subset|subtask|section|domain|category|subject|topic")
+_APART = ("suite", "card", "card_version", "variant", "model", "harness")
 _FEWEST_ON_OTHER_SCALE = 2
 
 
 def of_pooling(columns: TypedColumns, layout: Layout, unused: Iterable[str]) -> Iterator[str]:
-    names = [name for field in ("model", "card", "variant") for name in layout.get(field, ())]
-    for column in filter(lambda name: _SETTING.fullmatch(fold(name)), unused):
-        first: dict[str, Any] = {}
-        rows = zip(columns.cells(column), *map(columns.cells, names), strict=True)
-        if any(first.setdefault(str(key), setting) != setting for setting, *key in rows):
+    names = [name for field in _APART for name in layout.get(field, ())]
+    for column in (*unused, *layout.get("tags", ())):
+        if _SETTING.fullmatch(fold(column)):
+            remedy = f"variant={column}"
+        elif _PART.fullmatch(fold(column)) and "card" in layout:
+            remedy = f"card={','.join([column, *layout['card']])}"
+        else:
+            continue
+        first: dict[tuple[str, ...], Any] = {}
+        keys = (map(str, columns.cells(name)) for name in names)
+        rows = zip(columns.cells(column), *keys, strict=True)
+        if any(first.setdefault(row[1:], row[0]) != row[0] for row in rows):
             yield (
                 f"rows that differ in `{column}` are pooled as repeats. Keep them apart with "
-                f"--column 'variant={column}', or accept that with --column variant=."
+                f"--column '{remedy}', or accept that with --column variant=."
             )
 
 

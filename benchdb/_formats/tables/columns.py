@@ -3,10 +3,12 @@
 import fnmatch
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from benchdb._core.wording import some
+from benchdb._formats.tables.cells import Spelling
 from benchdb._formats.tables.files import IsColumnName, Row, Table
 from benchdb._formats.tables.mapping import PLURAL_FIELDS, TableMapping
 
@@ -21,7 +23,7 @@ _PLAIN_NAMES = {
         doc_id scenario / benchmark benchmark_name eval eval_name dataset / question""",
     "score": """score passed pass correct is_correct success resolved solved reward accuracy acc
         points pass_rate score_% accuracy_% pass_rate_% pass_fail / result grade verdict outcome""",
-    "max_score": "max_score max_points out_of",
+    "max_score": "max_score max_points out_of points_possible",
     "suite": "suite / benchmark dataset",
     "card_version": "card_version task_version test_version",
     "harness": "harness / agent scaffold",
@@ -51,6 +53,14 @@ _PLAIN_NAMES = {
     "answer": "answer / response output completion prediction",
     "transcript": "transcript messages trajectory traj conversation",
 }
+_TOTAL = re.compile(
+    r"(grand|macro|micro|weighted|overall)?(totals?|average|avg\.?|mean|overall)(score)?|all"
+)
+_COUNT = re.compile(r"(n|num|total|tests)?(points|passed|correct|solved|resolved)")
+_MAXIMUM = re.compile(r"total(points|marks)?|max(imum)?|possible")
+_SIZE = re.compile(r"n|count|(n|num|total)?(questions|tests|cases|items|problems|samples|total)")
+_RATE = re.compile(r"%|pct|percent|rate|acc")
+_ROWS_CONSULTED = 200
 _NEEDED = ("model", "card", "score")
 # What a wide table's own columns give.
 _GIVEN_BY = {"cards": ("card", "score"), "models": ("model", "score")}
@@ -66,6 +76,14 @@ class ColumnsInDoubt(Exception):
         self.is_misnamed = is_misnamed
 
 
+class MaximumInDoubt(ColumnsInDoubt):
+    def __init__(self, column: str, layout: Layout) -> None:
+        super().__init__(
+            f"`{layout['score'][0]}` could be out of `{column}` (if not, map `max_score=`)", layout
+        )
+        self.column = column
+
+
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """One spelling for `Cost (USD)`, `cost_usd` and `costUsd`."""
@@ -77,6 +95,17 @@ _TIERS = {
     for field, names in _PLAIN_NAMES.items()
 }
 _EVERY_NAME = frozenset(name for tiers in _TIERS.values() for tier in tiers for name in tier)
+
+
+def is_total(name: str) -> bool:
+    """Of a row or a column that only sums up the others."""
+    return len(name) < 30 and _TOTAL.fullmatch(fold(name)) is not None
+
+
+def is_count(name: str, values: Collection[float]) -> bool:
+    """Whether a column counts passes or points, which are out of no usual number."""
+    is_named = _COUNT.fullmatch(fold(name)) is not None
+    return is_named and max(values, default=0) > 1 and all(one.is_integer() for one in values)
 
 
 def name_test(mapping: TableMapping) -> IsColumnName:
@@ -130,7 +159,30 @@ def lay_out(table: Table, mapping: TableMapping, given: Collection[str]) -> Layo
     for field in _NEEDED:
         if field not in (*layout, *given, *(f for w in layout for f in _GIVEN_BY.get(w, ()))):
             raise ColumnsInDoubt(f"the {field} is given no column", layout)
+    if "score" in layout and "max_score" not in (*settled, *layout):
+        _doubt_maximum(table, layout)
     return layout
+
+
+def _doubt_maximum(table: Table, layout: Layout) -> None:
+    """25 beside a total of 30 is not 25%."""
+    (score,) = layout["score"]
+    spelling = Spelling({}, table.has_decimal_commas)
+    for name in table.columns if not _RATE.search(fold(score)) else ():
+        is_maximum = _MAXIMUM.fullmatch(fold(name))
+        if name == score or not (is_maximum or _SIZE.fullmatch(fold(name))):
+            continue
+        pairs = []
+        for row in table.rows[:_ROWS_CONSULTED]:
+            with suppress(ValueError):
+                mark, most = spelling.mark(row.get(score)), spelling.amount(row.get(name))
+                if mark and mark.value is not None and not mark.maximum and most:
+                    pairs.append((mark.value, most))
+        values = [value for value, _ in pairs]
+        is_share = max(values, default=0) <= 1 and any(0 < value < 1 for value in values)
+        fits = all(value <= most for value, most in pairs) and any(most != 1 for _, most in pairs)
+        if fits and not is_share and (is_maximum or is_count(score, values)):
+            raise MaximumInDoubt(name, layout)
 
 
 def absent_columns(table: Table, mapping: TableMapping) -> set[str]:
@@ -164,14 +216,16 @@ def _column(name: str, table: Table) -> str | None:
 
 
 def _several(name: str, table: Table) -> list[str]:
-    """One name, a pattern such as `mmlu_*`, or a range such as `MMLU..GSM8K`."""
+    """One name, a pattern such as `mmlu_*`, or a range such as `MMLU..GSM8K`, less totals."""
     if one := _column(name, table):
         return [one]
     ends = [_column(end.strip(), table) for end in name.split("..")]
     if len(ends) == 2 and all(end in table.columns for end in ends):
         first, last = sorted(table.columns.index(str(end)) for end in ends)
-        return table.columns[first : last + 1]
-    return [column for column in table.columns if fnmatch.fnmatchcase(column, name)]
+        found = table.columns[first : last + 1]
+    else:
+        found = [column for column in table.columns if fnmatch.fnmatchcase(column, name)]
+    return [column for column in found if not is_total(column)]
 
 
 def getter(column: str) -> Callable[[Row], Any]:

@@ -1,5 +1,6 @@
 """What a table's bare numbers are out of."""
 
+import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 from benchdb._core.settings import Settings
 from benchdb._formats.scales import Scale, lower_is_better, scale_of
 from benchdb._formats.tables.cells import Mark
+from benchdb._formats.tables.columns import is_count
 
 # Marks out of 5, 10 and 20 are common, so only larger ones are taken for percentages.
 _LARGEST_SMALL_SCALE = 20
 _ROUNDING = 1e-9
+_PERCENT = re.compile(r"(?i)%|percent|(?<![a-z])pct")
 
 
 def scales_of(marks: Mapping[str, Sequence[Any]], settings: Settings) -> dict[str, Scale]:
@@ -21,10 +24,19 @@ def scales_of(marks: Mapping[str, Sequence[Any]], settings: Settings) -> dict[st
     scales = {name: scale_of(name, (), settings) for name in marks if name in stated}
     for name, column in values.items():
         is_lower_better = lower_is_better(name, settings)
-        # An error rate or a latency of 30 could be out of anything.
-        is_unknown = is_lower_better and max(column, default=0) > 1
-        scales[name] = Scale(None if is_unknown else shared, is_lower_better)
+        # An error rate, a latency or a count of 30 could be out of anything.
+        largest = max(column, default=0)
+        is_unknown = (is_lower_better and largest > 1) or is_count(name, column)
+        maximum = None if is_unknown else shared
+        if column and _is_in_percent(name, marks[name]):
+            # Beside 85%, a bare 0.9 is either of two scores.
+            maximum = None if 0 < largest <= 1 and shared != 100 else 100.0
+        scales[name] = Scale(maximum, is_lower_better)
     return scales
+
+
+def _is_in_percent(name: str, marks: Iterable[Any]) -> bool:
+    return bool(_PERCENT.search(name)) or any(type(m) is Mark and m.maximum == 100 for m in marks)
 
 
 def bare_values(marks: Iterable[Any]) -> list[float]:
