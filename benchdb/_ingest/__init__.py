@@ -171,7 +171,7 @@ class _Job:
         for stale in self.writer.finish(is_on_disk, is_all_stale=is_all_stale):
             summarise.refresh(self.connection, *stale)
         added, changed, removed = self.writer.counts()
-        held = self.writer.run_count([source.id for source in targets])
+        formats = runs_by_format(self.connection, [source.id for source in targets])
         problems = project_problems(self.writer.projects, self.database)
         problems += conflict_advice(self.database)
         for source in targets:
@@ -182,13 +182,13 @@ class _Job:
             )
         walks = [self.walks[source.id] for source in targets]
         return IngestSummary(
-            formats=runs_by_format(self.connection, [source.id for source in targets]),
+            formats=formats,
             columns=tuple(dict.fromkeys(text for walked in walks for text in walked.layouts)),
             passed_over=sum(walked.passed_over for walked in walks),
             added=added,
             changed=changed,
             removed=removed,
-            unchanged=max(0, held - added - changed),
+            unchanged=max(0, sum(formats.values()) - added - changed),
             problems=tuple(dict.fromkeys(problems)),
         )
 

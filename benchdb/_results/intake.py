@@ -3,14 +3,25 @@
 import json
 import sqlite3
 
+# Only a run with a spare can stand twice, so the others are counted without comparing their names.
+_RUNS_BY_FORMAT = """
+select format, sum(runs) from (
+    select format, (select count(*) from _copies where unit_id = _units.id) as runs
+    from _units
+    where source_id in (select value from json_each(:sources))
+    union all
+    select format, count(distinct run) - count(*)
+    from _copies cross join _units on _copies.unit_id = _units.id
+    where
+        run in (select run from _copies where spare is not null)
+        and source_id in (select value from json_each(:sources))
+    group by format
+)
+where runs != 0
+group by format
+"""
+
 
 def runs_by_format(connection: sqlite3.Connection, source_ids: list[int]) -> dict[str, int]:
     """Copies count once."""
-    return dict(
-        connection.execute(
-            "select units.format, count(distinct copies.run) from _units as units "
-            "inner join _copies as copies on units.id = copies.unit_id "
-            "where units.source_id in (select value from json_each(?)) group by units.format",
-            (json.dumps(source_ids),),
-        )
-    )
+    return dict(connection.execute(_RUNS_BY_FORMAT, {"sources": json.dumps(source_ids)}))

@@ -51,6 +51,14 @@ def likely_version(connection: sqlite3.Connection, card_id: int, clues: str) -> 
     return stable_id(card_id, label, card_hash)
 
 
+def settled_version(
+    connection: sqlite3.Connection, card_id: int, clues: str, traits: str | None
+) -> int | None:
+    """The version of one more such run, where it is certain that the run would change no version."""
+    row = connection.execute(sql.text("settled_version"), (card_id, clues, traits)).fetchone()
+    return None if row is None else int(row[0])
+
+
 @lru_cache(maxsize=4096)
 def _matched(clues: str, known: tuple[KnownVersion, ...]) -> Match:
     return match_version(VersionClues(**json.loads(clues)), known)

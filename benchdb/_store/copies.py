@@ -52,6 +52,7 @@ class Copies:
         if self._is_stored(rows.run):
             spare = _pack(rows.tables, place.is_committed)
             self._stale_cards_of(rows.run)
+            self.stale_card_ids.add(card_id)
         else:
             self._insert(rows.run, rows.digest, rows.tables, version_id, place)
         self._loader.add_copy(
@@ -69,7 +70,6 @@ class Copies:
                 rows.revised_at,
             )
         )
-        self.stale_card_ids.add(card_id)
 
     def _is_stored(self, run: str) -> bool:
         if run in self._after or self._loader.began_empty:

@@ -69,6 +69,7 @@ class RunRows:
     attempt: int
     status: str
     score: float | None
+    is_oracle: bool
     # Only those in which the run has rows.
     tables: dict[str, list[Row]]
 
@@ -125,6 +126,7 @@ def run_rows(run: Run) -> RunRows:
         attempt,
         run.status,
         score,
+        run.is_oracle,
         tables,
     )
 

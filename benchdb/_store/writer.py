@@ -11,7 +11,7 @@ from typing import NamedTuple
 from benchdb._core.records import Problem
 from benchdb._store import sql
 from benchdb._store.annotating import apply_annotations
-from benchdb._store.cards import likely_version, settle_card
+from benchdb._store.cards import likely_version, settle_card, settled_version
 from benchdb._store.copies import Copies, Counts, Place
 from benchdb._store.outages import warn_of_outages
 from benchdb._store.pricing import apply_prices
@@ -56,6 +56,8 @@ class Writer:
         self._copies = Copies(connection)
         self._card_ids: dict[tuple[str, str], int] = {}
         self._stale_card_ids = self._copies.stale_card_ids
+        # These only gained runs like those that they had, so their versions stay as they are.
+        self._grown_card_ids: set[int] = set()
         self._stale_suite_keys: set[str] = set()
         # Those in which any model's figures may have moved.
         self._wholly_stale_keys: set[str] = set()
@@ -137,16 +139,27 @@ class Writer:
                 "insert into _statements values (?, ?, ?, ?, ?, ?)",
                 (unit_id, position, stated.kind, stated.suite, stated_id, stated.content),
             )
-            self._note_statement(stated.kind, stated.suite, stated.content)
+            self._note_statement(stated.kind, stated.suite, stated_id, stated.content)
         for rows in content.runs:
             if rows.run not in kept:
-                card_id = self._card_id(rows.suite, rows.card)
-                self._copies.add(rows, card_id, self._likely_version(card_id, rows.clues), place)
+                self._add_run(rows, place)
         for problem in content.problems:
             self._db.execute(
                 "insert into _problems values (?, null, ?, ?, ?, ?)",
                 (unit_id, problem.path, problem.line, problem.severity, problem.message),
             )
+
+    def _add_run(self, rows: RunRows, place: Place) -> None:
+        card_id = self._card_id(rows.suite, rows.card)
+        version_id = None
+        if card_id not in self._stale_card_ids and not rows.is_oracle:
+            version_id = settled_version(self._db, card_id, rows.clues, rows.traits)
+        if version_id is None:
+            self._stale_card_ids.add(card_id)
+            version_id = self._likely_version(card_id, rows.clues)
+        else:
+            self._grown_card_ids.add(card_id)
+        self._copies.add(rows, card_id, version_id, place)
 
     def finish(self, is_on_disk: Callable[[int, str], bool], *, is_all_stale: bool) -> list[Stale]:
         """Settles copies, cards and suite names. is_on_disk takes a source's id and a path."""
@@ -157,8 +170,8 @@ class Writer:
             self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
             self._wholly_stale_keys.update(stored_names(self._db))
         self._stale_suite_keys |= self._wholly_stale_keys
-        is_stale = self._stale_card_ids or self._stale_suite_keys or self.projects.has_changed
-        return self._settle() if is_stale else []
+        is_stale = self._stale_card_ids or self._grown_card_ids or self._stale_suite_keys
+        return self._settle() if is_stale or self.projects.has_changed else []
 
     def counts(self) -> Counts:
         return self._copies.counts()
@@ -187,6 +200,7 @@ class Writer:
             is_stale = card_id in self._stale_card_ids
             if is_stale and settle_card(self._db, card_id, self._gone_units):
                 self._wholly_stale_keys.add(key)
+        self._stale_card_ids |= self._grown_card_ids
         before, after = stored_names(self._db), name_suites(self._db)
         renamed = {key for key in before | after if before.get(key) != after.get(key)}
         self._apply_projects(everywhere=bool(renamed))
@@ -220,9 +234,7 @@ class Writer:
         reviewed = (
             self._db.execute("select id from cards") if is_whole else zip(self._stale_card_ids)
         )
-        self._db.executemany(
-            "insert into reviewed_cards values (?)", [one for one in reviewed if one[0] is not None]
-        )
+        self._db.executemany("insert into reviewed_cards values (?)", list(reviewed))
         touched = apply_annotations(self._db) | apply_prices(
             self._db, have_changed=self.projects.have_prices_changed
         )
@@ -246,15 +258,6 @@ class Writer:
     def unit_count(self) -> int:
         return int(self._db.execute("select count(*) from _units").fetchone()[0])
 
-    def run_count(self, source_ids: list[int]) -> int:
-        """How many results these sources hold, copies counted once."""
-        (count,) = self._db.execute(
-            "select count(distinct run) from _copies where unit_id in "
-            f"(select id from _units where source_id in ({', '.join('?' * len(source_ids))}))",
-            source_ids,
-        ).fetchone()
-        return int(count)
-
     def problems(self, source_path: str) -> list[Problem]:
         rows = self._db.execute(
             "select path, line, severity, message from problems where source = ?", (source_path,)
@@ -272,11 +275,12 @@ class Writer:
                 "insert or ignore into cards (id, suite, card, suite_key) values (?1, ?2, ?3, ?2)",
                 (card_id, suite, card),
             )
-            self._stale_card_ids.add(card_id)
         return card_id
 
-    def _note_statement(self, kind: str, suite_key: str, content: str) -> None:
+    def _note_statement(self, kind: str, suite_key: str, card_id: int | None, content: str) -> None:
         self._stale_suite_keys.add(suite_key)
+        if card_id is not None:
+            self._stale_card_ids.add(card_id)
         if kind == "figure":
             self._copies.stale_models.add(json.loads(content)["model"])
 
@@ -285,8 +289,7 @@ class Writer:
             "select kind, suite_key, card_id, content from _statements where unit_id = ?",
             (unit_id,),
         ):
-            self._note_statement(kind, suite, content)
-            self._stale_card_ids.add(card_id)
+            self._note_statement(kind, suite, card_id, content)
         self._db.execute("delete from _statements where unit_id = ?", (unit_id,))
         self._db.execute("delete from _problems where unit_id = ? and card_id is null", (unit_id,))
 
