@@ -54,7 +54,7 @@ def likely_version(connection: sqlite3.Connection, card_id: int, clues: str) -> 
 def settled_version(
     connection: sqlite3.Connection, card_id: int, clues: str, traits: str | None
 ) -> int | None:
-    """The version of one more such run, where it is certain that the run would change no version."""
+    """The version of one more such run, where that run is certain to change no version."""
     row = connection.execute(sql.text("settled_version"), (card_id, clues, traits)).fetchone()
     return None if row is None else int(row[0])
 
