@@ -23,9 +23,7 @@ _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _DRESSING = re.compile(r"[*_`\"'‘’“”\\]")
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 # Other judges' work and scores, backups too, and the prompt, which is shown anyway.
-_NOT_SHOWN = re.compile(
-    r"(?i)prompt\.txt|(?:review|score)(?:[ _.-][^/]*)?\.md[^/]*|meta\.ya?ml[^/]*"
-)
+_NOT_SHOWN = re.compile(r"(?i)prompt\.txt|(?:review\.md|score\.[^/]*md|meta\.ya?ml)[^/]*")
 _NOT_TEXT = re.compile(
     r"(?i).*\.(?:png|jpe?g|gif|webp|pdf|zip|gz|tar|fits|np[yz]|pkl|h5|parquet|db|bin|mp[34]|wav)"
 )
@@ -107,6 +105,13 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
         # The task is shown above the run, and a small judge quotes whatever stands in for it here.
         if not (is_given and _plain(step.text) == is_task):
             yield Passage(f"step {number}", kind, shown, is_quotable=has_begun)
+    left_out = run.details.get("artifacts_left_out")
+    for name in map(str, left_out if isinstance(left_out, list) else ()):
+        if not _NOT_TEXT.fullmatch(name):
+            raise UnfitError(
+                f"{name} was not kept, so a judge would see only part of the work. Raise "
+                "artifact_cap_kb and run it again, or delete `artifacts_left_out` in meta.yaml."
+            )
     for artifact in run.artifacts:
         if _NOT_SHOWN.fullmatch(artifact.name):
             continue

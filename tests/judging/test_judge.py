@@ -184,6 +184,14 @@ def test_a_run_past_a_limit_is_not_sent(lab, name, size, cause):
     assert server.chats == []
 
 
+def test_a_run_whose_text_file_was_not_kept_is_not_judged_without_it(lab):
+    meta, server = lab.pending() / "meta.yaml", lab.serve(verdict(10))
+    write(meta, meta.read_text() + "artifacts_left_out: [artifacts/a.png, artifacts/essay.md]\n")
+    result = lab.judge()
+    assert (result.exit_code, server.chats) == (1, [])
+    assert "essay.md was not kept" in result.stderr
+
+
 def test_a_refused_key_ends_the_asking_and_a_broken_run_costs_only_itself(lab):
     first, *_ = (lab.pending(day=f"2026-09-2{day}") for day in range(3))
     server = lab.serve(status(401))
