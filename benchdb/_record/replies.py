@@ -5,7 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import PurePath
 
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+# Where the chat template itself opens the block, the reply holds only its end.
+_THINKING = re.compile(
+    r"\A(?:\s*<think>.*?(?:</think>|\Z)|.*?^</think>$)", re.DOTALL | re.MULTILINE
+)
 # Looser than Markdown: models open a fence at the end of a sentence, and indent it freely.
 _OPENING = re.compile(
     r"(?m)^(?:[ \t]*|[^`\n]{0,500}[\w:.!] ?)"

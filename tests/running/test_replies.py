@@ -29,6 +29,11 @@ def test_a_fence_within_a_string_is_code():
     assert extract_code(f"```python\n{code}```") == extract_code(code) == code
 
 
+def test_thinking_that_the_template_opened_is_no_code():
+    reply = "Perhaps:\n```python\nprint(41, 'a draft')\n```\n</think>\n\n```python\nprint(42)\n```"
+    assert extract_code(reply) == "print(42)\n"
+
+
 def test_unfinished_thinking_is_no_code():
     assert extract_code("<think>print(42)") == ""
 
