@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def ingest_frame(
-    frame: "pd.DataFrame",
+    frame: "pd.DataFrame | pd.Series",
     name: str | None = None,
     *,
     db: str | os.PathLike[str] = "results.db",
@@ -53,7 +53,10 @@ def ingest_frame(
         raise
 
 
-def _json_lines(frame: "pd.DataFrame") -> bytes:
+def _json_lines(given: "pd.DataFrame | pd.Series") -> bytes:
+    import pandas as pd
+
+    frame = pd.DataFrame(given)
     if frame.empty:
         raise BenchdbError("the frame is empty. Give it a row for each result.")
     # A pivot or a groupby leaves the models or cards in the index.

@@ -6,7 +6,8 @@ import shutil
 from contextlib import suppress
 from random import Random
 
-import benchdb
+import pytest
+
 from benchdb._core.errors import InputError
 from benchdb._core.records import Run
 from benchdb._formats import load_formats
@@ -55,15 +56,14 @@ def test_promptfoo(promptfoo, tmp_path):
     damage(tmp_path / "output.json", document)
 
 
-def test_a_json_file_past_the_stated_limit_is_left_out(lm_eval, tmp_path):
+def test_a_json_file_past_the_stated_limit_is_refused(lm_eval):
     output = shutil.copy(FIXTURES / "promptfoo/greetings.json", lm_eval)
     for path in (min(lm_eval.glob("results_*")), output):
         # A sparse file, which takes no room.
         os.truncate(path, 256 * 1024**2 + 1)
-    ingested = benchdb.ingest(lm_eval, db=tmp_path / "r.db")
-    errors = [one.message for one in ingested.problems if one.severity == "error"]
-    assert ["larger than the limit of 256 MB" in message for message in errors] == [True, True]
-    assert ingested.added
+        (found,) = walk(str(path), None, READERS, {str(path): None}).units
+        with pytest.raises(InputError, match="larger than the limit of 256 MB"):
+            list(found.format.read(found.unit))
 
 
 def test_swe_bench(tmp_path):

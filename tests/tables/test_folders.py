@@ -30,6 +30,13 @@ def test_a_folder_of_tables_is_read_without_copies_summaries_exports_or_data():
     assert query("select path from problems order by path") == passed_over
 
 
+def test_an_older_copy_of_a_table_that_has_grown_does_not_count_again():
+    write(Path("data/scores_old.csv"), CLEAN)
+    write(Path("data/scores.csv"), CLEAN + "wren-2,merge,1,2026-03-04\n")
+    assert "scores_old.csv: looks like a table of results, and was passed over" in ingest("data")
+    assert len(runs()) == 4
+
+
 def test_a_table_among_other_results_is_reported_until_it_is_named():
     (folder,) = write_job(Path("all/jobs/one").resolve(), [trial("sort", 1)])
     write(folder / "artifacts/output.csv", UNDATED)

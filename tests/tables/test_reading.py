@@ -285,6 +285,7 @@ def test_a_frame_is_saved_beside_the_database_and_never_replaced_by_accident():
     benchdb.ingest(rebuild=True)
     assert runs() == CLEAN_RUNS
 
+    assert benchdb.ingest_frame(frame.groupby(["model", "task"]).score.mean(), "results").added == 3
     pivot = frame.pivot_table(index="model", columns="task", values="score")
     benchdb.ingest_frame(pivot, "results", columns={"cards": list(pivot.columns)})
     assert runs("model, card, score") == [run[:3] for run in CLEAN_RUNS]

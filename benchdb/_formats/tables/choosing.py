@@ -13,7 +13,8 @@ from typing import NamedTuple
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, is_within, project_name
 from benchdb._core.reading.documents import parse_yaml_document
-from benchdb._core.reading.files import read_json, read_text
+from benchdb._core.reading.files import read_bytes, read_json, read_text
+from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.reading.values import parse_moment
 from benchdb._formats.discovery import PassedOver, Unit
 from benchdb._formats.tables import advice
@@ -33,6 +34,7 @@ _DATE_IN_NAME = re.compile(
     r"(?:[T_-]([0-2]\d)[-:]?([0-5]\d)[-:]?([0-5]\d)(Z?))?(?!\d)"
 )
 _SUMMARY_NAME = re.compile(r"(?i)summar|aggregat|leaderboard|average|overview|totals")
+_FEWEST_ROWS_OF_A_COPY = 3
 _NAME_IT = "To read it, name it as a source, or list it under `tables` in benchdb.yml."
 
 
@@ -209,6 +211,7 @@ def _without_repetitions(
 ) -> Iterator[_Candidate]:
     """Leaves out a file's copies, its twin in another format, and a summary beside the rows."""
     has_rows = any(not _SUMMARY_NAME.search(os.path.basename(one.path)) for one in chosen)
+    grown_into = _grown_into(chosen)
     stems: dict[str, str] = {}
     by_size: dict[tuple[int, str], list[str]] = {}
     for one in sorted(chosen, key=lambda one: (len(one.path), one.path)):
@@ -225,6 +228,9 @@ def _without_repetitions(
             reason = f"It repeats {first}, which was read. Delete one, or give them their dates."
         elif has_rows and _SUMMARY_NAME.search(os.path.basename(one.path)):
             reason = f"It seems to sum up the other tables. {_NAME_IT}"
+        elif grown := grown_into.get(one.path):
+            later = os.path.relpath(grown, os.path.dirname(one.path))
+            reason = f"Its rows are the first of {later}, so it seems an older copy. {_NAME_IT}"
         else:
             reason = None
         if reason:
@@ -232,6 +238,25 @@ def _without_repetitions(
         else:
             alike.append(one.path)
             yield one
+
+
+def _grown_into(chosen: list[_Candidate]) -> dict[str, str]:
+    """For each table, another that starts with all of its rows, as after `cp` and appending."""
+    alike: dict[str, list[tuple[int, str]]] = {}
+    for one in chosen:
+        if one.sample and len(one.sample.rows) >= _FEWEST_ROWS_OF_A_COPY:
+            start = str((one.values, one.sample.rows[:_FEWEST_ROWS_OF_A_COPY]))
+            with suppress(OSError):
+                alike.setdefault(start, []).append((os.path.getsize(one.path), one.path))
+    grown = {}
+    for files in map(sorted, alike.values()):
+        # Each against the largest alone, which keeps a large folder quick.
+        most, largest = files[-1]
+        for path in (path for size, path in files if size < most):
+            with suppress(InputError, OSError):
+                if read_bytes(largest, MAX_JSON_BYTES).startswith(read_bytes(path, MAX_JSON_BYTES)):
+                    grown[path] = largest
+    return grown
 
 
 def _passed_over(reason: str, group: list[_Candidate]) -> PassedOver:
