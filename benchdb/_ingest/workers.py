@@ -17,6 +17,8 @@ from benchdb._core.errors import BenchdbError
 _Result = TypeVar("_Result")
 _WORTH_FORKING = 400
 _CHUNK = 32
+# Enough to keep the readers busy while the writer inserts, and few enough to bound the memory.
+_CHUNKS_UNDER_WAY = 16
 # More readers than this only wait for the one writer.
 _MOST_WORKERS = 4
 _task: Callable[[int], Any]
@@ -32,12 +34,11 @@ def in_order(task: Callable[[int], _Result], count: int) -> Iterator[_Result]:
         return
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (task,))
-    # Only a few chunks are under way at once, so memory does not grow when the writer is slower.
     pending: deque[Future[list[_Result]]] = deque()
     try:
         for start in range(0, count, _CHUNK):
             pending.append(pool.submit(_work, range(start, min(start + _CHUNK, count))))
-            if len(pending) > 3 * workers:
+            if len(pending) > _CHUNKS_UNDER_WAY:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from benchdb._store.rows import RUN_TABLES, Row
 
 _PLACE = "card_version_id, format, source_id, path, is_committed, cost_usd"
-_RUNS_AT_ONCE = 1000
+_RUNS_AT_ONCE = 500
 # Sorting all rows once is quicker than keeping these in order, and nothing reads them meanwhile.
 _DEFERRED_INDEXES = (
     "select name, sql from sqlite_master where type = 'index' and name in ('runs_by_card', "
@@ -55,10 +55,9 @@ class Loader:
         for table, rows in self._waiting.items():
             self._db.executemany(_INSERTS[table], rows)
         if self._waiting.get("_texts"):
-            self._db.execute(
-                "insert into _texts_fts (rowid, text) select id, text from _texts where id > ?",
-                (last_text,),
-            )
+            # Row by row: one statement for them all would write out the index's buffer each time.
+            texts = self._db.execute("select id, text from _texts where id > ?", (last_text,))
+            self._db.executemany("insert into _texts_fts (rowid, text) values (?, ?)", texts)
         self._waiting.clear()
 
     def finish(self) -> None:

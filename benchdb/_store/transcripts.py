@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 
 from benchdb._core.records import Step
 
+_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 
 def pack_steps(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[str, str]:
     """The `steps` and `text` columns of a transcript's row."""
@@ -17,7 +19,7 @@ def pack_steps(steps: Sequence[Step], clean: Callable[[str], str]) -> tuple[str,
         # Format 1 stored no id.
         places.append((*place, step.call_id) if step.call_id else place)
         start += len(text) + 1
-    return json.dumps(places, separators=(",", ":")), "\n".join(texts)
+    return _compact_json(places), "\n".join(texts)
 
 
 def step_at(packed_steps: str, position: int) -> int:
