@@ -221,6 +221,27 @@ def test_likely_misreadings_are_pointed_out():
     assert "--column 'card=subject,item'" in ingest("d.csv")
 
 
+def test_a_chosen_variant_does_not_hide_another_setting():
+    write(Path("t.csv"), "model,task,score,mode,lang\nheron-1,a,1,x,en\nheron-1,a,0,x,de\n")
+    assert "differ in `lang` are pooled" in ingest("t.csv", "--column", "variant=mode")
+    assert "warning" not in ingest("t.csv", "--column", "variant=")
+
+
+def test_durations_as_people_and_pandas_write_them():
+    spelled = ["90", "90.0s", "1m30s", "1.5 min", "0:01:30", "0 days 00:01:30", "P0DT0H1M30S"]
+    rows = "".join(f"heron-1,sort,1,{duration}\n" for duration in [*spelled, "1:30"])
+    write(Path("t.csv"), f"model,task,score,duration\n{rows}")
+    assert "--column duration_s=" in ingest("t.csv", exit_code=1)
+    assert runs("duration_s") == [(90,)] * len(spelled)
+
+
+def test_neither_a_skipped_row_nor_an_average_is_a_run():
+    rows = "heron-1,sort,1,ok\nheron-1,merge,0,Skipped\nheron-1,Macro avg,0.5,\n"
+    write(Path("t.csv"), f"model,task,score,status\n{rows}")
+    assert ingest("t.csv").count("warning:") == 2
+    assert runs("card, score") == [("sort", 100)]
+
+
 def test_a_range_of_cards_leaves_out_their_average():
     write(Path("t.csv"), "model,merge,Average,sort\nheron-1,50,60,70\n")
     ingest("t.csv", "--column", "cards=merge..sort")

@@ -24,6 +24,7 @@ class Mark(NamedTuple):
     status: Status = "scored"
 
 
+_SKIPPED = frozenset({"skip", "skipped", "not run"})
 _PASSED, _FAILED = Mark(1.0, 1.0), Mark(0.0, 1.0)
 _WORDS: dict[str, Mark | None] = {
     **dict.fromkeys(("true", "pass", "passed", "yes", "y", "correct", "success", "ok"), _PASSED),
@@ -32,7 +33,7 @@ _WORDS: dict[str, Mark | None] = {
     **dict.fromkeys(("unresolved", "unsolved", "wrong", "✗", "✘", "❌"), _FAILED),
     **dict.fromkeys(("error", "errored", "api_error", "infra_error"), Mark(None, None, "error")),
     **dict.fromkeys(("pending", "unscored"), Mark(None, None, "pending")),
-    **dict.fromkeys((*values.UNKNOWN, "nan", "#n/a", "skip", "skipped", "not run")),
+    **dict.fromkeys((*values.UNKNOWN, "nan", "#n/a", *_SKIPPED)),
 }
 _BLANKS = values.UNKNOWN | {"nan", "nat", "#n/a"}
 _FRACTION = re.compile(r"([\d.,]+) ?(?:/| of ) ?([\d.,]+)")
@@ -40,6 +41,12 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _CURRENCY = re.compile(r"(?i)^(?:US ?)?\$|^USD|(?:\$|USD)$")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
 _SECONDS_SINCE_1970 = re.compile(r"1\d{9}(\d{3})?(?:\.\d+)?")
+# As a clock, as people abbreviate, and as ISO 8601. Each gives days, hours, minutes and seconds.
+_DURATIONS = (
+    re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:[.,]\d+)?)"),
+    re.compile(r"()(?:([\d.,]+) ?h ?)?(?:([\d.,]+) ?m(?:in)? ?)?(?:([\d.,]+) ?s(?:ec(?:onds)?)?)?"),
+    re.compile(r"P(?:(\d+)D)?T(?=\d)(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"),
+)
 LARGEST_AMOUNT = 10**15
 
 
@@ -63,6 +70,10 @@ def text(cell: Any) -> str | None:
 def status(cell: Any) -> Status | None:
     word = _WORDS.get(str(cell).strip().lower())
     return word.status if word and word.status != "scored" else None
+
+
+def is_skipped(status: str | None) -> bool:
+    return status is not None and status.lower() in _SKIPPED
 
 
 class Spelling:
@@ -90,13 +101,21 @@ class Spelling:
         if fraction := _FRACTION.fullmatch(word):
             return Mark(self._number(fraction[1]), self._number(fraction[2]))
         if not any(letter.isdigit() for letter in word):
-            raise ValueError(f"is no score. Correct it, or say what it means: --word '{word}=0'.")
+            raise ValueError(f"is no score. Correct it, or give its worth: --word '{word}=SCORE'.")
         return Mark(self._number(word))
 
     def amount(self, cell: Any) -> float | None:
         if is_blank(cell):
             return None
         return _in_range(self._number(_CURRENCY.sub("", cell) if isinstance(cell, str) else cell))
+
+    def seconds(self, cell: Any) -> float | None:
+        has_units = isinstance(cell, str) and (":" in cell or not cell[-1:].isdigit())
+        for form in _DURATIONS if has_units and not is_blank(cell) else ():
+            if found := form.fullmatch(cell.strip()):
+                parts = zip(found.groups(), (86400, 3600, 60, 1), strict=True)
+                return _in_range(sum(self._number(part) * unit for part, unit in parts if part))
+        return self.amount(cell)
 
     def count(self, cell: Any) -> int | None:
         if is_blank(cell):

@@ -54,7 +54,8 @@ _PLAIN_NAMES = {
     "transcript": "transcript messages trajectory traj conversation",
 }
 _TOTAL = re.compile(
-    r"(grand|macro|micro|weighted|overall)?(totals?|average|avg\.?|mean|overall)(score)?|all"
+    r"(?i)((grand|macro|micro|weighted|overall)[ _-])?(totals?|average|avg\.?|mean|overall)"
+    r"([ _]score)?|all"
 )
 _COUNT = re.compile(r"(n|num|total|tests)?(points|passed|correct|solved|resolved)")
 _MAXIMUM = re.compile(r"total(points|marks)?|max(imum)?|possible")
@@ -99,7 +100,7 @@ _EVERY_NAME = frozenset(name for tiers in _TIERS.values() for tier in tiers for 
 
 def is_total(name: str) -> bool:
     """Of a row or a column that only sums up the others."""
-    return len(name) < 30 and _TOTAL.fullmatch(fold(name)) is not None
+    return _TOTAL.fullmatch(name.strip()) is not None
 
 
 def is_count(name: str, values: Collection[float]) -> bool:

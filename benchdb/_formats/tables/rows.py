@@ -72,10 +72,13 @@ class TypedColumns:
         if BadCell in set(map(type, values)):
             for index, value in enumerate(values):
                 if type(value) is BadCell:
-                    self.bad_rows.setdefault(index, value.cause)
+                    remedy = f"To do without this column: --column {field}="
+                    self.bad_rows.setdefault(index, f"{value.cause} {remedy}")
         return values
 
     def _parser(self, field: str) -> Callable[[Any], Any]:
+        if field == "duration_s":
+            return self._spelling.seconds
         if field in _AMOUNTS:
             return self._spelling.amount
         if field in _COUNTS:

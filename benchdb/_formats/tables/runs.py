@@ -13,7 +13,7 @@ from benchdb._formats.names import shortened
 from benchdb._formats.scales import UNKNOWN_SCALE, Scale
 from benchdb._formats.tables import cautions, cells
 from benchdb._formats.tables.cells import Mark
-from benchdb._formats.tables.columns import Layout
+from benchdb._formats.tables.columns import Layout, is_total
 from benchdb._formats.tables.extras import SETTERS
 from benchdb._formats.tables.files import Row, Table
 from benchdb._formats.tables.mapping import TableMapping
@@ -24,7 +24,6 @@ from benchdb._formats.weights import model_name, without_weights
 NO_HARNESS = "unknown"
 _MOST_BAD_ROWS_LISTED = 100
 _ROUNDING = 1e-9
-_TOTALS = frozenset({"total", "totals", "grand total", "average", "avg", "mean", "overall"})
 _AS_THEY_ARE = (
     *("tokens_in", "tokens_cached", "tokens_out", "turns", "samples", "cost_usd", "duration_s"),
     *("batch", "cluster", "judge", "hardware", "notes"),
@@ -107,7 +106,12 @@ class TableRuns:
         self, index: int, fields: dict[str, Any], details: Row, mark: Any, column: str
     ) -> Run | BadCell | None:
         """None where the run did not happen."""
-        status = cells.status(fields["status"]) if "status" in fields else None
+        status = None
+        if "status" in fields:
+            # Harnesses write a 0 for what they skip.
+            if cells.is_skipped(fields["status"]):
+                return None
+            status = cells.status(fields["status"])
         error = fields.get("error")
         if error and (cells.is_blank(error) or error.lower() in ("false", "0")):
             error = None
@@ -215,12 +219,12 @@ class TableRuns:
             if field in self._layout and field not in self._reading.mapping.columns:
                 names = self._columns.cells(self._layout[field][0])
                 texts = {name for name in names if isinstance(name, str)}
-                if totals := [text for text in texts if text.strip().lower() in _TOTALS]:
+                if totals := list(filter(is_total, texts)):
                     found.update(index for index, name in enumerate(names) if name in totals)
         return found
 
     def _cautions(self) -> Iterator[str]:
-        if "variant" not in (*self._reading.mapping.columns, *self._reading.values):
+        if self._reading.mapping.columns.get("variant") != []:
             yield from cautions.of_pooling(self._columns, self._layout, self._unused)
         cards = self._columns.cells(self._layout["card"][0]) if "card" in self._layout else None
         yield from cautions.of_spellings(cards or ())
