@@ -11,30 +11,11 @@ from typing import Any
 
 from datasette.utils.asgi import Forbidden
 
+from benchdb._results.holdings import held_by
 from benchdb._web.metadata import database_section
 from benchdb._web.request_state import request_state
 
 BEHIND_EVERY_PAGE = frozenset({"runs", "run_details", "cards", "card_versions"})
-# The public tables and views whose content each private table holds, besides those above and the
-# view of its own name. A private table that is neither here nor named after a view holds it all.
-_ALSO_HOLDS = {
-    "_agent_struggles": ("transcripts",),
-    "_batch_summary": ("reported_figures",),
-    "_card_health": ("leaderboard",),
-    "_changes": ("stack_versions",),
-    "_criterion_failures": ("rubric_scores",),
-    "_machine_vs_judged": ("rubric_scores",),
-    "_judge_agreement": ("judgements", "judgement_awards"),
-    "_judge_awards": ("judgements", "judgement_awards"),
-    "_judge_ranks": ("judgements",),
-    "_leaderboard_ranks": ("leaderboard",),
-    "_score_by_stack": ("stack_versions",),
-    "_tag_scores": ("card_tags", "overall"),
-    "_texts": ("transcripts", "rubric_scores"),
-    "_tool_use": ("transcripts", "agent_struggles"),
-    "_units": ("sources", "problems"),
-    "_versions": ("card_versions",),
-}
 
 
 async def may_view_database(datasette: Any, actor: Any, database: str) -> bool:
@@ -73,12 +54,7 @@ def _public_names() -> set[str]:
 
 
 def _held_by_table(name: str) -> Iterable[str]:
-    name = name.partition("_fts")[0]
-    if not name.startswith("_"):
-        return ()
-    public = _public_names()
-    held = {name[1:], *_ALSO_HOLDS.get(name, ())} & public
-    return held | BEHIND_EVERY_PAGE if held else public
+    return held_by(name, _public_names()) | BEHIND_EVERY_PAGE if name.startswith("_") else ()
 
 
 def _shown_by_query(name: str) -> Iterable[str]:

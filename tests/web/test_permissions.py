@@ -52,7 +52,7 @@ def test_a_member_may_use_every_route(small_db):
         ("stack_versions", "stackword", ["_score_by_stack", "_changes"]),
         ("artifacts", "artifactword", ["_copies"]),
         ("problems", "problemword", ["_problems", "_units"]),
-        ("overall", "$2.00 2 kite", ["_overall", "_tag_scores"]),
+        ("overall", "$2.00 2", ["_overall", "_tag_scores"]),
         ("leaderboard", "card-1 85 65 25", ["_leaderboard"]),
     ],
 )
@@ -70,8 +70,11 @@ def test_a_denied_table_shows_on_no_page(site, small_db, table, secret, private_
 
 
 def test_the_rest_of_a_page_stays_when_one_part_is_denied(small_db):
-    page = words(Site(small_db, metadata=on_table("transcripts")).html(ROUTES["run"]))
+    site = Site(small_db, metadata=on_table("transcripts"))
+    page = words(site.html(ROUTES["run"]))
 
+    for name in ("suites", "overview", "overview by dates", "model", "card"):
+        assert "permission" not in words(site.html(ROUTES[name])), name
     assert "evidenceword" in page
     assert "Transcript You do not have permission to view this part." in page
 

@@ -107,7 +107,8 @@ def test_canned_queries_give_the_views_figures_for_one_variant(corpus_db):
     best = site.get("/ailang/best_models.json?_shape=array&variant=ailang").json()
     changes = site.get("/ailang/recent_changes.json?_shape=array").json()
 
-    assert sorted(round(row["mean"] * 21 / 100) for row in best) == [8, 11, 11]
+    # Each model's passes of 21 cards, in the releases before and after the incident.
+    assert [round(row["mean"] * 42 / 100) for row in best] == [11 + 11, 9 + 11, 9 + 8]
     assert {(row["batch"], row["variant"]) for row in changes if row["shift"] < 0} == {
         ("v0.3.10", "ailang")
     }
