@@ -5,7 +5,7 @@ import re
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container, Hashable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from datasette.database import Database, QueryInterrupted
 from datasette.utils import escape_sqlite
 
+from benchdb._web import memory
 from benchdb._web.request_state import request_state
 
 _MANY_ROWS = 10_000
@@ -21,7 +22,20 @@ _COUNT_LIMIT_MS = 25
 _SORTED_FIRST_PAGE = re.compile(
     r"select [\w\[\], ]+ from (\w+) (?:where .* )?order by [\w\[\]]+(?: desc)?(?= limit \d+$)"
 )
+# And for the count and each facet of a page with no filter.
+_TOTAL = re.compile(
+    r"select count\(\*\) from (\w+) "
+    r"|\s*select \S+ as value, count\(\*\) as count from \(\s*select [\w\[\], ]+ from (\w+)\s*\)"
+    r"\s*where \S+ is not null\s*group by \S+ order by count desc, value limit \d+\s*"
+)
 _NO_PLAIN_SELECT = re.compile(r"\b(?:union|except|intersect|join)\b", re.IGNORECASE)
+
+
+def _our_tables() -> Container[str]:
+    """A user's own view may depend on more than the file, such as today's date."""
+    from benchdb._web.metadata import database_section
+
+    return set(database_section()["tables"])
 
 
 class LiveDatabase(Database):  # type: ignore[misc]
@@ -33,6 +47,7 @@ class LiveDatabase(Database):  # type: ignore[misc]
     def __init__(self, plain: Database) -> None:
         super().__init__(plain.ds, plain.path, is_mutable=plain.is_mutable)
         self._thread = threading.local()
+        self._totals: dict[str, tuple[Hashable, Any]] = {}
 
     async def execute_fn(self, fn: Callable[[sqlite3.Connection], Any]) -> Any:
         def call() -> Any:
@@ -76,7 +91,20 @@ class LiveDatabase(Database):  # type: ignore[misc]
         is_suggestion = options.get("custom_time_limit") == limit_ms
         if is_suggestion and options.get("truncate") is False:
             return await self._suggest(sql, limit_ms, *arguments, **options)
+        total = _TOTAL.fullmatch(sql)
+        if sql.startswith("select count(*) from ") and not options:
+            # SQLite sorts a view just to count it, unless the count has an order of its own.
+            sql += " order by 1"
+        if total and (total[1] or total[2]) in _our_tables():
+            return await self._remembered(sql, *arguments, **options)
         return await super().execute(await self._with_tie_break(sql), *arguments, **options)
+
+    async def _remembered(self, sql: str, *arguments: Any, **options: Any) -> Any:
+        """These read every row, and each page and order of a table asks for them again."""
+        state = await self.execute_fn(memory.state_of)
+        if sql not in self._totals or self._totals[sql][0] != state:
+            self._totals[sql] = state, await super().execute(sql, *arguments, **options)
+        return self._totals[sql][1]
 
     async def _suggest(self, sql: str, limit_ms: int, *arguments: Any, **options: Any) -> Any:
         """Suggesting facets runs a view again for each column, so a page's tries share a limit."""

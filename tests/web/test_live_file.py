@@ -157,3 +157,18 @@ def test_a_users_own_sorted_union_is_left_alone(small_db):
     with closing(sqlite3.connect(small_db)) as connection:
         expected = [list(row) for row in connection.execute(sql)]
     assert Site(small_db).get(f"/results.json?{urlencode({'sql': sql})}").json()["rows"] == expected
+
+
+def test_a_views_count_and_facets_follow_the_next_ingest(tree):
+    site = Site(ingested(tree))
+
+    def totals(query=""):
+        page = site.get(f"/results/run_details.json{query}").json()
+        models = page["facet_results"]["model"]["results"]
+        return page["filtered_table_rows_count"], {one["value"]: one["count"] for one in models}
+
+    assert totals() == totals() == (1, {"wren": 1})
+    write_run(tree, "task", "kite", 10)
+    ingested(tree)
+    assert totals() == (2, {"wren": 1, "kite": 1})
+    assert totals("?model=kite") == (1, {"kite": 1})

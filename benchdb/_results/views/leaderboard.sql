@@ -43,6 +43,16 @@ select
     card_version_id,
     is_cost_estimated, -- 1 if any cost comes from `prices`
     current_errors -- the errors beside current_runs
-from _leaderboard
-left join _leaderboard_ranks using (suite, card, card_version_id, variant, current_level)
-order by suite, card, is_current desc, card_version, card_hash, variant, rank is null, rank, model, harness;
+from (
+    select
+        *,
+        -- Unlike a join, this costs nothing where the rank is not asked for, as in a facet.
+        (
+            select rank from _leaderboard_ranks
+            where
+                (suite, card, card_version_id, variant, current_level)
+                = (own.suite, own.card, own.card_version_id, own.variant, own.current_level)
+        ) as rank
+    from _leaderboard as own
+)
+order by suite, card, is_current desc, card_version, card_hash, variant, rank nulls last, model, harness;

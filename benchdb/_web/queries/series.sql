@@ -81,7 +81,7 @@ group by date, model, harness
 select date as step, date as began, model, harness, runs, errors, mean, ci_low, ci_high, judges, stacks
 from model_days
 where
-    suite = :suite and variant = :variant and card = :card
+    +suite = :suite and variant = :variant and card = :card
     and card_version is :card_version and card_hash is :card_hash
     and date between coalesce(:from, '') and coalesce(:to, '9999-12-31')
     and (:harness is null or harness = :harness)
