@@ -64,7 +64,7 @@ databases:
           Which model is best on a card? One row is a model and harness on one card version and
           variant. The rank and the current_ columns use the runs since the last lasting change,
           without an incident's. The other columns use all runs.
-        facets: [suite, variant, card, model]
+        facets: [suite, variant, model]
         columns:
           <<: &cell
             <<: *entry
@@ -280,7 +280,12 @@ databases:
           rank_a: The rank by judge_a's scores; null where both judged too few of its cards
           rank_b: The rank by judge_b's scores
           mean_a: The mean that rank_a orders by
+          ci_low_a: The lower bound of mean_a's 95% interval
+          ci_high_a: The upper bound of mean_a's 95% interval
           mean_b: The mean that rank_b orders by
+          ci_low_b: The lower bound of mean_b's 95% interval
+          ci_high_b: The upper bound of mean_b's 95% interval
+          cards_estimated: How many cards are estimated in both means, since no run of them has both judges
 
       problems:
         description: What is wrong with the input? One row is one problem.
@@ -605,7 +610,7 @@ databases:
         title: Which model is best on one card?
         description: >-
           The current version of one card, on the runs that count. By default, the card of the
-          overview's suite on which the models differ most.
+          overview's suite whose mean is nearest 50, which leaves most room for models to differ.
         empty: No model has a score on the card's current version.
         fragment: g.mark=bar&g.x_column=current_mean&g.x_type=quantitative&g.y_column=model_in_harness&g.y_type=ordinal
         hide_sql: true
@@ -620,26 +625,27 @@ databases:
               sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
             limit 1
           ), one as (
-            select suite, variant, card from chosen inner join leaderboard using (suite, variant)
-            where is_current and :card in ('', card)
-            group by card
-            order by max(current_mean) - min(current_mean) desc, max(current_mean) desc, card
+            select suite, variant, card from chosen cross join card_health using (suite, variant)
+            where :card in ('', card)
+            order by standing = 'ranked' desc, abs(mean - 50) nulls last, card
             limit 1
+          ), board as materialized (
+            select * from one cross join leaderboard using (suite, card, variant)
+            where is_current and current_runs > 0
           )
           select
             printf('%3d. %s (%s)', rank() over (order by current_mean desc), model, harness)
               as model_in_harness,
             rank, current_mean, current_ci_low, current_ci_high, current_runs,
             suite, card, card_version, variant
-          from one inner join leaderboard using (suite, card, variant)
-          where is_current and current_runs > 0
+          from board
           order by current_mean desc, model, harness
 
       score_by_day:
         title: How did scores move from day to day?
         description: >-
           Each model's mean over the current cards that it ran that day, in one suite and variant.
-          A line joins only days with the same cards. The latest 1,000 points are shown: name a
+          A line joins only days with the same cards. The latest 500 points are shown: name a
           model to see further back.
         empty: No scored run on a current card version has a date.
         fragment: g.mark=circle&g.x_column=day&g.x_type=temporal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
@@ -663,7 +669,7 @@ databases:
           from chosen inner join suite_days using (suite, variant)
           where runs > 0 and :model in ('', model)
           order by date desc, model, harness
-          limit 1000
+          limit 500
 
       score_by_batch:
         title: How did each batch or release go?
@@ -715,8 +721,10 @@ databases:
             limit 1
           )
           select
-            model || ' (' || harness || ')' as model_in_harness,
-            cost_per_run_usd, mean, ci_low, ci_high, on_frontier, runs, suite, variant
+            printf('%s (%s)%s', model, harness, iif(cards_estimated or is_cost_estimated, ', partly estimated', ''))
+              as model_in_harness,
+            cost_per_run_usd, mean, ci_low, ci_high, on_frontier, runs, suite, variant,
+            cards_estimated, is_cost_estimated
           from chosen inner join cost_frontier using (suite, variant)
           where on_frontier is not null
           order by cost_per_run_usd
@@ -794,18 +802,19 @@ databases:
         fragment: g.mark=bar&g.x_column=cost_usd&g.x_type=quantitative&g.y_column=model_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with parts as (
-            select model, cost_usd, runs + errors as runs, runs_with_cost
-            from leaderboard
-            where :suite in ('', suite)
+          with parts as materialized (
+            select model, cost_usd, runs + errors as runs, runs_with_cost, is_cost_estimated
+            from (select distinct suite from cards where :suite in ('', suite))
+            cross join leaderboard using (suite)
             union all
-            select model, cost_usd, 1, cost_usd is not null
+            select model, cost_usd, 1, cost_usd is not null, is_cost_estimated
             from run_details
             where status = 'pending' and excluded is null and not is_oracle and :suite in ('', suite)
           )
           select
-            printf('%3d. %s', row_number() over (order by sum(cost_usd) desc, model), model)
-              as model_in_order,
+            printf('%3d. %s%s', row_number() over (order by sum(cost_usd) desc, model), model,
+              iif(max(is_cost_estimated), ', estimated', '')
+            ) as model_in_order,
             model, round(sum(cost_usd), 4) as cost_usd,
             sum(runs) as runs, sum(runs_with_cost) as runs_with_cost
           from parts

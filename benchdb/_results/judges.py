@@ -114,7 +114,7 @@ def _ranked_twice(runs: Sequence[_Paired]) -> Iterator[Row]:
     by_a, by_b = (rank(one_run_each(grid), len(models), len(cards)).standings for grid in grids)
     for key, count, a, b in zip(models, counts.sum(axis=1), by_a, by_b, strict=True):
         means = (_rounded((one.mean, *(one.interval or (None, None)))) for one in (a, b))
-        yield *key, int(count), a.rank, b.rank, *chain(*means)
+        yield *key, int(count), a.rank, b.rank, *chain(*means), a.cards_estimated
 
 
 def _rounded(figures: Iterable[float | None]) -> Row:

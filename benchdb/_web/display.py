@@ -38,9 +38,9 @@ def score(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:.1f}"
 
 
-def mean(row: Any) -> str:
+def mean(row: Any, column: str = "mean") -> str:
     """≈ marks an estimate, here and in `cost`."""
-    return ("≈" if row.get("cards_estimated") else "") + score(row["mean"])
+    return ("≈" if row.get("cards_estimated") else "") + score(row[column])
 
 
 def cost(row: Any, column: str = "cost_per_run_usd") -> str:
@@ -107,6 +107,11 @@ def variant(name: str) -> str:
     return name or "default"
 
 
+def harness(name: str) -> str:
+    """Nothing where none was recorded: beside a model, "unknown" would pass for a verdict."""
+    return "" if name == "unknown" else name
+
+
 def version(row: Any) -> str:
     """A card version's label, as it reads in a sentence."""
     label = row["card_version"]
@@ -164,6 +169,7 @@ FILTERS = {
         dollars,
         duration,
         fields,
+        harness,
         interval,
         is_code,
         mean,

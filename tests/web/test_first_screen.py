@@ -105,7 +105,7 @@ def test_a_lead_that_rests_on_estimates_is_marked_and_not_clear(tmp_path):
 
     assert re.search(r"new ≈\d+\.\d .* and 4 more estimated", words(section(html, "leader")))
     assert "clear" not in words(section(html, "lead"))
-    assert "4 cards estimated; 95.8 on the 4 it ran" in table_rows(section(html, "ranking"))[0]
+    assert "4 cards estimated; 95.8 on the other 4" in table_rows(section(html, "ranking"))[0]
     assert "card-7 ≈ 51 31" in table_rows(section(html, "heat-map"))
     for path in (address("models"), address("model", model="new"), address("suites")):
         assert re.search(r"≈\d+\.\d", words(site.html(path))), path
@@ -242,3 +242,17 @@ def test_a_new_version_shows_its_prose_and_leads_to_the_one_that_ranks(demo):
     assert "<strong>agents deleted the failing ones</strong>" in section(html, "about")
     assert "Needs rerun. Two models have yet to run the new version" in words(html)
     assert "See v1" in words(html)
+
+
+def test_an_estimate_is_marked_wherever_it_shows(demo):
+    """ember-1 ran half of the cards, and its costs come from prices."""
+    for page, part in [("overview", "ranking"), ("judges", "ranks")]:
+        for row in table_rows(section(demo.html(address(page)), part)):
+            assert ("≈" in row) == ("ember-1" in row), row
+    for query in ("best_models", "cost_and_score", "spending"):
+        for label, *_ in demo.get(f"/results/{query}.json").json()["rows"]:
+            assert ("estimated" in label) == ("ember-1" in label), label
+
+
+def test_a_close_rival_is_still_in_the_race(demo):
+    assert "Still in the race: cirrus-2 , ember-1" in words(section(demo.html("/"), "lead"))

@@ -80,5 +80,6 @@ create table _judge_ranks (
     ci_high_a real,
     mean_b real,
     ci_low_b real,
-    ci_high_b real
+    ci_high_b real,
+    cards_estimated integer
 );

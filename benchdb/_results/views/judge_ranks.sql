@@ -16,6 +16,7 @@ select
     ci_high_a,
     mean_b,
     ci_low_b,
-    ci_high_b
+    ci_high_b,
+    cards_estimated -- in both means, since the two judges did not both score them
 from _judge_ranks
 order by suite, variant, judge_a, judge_b, rank_a is null, rank_a, model, harness;

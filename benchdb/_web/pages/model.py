@@ -51,15 +51,18 @@ def _tags(visit: Visit, filters: Filters, model: str) -> list[Row]:
         if row["model"] == model:
             own.append(row)
         elif row["rank"]:
-            others[row["tag"]].append(row["mean"])
+            others[row["tag"]].append(row)
     own = standings.in_harness(own, filters)
     if not others:
         return [{**row, "edge": row["mean"], "others": None} for row in own]
-    means = {tag: fmean(scores) for tag, scores in others.items()}
+    rest = {
+        tag: {name: fmean(row[name] for row in rows) for name in ("mean", "cards_estimated")}
+        for tag, rows in others.items()
+    }
     return [
-        {**row, "edge": row["mean"] - means[row["tag"]], "others": means[row["tag"]]}
+        {**row, "edge": row["mean"] - rest[row["tag"]]["mean"], "others": rest[row["tag"]]}
         for row in own
-        if row["rank"] and row["tag"] in means
+        if row["rank"] and row["tag"] in rest
     ]
 
 

@@ -51,10 +51,9 @@ function errorBars(opacity) {
 
 // Positions are whole numbers: days since 1970, or places in the order of batches.
 function timeAxis(chart, first, last, width) {
-  const step = Math.ceil((last - first + 1) / Math.max(2, Math.floor(width / (chart.batches && last < 6 ? 70 : 105))));
+  const step = Math.ceil((last - first + 1) / Math.max(2, Math.floor(width / (chart.batches && last < 6 ? 70 : 115))));
   const values = [];
   for (let position = last; position >= first; position -= step) values.unshift(position);
-  const format = last - first > 300 ? "%b %-d, %Y" : "%b %-d";
   return {
     values,
     title: null,
@@ -63,7 +62,7 @@ function timeAxis(chart, first, last, width) {
     labelFlush: false,
     labelExpr: chart.batches
       ? "batches[datum.value]"
-      : `utcFormat(datum.value * ${DAY_MS}, '${format}')`,
+      : `utcFormat(datum.value * ${DAY_MS}, '%-d %b %Y')`,
   };
 }
 
@@ -77,12 +76,15 @@ function markLayers(chart, width, first, last) {
     const left = ((x - first + 0.5) / (last - first + 1)) * width;
     const isChange = !["stack", "note"].includes(mark.kind);
     // A label that would overprint another is left to the mark's tooltip and the list below.
-    const fits = !labelled.some((other) => other.isChange === isChange && left - other.left < 75);
-    if (fits) labelled.push({ left, isChange });
+    const neighbours = labelled.filter((other) => other.isChange === isChange);
+    const label = [mark.label, mark.label[0], ""].find((text) =>
+      neighbours.every((other) => !text || Math.abs(left - other.left) > 4 * (text.length + other.label.length)),
+    );
+    if (label) labelled.push({ left, isChange, label });
     return {
       ...mark,
       x,
-      label: fits ? mark.label : mark.label[0],
+      label,
       colour: colour({ drop: "--bad", rise: "--good", incident: "--warn" }[mark.kind] || "--soft"),
       isChange,
       dashes: isChange ? [5, 3] : [1, 3],
