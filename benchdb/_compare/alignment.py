@@ -1,8 +1,8 @@
 """Makes two sides comparable: equal names for equal things, and no run counted twice."""
 
 import json
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
@@ -17,6 +17,7 @@ from benchdb._store.versions import KnownVersion, match_version
 # for the same runs only if nearly all of them agree; the few that do not were scored again.
 _AGREEING_SHARE = 0.9
 _line = attrgetter("suite", "card", "variant", "model", "harness")
+_occasion = attrgetter("suite", "card", "variant", "model", "harness", "batch", "moment")
 Value = TypeVar("Value")
 
 
@@ -79,8 +80,11 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
     """A run on both sides is evidence for one only: the base, unless the head lies within it."""
     in_base = {run.common_name or run.run: run for run in base.runs}
     twins = [(old, new) for new in head.runs if (old := in_base.get(new.common_name or new.run))]
-    changed = [new for old, new in twins if _result(old) != _result(new)]
-    if not twins or len(changed) > (1 - _AGREEING_SHARE) * len(twins):
+    if not twins:
+        return Independent(base, _only_appended(base, head))
+    rewritten = _rewritten(base, head, {_name(new) for _, new in twins})
+    changed = [new for old, new in twins if _result(old) != _result(new)] + rewritten
+    if len(changed) > (1 - _AGREEING_SHARE) * (len(twins) + len(rewritten)):
         return Independent(base, head)
     # A baseline or a commit does not know what was excluded later.
     excluded = {_name(new) for old, new in twins if EXCLUDED in (old.left_out, new.left_out)}
@@ -115,6 +119,31 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
     if _meet(older, head):
         return Independent(older, head)
     return Independent(base, head, are_same_runs=True)
+
+
+def _rewritten(base: Side, head: Side, shared: set[str]) -> list[SideRun]:
+    """The head's runs that stand where the base has another.
+
+    A table's rows are named by their results. So in a file that was written anew, equal results
+    look like copies, and only these show that they are not.
+    """
+    gone = {_occasion(run) for run in base.runs if _name(run) not in shared}
+    return [run for run in head.runs if _name(run) not in shared and _occasion(run) in gone]
+
+
+def _only_appended(base: Side, head: Side) -> Side:
+    """A copy of a table in another folder has other ids, so it is known by its results alone."""
+    if not base.runs or not all(run.common_name and run.moment for run in base.runs):
+        return head
+
+    def results(runs: Sequence[SideRun]) -> Counter[object]:
+        return Counter((_line(run), _result(run)) for run in runs)
+
+    last = max(run.moment or "" for run in base.runs)
+    later = [run for run in head.runs if (run.moment or "") > last]
+    earlier = [run for run in head.runs if (run.moment or "") <= last]
+    is_appended = later and results(earlier) == results(base.runs)
+    return head.keeping(later, "that the base holds too") if is_appended else head
 
 
 def _name(run: SideRun) -> str:

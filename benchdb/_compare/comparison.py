@@ -111,7 +111,9 @@ def _compared(match: Match, limits: Limits, explained: bool) -> Comparison:
     if decision and explained:
         found = explaining.explained(found, match)
     errors = weigh_errors(match, found)
-    found = replace(found, **verdicts.overruled(found, match, errors)._asdict())
+    is_beyond_chance = decision is not None and decision.is_beyond_chance
+    ruling = verdicts.overruled(found, match, errors, is_beyond_chance=is_beyond_chance)
+    found = replace(found, **ruling._asdict())
     return remarks.with_remarks(found, match, decision, errors, limits)
 
 

@@ -24,6 +24,8 @@ class Errors:
     failure: str | None = None
     rise: str | None = None
     many: str | None = None
+    # Of two models or harnesses, the one that scores higher errs notably more.
+    flatter_the_higher: bool = False
 
 
 def weigh_errors(match: Match, found: Comparison) -> Errors:
@@ -44,7 +46,9 @@ def weigh_errors(match: Match, found: Comparison) -> Errors:
     if _percent(more) >= _TOO_MANY:
         many = f"{_percent(more):.0f}% of the runs of {names[1]} erred, and stay out of the means."
     failure = _replaced_by_errors(match.base, match.head) or _significant_rise(match)
-    return Errors(failure=failure, rise=rise, many=many)
+    higher = found.head if (found.delta or 0) > 0 else found.base
+    flatter = match.are_rivals and rise is not None and more is higher
+    return Errors(failure=failure, rise=rise, many=many, flatter_the_higher=flatter)
 
 
 def _percent(side: SideSummary) -> float:
@@ -68,6 +72,11 @@ def _significant_rise(match: Match) -> str | None:
         is_large = after - before >= _FAILING_RISE - 1e-9
         if is_large and one_sided_p(cells, +1) <= _FALSE_ALARMS / len(distinct):
             whose = f" of {name}" if name else ""
+            if match.are_rivals:
+                return (
+                    f"{match.name(match.head)} erred in {after:.0f}% of the runs{whose}, and "
+                    f"{match.name(match.base)} in {before:.0f}%."
+                )
             return f"Errors rose from {before:.0f}% to {after:.0f}% of the runs{whose}."
     return None
 

@@ -65,7 +65,7 @@ def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Limits) -> l
         groups = [index for index in flagged if "card" not in parts[index - 1].fields]
         cards = [index for index in flagged if "card" in parts[index - 1].fields]
         for index in (0, *groups, *cards[:_FLAGGED_CARDS_KEPT]):
-            old, new = float(before[index]), float(after[index])
+            old, new = round(float(before[index]), 12), round(float(after[index]), 12)
             found.append(
                 Measure(
                     name=name,

@@ -69,11 +69,18 @@ def in_words(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
     return _ruling(decision.verdict, f"{finding}. {further}".strip())
 
 
-def overruled(found: Comparison, match: Match, errors: Errors) -> Ruling:
+def overruled(found: Comparison, match: Match, errors: Errors, *, is_beyond_chance: bool) -> Ruling:
     """Good news is said only of what was tested."""
     pairing = match.pairing
     is_quiet = found.verdict == "no-change"
     is_good = is_quiet or (found.verdict == "improvement" and not match.are_rivals)
+    if is_beyond_chance and errors.flatter_the_higher:
+        is_failing = errors.failure and found.verdict != "regression"
+        return Ruling(
+            "inconclusive" if is_failing or is_quiet else found.verdict,
+            f"{_movement(match, found.delta or 0)} where it did not err",
+            "It errs more often, and those may be the runs that it would have failed.",
+        )
     if pairing.pairs and found.verdict != "regression":
         if errors.failure or (is_good and errors.rise) or (is_quiet and errors.many):
             reason = "Too many runs erred for the remaining scores to stand for all of them."
@@ -116,7 +123,17 @@ def _inconclusive(decision: Decision[Slice], match: Match, cards: Cells) -> Ruli
 
 
 def _no_change(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
-    if abs(change := delta(cards)) < SMALLEST_CHANGE:
+    is_small = abs(change := delta(cards)) < SMALLEST_CHANGE
+    is_real = is_small and decision.is_beyond_chance and round(change, 1) != 0
+    if is_real and match.are_rivals:
+        reason = f"The gap is small, but more than chance would explain, on {_breadth(cards)}."
+        return Ruling("no-change", _movement(match, change), reason)
+    if is_real:
+        reason = (
+            f"{_movement(match, change)}. That is more than chance would explain, but under the "
+            f"{SMALLEST_CHANGE:g} points that count as a change."
+        )
+    elif is_small:
         reason = f"The means differ by less than {SMALLEST_CHANGE:g} points."
     else:
         reason = f"{_movement(match, change)}, which chance could explain."
@@ -134,7 +151,8 @@ def _no_change(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
         )
     else:
         reason += f" These runs could not be relied on to catch a {what} of any size."
-    return Ruling("no-change", "No clear difference" if match.across_cards else "No change", reason)
+    is_unclear = match.across_cards and not is_real
+    return Ruling("no-change", "No clear difference" if is_unclear else "No change", reason)
 
 
 def _movement(match: Match, change: float) -> str:

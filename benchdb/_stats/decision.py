@@ -39,6 +39,8 @@ class Decision(Generic[Name]):
     # Of the whole, in the direction in which it moved; two-sided across cards.
     p: float
     is_significant: bool = False
+    # Two-sided, and however small the move is.
+    is_beyond_chance: bool = False
     # The one-sided p of each part that moved significantly.
     moved: Mapping[Name, float] = field(default_factory=dict)
     interval: Interval | None = None
@@ -91,6 +93,7 @@ def decide(
         verdict="no-change",
         p=min(2 * p, 1.0) if across_cards else p,
         is_significant=is_significant,
+        is_beyond_chance=_passes(p, RIVALS_LIMIT),
         moved=moved,
         interval=interval,
         luck=luck,

@@ -78,3 +78,20 @@ def test_a_difference_is_held_against_the_bias_between_the_judges(tmp_path, scor
     [warning] = compared("model:alder", "model:birch", "--db", ingested(tmp_path))["warnings"]
     assert "kind gives 10.0 points more than harsh" in warning
     assert ("no larger than the bias" in warning) == is_within_bias
+
+
+def test_a_small_gap_that_every_card_shows_is_named(tmp_path):
+    record(tmp_path, cards(8, [80]))
+    record(tmp_path, cards(8, [77]), model="birch")
+    found = compared("model:alder", "model:birch", "--db", ingested(tmp_path))
+    assert (found["verdict"], found["p"]) == ("no-change", 2 / 2**8)
+    assert found["heading"] == "alder scores 3 points higher than birch"
+
+
+def test_the_errors_of_the_higher_model_qualify_it_on_either_side(tmp_path):
+    record(tmp_path, cards(8, [80, None]))
+    record(tmp_path, cards(8, [70, 70]), model="birch")
+    db = ingested(tmp_path)
+    for sides in (("model:alder", "model:birch"), ("model:birch", "model:alder")):
+        heading = compared(*sides, "--db", db)["heading"]
+        assert heading == "alder scores 10 points higher than birch where it did not err"

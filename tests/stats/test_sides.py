@@ -262,3 +262,26 @@ def test_one_cards_changes_do_not_deny_the_suites(tree):
     ingested(record(tree, cards(6, [0] * 3), day=LATER))
     assert "fell from 100.0 to 0.0" in benchdb("changes").stdout
     assert "fell from 100.0 to 0.0" in benchdb("changes", "--card", "card-01").stdout
+
+
+def _table(path, passes, day=""):
+    lines = (f"alder,card-{card},{passed},{day}\n" for card, passed in enumerate(passes))
+    before = path.read_text() if day and path.exists() else "model,task,passed,date\n"
+    write(path, before + "".join(lines))
+
+
+@pytest.mark.parametrize("failures", [1, 6])
+def test_a_table_that_was_written_anew_keeps_its_equal_rows(tmp_path, monkeypatch, failures):
+    monkeypatch.chdir(tmp_path)
+    _table(tmp_path / "scores.csv", [1] * 20)
+    commit_all(tmp_path)
+    _table(tmp_path / "scores.csv", [0] * failures + [1] * (20 - failures))
+    found = compared("ref:main", ".")
+    assert (found["delta"], found["paired_cards"]) == (-5 * failures, 20)
+
+
+def test_a_copy_of_a_table_is_judged_on_the_rows_appended_to_it(tmp_path):
+    for side in ("old", "new"):
+        _table(tmp_path / side / "scores.csv", [1] * 6, "2026-01-01")
+    _table(tmp_path / "new/scores.csv", [0] * 6, LATER)
+    assert compared(tmp_path / "old", tmp_path / "new")["delta"] == -100
