@@ -71,7 +71,10 @@ def _race(runs: Indexes, passes: Indexes) -> Race:
         trials=counts.astype(float),
     )
     ranking, current = rank(cells, *runs.shape), np.arange(runs.shape[1])
-    places = [Place(one.rank, one.verdict.vs_leader, one.verdict.lead) for one in ranking.standings]
+    places = [
+        Place(one.rank, one.verdict.vs_leader, one.verdict.lead, one.mean, one.mean_with_errors)
+        for one in ranking.standings
+    ]
     return Race(Board.of(cells, MODELS, current), places, ranking.versions, current, current >= 0)
 
 

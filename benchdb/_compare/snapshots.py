@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from benchdb._core.annotations import ANNOTATIONS_FILE
+from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import BenchdbError
 from benchdb._core.git import git
 from benchdb._core.settings import SETTINGS_NAMES, load_settings
@@ -42,7 +42,7 @@ def snapshot(root: Path, ref: str, scratch: Path) -> Path:
 
     tree = copy / root.resolve().relative_to(Path(top).resolve())
     above = [folder for folder in (tree, *tree.parents) if folder.is_relative_to(copy)]
-    names = (*SETTINGS_NAMES, ANNOTATIONS_FILE)
+    names = (*SETTINGS_NAMES, *ANNOTATIONS_NAMES)
     _write_out(copy, ref, [folder / name for folder in above for name in names])
     settings = load_settings(tree)
     _write_out(copy, ref, [tree / name for name in settings.folders] if settings.root else [tree])

@@ -40,9 +40,14 @@ class Annotation:
     selector: Mapping[str, list[str]]
 
 
+def annotation_files(folder: Path) -> list[Path]:
+    """Only the first is read."""
+    return sorted(p for p in folder.glob("[Aa][Nn][Nn]*") if p.name.lower() in ANNOTATIONS_NAMES)
+
+
 def read_annotations(folder: Path) -> tuple[list[Annotation], list[Problem]]:
     """The entries of this very folder's file. A faulty entry is a problem, and the rest count."""
-    paths = sorted(p for p in folder.glob("[Aa][Nn][Nn]*") if p.name.lower() in ANNOTATIONS_NAMES)
+    paths = annotation_files(folder)
     annotations: list[Annotation] = []
     errors = [InputError(p, f"stands beside {paths[0].name}. Merge the two.") for p in paths[1:]]
     try:

@@ -4,13 +4,20 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from benchdb._core.annotations import read_annotations
+from benchdb._core.annotations import ANNOTATIONS_FILE, annotation_files, read_annotations
 from benchdb._core.errors import InputError
 from benchdb._core.prices import read_prices
 from benchdb._core.records import Problem
-from benchdb._core.settings import Settings, find_settings, load_settings
+from benchdb._core.settings import (
+    SETTINGS_FILE,
+    Settings,
+    find_settings,
+    load_settings,
+    settings_name,
+)
 from benchdb._ingest.reading import relative
 from benchdb._store.projects import Projects
 
@@ -52,7 +59,15 @@ def read_projects(projects: Projects, database: Path) -> None:
 
 
 def project_problems(projects: Projects, database: Path) -> list[Problem]:
-    """With paths as seen from the current folder."""
+    """Completes them, once the summaries are fresh. Paths are as seen from the current folder."""
+
+    @cache
+    def file_names(project: str) -> tuple[str, str]:
+        folder = database.parent / project
+        annotations = next((path.name for path in annotation_files(folder)), ANNOTATIONS_FILE)
+        return annotations, settings_name(path.name for path in folder.glob("*")) or SETTINGS_FILE
+
+    projects.warn_of_idle_entries(file_names)
     return [
         replace(problem, path=os.path.relpath(database.parent / project / problem.path))
         for project, problem in projects.problems()

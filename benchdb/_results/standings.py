@@ -18,6 +18,7 @@ from benchdb._results.overall_rows import figures, overall_rows, rank_grid
 from benchdb._stats.cells import NO_VERSION, Indexes, Mask
 from benchdb._stats.eligibility import ALONE, NO_SCORES
 from benchdb._stats.intervals import card_interval
+from benchdb._stats.leads import MANY_ERRORS
 from benchdb._stats.ranking import RANK_DECIMALS, Ranking, counted_cells
 
 _OF_A_CELL = ("runs", "errors", "mean", "ci_low", "ci_high")
@@ -226,7 +227,10 @@ def cheapest_close(rows: Sequence[Row]) -> Row | None:
     cheaper = [
         row
         for row in priced
-        if row["vs_leader"] == "close" and row["cost_per_run_usd"] < min(of_leaders, default=0)
+        if row["vs_leader"] == "close"
+        and row["cost_per_run_usd"] < min(of_leaders, default=0)
+        # Errors are in neither its mean nor its cost, so with many it is no bargain.
+        and row["errors"] < MANY_ERRORS * (row["runs"] + row["errors"])
     ]
     return min(cheaper, key=lambda row: row["cost_per_run_usd"], default=None)
 

@@ -17,6 +17,10 @@ CLOSE_POINTS = 5.0
 # Under this many, not even the same sign on all of them has a two-sided chance below 5%.
 UNITS_NEEDED = 6
 SIGNIFICANT = NormalDist().inv_cdf(0.975)
+# Two-sided. Either of two tests can part two models, and at 5% each they would do so in 6%.
+_LIMIT = 0.04
+# Without a rank, it takes this many standard errors, on so many shared cards, to part two models.
+_DEFICIT, _CARDS_TO_TRAIL = 2.6, 10
 # A single run is taken to vary as much as a score can, unless the scatter of many shows less.
 _LARGEST_VARIANCE = 50.0**2
 # A few runs often agree by luck. Every variance allows for one more that is off by this much.
@@ -139,6 +143,14 @@ class Contests:
         return variance, variance**2 / np.maximum(doubt, variance**2 / 1e6)
 
 
+def trails(deficits: Numbers, *, errors: float = _DEFICIT, cards: int = _CARDS_TO_TRAIL) -> Mask:
+    """Which rows are so many standard errors above 0, on so many columns that are not NaN."""
+    shared = (~np.isnan(deficits)).sum(axis=1)
+    # The sum of squares is the variance of the sum under flips of sign.
+    total, squares = np.nansum(deficits, axis=1), np.nansum(deficits**2, axis=1)
+    return np.asarray((shared >= cards) & (total > errors * np.sqrt(squares)))
+
+
 def _noise_of_means(cells: Cells, of_one_run: Numbers) -> Numbers:
     """The variance with which each scored cell's mean would come out if it were run again."""
     of_repeats = np.where(cells.runs > 1, cells.variance / cells.runs, of_one_run)
@@ -148,9 +160,9 @@ def _noise_of_means(cells: Cells, of_one_run: Numbers) -> Numbers:
 
 
 def _holm(deviates: Numbers) -> Mask:
-    """Holm's two-sided tests at 5% within each row. One entry is a model against itself."""
+    """Holm's two-sided tests within each row. One entry is a model against itself."""
     rivals = deviates.shape[1] - 1
-    limits = [NormalDist().inv_cdf(1 - 0.025 / left) for left in range(rivals, 0, -1)]
+    limits = [NormalDist().inv_cdf(1 - _LIMIT / 2 / left) for left in range(rivals, 0, -1)]
     ordered = -np.sort(-deviates, axis=1)[:, :rivals]
     passes = np.logical_and.accumulate(ordered > limits, axis=1)
     return np.asarray(deviates >= np.where(passes, ordered, np.inf).min(axis=1, keepdims=True))

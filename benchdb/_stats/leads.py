@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchdb._stats.cells import Cells, Mask, Numbers
-from benchdb._stats.contests import CLOSE_POINTS, Against, Contests
+from benchdb._stats.contests import CLOSE_POINTS, Against, Contests, trails
 from benchdb._stats.estimates import Estimates
 from benchdb._stats.intervals import Interval
 
 _TIE = 1e-6
 # Errors are seldom random, so with this share of them a mean may flatter, whatever its margin.
-_MANY_ERRORS = 0.2
+MANY_ERRORS = 0.2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,8 +37,12 @@ def verdicts(
     seen: Cells,
     with_errors: Numbers,
     error_share: Numbers,
+    unranked: Numbers,
 ) -> list[Verdict]:
-    """One for each row of the estimates. `seen` holds the scores that are no estimates."""
+    """One for each row of the estimates. `seen` holds the scores that are no estimates.
+
+    `unranked` has the other models' scores on the same cards, with NaN for what they did not run.
+    """
     means = contests.means
     is_seen = np.zeros(estimates.scores.shape, bool)
     is_seen[seen.model, seen.card] = True
@@ -78,7 +82,7 @@ def verdicts(
     doubts = []
     if (needs_errors & found.is_behind).any():
         doubts.append("it does not hold if the leader's errors count as 0")
-    elif error_share[leader] >= _MANY_ERRORS:
+    elif error_share[leader] >= MANY_ERRORS:
         doubts.append(f"{error_share[leader]:.0%} of the leader's runs were errors")
     has_gaps = (~is_seen).sum(axis=1) > 0
     without_gaps = (estimates.scores[leader] * is_seen[leader]).mean()
@@ -86,6 +90,8 @@ def verdicts(
         has_gaps[leader] and without_gaps <= means[is_rival].max()
     ):
         doubts.append("it rests on estimated scores")
+    if trails(unranked - np.where(is_seen[leader], estimates.scores[leader], np.nan)).any():
+        doubts.append("an unranked model scores higher on the cards that both ran")
     lead, reason = _lead(found, is_rival, doubts)
     return [
         replace(one, lead=lead, lead_reason=reason) if leads else one
@@ -102,7 +108,8 @@ def _lead(found: Against, is_rival: Mask, doubts: list[str]) -> tuple[str, str |
     undecided = int((is_rival & ~found.is_behind & ~found.is_close).sum())
     close = int((is_rival & found.is_close).sum())
     if undecided:
-        lead, doubts = "unknown", [f"{_models(undecided)} not shown to be behind", *doubts]
+        also = f", and {close:,} more {'is' if close == 1 else 'are'} close" if close else ""
+        lead, doubts = "unknown", [f"{_models(undecided)} not shown to be behind{also}", *doubts]
     elif close:
         lead, doubts = "close", [f"{_models(close)} within {CLOSE_POINTS:g} points", *doubts]
     else:

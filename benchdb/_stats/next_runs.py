@@ -8,23 +8,22 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from benchdb._stats.cells import NO_VERSION, Cells, Indexes, Mask, Numbers
+from benchdb._stats.contests import trails
 
-# A model with no rank yet drops out at this many standard errors behind, on so many shared cards.
-_DEFICIT = 2.6
-_CARDS_TO_DROP_OUT = 10
+# So many cards can stand for those that still wait, where the runner-up trails on them.
+_CARDS_IN_A_SAMPLE = 30
+# A model this many standard errors behind waits for the best two, who may yet show it to be out.
+_LAG = 1.5
 # Running a card once more is no remedy where it has only erred this often.
 HOPELESS_ERRORS = 3
 _REPEATS_AT_ONCE = 3
 # What a single run is taken to vary by, and a repeated one at least.
 _UNKNOWN_VARIANCE, _LEAST_VARIANCE = 2500.0, 100.0
-_POWER = 0.8
-_MOST_REPEATS = 100
 
 
 class Why(Enum):
@@ -48,6 +47,8 @@ class Place(NamedTuple):
     rank: int | None
     vs_leader: str | None
     lead: str | None
+    mean: float | None
+    mean_with_errors: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,15 +89,25 @@ class Race:
         words = np.array([place.vs_leader or "" for place in places])
         self.leader = int(self._ranks.argmin()) if self._is_ranked.any() else None
         self._lead = None if self.leader is None else places[self.leader].lead
-        self.is_out = (words == "behind") | (~self._is_ranked & self._trails())
+        deficits = (np.nan if self.leader is None else board.mean[self.leader]) - board.mean
+        self.is_out = (words == "behind") | (~self._is_ranked & trails(deficits))
+        self._lags = self._is_ranked & (self._ranks > 2) & trails(deficits, errors=_LAG)
         self._is_undecided = words == "unknown"
+        if self.leader is not None and self._lead == "qualified":
+            # No repeat parts the leader from a rival that its errors alone keep in the race.
+            floor = places[self.leader].mean_with_errors or 0
+            self._is_undecided &= np.array([(place.mean or 0) < floor for place in places])
         if self._lead == "unknown" and not self._is_undecided.any():
             self._is_undecided = words == "leader"
         self.is_hopeless = (board.runs == 0) & (board.errors >= HOPELESS_ERRORS) & can_run
         self.is_newcomer = ~self._is_ranked & ~self.is_out
+        self._is_won = False
+        if self._lead == "clear" and not self.is_newcomer.any():
+            runner_up = np.argsort(self._ranks, kind="stable")[1]
+            self._is_won = bool(trails(deficits, cards=_CARDS_IN_A_SAMPLE)[runner_up])
 
     def is_settled(self) -> bool:
-        """Every other model is shown to be behind or close, and no card waits for a run."""
+        """Every other model is shown to be behind or close, and no run is left to make."""
         is_decided = self._lead in ("clear", "close") and not self.is_newcomer.any()
         return is_decided and next(self.choices(), None) is None
 
@@ -115,11 +126,12 @@ class Race:
         is_old = ~self._is_waiting & ~self._is_up_to_date
         yield from self._by_card(to_open & is_old, Why.NEW_VERSION)
         fills = is_in if self._lead != "clear" else self.is_newcomer
-        for choice in self._by_card(
-            is_missing & fills[:, None] & self._is_up_to_date, Why.ESTIMATED
-        ):
-            yield choice if self._is_ranked[choice.model] else choice._replace(why=Why.UNRANKED)
-        yield from self._by_card(to_open & self._is_waiting, Why.WAITING)
+        to_fill = is_missing & fills[:, None] & self._is_up_to_date
+        for turn in (~self._lags[:, None], self._lags[:, None]):
+            for choice in self._by_card(to_fill & turn, Why.ESTIMATED):
+                yield choice if self._is_ranked[choice.model] else choice._replace(why=Why.UNRANKED)
+            if not self._is_won:
+                yield from self._by_card(to_open & self._is_waiting & turn, Why.WAITING)
         yield from self._repeats()
 
     def _by_card(self, is_wanted: Mask, why: Why) -> Iterator[Choice]:
@@ -147,44 +159,3 @@ class Race:
         _, cards, rows = np.unravel_index(order, gain.shape)
         for card, row in zip(cards.tolist(), rows.tolist(), strict=True):
             yield Choice(int(models[row]), card, Why.PARTS_THEM if apart[row, card] else Why.NOISY)
-
-    def _trails(self) -> Mask:
-        """Which models are clearly behind the leader on the cards that both have run."""
-        if self.leader is None:
-            return np.zeros(len(self._ranks), bool)
-        deficit = self._board.mean[self.leader] - self._board.mean
-        shared = (~np.isnan(deficit)).sum(axis=1)
-        # The sum of squares is the variance of the sum under flips of sign.
-        total, squares = np.nansum(deficit, axis=1), np.nansum(deficit**2, axis=1)
-        return np.asarray((shared >= _CARDS_TO_DROP_OUT) & (total > _DEFICIT * np.sqrt(squares)))
-
-
-def repeats_to_catch(
-    drop: float,
-    level: Numbers,
-    noise: Numbers,
-    *,
-    is_pass_or_fail: bool,
-    limit: float,
-    least: float,
-) -> int | None:
-    """Runs of each card a side, at which a test at `limit` catches a drop four times in five.
-
-    `level` and `noise` are each card's mean and the variance of one run. All cards fall in
-    proportion, and a drop under `least` is ignored. None where no sensible number would do.
-    """
-    if drop <= least or drop > level.mean():
-        return None
-    lost, cards = drop / level.mean(), len(level)
-    after = (1 - lost) ** 2 * noise + 100 * lost * (1 - lost) * level if is_pass_or_fail else noise
-    significant, likely = -NormalDist().inv_cdf(limit), NormalDist().inv_cdf(_POWER)
-    for repeats in range(1, _MOST_REPEATS + 1):
-        variance = float((noise + after).mean()) / repeats / cards
-        # Shuffling mixes the sides, so the test takes part of the drop itself for noise.
-        shuffled = variance + float(((lost * level) ** 2).mean()) / (2 * repeats - 1) / cards
-        half_step = 100 / repeats / cards if is_pass_or_fail else 0
-        bar = max(significant * math.sqrt(shuffled) + half_step, least)
-        orders = cards * math.log(math.comb(2 * repeats, repeats))
-        if orders > -math.log(limit) and drop >= bar + likely * math.sqrt(variance):
-            return repeats
-    return None

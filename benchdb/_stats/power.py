@@ -1,49 +1,104 @@
-"""How large a drop the permutation test would catch, with runs as many and as noisy as these."""
+"""Which drops the permutation test would catch four times in five, and with how many runs.
 
+It is a normal approximation, for a drop that lowers all cards in proportion. Passes then turn into
+failures at random, which adds noise even to cards that have never varied.
+"""
+
+import math
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from benchdb._stats.paired import Cells
+from benchdb._stats.permutation import Codes, Floats
 
-POWER = 0.8
+_LIKELY = NormalDist().inv_cdf(0.8)
+_MOST_REPEATS = 100
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Test:
+    """Each array has an entry for each cell."""
+
+    weights: Floats
+    level: Floats
+    # Of the true level, which is less than the square of a noisy one.
+    square: Floats
+    # The variance of one score.
+    noise: Floats
+    is_pass_or_fail: bool
+    limit: float
+    # A smaller drop is ignored, even if it is significant.
+    smallest: float
+    runs_in_a_score: float = 1
+    luck_variance: float = 0
+
+    def catches(self, drop: float, base: Codes | int, head: Codes | int) -> bool:
+        """With so many scores in each cell."""
+        weights, noise, runs = self.weights, self.noise, base + head
+        lost, sizes = drop / float(weights @ self.level), 1 / base + 1 / head
+        head_noise, half_step = noise, 0.0
+        if self.is_pass_or_fail:
+            turned = 100 * lost * (1 - lost) * self.level / self.runs_in_a_score
+            head_noise = (1 - lost) ** 2 * noise + turned
+            half_step = 50 * float(np.mean(weights * sizes)) / self.runs_in_a_score
+        variance = noise / base + head_noise / head
+        # Shuffling mixes the sides, so the test takes part of the drop itself for noise.
+        between = base * head / runs * (variance + lost**2 * self.square)
+        mixed = ((base - 1) * noise + (head - 1) * head_noise + between) / (runs - 1)
+        shuffled, spread = (
+            math.sqrt(weights**2 @ own + self.luck_variance) for own in (mixed * sizes, variance)
+        )
+        bar = max(-NormalDist().inv_cdf(self.limit) * shuffled + half_step, self.smallest)
+        return drop >= bar + _LIKELY * spread
 
 
 def detectable_drop(
     cells: Cells, limit: float, smallest: float, luck_variance: float, *, across_cards: bool
 ) -> float | None:
-    """The least drop, in whole points, that is caught four times in five; None if none would be.
-
-    It is a normal approximation, for a drop that lowers all cards in proportion. Passes then turn
-    into failures at random, which adds noise even to cards that have never varied.
-    """
-    is_coarse, head_runs = cells.is_pass_or_fail, cells.sizes[:, 1].sum()
+    """The least drop that is caught, in whole points; None if none would be."""
+    is_pass_or_fail, head_runs = cells.is_pass_or_fail, cells.sizes[:, 1].sum()
     cells = cells.units if across_cards else cells
-    sizes, scores = cells.sizes, cells.scores
-    base, head, runs = sizes[:, 0], sizes[:, 1], sizes.sum(axis=1)
-    weights, index = np.array(cells.weights), np.repeat(np.arange(len(cells)), runs)
-    level = np.bincount(index, scores) / runs
-    noise = np.bincount(index, (scores - level[index]) ** 2) / (runs - 1)
-    square = np.maximum(level**2 - noise / runs, 0)
-    mean, runs_in_a_score = float(weights @ level), head_runs / head.sum()
-    half_step = (
-        50 * float(np.mean(weights * (1 / base + 1 / head))) / runs_in_a_score if is_coarse else 0
+    base, head, runs = cells.sizes[:, 0], cells.sizes[:, 1], cells.sizes.sum(axis=1)
+    index = np.repeat(np.arange(len(cells)), runs)
+    level = np.bincount(index, cells.scores) / runs
+    noise = np.bincount(index, (cells.scores - level[index]) ** 2) / (runs - 1)
+    test = _Test(
+        weights=np.array(cells.weights),
+        level=level,
+        square=np.maximum(level**2 - noise / runs, 0),
+        noise=noise,
+        is_pass_or_fail=is_pass_or_fail,
+        limit=limit,
+        smallest=smallest,
+        runs_in_a_score=head_runs / head.sum(),
+        luck_variance=luck_variance,
     )
-    significant, likely = -NormalDist().inv_cdf(limit), NormalDist().inv_cdf(POWER)
+    drops = range(int(smallest), int(test.weights @ level) + 1)
+    return next((float(drop) for drop in drops if test.catches(drop, base, head)), None)
 
-    for drop in range(int(smallest), int(mean) + 1):
-        lost = drop / mean
-        head_noise = (
-            (1 - lost) ** 2 * noise + 100 * lost * (1 - lost) * level / runs_in_a_score
-            if is_coarse
-            else noise
-        )
-        variance = noise / base + head_noise / head
-        # Shuffling mixes the sides, so the test takes part of the drop itself for noise.
-        between = base * head / runs * (variance + lost**2 * square)
-        mixed = ((base - 1) * noise + (head - 1) * head_noise + between) / (runs - 1)
-        shuffled = weights**2 @ (mixed * (1 / base + 1 / head))
-        bar = max(significant * (shuffled + luck_variance) ** 0.5 + half_step, smallest)
-        if drop >= bar + likely * (weights**2 @ variance + luck_variance) ** 0.5:
-            return float(drop)
+
+def repeats_to_catch(
+    drop: float, level: Floats, noise: Floats, *, is_pass_or_fail: bool, limit: float, least: float
+) -> int | None:
+    """Runs of each card a side; None where no sensible number would do.
+
+    `level` and `noise` are each card's mean and the variance of one run.
+    """
+    if drop <= least or drop > level.mean():
+        return None
+    test = _Test(
+        weights=np.full(len(level), 1 / len(level)),
+        level=level,
+        square=level**2,
+        noise=noise,
+        is_pass_or_fail=is_pass_or_fail,
+        limit=limit,
+        smallest=least,
+    )
+    for repeats in range(1, _MOST_REPEATS + 1):
+        orders = len(level) * math.log(math.comb(2 * repeats, repeats))
+        if orders > -math.log(limit) and test.catches(drop, repeats, repeats):
+            return repeats
     return None

@@ -80,7 +80,8 @@ def rank(cells: Cells, models: int, cards: int) -> Ranking:
     with_errors = _with_errors(counted.take(is_ranked[counted.model]), row_of, versions, estimates)
     errors, runs = (np.bincount(counted.model, of, models) for of in (counted.errors, counted.runs))
     error_share = (errors / np.maximum(errors + runs, 1))[is_ranked]
-    judged = verdicts(contests, estimates, seen, with_errors, error_share)
+    unranked = _on_ranking_cards(counted.take(~is_ranked[counted.model]), versions)
+    judged = verdicts(contests, estimates, seen, with_errors, error_share, unranked)
     rounded = contests.means.round(RANK_DECIMALS)
     places = 1 + np.searchsorted(np.sort(-rounded), -rounded)
     intervals = _intervals(seen, estimates, contests.unit_of_card)
@@ -146,6 +147,16 @@ def _filled_grid(evidence: Cells, row_of: Indexes, ranking_versions: Indexes) ->
     scores = np.full((row_of[-1] + 1, len(in_order)), np.nan)
     scores[row_of[used.model], column_of[used.version]] = used.mean
     return fill_gaps(scores, len(ranking_versions))
+
+
+def _on_ranking_cards(cells: Cells, versions: Indexes) -> Numbers:
+    """A row for each model that ran any of them, with NaN for its gaps."""
+    is_ranking = versions != NO_VERSION
+    own = cells.take(cells.version == versions[cells.card])
+    models, row = np.unique(own.model, return_inverse=True)
+    scores = np.full((len(models), is_ranking.sum()), np.nan)
+    scores[row, (np.cumsum(is_ranking) - 1)[own.card]] = own.mean
+    return scores
 
 
 def _with_errors(counted: Cells, row_of: Indexes, versions: Indexes, filled: Estimates) -> Numbers:

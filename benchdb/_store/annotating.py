@@ -4,9 +4,7 @@ import json
 import re
 import sqlite3
 
-from benchdb._core.annotations import ANNOTATIONS_FILE
 from benchdb._store import sql
-from benchdb._store.projects import put_rows
 from benchdb._store.rows import storable
 
 # A card's id, a model, and whether that is an oracle.
@@ -36,7 +34,6 @@ def apply_annotations(connection: sqlite3.Connection) -> Touched:
     connection.execute("delete from run_annotations where run in differing")
     connection.execute("insert into run_annotations select * from matches where run in differing")
     connection.execute(sql.named("annotating.exclude"))
-    _warn_of_unmatched(connection)
     return set(connection.execute(sql.named("annotating.touched")))
 
 
@@ -53,12 +50,3 @@ def _conditions(selector: dict[str, list[str]]) -> tuple[list[str], dict[str, st
 def _pattern(field: str, typed: str) -> str:
     typed = storable(typed.replace("\\", "/").rstrip("/") if field == "run" else typed)
     return re.sub(r"[%_\\]", r"\\\g<0>", typed).replace("*", "%")
-
-
-def _warn_of_unmatched(connection: sqlite3.Connection) -> None:
-    notices = []
-    for project, line, selector in connection.execute(sql.named("annotating.unmatched")):
-        keys = ", ".join(f"`{key}`" for key in json.loads(selector))
-        message = f"this entry matches no run. Check its {keys} against `run_details`."
-        notices.append(("unmatched", project, ANNOTATIONS_FILE, line, "warning", message))
-    put_rows(connection, "_notices", {"topic": "unmatched"}, notices)

@@ -52,8 +52,3 @@ select distinct card_id, model, is_oracle
 from differing
 cross join runs using (run)
 cross join card_versions on runs.card_version_id = card_versions.id;
-
--- name: unmatched
-select project, line, selector
-from annotations
-where not exists (select 1 from run_annotations where annotation_id = annotations.id);

@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple
 
 from benchdb._core.annotations import Annotation
 from benchdb._core.prices import Price
 from benchdb._core.records import Problem
+from benchdb._store.idle_entries import idle_annotations, idle_prices
 from benchdb._store.rows import Row, stable_id, storable
 
 # The database's own folder speaks for every run in it, since other tools' folders are not ours.
@@ -59,6 +60,15 @@ class Projects:
         )
         for project in {project for (project,) in stored}.difference(self.names()):
             self.put(project)
+
+    def warn_of_idle_entries(self, file_names: Callable[[str], tuple[str, str]]) -> None:
+        """Needs fresh summaries. file_names gives a project's annotations and its settings."""
+        notices = [
+            ("unmatched", project, file_names(project)[file], line, "warning", message)
+            for file, find in enumerate((idle_annotations, idle_prices))
+            for project, line, message in find(self._db)
+        ]
+        put_rows(self._db, "_notices", {"topic": "unmatched"}, notices)
 
     def problems(self) -> list[tuple[str, Problem]]:
         rows = self._db.execute(

@@ -61,6 +61,8 @@ def test_the_cheapest_close_model_and_estimated_costs(tmp_path):
         results("fair", [79] * 30, cost_usd=5),
         results("thrifty", [78] * 30, tokens_in=1_000_000, tokens_out=0),
         results("poor", [40] * 30, cost_usd=0.1),
+        results("erring", [79] * 30, cost_usd=0.2),
+        results("erring", [None] * 30),
     )
     with standings(db) as found:
         assert cheapest_close(found.rows)["model"] == "thrifty"

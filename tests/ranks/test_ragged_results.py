@@ -189,3 +189,10 @@ def test_an_older_version_links_a_model_without_entering_the_mean(tmp_path):
     assert column(found, "rank") == {"a": 1, "gone": 2, "b": 3}
     assert (found["a"]["mean"], found["b"]["mean"]) == (60, 15)
     assert (found["gone"]["cards"], found["gone"]["cards_estimated"]) == (0, 10)
+
+
+@pytest.mark.parametrize(("score", "lead"), [(95, "qualified"), (55, "clear")])
+def test_a_lead_is_not_clear_while_an_unranked_model_beats_it(tmp_path, score, lead):
+    old = results("alder", [60] * 50), results("birch", [30] * 50)
+    found = overall(ingested(tmp_path, *old, results("newcomer", [score] * 12)))
+    assert (found["newcomer"]["rank"], found["alder"]["lead"]) == (None, lead)

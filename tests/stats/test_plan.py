@@ -8,7 +8,7 @@ import pytest
 
 from bench import planning, rates
 from benchdb._results.digest.gathering import first_day
-from benchdb._stats.next_runs import repeats_to_catch
+from benchdb._stats.power import repeats_to_catch
 from tests.stats.support import card_file, cards, ingested, record
 from tests.support import benchdb, write
 
@@ -71,6 +71,29 @@ def test_a_card_that_only_errs_is_not_asked_for_again(tmp_path):
     plan = planned(tmp_path, "--runs", 1000)
     assert ("alder", "card-00") not in pairs(plan)
     assert "erred 3 times" in plan["rankings"][0]["reason"]
+
+
+def test_a_lead_that_only_errors_qualify_asks_for_no_repeats(tmp_path):
+    record(tmp_path, cards(8, [90, None]))
+    record(tmp_path, cards(8, [60]), model="birch")
+    plan = planned(tmp_path)
+    assert (plan["settled"], plan["runs"]) == (False, [])
+    assert "Mend the cause of its errors" in plan["rankings"][0]["reason"]
+
+
+def test_a_tie_names_both_and_their_harnesses(tmp_path):
+    for harness in ("rig", "crane"):
+        record(tmp_path, cards(3, [100]), harness=harness)
+    [ranking] = planned(tmp_path)["rankings"]
+    assert ranking["reason"] == "alder (crane), alder (rig) share the lead."
+
+
+def test_waiting_cards_are_not_needed_once_thirty_have_decided(tmp_path):
+    record(tmp_path, cards(32, [90]))
+    record(tmp_path, cards(29, [50]), model="birch")
+    assert len(planned(tmp_path)["runs"]) == 3
+    record(tmp_path, cards(1, [50], first=29), model="birch")
+    assert planned(tmp_path)["settled"]
 
 
 def test_one_model_settles_nothing(tmp_path):

@@ -285,3 +285,11 @@ def test_a_copy_of_a_table_is_judged_on_the_rows_appended_to_it(tmp_path):
         _table(tmp_path / side / "scores.csv", [1] * 6, "2026-01-01")
     _table(tmp_path / "new/scores.csv", [0] * 6, LATER)
     assert compared(tmp_path / "old", tmp_path / "new")["delta"] == -100
+
+
+def test_a_ref_has_its_annotations_under_either_name(tree):
+    record(tree, cards(6, [0]), batch="outage")
+    write(tree / "annotations.yaml", "- {batch: outage, note: No credit, exclude: true}\n")
+    commit_all(tree)
+    other = record(tree.parent / "other", cards(6, [100]), day=LATER)
+    assert "excluded by an annotation" in compared("ref:main", other)["notes"][0]

@@ -227,3 +227,16 @@ def test_a_faulty_price_is_one_problem(tree, price, cause):
         [("benchdb.yml", 2)],
     )
     assert cause in summary.problems[0].message
+
+
+def test_entries_that_apply_to_nothing_are_reported_under_their_files_names(tree):
+    entries = "- {model: nobody, note: Typo}\n- {model: beta, note: Known, change: dismissed}\n"
+    write(tree / "annotations.yaml", entries)
+    write(tree / "benchdb.yml", "prices: {alpah: free, not-yet-run: free}\n")
+    problems = api.ingest().problems
+    assert [(one.path, one.line) for one in problems] == [
+        ("annotations.yaml", 1),
+        ("annotations.yaml", 2),
+        ("benchdb.yml", None),
+    ]
+    assert "Did you mean alpha?" in problems[2].message

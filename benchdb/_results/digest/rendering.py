@@ -64,7 +64,8 @@ def _lead(leaders: Row) -> str:
 
 
 def _names(rows: list[Row]) -> str:
-    return some(f"{row['model']} ({row['harness']})" for row in rows)
+    """An unknown harness would read as a doubt about the model."""
+    return some(f"{row['model']} ({row['harness']})".removesuffix(" (unknown)") for row in rows)
 
 
 def _activity(suite: Row) -> Iterator[str]:

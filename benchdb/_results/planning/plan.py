@@ -2,9 +2,10 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, compress, islice, zip_longest
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from benchdb._results.counting import Scope, Windows
 from benchdb._results.grid import Contender, Grid, Reader, Row
 from benchdb._stats.cells import NO_VERSION
 from benchdb._stats.decision import FALSE_ALARMS, PARTS_LIMIT, SMALLEST_CHANGE
-from benchdb._stats.next_runs import HOPELESS_ERRORS, Board, Place, Race, Why, repeats_to_catch
+from benchdb._stats.next_runs import HOPELESS_ERRORS, Board, Place, Race, Why
+from benchdb._stats.power import repeats_to_catch
 
 USUAL_RUNS = 20
 USUAL_DROP = 10.0
@@ -115,6 +117,7 @@ class _Planner:
         )
         names = [column[0] for column in cursor.description]
         rows = [dict(zip(names, row, strict=True)) for row in cursor]
+        self._harnesses = Counter(row["model"] for row in rows)
         # Of those that are behind, only the runner-up may be needed, so the others are not read.
         self._rows: list[Row] = rows[:2] + [row for row in rows[2:] if row["vs_leader"] != "behind"]
         catalogue = Catalogue(connection, scope.suite)
@@ -138,7 +141,7 @@ class _Planner:
         ranking, is_listed = np.full(len(order), NO_VERSION), np.zeros(len(order), bool)
         ranking[catalogue.card_of[numbers]] = np.where(ranks, numbers, NO_VERSION)
         is_listed[catalogue.card_of[numbers]] = True
-        places = [Place(row["rank"], row["vs_leader"], row["lead"]) for row in self._rows]
+        places = [Place(*(row[name] for name in Place._fields)) for row in self._rows]
         can_run = is_listed[order] & ~catalogue.is_broken[current]
         self._race = Race(self._board, places, ranking[order], current, can_run)
 
@@ -149,10 +152,11 @@ class _Planner:
             np.add.at(part, (cells.model, cells.card), grid.sums[name])
         self._totals = self._costs.sum(axis=2)
         for model in np.flatnonzero(self._totals[1] == 0).tolist():
-            # Runs that count in no rank still show what a model costs.
+            # Runs that count in no rank still show what a model costs. The plus avoids the index
+            # by status, and the order lets SQLite drop the view's own.
             self._totals[:, model] = connection.execute(
                 "select total(cost_usd), count(cost_usd) from run_details "
-                "where suite = ? and model = ? and harness = ? and status = 'scored'",
+                "where suite = ? and model = ? and harness = ? and +status = 'scored' order by 1",
                 (scope.suite, *contenders[model]),
             ).fetchone()[:]
 
@@ -215,26 +219,30 @@ class _Planner:
         if not leader:
             parts = ["Nobody can be ranked yet: models must score the same cards."]
         elif leader["lead"] == "clear":
-            parts = [f"{leader['model']} has a clear lead{'' if is_settled else ' so far'}."]
+            parts = [f"{self._names([leader])} has a clear lead{'' if is_settled else ' so far'}."]
+        elif len(leaders := [row for row in rows if row["rank"] == 1]) > 1:
+            parts = [f"{self._names(leaders)} share the lead."]
         else:
-            parts = [f"{leader['model']} leads, but {leader['lead_reason']}."]
+            parts = [f"{self._names([leader])} leads, but {leader['lead_reason']}."]
+        if leader.get("lead") == "qualified" and leader["errors"] and not any(race.choices()):
+            parts.append("Mend the cause of its errors, or exclude them in annotations.yml.")
         if leader and race.is_newcomer.any():
-            names = (
-                row["model"] for row, is_new in zip(rows, race.is_newcomer, strict=True) if is_new
-            )
-            parts.append(f"Not ranked yet: {some(names)}.")
-        if trailing := [
-            row["model"]
-            for row, is_out in zip(rows, race.is_out, strict=True)
-            if is_out and not row["rank"]
-        ]:
-            parts.append(f"Unranked, and well behind on the cards run: {some(trailing)}.")
+            parts.append(f"Not ranked yet: {self._names(compress(rows, race.is_newcomer))}.")
+        if trailing := [row for row in compress(rows, race.is_out) if not row["rank"]]:
+            parts.append(f"Unranked, and well behind on the cards run: {self._names(trailing)}.")
         if stuck := int(race.is_hopeless[~race.is_out].any(axis=0).sum()):
             parts.append(
                 f"Left out: {count(stuck, 'card')} on which a model erred {HOPELESS_ERRORS} times "
                 "or more, and never scored."
             )
         return " ".join(parts)
+
+    def _names(self, rows: Iterable[Row]) -> str:
+        """With the harness where a model ran in several."""
+        return some(
+            row["model"] + (f" ({row['harness']})" if self._harnesses[row["model"]] > 1 else "")
+            for row in rows
+        )
 
     def _repeats(self, drop: float) -> tuple[int | None, bool]:
         """From the noise of the leader, or else of the model with most cards."""

@@ -11,17 +11,4 @@ inner join _units as units on problems.unit_id = units.id
 inner join sources on units.source_id = sources.id
 union
 select source, path, line, severity, message from _notices
-union
-select
-    project,
-    'annotations.yml',
-    line,
-    'warning',
-    'this entry names no detected change. Check its date and model against `benchdb changes`.'
-from annotations
-where
-    change is not null
-    and not is_excluding
-    and id in (select annotation_id from run_annotations)
-    and id not in (select annotation_id from _changes where annotation_id is not null)
 order by severity, source, path, line, message;

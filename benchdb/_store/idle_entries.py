@@ -1,0 +1,45 @@
+"""Warns of annotations and prices that apply to nothing, which is usually a typing mistake."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from benchdb._store import sql
+
+# A project, a line where one is known, and the message.
+Idle = tuple[str, int | None, str]
+
+_ALIKE = 0.7
+
+
+def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
+    for project, line, selector in connection.execute(sql.named("idle_entries.without_runs")):
+        keys = ", ".join(f"`{key}`" for key in json.loads(selector))
+        yield project, line, f"this entry matches no run. Check its {keys} against `run_details`."
+    remedy = "Check its date and model against `benchdb changes`."
+    for project, line in connection.execute(sql.named("idle_entries.without_changes")):
+        yield project, line, f"this entry names no detected change. {remedy}"
+
+
+def idle_prices(connection: sqlite3.Connection) -> Iterator[Idle]:
+    """A price for a model that has yet to run is no mistake, unless a like one lacks its price."""
+    prices = connection.execute("select distinct project, model from _prices").fetchall()
+    if not prices:
+        return
+    models = connection.execute(sql.named("idle_entries.models")).fetchall()
+    run = {model.casefold() for model, _ in models}
+    priced = {model.casefold() for _, model in prices}
+    unpriced = {
+        model.casefold(): model
+        for model, lacks_costs in models
+        if lacks_costs and model.casefold() not in priced
+    }
+    for project, model in prices:
+        typed = model.casefold()
+        # The provider's prefix is often on one side only.
+        meant = [one for one in unpriced if one.rpartition("/")[2] == typed.rpartition("/")[2]]
+        meant += get_close_matches(typed, unpriced, 1, _ALIKE)
+        if meant and typed not in run:
+            message = f"`prices` has {model}, which has no run. Did you mean {unpriced[meant[0]]}?"
+            yield project, None, message
