@@ -26,7 +26,9 @@ _SLOWEST_SHOWN = 3
 
 class PageTime(NamedTuple):
     name: str
+    # The first visit after the file has changed, and a later one, which finds answers kept.
     milliseconds: float
+    again_ms: float
     kilobytes: float
     is_complete: bool
 
@@ -44,7 +46,7 @@ def time_pages(databases: Mapping[str, Path]) -> dict[str, list[PageTime]]:
         for page in dict.fromkeys(page for own in pages.values() for page in own):
             for name, client in clients.items():
                 if page in pages[name]:
-                    times[name].append(_time(client, page, pages[name][page]))
+                    times[name].append(_time(client, databases[name], page, pages[name][page]))
     return times
 
 
@@ -59,7 +61,8 @@ def report_pages(where: str, pages: list[PageTime], *, has_target: bool, show_al
     report(f"Pages, views and queries {where}", f"{len(met)} of {len(pages)}", "all", met == pages)
     for place, page in enumerate(pages):
         if show_all or place < _SLOWEST_SHOWN or page not in met:
-            figure = f"{page.milliseconds:.0f} ms" + ("" if page.is_complete else ", cut off")
+            figure = f"{page.milliseconds:.0f} ms, again {page.again_ms:.0f}"
+            figure += "" if page.is_complete else ", cut off"
             target = f"under {page.target_ms} ms" if has_target else "no query cut off"
             report(f"  {page.name}", figure, target, page in met)
     largest = max(pages, key=lambda page: page.kilobytes)
@@ -135,13 +138,18 @@ def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
     }
 
 
-def _time(client: httpx.Client, name: str, url: str) -> PageTime:
-    """The median of a few requests, after one that warms the caches."""
+def _time(client: httpx.Client, db: Path, name: str, url: str) -> PageTime:
+    """The median of a few requests, after one that loads the code and the file."""
     client.get(url)
-    responses = [client.get(url) for _ in range(_REPEATS)]
+    responses = []
+    for _ in range(_REPEATS):
+        # The site keeps slow answers until the file changes.
+        db.touch()
+        responses.append(client.get(url))
+    again_ms = 1000 * client.get(url).elapsed.total_seconds()
     is_complete = all(one.status_code == 200 and "timed out" not in one.text for one in responses)
     milliseconds = 1000 * statistics.median(one.elapsed.total_seconds() for one in responses)
     # Datasette leaves out a view's count without a word when that passes the limit.
     is_cut_off = name.startswith("view") and milliseconds >= _DATASETTE_LIMIT_MS
     kilobytes = len(responses[0].content) / 1000
-    return PageTime(name, milliseconds, kilobytes, is_complete and not is_cut_off)
+    return PageTime(name, milliseconds, again_ms, kilobytes, is_complete and not is_cut_off)
