@@ -40,25 +40,23 @@ from _leaderboard indexed by _leaderboard_by_model
 where suite = :suite and model = :model and variant = :variant and harness = :harness {cards};
 
 -- name: sums_of_whole_days
--- Going through the leaderboard reaches the days by their key, and needs no sorting.
+-- The table's key is in the order of these groups, so nothing is sorted.
 select
     card_version_id,
-    sum(days.runs),
-    sum(days.errors),
-    sum(days.passes),
+    sum(runs),
+    sum(errors),
+    sum(passes),
     sum(score_sum),
     sum(squares),
     sum(inverse_trials),
-    sum(days.cost_usd),
-    sum(days.runs_with_cost),
+    sum(cost_usd),
+    sum(runs_with_cost),
     sum(scored_cost_usd),
     sum(scored_runs_with_cost),
     sum(estimated_costs),
     group_concat(judge_list),
     group_concat(stack_list)
-from _leaderboard indexed by _leaderboard_by_model
-cross join _model_days as days indexed by sqlite_autoindex__model_days_1
-    using (suite, model, variant, harness, card, card_version_id)
+from _model_days
 where
     suite = :suite and model = :model and variant = :variant and harness = :harness {cards}
     and date between iif(

@@ -1,9 +1,12 @@
 """Detected changes, folded into events, each with a link to the comparison behind it."""
 
+from dataclasses import replace
+
 from benchdb._results.changes.coverage import lacking
 from benchdb._results.changes.events import Event, fold, most_pressing
 from benchdb._web.filters import Filters
 from benchdb._web.paging import page_of
+from benchdb._web.series import scored_days
 from benchdb._web.visit import Row, Visit
 
 _SHOWN = 5
@@ -19,19 +22,29 @@ def changes(
     own = most_pressing(fold([row for row in rows if row["variant"] == filters.variant]))
     others = most_pressing(fold([row for row in rows if row["variant"] != filters.variant]))
     page = page_of(visit, most_pressing([*own, *others]), _SHOWN, "changes")
-    series = (filters.suite, filters.variant, model, filters.harness)
     return {
         "own": own,
         "standing_elsewhere": sum(event.is_standing for event in others),
         "page": page,
         "comparisons": [visit.if_allowed(_comparison, visit, event) for event in page.items],
-        "lacking": None if own else visit.call(lacking, *series),
+        "lacking": None if own or version else _lacking(visit, filters, model),
     }
 
 
 def standing_drops(visit: Visit, suite: str) -> list[Event]:
     events = most_pressing(fold(visit.rows("changes.of_suite", suite=suite)))
     return [event for event in events if event.is_standing]
+
+
+def _lacking(visit: Visit, filters: Filters, model: str | None) -> str | None:
+    """Changes are sought in all of a suite's runs, which may say nothing of the ones shown."""
+    if filters.has_dates or filters.tag:
+        days = scored_days(visit, replace(filters, first=None), model)
+        if not days or days[-1] < (filters.first or ""):
+            return "No scored run with a date matches these filters."
+        if len(days) == 1:
+            return "These runs are all of one day, with none before it."
+    return visit.call(lacking, filters.suite, filters.variant, model, filters.harness)
 
 
 def _comparison(visit: Visit, event: Event) -> str | None:

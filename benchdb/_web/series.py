@@ -86,6 +86,13 @@ def series(
     }
 
 
+def scored_days(visit: Visit, filters: Filters, model: str | None) -> list[str]:
+    """Oldest first."""
+    given = {**filters.parameters, "model": model}
+    source = "tag_by_day" if filters.tag else "suite_by_day"
+    return [row["step"] for row in _rows(visit, "scored_steps", source, given)]
+
+
 def _runs_behind(axis: str, version: Row | None) -> Row:
     """The parameters that the lists behind all points share."""
     if version:

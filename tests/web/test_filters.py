@@ -197,7 +197,7 @@ def test_the_compare_form_offers_what_the_suite_has(two_suites):
     batches, dates = (two_suites.html(address("compare", by=by)) for by in ("batch", "date"))
 
     assert set(re.findall(r"model:([\w-]+)", two_suites.html(south))) == {"south-a", "south-b"}
-    assert "7 Mar 2026 · 4 models · 4 runs · job-7" in batches
+    assert "job-7 · 7 Mar 2026 · 4 models · 4 runs" in batches
     assert "Days with runs: 1 Mar 2026 to 3 Mar 2026 , 7 Mar 2026 ." in words(dates)
 
 

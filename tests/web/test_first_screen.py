@@ -72,6 +72,21 @@ def test_a_drop_in_another_variant_is_named_as_such(tmp_path):
     assert "1 standing drop in other variants" in text
 
 
+def test_dates_and_tags_neither_hide_a_standing_drop_nor_claim_no_change(tmp_path):
+    late = {"model": "m", "card": "late", "date": "2026-03-12", "score": 50, "tags": "new"}
+    site = table_site(tmp_path / "calm", [*days("m", *[80] * 12), late])
+    fallen = table_site(tmp_path / "rough", days("m", *[80] * 6, *[20] * 6))
+
+    def news(site, **filters):
+        return words(section(site.html(address("overview", **filters)), "news"))
+
+    assert "No change detected" in news(site, from_="2026-03-12")
+    assert "No scored run" in news(site, from_="2026-03-13")
+    assert "all of one day" in news(site, to="2026-03-01")
+    assert "all of one day" in news(site, tag="new")
+    assert "m fell" in news(fallen, from_="2026-03-10")
+
+
 def test_one_day_of_runs_is_not_called_no_change(tmp_path):
     html = table_site(tmp_path, days("a", 80) + days("b", 20)).html("/")
 

@@ -3,7 +3,11 @@ select *
 from changes
 where
     suite = :suite
-    and (:from is null or coalesce(recovered, date) >= :from)
+    and (
+        :from is null or coalesce(recovered, date) >= :from
+        -- A drop from before the range may stand all through it.
+        or event in (select event from changes where suite = :suite and is_standing)
+    )
     and (:to is null or date <= :to)
     and (:harness is null or harness is null or harness = :harness)
     and (:model is null or model is null or model = :model)

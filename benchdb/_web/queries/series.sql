@@ -29,7 +29,10 @@ where
     and (:models is null or model in (select value from json_each(:models)))
 order by began, step;
 
--- Each of the next five is the series of the two above, so it ends without a semicolon.
+-- name: scored_steps
+select distinct step from ({series}) where runs > 0 order by step;
+
+-- Each of the next five is the series of the three above, so it ends without a semicolon.
 
 -- name: suite_by_day
 select
