@@ -10,7 +10,7 @@ from benchdb._web.series import scored_days
 from benchdb._web.visit import Row, Visit
 
 _SHOWN = 5
-_DAYS_COMPARED = 5
+_DAYS_COMPARED = 20
 _ANY_CARD = {"card": None, "card_version": None, "card_hash": None}
 
 
@@ -48,17 +48,29 @@ def _lacking(visit: Visit, filters: Filters, model: str | None) -> str | None:
 
 
 def _comparison(visit: Visit, event: Event) -> str | None:
-    """A named batch against the one before it; otherwise the days on either side."""
+    """The days on either side. Where those are one each, or one and the same, two batches."""
     change = event.lead
     within = {name: change[name] for name in ("suite", "variant", "card", "model", "harness")}
-    if change["batch"] != change["date"] and (before := visit.row("changes.batch_before", change)):
+    earlier, later = _days_around(visit, change)
+    before = change["batch"] != change["date"] and visit.row("changes.batch_before", change)
+    if before and (before["date"] == change["date"] or max(len(earlier), len(later)) < 2):
         sides = {"base": f"batch:{before['batch']}", "head": f"batch:{change['batch']}"}
-        return visit.links.exactly("compare", within | sides)
-    days = [row["date"] for row in visit.rows("changes.days", change)]
-    start, end = change["date"] or "", change["recovered"] or "9"
-    earlier = [day for day in days if day < start][-_DAYS_COMPARED:]
-    later = [day for day in days if start <= day < end][:_DAYS_COMPARED]
-    if not earlier or not later:
+    elif earlier and later:
+        sides = {
+            side: f"date:{days[0]}..{days[-1]}"
+            for side, days in (("base", earlier), ("head", later))
+        }
+    else:
         return None
-    sides = {"base": f"date:{earlier[0]}..{earlier[-1]}", "head": f"date:{later[0]}..{later[-1]}"}
     return visit.links.exactly("compare", within | sides)
+
+
+def _days_around(visit: Visit, change: Row) -> tuple[list[str], list[str]]:
+    """Up to the neighbouring changes, whose runs would blur this one."""
+    days = [row["date"] for row in visit.rows("changes.days", change)]
+    turns = [row["day"] for row in visit.rows("changes.turning_days", change)]
+    day = change["date"] or ""
+    start = max((turn for turn in turns if turn < day), default="")
+    end = min((turn for turn in (*turns, change["recovered"] or "9") if turn > day), default=day)
+    earlier, later = [d for d in days if start <= d < day], [d for d in days if day <= d < end]
+    return earlier[-_DAYS_COMPARED:], later[:_DAYS_COMPARED]

@@ -269,5 +269,14 @@ def test_an_estimate_is_marked_wherever_it_shows(demo):
             assert ("estimated" in label) == ("ember-1" in label), label
 
 
+def test_each_change_leads_to_a_comparison_that_shows_it(demo):
+    """The incident lies a few days before the drop, and would drag its base down."""
+    drop, incident = (one for one in links(section(demo.html("/"), "changes")) if "compare" in one)
+
+    assert "base=date:2026-03-20..2026-03-29&head=date:2026-04-01..2026-04-16" in drop
+    for link in (drop, incident):
+        assert "Regression" in words(section(demo.html(link), "verdict"))
+
+
 def test_a_close_rival_is_still_in_the_race(demo):
     assert "Still in the race: cirrus-2 , ember-1" in words(section(demo.html("/"), "lead"))

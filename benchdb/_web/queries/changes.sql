@@ -26,7 +26,7 @@ where
 select * from changes where suite = :suite;
 
 -- name: batch_before
-select batch
+select batch, date
 from batch_summary
 where
     suite = :suite and variant = :variant and runs > 0 and not is_oracle
@@ -44,3 +44,19 @@ where
     and (:model is null or model = :model)
     and (:harness is null or harness = :harness)
 order by date;
+
+-- name: turning_days
+-- On which the scores of all that a change covers moved, or came back.
+with others as (
+    select date, recovered
+    from changes
+    where
+        suite = :suite and variant = :variant and measure = 'score' and review is not 'dismissed'
+        and (card is null or card = :card)
+        and (model is null or model = :model)
+        and (harness is null or harness = :harness)
+)
+
+select date as day from others where date is not null
+union
+select recovered from others where recovered is not null;
