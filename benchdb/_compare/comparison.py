@@ -92,6 +92,9 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            # This files all as old, or the next two collections would each walk every run.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 

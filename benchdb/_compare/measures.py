@@ -50,6 +50,8 @@ def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Limits) -> l
 
     found = []
     for name in WORDS:
+        if all(amount is None for amount in map(attrgetter(name), runs)):
+            continue
         by_pair = _means(runs, name, side_of_run).reshape(-1, 2)
         is_recorded = ~np.isnan(by_pair.sum(axis=1))[member]
         if not is_recorded.any():
@@ -82,7 +84,7 @@ def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Limits) -> l
 
 def _means(runs: Sequence[SideRun], name: Name, group: Codes) -> Floats:
     """Of each group's runs that recorded it; NaN where none did."""
-    amounts = np.array(list(map(attrgetter(name), runs)), float)
+    amounts = np.fromiter(map(attrgetter(name), runs), float, len(runs))
     with np.errstate(invalid="ignore"):
         return np.bincount(group, np.nan_to_num(amounts)) / np.bincount(group, ~np.isnan(amounts))
 

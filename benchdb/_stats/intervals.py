@@ -41,9 +41,10 @@ def trials_of_run(score: float, samples: int | None, standard_error: float | Non
 def trials_of_runs(mean: float, runs: int, variance: float, inverse_trials: float) -> float:
     """The same for a mean of runs, given the sum of 1 / trials_of_run over them.
 
-    Runs that disagree by more than their own errors allow are worth less.
+    Repeats ask the same samples again, so together they are worth one run, and less where they
+    disagree by more than their own errors allow.
     """
-    trials = runs**2 / inverse_trials
+    trials = runs / inverse_trials
     if variance > _NO_VARIANCE:
         trials = min(trials, runs * mean * (100 - mean) / variance)
     return max(trials, runs)

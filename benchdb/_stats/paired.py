@@ -107,21 +107,27 @@ class Cells(tuple[Cell, ...]):
     def is_pass_or_fail(self) -> bool:
         return bool(((self.scores == 0) | (self.scores == 100)).all())
 
-    @cached_property
+    # These two are not cached, since holding itself would leave it all to the garbage collector.
+    @property
     def card_means(self) -> "Cells":
         """One cell a card, of one mean a side. Shuffling these flips the differences' signs."""
-        if not self or (self.has_one_a_card and self.sizes.max() == 1):
-            return self
+        is_so = not self or (self.has_one_a_card and self.sizes.max() == 1)
+        return self if is_so else self._by_card
+
+    @property
+    def units(self) -> "Cells":
+        """As card_means, but a cluster's cards make one cell, which weighs as much as they do."""
+        return self._by_cluster if self.has_clusters else self.card_means
+
+    @cached_property
+    def _by_card(self) -> "Cells":
         by_card = defaultdict(list)
         for cell in self:
             by_card[cell.card].append(cell)
         return Cells(_merged(own, card, 1.0) for card, own in by_card.items())
 
     @cached_property
-    def units(self) -> "Cells":
-        """As card_means, but a cluster's cards make one cell, which weighs as much as they do."""
-        if not self.has_clusters:
-            return self.card_means
+    def _by_cluster(self) -> "Cells":
         by_unit = defaultdict(list)
         for card in self.card_means:
             by_unit[card.cluster, card.card if card.cluster is None else None].append(card)

@@ -29,8 +29,10 @@ def test_a_cluster_counts_once(tmp_path):
     assert (second["vs_leader"], second["vs_leader_in_general"]) == ("unknown", "unknown")
 
 
-def test_a_mean_of_samples_has_their_interval(tmp_path):
-    db = ingested(tmp_path, results("a", [60], samples=1000), results("b", [50], samples=1000))
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_a_mean_of_samples_has_their_interval_however_often_they_are_asked(tmp_path, repeats):
+    ahead = results("a", [60], samples=1000, repeats=repeats)
+    db = ingested(tmp_path, ahead, results("b", [50], samples=1000))
     expected = [100 * end for end in stats.binomtest(600, 1000).proportion_ci(method="wilson")]
     for view in (*OVER_CARDS, "leaderboard", "model_days"):
         assert bounds(db, view) == pytest.approx(expected)
