@@ -80,8 +80,11 @@ def _race(runs: Indexes, passes: Indexes) -> Race:
 
 def plan_rates(cards: int, trials: int, *, repeats_vary: bool) -> dict[str, float]:
     """Each field of `Trial`, as its mean in percent."""
-    rng = seeded("plan", cards, repeats_vary)
-    found = [follow_plan(rng, cards, repeats_vary=repeats_vary) for _ in range(trials)]
+    # A seed for each trial, so that a change to the plan meets the same suites.
+    found = [
+        follow_plan(seeded("plan", cards, trial), cards, repeats_vary=repeats_vary)
+        for trial in range(trials)
+    ]
     return dict(zip(Trial._fields, (100 * np.mean(found, axis=0)).tolist(), strict=True))
 
 
@@ -90,7 +93,7 @@ if __name__ == "__main__":
         [
             cards,
             varies,
-            *(f"{one:.1f}" for one in plan_rates(cards, 100, repeats_vary=varies).values()),
+            *(f"{one:.1f}" for one in plan_rates(cards, 400, repeats_vary=varies).values()),
         ]
         for varies in (False, True)
         for cards in (200, 400)

@@ -1,6 +1,5 @@
 """A suite's cards, versions and tags, numbered as the statistics want them."""
 
-import re
 import sqlite3
 from collections import defaultdict
 from functools import cached_property
@@ -10,9 +9,7 @@ import numpy as np
 
 from benchdb._results import sql
 from benchdb._stats.cells import Indexes, Mask
-
-# A label that was cut from a hash may be all digits too, but is longer.
-_NUMBERED = re.compile(r"\d{1,9}([.-]\d{1,9})*")
+from benchdb._store.versions import label_numbers
 
 
 class Version(NamedTuple):
@@ -62,8 +59,5 @@ def _oldest_first(version: Version) -> tuple[object, ...]:
     """The current version is the newest. The others go by their numbers, then by their last run."""
     if version.is_current:
         return version.card, True
-    label = version.card_version or ""
-    numbers = (
-        [int(part) for part in re.findall(r"\d+", label)] if _NUMBERED.fullmatch(label) else []
-    )
+    numbers = label_numbers(version.card_version)
     return version.card, False, numbers, version.last_moment, version.card_version_id

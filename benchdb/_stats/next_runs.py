@@ -22,6 +22,7 @@ _LAG = 1.5
 # Running a card once more is no remedy where it has only erred this often.
 HOPELESS_ERRORS = 3
 _REPEATS_AT_ONCE = 3
+_SEVERAL = 3
 # What a single run is taken to vary by, and a repeated one at least.
 _UNKNOWN_VARIANCE, _LEAST_VARIANCE = 2500.0, 100.0
 
@@ -135,8 +136,13 @@ class Race:
         yield from self._repeats()
 
     def _by_card(self, is_wanted: Mask, why: Why) -> Iterator[Choice]:
-        """Cards that most models have run come first, since each run there makes most pairs."""
-        order = np.argsort(-(self._board.runs > 0).sum(axis=0), kind="stable")
+        """Cards that most models have run come first, since each run there makes most pairs.
+
+        Those on which several all scored the same come last, since they seldom part any.
+        """
+        have_run, mean = (self._board.runs > 0).sum(axis=0), self._board.mean
+        is_level = (have_run >= _SEVERAL) & (np.fmax.reduce(mean) == np.fmin.reduce(mean))
+        order = np.lexsort((-have_run, is_level))
         models = np.argsort(self._ranks, kind="stable")
         cards, rows = np.nonzero(is_wanted[models][:, order].T)
         for card, model in zip(order[cards].tolist(), models[rows].tolist(), strict=True):

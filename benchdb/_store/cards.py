@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from benchdb._core.records import VersionClues
 from benchdb._store import sql
 from benchdb._store.rows import stable_id
-from benchdb._store.versions import KnownVersion, Match, match_version, shown_label
+from benchdb._store.versions import KnownVersion, Match, label_numbers, match_version, shown_label
 
 # What a run has for a version from its insertion until its card is settled.
 NOT_YET_MATCHED = 0
@@ -104,7 +104,8 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
 
     def claim_to_be_current(key: _Key) -> tuple[object, ...]:
         content, runs = stated.get(key, {}), runs_of[key]
-        last_run = (runs[-1].moment or "", runs[-1].run) if runs else ()
+        # Runs of one day, or of none, do not show which version came last.
+        last_run = (runs[-1].moment or "", label_numbers(key[0]), runs[-1].run) if runs else ()
         return bool(content.get("is_current")), last_run, content.get("committed_at") or ""
 
     current = max(keys, key=claim_to_be_current)

@@ -1,5 +1,6 @@
 """Matches what a run recorded about its card to one of the card's known versions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from benchdb._core.records import VersionClues
 
 _LABEL_FROM_HASH = 12
+# A label that was cut from a hash may be all digits too, but is longer.
+_NUMBERED = re.compile(r"\d{1,9}([.-]\d{1,9})*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,12 @@ class Match(NamedTuple):
 
 def shown_label(label: str | None, card_hash: str | None) -> str | None:
     return card_hash[:_LABEL_FROM_HASH] if label is None and card_hash else label
+
+
+def label_numbers(label: str | None) -> list[int]:
+    """For ordering: [1, 10] for 1.10, and none for a label that is no number."""
+    is_numbered = label is not None and _NUMBERED.fullmatch(label)
+    return [int(part) for part in re.findall(r"\d+", label or "")] if is_numbered else []
 
 
 def match_version(clues: VersionClues, known: Sequence[KnownVersion]) -> Match:

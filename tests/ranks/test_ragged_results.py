@@ -196,3 +196,12 @@ def test_a_lead_is_not_clear_while_an_unranked_model_beats_it(tmp_path, score, l
     old = results("alder", [60] * 50), results("birch", [30] * 50)
     found = overall(ingested(tmp_path, *old, results("newcomer", [score] * 12)))
     assert (found["newcomer"]["rank"], found["alder"]["lead"]) == (None, lead)
+
+
+def test_of_versions_that_ran_on_one_day_the_highest_ranks(tmp_path):
+    parts = [
+        results(model, [score] * 8, card_version=version)
+        for model in ("alder", "birch")
+        for version, score in (("9", 20), ("10", 70))
+    ]
+    assert column(overall(ingested(tmp_path, *parts)), "mean") == {"alder": 70, "birch": 70}

@@ -46,6 +46,13 @@ def test_a_newcomer_gets_its_missing_cards_within_the_budget(decided):
     assert planned(decided, "--runs", 2)["runs"] == plan["runs"][:2]
 
 
+def test_a_newcomer_runs_last_what_nobody_solves(tmp_path):
+    for model, score in (("alder", 60), ("birch", 50), ("cedar", 40)):
+        record(tmp_path, cards(5, [0]) | {"card-03": [score]}, model=model)
+    record(tmp_path, cards(1, [0]), model="elder")
+    assert pairs(planned(tmp_path, "--runs", 1)) == {("elder", "card-03")}
+
+
 def test_a_new_version_is_run_by_the_two_best(decided):
     card_file(decided, "card-03", "A harder task", version=2)
     plan = planned(decided)
