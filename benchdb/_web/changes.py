@@ -51,7 +51,7 @@ def _comparison(visit: Visit, event: Event) -> str | None:
     """The days on either side. Where those are one each, or one and the same, two batches."""
     change = event.lead
     within = {name: change[name] for name in ("suite", "variant", "card", "model", "harness")}
-    earlier, later = _days_around(visit, change)
+    earlier, later = _days_around(visit, event)
     before = change["batch"] != change["date"] and visit.row("changes.batch_before", change)
     if before and (before["date"] == change["date"] or max(len(earlier), len(later)) < 2):
         sides = {"base": f"batch:{before['batch']}", "head": f"batch:{change['batch']}"}
@@ -65,8 +65,9 @@ def _comparison(visit: Visit, event: Event) -> str | None:
     return visit.links.exactly("compare", within | sides)
 
 
-def _days_around(visit: Visit, change: Row) -> tuple[list[str], list[str]]:
+def _days_around(visit: Visit, event: Event) -> tuple[list[str], list[str]]:
     """Up to the neighbouring changes, whose runs would blur this one."""
+    change = event.lead
     days = [row["date"] for row in visit.rows("changes.days", change)]
     turns = [row["day"] for row in visit.rows("changes.turning_days", change)]
     day = change["date"] or ""

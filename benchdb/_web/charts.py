@@ -77,6 +77,7 @@ def cost_chart(visit: Visit, filters: Filters) -> Row:
         "data": {"kind": "cost", "lines": list(lines.values()), "points": points},
         "frontier": [row for row in placed if row["on_frontier"]],
         "estimated": [row["model"] for row in placed if row["is_cost_estimated"]],
+        "estimated_scores": [row["model"] for row in placed if row["cards_estimated"]],
         "unranked": sum(row["rank"] is None for row in rows),
         "without_cost": [row for row in rows if row["rank"] and row["on_frontier"] is None],
     }

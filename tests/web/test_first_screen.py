@@ -264,6 +264,7 @@ def test_an_estimate_is_marked_wherever_it_shows(demo):
     for page, part in [("overview", "ranking"), ("judges", "ranks")]:
         for row in table_rows(section(demo.html(address(page)), part)):
             assert ("≈" in row) == ("ember-1" in row), row
+    assert "Scores partly estimated: ember-1." in words(section(demo.html("/"), "cost"))
     for query in ("best_models", "cost_and_score", "spending"):
         for label, *_ in demo.get(f"/results/{query}.json").json()["rows"]:
             assert ("estimated" in label) == ("ember-1" in label), label
