@@ -118,7 +118,8 @@ def main() -> None:
     for shape in ((2, 4, 3), (2, 4, 10), (2, 20, 1), (2, 20, 3), (2, 200, 1), (8, 20, 1)):
         cells = [
             " / ".join(
-                f"{clear_leads(*shape, lead, 2000 if lead == 0 else 500, passes=kind):.1f}" for kind in (True, False)
+                f"{clear_leads(*shape, lead, 2000 if lead == 0 else 500, passes=kind):.1f}"
+                for kind in (True, False)
             )
             for lead in (0, 15, 30)
         ]

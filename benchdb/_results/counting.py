@@ -4,9 +4,11 @@ import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from benchdb._results import sql
+from benchdb._store.outages import outages
 
 # On the table runs. Every figure starts from these; ranks then narrow them by `Windows`.
 COUNTABLE = "runs.excluded is null and not runs.is_oracle"
@@ -78,6 +80,8 @@ class Windows:
         date_from: str | None = None,
         date_to: str | None = None,
     ) -> None:
+        self._connection, self._suite = connection, suite
+        self._days = date_from or "", date_to or "9"
         given = {"suite": suite, "date_from": date_from or None, "date_to": date_to or None}
         rows = connection.execute(sql.named("counting.changes"), given)
         self.changes = [Change(*row) for row in rows]
@@ -165,6 +169,17 @@ class Windows:
             ):
                 since = date if is_rise else None
         return since
+
+    @cached_property
+    def in_outages(self) -> set[tuple[str, str]]:
+        """The variants and models with runs that count, although they look like an outage."""
+        return {
+            (run.variant, model)
+            for model, streak in outages(self._connection).get(self._suite, ())
+            for run in streak
+            if self._days[0] <= (run.date or "") <= self._days[1]
+            and self.counts(run.variant, model, run.harness, run.card_version_id, run.moment)
+        }
 
     def _in_series(self, variant: str, model: str | None, version: int | None) -> list[Change]:
         versions = (None,) if version is None else (None, version)

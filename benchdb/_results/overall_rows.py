@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from benchdb._core.wording import some
 from benchdb._results.counting import DURING_AN_INCIDENT
 from benchdb._results.functions import DECIMALS
 from benchdb._results.grid import Contender, Grid, Reader, Row, Sums
@@ -81,11 +82,21 @@ def rounded(value: float | None) -> float | None:
 
 
 def _lead(reader: Reader, contender: Contender, verdict: Verdict) -> Row:
-    """Recent errors can be few among a long history's runs, and still be all that it now gives."""
-    is_clear = verdict.lead == "clear"
-    if is_clear and (since := reader.windows.erring_since(reader.scope.variant, *contender)):
-        return {"lead": "qualified", "lead_reason": f"the leader's errors rose on {since}"}
+    if verdict.lead == "clear" and (doubt := _doubt(reader, contender)):
+        return {"lead": "qualified", "lead_reason": doubt}
     return {"lead": verdict.lead, "lead_reason": verdict.lead_reason}
+
+
+def _doubt(reader: Reader, leader: Contender) -> str | None:
+    """What the sums of the scores do not show."""
+    windows, variant = reader.windows, reader.scope.variant
+    # Recent errors can be few among a long history's runs, and still be all that it now gives.
+    if since := windows.erring_since(variant, *leader):
+        return f"the leader's errors rose on {since}"
+    down = sorted(model for own, model in windows.in_outages if own == variant)
+    if rivals := [model for model in down if model != leader.model]:
+        return f"scores of {some(rivals)} look like an outage"
+    return None
 
 
 def _costs(sums: Sums) -> Row:

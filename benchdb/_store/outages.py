@@ -20,20 +20,29 @@ class _Run(NamedTuple):
     batch: str | None
     has_points: bool
     is_silent: bool | None
+    variant: str
+    harness: str
+    card_version_id: int
+    moment: str | None
     source: str
     path: str
 
 
-def warn_of_outages(connection: sqlite3.Connection) -> None:
-    """One warning for each suite. Nothing is excluded until someone writes the annotation."""
+def outages(connection: sqlite3.Connection) -> dict[str, list[tuple[str, list[_Run]]]]:
+    """For each suite, its models' streaks."""
     streaks: defaultdict[str, list[tuple[str, list[_Run]]]] = defaultdict(list)
     suspects = connection.execute(sql.named("outages.suspects"), {"fewest": _FEWEST_IN_A_ROW})
     for suite, model in suspects.fetchall():
         rows = connection.execute(sql.named("outages.history"), {"suite": suite, "model": model})
         streaks[suite] += ((model, runs) for runs in _streaks([_Run(*row) for row in rows]))
+    return streaks
+
+
+def warn_of_outages(connection: sqlite3.Connection) -> None:
+    """One warning for each suite. Nothing is excluded until someone writes the annotation."""
     notices = [
         ("outage", *found[0][1][0][-2:], None, "warning", _message(suite, found))
-        for suite, found in streaks.items()
+        for suite, found in outages(connection).items()
         if found
     ]
     put_rows(connection, "_notices", {"topic": "outage"}, notices)

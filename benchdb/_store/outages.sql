@@ -17,6 +17,10 @@ select
     runs.batch,
     runs.score > 0 as has_points,
     runs.tokens_in = 0 and not ifnull(runs.tokens_out, 0) as is_silent,
+    runs.variant,
+    runs.harness,
+    runs.card_version_id,
+    runs.moment,
     sources.path,
     runs.path
 from runs

@@ -1,10 +1,12 @@
 """Ranks from end to end, on the kinds of gaps that real results have."""
 
+import json
+
 import pytest
 
 from tests.ranks.support import column, day, health, ingested, overall, results, standings
 from tests.store.support import card, run
-from tests.support import benchdb, rows
+from tests.support import benchdb, rows, write
 
 WOBBLE = [-2, 1, 0, 2, -1, 0, 1, -2, 2, -1]
 
@@ -205,3 +207,11 @@ def test_of_versions_that_ran_on_one_day_the_highest_ranks(tmp_path):
         for version, score in (("9", 20), ("10", 70))
     ]
     assert column(overall(ingested(tmp_path, *parts)), "mean") == {"alder": 70, "birch": 70}
+
+
+def test_a_lead_over_a_likely_outage_is_not_clear(tmp_path):
+    runs = results("alder", [60] * 10, tokens_in=9) + results("birch", [0] * 10, tokens_in=0)
+    source = write(tmp_path / "runs.jsonl", "\n".join(map(json.dumps, runs)))
+    benchdb("ingest", source, "--db", tmp_path / "results.db")
+    leader = overall(tmp_path / "results.db")["alder"]
+    assert leader["lead_reason"] == "scores of birch look like an outage"
