@@ -125,7 +125,8 @@ def version_key(row: Any) -> str:
     """Names one version of a card in an address. A label alone can stand for several."""
     values = row if isinstance(row, dict) else dataclasses.asdict(row)
     label, card_hash = values["card_version"] or "none", values["card_hash"]
-    return f"{label}@{card_hash[:8]}" if card_hash else label
+    # Alone, "current" names the current version, whatever its label.
+    return f"{label}@{(card_hash or '')[:8]}" if card_hash or label == "current" else label
 
 
 def is_code(text: str) -> bool:

@@ -65,10 +65,12 @@ def read_open_filters(visit: Visit) -> Filters:
     """For a page that shows every suite and variant unless the address names one."""
     suite = _named_suite(visit, None)
     entries = visit.remembered(_entries, suite)
-    # A form's "all variants" cannot be the empty string, which is the default variant.
-    variant = None if visit.text("variant") == "*" else visit.arguments.get("variant")
     suites = visit.rows("filters.suites", card=None, model=None)
     variants, harnesses = ({entry[name] for entry in entries} for name in ("variant", "harness"))
+    variant = visit.arguments.get("variant")
+    # The empty string is the default variant, so * stands for all, unless one has that name.
+    if variant == "*" and variant not in variants:
+        variant = None
     return _carried(visit, suite, variant, suites, variants if suite else set(), harnesses)
 
 

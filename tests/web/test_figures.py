@@ -14,6 +14,7 @@ from tests.web.support import (
     links,
     section,
     table_rows,
+    table_site,
     words,
     write_run,
 )
@@ -118,6 +119,20 @@ def test_counted_needs_a_view_and_a_variant(site, more):
 
     assert response.status_code == 400
     assert "“counted”" in words(response.text)
+
+
+def test_names_that_addresses_reserve_still_lead_to_their_runs(tmp_path):
+    results = [
+        {"model": model, "card": "a&b", "variant": "*", "score": score}
+        | {"card_version": version, "date": f"2026-03-0{day}"}
+        for model in ("wren", "kite")
+        for day, version, score in [(1, "current", 10), (2, "current", 20), (3, "2", 90)]
+    ]
+    page = address("card", card="a&b", version="current@")
+
+    checked, wrong = crawl(table_site(tmp_path, results), [page], of_each_kind=1)
+
+    assert (checked > 2, wrong) == (True, [])
 
 
 def test_a_cards_count_leads_to_its_scored_runs(site):
