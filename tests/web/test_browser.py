@@ -144,7 +144,7 @@ def test_a_point_has_a_tooltip_with_the_utc_day_and_leads_to_its_runs(browser, o
         point.hover()
         expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile("10 Mar 2026.*20.0"))
         expect(page.locator(".role-axis-label text", has_text="Mar")).to_have_text(
-            ["Mar 10", "Mar 11", "Mar 12"]
+            ["10 Mar 2026", "11 Mar 2026", "12 Mar 2026"]
         )
         point.click()
         expect(page.locator("table.runs tbody tr")).to_have_count(8)
