@@ -86,19 +86,23 @@ class CardHistory:
 
     def cards_at(self, commit: str, card_id: str) -> list[Card]:
         """The cards of this id at a commit, given as a run recorded it; none if it is unknown."""
-        commit = commit.lower()
-        if not _ABBREVIATED_COMMIT.fullmatch(commit):
-            return []
-        start = bisect_left(self._commits, commit)
-        matches = [full for full in self._commits[start : start + 2] if full.startswith(commit)]
-        if len(matches) != 1:
-            return []
-        files = self._log[0][matches[0]]
+        files = self._log[0].get(self._in_full(commit), {})
         return [
             card
             for (path, blob), card in self._files_by_id.get(card_id, ())
             if files.get(path) == blob
         ]
+
+    def knows(self, commit: str) -> bool:
+        return bool(self._in_full(commit))
+
+    def _in_full(self, commit: str) -> str:
+        commit = commit.lower()
+        if not _ABBREVIATED_COMMIT.fullmatch(commit):
+            return ""
+        start = bisect_left(self._commits, commit)
+        matches = [full for full in self._commits[start : start + 2] if full.startswith(commit)]
+        return matches[0] if len(matches) == 1 else ""
 
     @cached_property
     def _commits(self) -> list[str]:

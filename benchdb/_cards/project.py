@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from benchdb._cards.card import Card, card_fields
@@ -13,6 +14,7 @@ from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope
 from benchdb._core.reading.fields import fold_key
 from benchdb._core.reading.files import read_text
+from benchdb._core.records import VersionClues
 from benchdb._core.settings import Settings
 
 
@@ -103,6 +105,12 @@ class Project:
         if len(cards) > 1 or len(self.suites_of(card_id)) > 1:
             cards = [card for card in cards if card.suite == suite]
         return cards[0] if len({card.card_hash for card in cards}) == 1 else None
+
+    def with_commit(self, clues: VersionClues, commit: str | None, card_id: str) -> VersionClues:
+        """Notes what card_at was asked, where its answer can change with no change to the card."""
+        if not (commit and self.history.files_of(fold_key(card_id))):
+            return clues
+        return replace(clues, commit=commit, is_commit_known=self.history.knows(commit))
 
 
 def project_of(scope: Scope, path: str) -> Project:

@@ -64,6 +64,9 @@ class VersionClues:
     hash_at_commit: str | None = None
     # From rubric_shape(), where the run's criteria must be exactly its card's rubric.
     rubric_shape: str | None = None
+    # Where the card was looked for at a commit. The run is read again once git answers otherwise.
+    commit: str | None = None
+    is_commit_known: bool | None = None
 
 
 def rubric_shape(criteria: Sequence[Criterion]) -> str:

@@ -208,9 +208,10 @@ def _version(
     then = project.card_at(release.commit, result["id"], suite)
     # Releases are often run on a tree with uncommitted edits.
     agrees = then is not None and rubric_hash in (None, then.rubric_hash)
-    return VersionClues(
+    clues = VersionClues(
         rubric_hash=rubric_hash, hash_at_commit=then.card_hash if then and agrees else None
     )
+    return project.with_commit(clues, release.commit, result["id"])
 
 
 def _stages(result: JsonObject) -> list[Criterion]:

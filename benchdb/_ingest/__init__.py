@@ -15,6 +15,7 @@ from benchdb._core.text_tables import plain
 from benchdb._formats import load_formats
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables.mapping import TableMapping, new_mapping
+from benchdb._ingest.commits import with_moved_commits
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.conflicts import conflict_advice
 from benchdb._ingest.digests import DigestCache
@@ -214,7 +215,8 @@ class _Job:
             shortcut.prepare()
         with checkouts.asking_meanwhile():
             self.walks[source.id] = self._walk(source, shortcut.skips)
-        if not shortcut.holds_for(self.walks[source.id].units):
+        outdated = with_moved_commits(self.writer, source.id, self.walks[source.id].units)
+        if not shortcut.holds_for(self.walks[source.id].units, outdated):
             self.walks[source.id] = self._walk(source)
         units = self.walks[source.id].units
         settings = {id(one.unit.scope): one.unit.scope.settings for one in units}.values()
@@ -230,7 +232,14 @@ class _Job:
             stored = (path for path, _ in self.writer.unit_digests(source.id))
             shared = {found.unit.path for found in units} | {_joined(base, path) for path in stored}
         mirror(
-            self.writer, source.id, checkouts, units, self.cache, self.progress, shortcut.concerns
+            self.writer,
+            source.id,
+            checkouts,
+            units,
+            self.cache,
+            self.progress,
+            outdated,
+            shortcut.concerns,
         )
         shortcut.remember(units)
         for other in overlapping:
@@ -253,7 +262,17 @@ class _Job:
         except InputError:
             # That source is refused when it is next ingested itself.
             return
-        mirror(self.writer, other.id, Checkouts(base), units, self.cache, self.progress, concerns)
+        outdated = with_moved_commits(self.writer, other.id, units)
+        mirror(
+            self.writer,
+            other.id,
+            Checkouts(base),
+            units,
+            self.cache,
+            self.progress,
+            outdated,
+            concerns,
+        )
 
 
 def _refuse_unless_new_tree(location: str, typed: _PathLike, passed_over: Sequence[Unit]) -> None:

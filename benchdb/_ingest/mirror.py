@@ -1,6 +1,6 @@
 """Makes the database's units of one source equal to those on disk."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -20,8 +20,12 @@ from benchdb._store.writer import UnitContent, Writer, place_of
 Progress = Callable[[Iterator[None], int], Iterable[None]]
 # The sections of benchdb.yml on which no reading of a run depends. A plugin may read any other.
 _NOT_READ = frozenset(
-    {"artifactcapkb", "folders", "hidden", "prices", "profiles", "sandbox", "stack"}
+    {"artifactcapkb", "folders", "hidden", "languages", "prices", "profiles", "sandbox", "stack"}
+    # These count only for the units that they name.
+    | {"modelaliases", "tables"}
 )
+# A run folder states its own maximum, and more points are better.
+_NOT_READ_FOR_CARDS = _NOT_READ | {"lowerisbetter", "maxscores"}
 # Thousands of units are read in the same circumstances.
 _shared_id = lru_cache(maxsize=256)(stable_id)
 
@@ -35,27 +39,35 @@ class _Task(NamedTuple):
     # The suite for what names none, which may be the project folder's name.
     default_suite: str
     stored_digest: int | None
+    aliases: int
+    # Whether it is stored with a model that has an alias now.
+    needs_alias: bool
 
     def digest(self, files_digest: int, content: UnitContent) -> int:
-        """Covers the default suite and the wider context only where the content shows them.
+        """Covers the default suite, wider context and aliases only if the content shows them.
 
-        So a clone under another name is no change, and neither is a commit to another card.
+        So a clone under another name is no change, nor a commit to another card, nor the first
+        alias of another model.
         """
         unit = self.found.unit
         uses_default_suite = any(self.default_suite in item.suite for item in content.in_suites())
         is_narrow = isinstance(unit, CardUnit) and {run.card for run in content.runs} == {unit.card}
-        return files_digest ^ self._surroundings(uses_default_suite, not is_narrow)
-
-    def is_stored(self, files_digest: int) -> bool:
-        return any(
-            self.stored_digest == files_digest ^ self._surroundings(*choices)
-            for choices in product((False, True), repeat=2)
+        return files_digest ^ self._surroundings(
+            content.is_aliased, uses_default_suite, not is_narrow
         )
 
-    def _surroundings(self, uses_default_suite: bool, is_wide: bool) -> int:
+    def is_stored(self, files_digest: int) -> bool:
+        either = (False, True)
+        return any(
+            self.stored_digest == files_digest ^ self._surroundings(*choices)
+            for choices in product((True,) if self.needs_alias else either, either, either)
+        )
+
+    def _surroundings(self, is_aliased: bool, uses_default_suite: bool, is_wide: bool) -> int:
         unit = self.found.unit
         return _shared_id(
             self.circumstances,
+            self.aliases if is_aliased else None,
             self.default_suite if uses_default_suite else None,
             unit.wider_context if is_wide and isinstance(unit, CardUnit) else None,
         )
@@ -75,25 +87,38 @@ def mirror(
     units: Sequence[Found],
     cache: DigestCache,
     progress: Progress,
+    outdated: Container[str],
     concerns: Callable[[str], bool] = lambda _: True,
 ) -> None:
-    """Units whose stored path `concerns` rejects are left as they are."""
+    """Units whose stored path `concerns` rejects are left as they are.
+
+    Those whose path is outdated are read whatever their digest.
+    """
     stored = {
         key: digest for key, digest in writer.unit_digests(source_id).items() if concerns(key[0])
     }
-    described: dict[int, str] = {}
+    scopes = {id(found.unit.scope): found.unit.scope for found in units}
+    described = {key: describe(scope) for key, scope in scopes.items()}
+    renamed = {model for scope in scopes.values() for model in scope.settings.model_aliases}
+    models = writer.models_by_unit(source_id, renamed)
     tasks = []
     for found in units:
         unit = found.unit
         path = relative(unit.path, unit.scope.source)
         if not concerns(path):
             continue
-        if id(unit.scope) not in described:
-            described[id(unit.scope)] = describe(unit.scope)
+        for_cards, for_others, aliases = described[id(unit.scope)]
+        settings = for_cards if isinstance(unit, CardUnit) else for_others
         is_committed = checkouts.is_committed(unit)
-        facts = f"{found.reader_version} {is_committed} {described[id(unit.scope)]} {unit.context}"
+        facts = f"{found.reader_version} {is_committed} {settings} {unit.context}"
         stored_digest = stored.pop((path, found.format.name), None)
-        task = _Task(found, path, is_committed, facts, unit.scope.suite(unit.path), stored_digest)
+        if path in outdated:
+            stored_digest = None
+        needs_alias = path in models and not models[path].isdisjoint(
+            unit.scope.settings.model_aliases
+        )
+        suite = unit.scope.suite(unit.path)
+        task = _Task(found, path, is_committed, facts, suite, stored_digest, aliases, needs_alias)
         cached = None if stored_digest is None else cache.get(cache.signature(unit))
         if cached is None or not task.is_stored(cached):
             tasks.append(task)
@@ -124,6 +149,12 @@ def _carry_out(tasks: Sequence[_Task], cache: DigestCache, index: int) -> _Outco
     return _Outcome(signature, files_digest, None if is_unchanged else read_unit(task.found))
 
 
-def describe(scope: Scope) -> str:
-    settings = [one for one in scope.settings.fields.items() if fold_key(one[0]) not in _NOT_READ]
-    return str(stable_id(scope.chosen_suite, ascii(settings)))
+def describe(scope: Scope) -> tuple[int, int, int]:
+    """Ids of the settings that run folders read, of those that others do, and of the aliases."""
+
+    def without(ignored: Container[str]) -> int:
+        kept = [one for one in scope.settings.fields.items() if fold_key(one[0]) not in ignored]
+        return stable_id(scope.chosen_suite, ascii(kept))
+
+    aliases = stable_id(ascii(sorted(scope.settings.model_aliases.items())))
+    return without(_NOT_READ_FOR_CARDS), without(_NOT_READ), aliases

@@ -52,6 +52,7 @@ def _content(found: Found) -> UnitContent:
         name = unit.scope.settings.model_aliases.get(record.model)
         if name is None:
             return record
+        content.is_aliased = True
         if isinstance(record, Run):
             details = {**record.details, "recorded_model": record.model}
             return dataclasses.replace(record, model=name, details=details)

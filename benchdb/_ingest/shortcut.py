@@ -79,11 +79,15 @@ class Shortcut:
             elif parent in self._neighbours and path not in touched:
                 visited.add(parent)
 
-    def holds_for(self, units: Sequence[Found]) -> bool:
-        """Whether the visited neighbours are as they were. If not, nothing is skipped any more."""
+    def holds_for(self, units: Sequence[Found], outdated: Iterable[str]) -> bool:
+        """Whether the visited neighbours are as they were, and no outdated folder was skipped.
+
+        If not, nothing is skipped any more.
+        """
         now = self._neighbours_of(units) if self._skipped else {}
         parents = {path.rpartition("/")[0] for path in self._skipped}
-        if all(now.get(parent) == self._neighbours[parent] for parent in parents):
+        is_as_before = all(now.get(parent) == self._neighbours[parent] for parent in parents)
+        if is_as_before and self._skipped.isdisjoint(outdated):
             return True
         self._skipped.clear()
         return False
@@ -106,7 +110,7 @@ class Shortcut:
     def _neighbours_of(self, units: Iterable[Found]) -> dict[str, int]:
         """By parent folder, all that its runs depend on besides their files, where they agree."""
         facts: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
-        described: dict[int, str] = {}
+        described: dict[int, tuple[int, ...]] = {}
         for _, _, unit in units:
             if isinstance(unit, CardUnit) and unit.path != self._base:
                 if id(unit.scope) not in described:

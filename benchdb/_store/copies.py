@@ -15,6 +15,7 @@ from benchdb._store.rows import RUN_TABLES, Row, RunRows
 _MODEL, _COST, _TOKENS_IN, _TOKENS_OUT = map(
     RUN_TABLES["runs"].split(", ").index, ("model", "recorded_cost_usd", "tokens_in", "tokens_out")
 )
+MODEL_IN_SPARE = f"$[0].runs[0][{_MODEL}]"
 _KEY_LENGTHS = {"judgement_awards": 2}
 
 

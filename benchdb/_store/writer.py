@@ -13,6 +13,7 @@ from benchdb._store import sql
 from benchdb._store.annotating import apply_annotations
 from benchdb._store.cards import likely_version, settle_card, settled_version
 from benchdb._store.copies import Copies, Counts, Place
+from benchdb._store.dependents import models_by_unit, units_with_clues
 from benchdb._store.outages import warn_of_outages
 from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
@@ -37,6 +38,8 @@ class UnitContent:
     runs: list[RunRows] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # Whether model_aliases renamed any of its models.
+    is_aliased: bool = False
 
     def in_suites(self) -> list[RunRows | Statement]:
         return [*self.runs, *self.statements]
@@ -64,6 +67,8 @@ class Writer:
         self._gone_units: set[int] = set()
         self._likely_version = cache(partial(likely_version, connection))
         self.projects = Projects(connection)
+        self.units_with_clues = partial(units_with_clues, connection)
+        self.models_by_unit = partial(models_by_unit, connection)
 
     def sources(self) -> list[StoredSource]:
         rows = self._db.execute("select id, path, chosen_suite, mapping from sources order by path")

@@ -8,7 +8,7 @@ import pytest
 
 import benchdb as api
 from tests.store.support import card, content, run
-from tests.support import commit_all, git, write
+from tests.support import commit_all, git, rows, write
 
 FOLDER = "runs/task/2026-01-03_alpha_rig_1"
 
@@ -50,6 +50,45 @@ def test_a_commit_to_one_card_reads_no_other_cards_runs(tree, monkeypatch):
     read = calls(monkeypatch, "mirror", "read_unit")
     api.ingest()
     assert [found.unit.path for found in read if "/runs/task/" in found.unit.path] == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "folders"),
+    [
+        ("model_aliases: {beta: gamma}", 1),
+        ("lower_is_better: [wer]\nmax_scores: {bleu: 100}", 0),
+        ("tables: [{files: '*.csv', skip: true}]\nprices: {alpha: free}", 0),
+    ],
+)
+def test_an_edit_of_the_settings_reads_only_the_runs_that_it_names(
+    tree, monkeypatch, settings, folders
+):
+    run(tree, model="beta")
+    api.ingest()
+    write(tree / "benchdb.yml", f"suite: made-up\n{settings}\n")
+    read = calls(monkeypatch, "mirror", "read_unit")
+    api.ingest()
+    assert len([found for found in read if "_rig_" in found.unit.path]) == folders
+    api.ingest(db="fresh.db")
+    assert content("results.db") == content("fresh.db")
+
+
+def test_a_run_finds_its_version_only_while_its_commit_is_in_the_history(tree):
+    def version():
+        api.ingest()
+        (row,) = rows("results.db", "select card_version from run_details where score = 7")
+        return row["card_version"]
+
+    git(tree, "switch", "-qc", "side")
+    side = commit_all(tree, "Touches no card")
+    git(tree, "switch", "-q", "main")
+    run(tree, day=3, score=7, prompt_version=None, commit=side)
+    commit_all(tree)
+    assert version() is None
+    git(tree, "merge", "-q", "--no-edit", "side")
+    assert version() == "1"
+    git(tree, "reset", "-q", "--hard", "HEAD~1")
+    assert version() is None
 
 
 def edit(tree):

@@ -133,7 +133,8 @@ def _version(
         prompt_hash=meta.parsed(parse_hash, "prompt_sha256"),
         rubric_shape=score.rubric_shape,
     )
-    then = None if clues.card_hash else project.card_at(facts.recorded_commit(meta), card, suite)
+    commit = None if clues.card_hash else facts.recorded_commit(meta)
+    clues, then = project.with_commit(clues, commit, card), project.card_at(commit, card, suite)
     # The commit is noted when a run ends, and the card may have moved on by then.
     if then and clues.label in (None, then.label) and clues.prompt_hash in (None, then.prompt_hash):
         return replace(clues, hash_at_commit=then.card_hash)
