@@ -599,9 +599,9 @@ databases:
             limit 1
           )
           select
-            printf('%3d. %s (%s)%s', rank, model, harness, iif(cards_estimated, ', partly estimated', ''))
+            printf('%2d. %s (%s)%s', rank, model, harness, iif(cards_estimated, ', partly estimated', ''))
               as model_in_harness,
-            mean, ci_low, ci_high, vs_leader, cards, cards_estimated, runs, errors, since, suite, variant
+            mean, ci_low, ci_high, cards, runs, errors, since, suite, variant, vs_leader, cards_estimated
           from chosen inner join overall using (suite, variant)
           where rank is not null
           order by rank, model, harness
@@ -612,14 +612,15 @@ databases:
           The current version of one card, on the runs that count. By default, the card of the
           overview's suite whose mean is nearest 50, which leaves most room for models to differ.
         empty: No model has a score on the card's current version.
-        fragment: g.mark=bar&g.x_column=current_mean&g.x_type=quantitative&g.y_column=model_in_harness&g.y_type=ordinal
+        fragment: g.mark=bar&g.x_column=current_mean&g.x_type=quantitative&g.y_column=model_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
           with sizes as (
             select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
           ), chosen as (
             select suite, variant from sizes inner join overall using (suite)
-            where :suite in ('', suite) and :variant in ('', variant) and (:card = '' or suite in (select suite from cards where card = :card))
+            where :suite in ('', suite) and :variant in ('', variant)
+              and (:card = '' or (suite, variant) in (select suite, variant from card_health where card = :card))
             group by suite, variant
             order by is_ranked desc, suite_runs desc, suite,
               sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
@@ -634,10 +635,11 @@ databases:
             where is_current and current_runs > 0
           )
           select
-            printf('%3d. %s (%s)', rank() over (order by current_mean desc), model, harness)
-              as model_in_harness,
+            model || ' (' || harness || ')' as model_in_harness,
             rank, current_mean, current_ci_low, current_ci_high, current_runs,
-            suite, card, card_version, variant
+            suite, card, card_version, variant,
+            printf('%3d. %s (%s)', rank() over (order by current_mean desc), model, harness)
+              as model_in_order
           from board
           order by current_mean desc, model, harness
 
@@ -665,7 +667,7 @@ databases:
             -- A time without a zone keeps the chart's days the same in every zone.
             date || 'T00:00' as day,
             model || ' (' || harness || ')' as model_in_harness,
-            mean, cards, runs, suite, variant, card_set
+            mean, runs, suite, variant, cards, card_set
           from chosen inner join suite_days using (suite, variant)
           where runs > 0 and :model in ('', model)
           order by date desc, model, harness
@@ -758,8 +760,8 @@ databases:
             limit 40
           )
           select
-            printf('%3d. %s', row_number() over (order by best_mean, card), card) as card_in_order,
-            100 - best_mean as points_missed, *
+            *, 100 - best_mean as points_missed,
+            printf('%3d. %s', row_number() over (order by best_mean, card), card) as card_in_order
           from hardest
           order by best_mean, card
 
@@ -784,7 +786,7 @@ databases:
             limit 30
           )
           select
-            printf('%3d. %s %s', row_number() over (order by failures desc, runs, card, criterion),
+            printf('%2d. %s %s', row_number() over (order by failures desc, runs, card, criterion),
               card, criterion
             ) as criterion_of_card,
             round(100.0 * failures / runs, 1) as failure_rate,
@@ -812,11 +814,11 @@ databases:
             where status = 'pending' and excluded is null and not is_oracle and :suite in ('', suite)
           )
           select
+            model, round(sum(cost_usd), 4) as cost_usd,
+            sum(runs) as runs, sum(runs_with_cost) as runs_with_cost,
             printf('%3d. %s%s', row_number() over (order by sum(cost_usd) desc, model), model,
               iif(max(is_cost_estimated), ', estimated', '')
-            ) as model_in_order,
-            model, round(sum(cost_usd), 4) as cost_usd,
-            sum(runs) as runs, sum(runs_with_cost) as runs_with_cost
+            ) as model_in_order
           from parts
           group by model
           order by cost_usd desc, model
@@ -829,8 +831,8 @@ databases:
         sql: |-
           select
             date, batch, suite, variant, coalesce(card, '(whole suite)') as card,
-            coalesce(model, '(all models)') as model, measure, round("after" - "before", 1) as shift,
-            "before", "after", recovered, runs_before, runs_after, p, suspects
+            coalesce(model, '(all models)') as model, round("after" - "before", 1) as shift,
+            "before", "after", runs_before, runs_after, p, suspects, measure, recovered
           from changes
           where :suite in ('', suite)
           order by date desc, suite, variant, card, model

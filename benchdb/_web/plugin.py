@@ -30,10 +30,11 @@ def startup(datasette: Any) -> None:
 
 @hookimpl  # type: ignore[untyped-decorator]
 def prepare_jinja2_environment(env: Any, datasette: Any) -> None:
-    if our_names(datasette):
-        from benchdb._web import templates
+    if names := our_names(datasette):
+        from benchdb._web import reading_order, templates
 
         templates.follow(datasette, env.loader)
+        reading_order.offer_templates(env, names)
 
 
 @hookimpl  # type: ignore[untyped-decorator]

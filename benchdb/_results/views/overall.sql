@@ -7,32 +7,32 @@ select
     model,
     harness,
     rank, -- 1 is best, and equal means share a rank
-    mean, -- over the cards that rank the suite, estimates included; own_mean if unranked
-    ci_low,
-    ci_high,
-    vs_leader, -- on these cards: leader, close (within 5 points), behind or unknown
-    rank_best, -- the best rank that the evidence allows
-    rank_worst, -- and the worst
     unranked,
     since,
     cards, -- really run
-    cards_estimated, -- not run, and estimated from the rest
     runs,
     errors,
-    own_mean, -- over the cards really run
+    mean, -- over the cards that rank the suite, estimates included; own_mean if unranked
+    ci_low,
+    ci_high,
     mean_with_errors,
+    cost_usd,
+    runs_with_cost,
+    cost_per_run_usd,
+    judges,
+    stacks,
+    broken_cards,
+    vs_leader, -- on these cards: leader, close (within 5 points), behind or unknown
+    rank_best, -- the best rank that the evidence allows
+    rank_worst, -- and the worst
+    cards_estimated, -- not run, and estimated from the rest
+    own_mean, -- over the cards really run
     vs_leader_in_general, -- as vs_leader, for other tasks like these cards
     gap, -- the mean minus the leader's
     gap_low, -- the 95% interval of that gap
     gap_high,
     lead, -- for a leader: clear, qualified, close or unknown
     lead_reason, -- why that lead is not clear
-    cost_usd,
-    runs_with_cost,
-    cost_per_run_usd,
-    is_cost_estimated, -- 1 if any cost comes from `prices`
-    judges,
-    stacks,
-    broken_cards
+    is_cost_estimated -- 1 if any cost comes from `prices`
 from _overall
 order by suite, variant, rank is null, rank, model, harness;
