@@ -9,6 +9,9 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 _MOST_ANSWERS = 64
 _answers: OrderedDict[Hashable, Any] = OrderedDict()
+# A comparison holds its runs, which on a wide suite take 40 MB.
+_MOST_LARGE_ANSWERS = 2
+_large_answers: OrderedDict[Hashable, Any] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -22,14 +25,15 @@ def state_of(connection: Any) -> Hashable:
     )
 
 
-def remembered(key: Hashable, work: Callable[[], Result]) -> Result:
+def remembered(key: Hashable, work: Callable[[], Result], *, is_large: bool = False) -> Result:
+    answers, most = (_large_answers, _MOST_LARGE_ANSWERS) if is_large else (_answers, _MOST_ANSWERS)
     with _lock:
-        if key in _answers:
-            _answers.move_to_end(key)
-            return _answers[key]  # type: ignore[no-any-return]
+        if key in answers:
+            answers.move_to_end(key)
+            return answers[key]  # type: ignore[no-any-return]
     answer = work()
     with _lock:
-        _answers[key] = answer
-        if len(_answers) > _MOST_ANSWERS:
-            _answers.popitem(last=False)
+        answers[key] = answer
+        if len(answers) > most:
+            answers.popitem(last=False)
     return answer

@@ -84,13 +84,15 @@ class Visit:
     def styles(self) -> Styles:
         return self.if_allowed(self.remembered, _styles) or Styles([])
 
-    def remembered(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
+    def remembered(
+        self, function: Callable[..., Result], *arguments: Hashable, is_large: bool = False
+    ) -> Result:
         """Calls function(visit, *arguments) once for each state of the database.
 
         Visitors with the same rights share the answer, so it must hold no link and not be changed.
         """
         key = memory.state_of(self.connection), self._denied, function, arguments
-        return memory.remembered(key, lambda: function(self, *arguments))
+        return memory.remembered(key, lambda: function(self, *arguments), is_large=is_large)
 
     def if_allowed(
         self, part: Callable[..., Result], *arguments: Any, **more: Any

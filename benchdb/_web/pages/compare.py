@@ -2,6 +2,7 @@
 
 import datetime as dt
 import shlex
+from dataclasses import replace
 from typing import Any
 
 from benchdb._core.errors import BenchdbError
@@ -16,6 +17,7 @@ _KINDS = ("model", "harness", "batch", "date", "run")
 _SIDES = ("base", "head")
 _MOST_BATCHES = 300
 _CARDS_ON_A_PAGE = 30
+_TAGS_SHOWN = 10
 
 
 def build(visit: Visit) -> Row:
@@ -48,11 +50,14 @@ def _kind(visit: Visit) -> str:
 
 
 def _outcome(visit: Visit, base: str, head: str, within: Row) -> Row:
-    result = visit.remembered(comparisons.compared, comparisons.question(base, head, within))
+    asked = comparisons.question(base, head, within)
+    result = visit.remembered(comparisons.compared, asked, is_large=True)
     given = {name: value for name, value in within.items() if value is not None}
     flags = [f"--{name}={value}" for name, value in given.items()]
     return {
-        "result": result,
+        # Its lazy lists hold every run, and a template's values live until a full collection.
+        "result": replace(result, cards=(), tags=result.tags[:_TAGS_SHOWN]),
+        "tag_count": len(result.tags),
         "cards": page_of(visit, result.cards, _CARDS_ON_A_PAGE),
         "groups": page_of(visit, result.groups, _CARDS_ON_A_PAGE, "rows"),
         "its_runs": {"base": base, "head": head, **{f"within_{k}": v for k, v in given.items()}},
