@@ -225,6 +225,7 @@ def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -
         harness=names["harness"],
         batch=names.get("batch"),
         moment=names.get("moment"),
+        version_id=None,
         status=status,
         score=score,
         is_oracle=run.get("oracle") is True,

@@ -1,7 +1,7 @@
 """Pairs the runs of two sides, and accounts for every card that finds no partner."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -137,7 +137,10 @@ def version_name(version: Version) -> str:
     return digest or label or "unlabelled"
 
 
-def _by_version(runs: Iterable[SideRun]) -> dict[Version, list[SideRun]]:
+def _by_version(runs: list[SideRun]) -> dict[Version, list[SideRun]]:
+    if len(runs) == 1 and runs[0].score is not None:
+        # The usual case on a wide suite, where a copy of each list would be felt.
+        return {runs[0].version: runs}
     found: dict[Version, list[SideRun]] = {}
     for run in runs:
         if run.score is not None:
@@ -185,7 +188,7 @@ def _unpaired(key: tuple[Any, ...], base: list[SideRun], head: list[SideRun]) ->
     )
 
 
-def _mean_of_one_version(runs: Sequence[SideRun]) -> float | None:
+def _mean_of_one_version(runs: list[SideRun]) -> float | None:
     return fmean(_scores(runs)) if len(_by_version(runs)) == 1 else None
 
 

@@ -1,23 +1,17 @@
 -- name: runs
 -- The runs of one side. By rowid, so that the table is read in order and not in an index's.
+-- What many runs share comes as one text, which is far quicker than a value for each column.
 select
     runs.run,
-    runs.variant,
-    runs.model,
-    runs.harness,
-    runs.batch,
     runs.moment,
-    runs.status,
     runs.score,
-    runs.is_oracle,
     runs.cost_usd,
     runs.duration_s,
-    runs.judge,
-    runs.hardware,
-    runs.is_cost_estimated,
     runs.card_version_id,
-    runs.excluded,
-    runs.stack_hash
+    json_array(
+        runs.variant, runs.model, runs.harness, runs.batch, runs.status, runs.is_oracle, runs.judge,
+        runs.hardware, runs.is_cost_estimated, runs.excluded is not null, runs.stack_hash
+    )
 from runs
 where runs.rowid in (select runs.rowid from runs where {conditions} limit ?);
 

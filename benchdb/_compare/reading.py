@@ -1,5 +1,6 @@
 """Reads sides from a database."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import replace
@@ -69,20 +70,14 @@ class SideReader:
         text = query("queries.runs").format(conditions=where)
         most = self._most_runs
         parameters = [*(value for _, value in conditions), -1 if most is None else most + 1]
-        versions, stack_of = self._versions, Stacks(self._connection).of
-        runs = [
-            SideRun._make(
-                (
-                    *versions[row[-3]],
-                    stack_of(row[0], row[-1]),
-                    *row[:-2],
-                    None if row[-2] is None else EXCLUDED,
-                    0,
-                    None,
-                )
-            )
-            for row in plain_cursor(self._connection).execute(text, parameters)
-        ]
+        rows = plain_cursor(self._connection).execute(text, parameters).fetchall()
+        stacks, versions = Stacks(self._connection), self._versions
+        setups = {}
+        for setup, run in {row[-1]: row[0] for row in rows}.items():
+            *values, is_excluded, stack_hash = json.loads(setup)
+            left_out = EXCLUDED if is_excluded else None
+            setups[setup] = stacks.of(run, stack_hash), *values, left_out, 0, None
+        runs = [SideRun._make(versions[row[-2]] + row[:-1] + setups[row[-1]]) for row in rows]
         if most is not None and len(runs) > most:
             raise BenchdbError(
                 f"{plain(selection)} has more than {most:,} runs, too many to compare here. "

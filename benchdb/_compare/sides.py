@@ -33,23 +33,23 @@ class SideRun(NamedTuple):
     suite: str
     card: str
     version: Version
-    stack: Stack
     run: str
+    moment: str | None
+    score: float | None
+    cost_usd: float | None
+    duration_s: float | None
+    # In the database that it was read from.
+    version_id: int | None
+    stack: Stack
     variant: str
     model: str
     harness: str
     batch: str | None
-    moment: str | None
     status: str
-    score: float | None
-    is_oracle: bool = False
-    cost_usd: float | None = None
-    duration_s: float | None = None
-    judge: str | None = None
-    hardware: str | None = None
-    is_cost_estimated: bool = False
-    # In the database that it was read from.
-    version_id: int | None = None
+    is_oracle: bool
+    judge: str | None
+    hardware: str | None
+    is_cost_estimated: bool
     # Why it does not count. It stays until its copies on the other side have been found.
     left_out: str | None = None
     # Equal for runs that were made in the same conditions, where a pair needs that.

@@ -20,12 +20,19 @@ def ragged_side(rng, name, kind, models):
         runs.append(
             SideRun(
                 *rng.choice(cards),
-                *(Version(rng.choice(versions), None), (), f"{name}/{number}"),
-                *(rng.choice(variants), rng.choice(models), "rig", str(number % batches), None),
+                *(Version(rng.choice(versions), None), f"{name}/{number}", None),
+                variant=rng.choice(variants),
+                model=rng.choice(models),
+                harness="rig",
+                batch=str(number % batches),
                 status=status,
                 score=rng.choice(scores) if status == "scored" else None,
                 cost_usd=rng.choice([None, 0, 0.5]),
                 duration_s=rng.choice([None, 0, 3]),
+                stack=(),
+                is_oracle=False,
+                is_cost_estimated=False,
+                **dict.fromkeys(("version_id", "judge", "hardware")),
             )
         )
     clusters = dict.fromkeys(CARDS[: rng.choice([0, 4])], "first")
