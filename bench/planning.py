@@ -11,7 +11,7 @@ import numpy as np
 from bench.rates import seeded
 from benchdb._core.text_tables import table
 from benchdb._stats.cells import Cells, Indexes
-from benchdb._stats.next_runs import Board, Place, Race
+from benchdb._stats.next_runs import Board, Placing, Race
 from benchdb._stats.ranking import rank
 
 MODELS = 8
@@ -72,7 +72,7 @@ def _race(runs: Indexes, passes: Indexes) -> Race:
     )
     ranking, current = rank(cells, *runs.shape), np.arange(runs.shape[1])
     places = [
-        Place(one.rank, one.verdict.vs_leader, one.verdict.lead, one.mean, one.mean_with_errors)
+        Placing(one.rank, one.verdict.vs_leader, one.verdict.lead, one.mean, one.mean_with_errors)
         for one in ranking.standings
     ]
     return Race(Board.of(cells, MODELS, current), places, ranking.versions, current, current >= 0)

@@ -75,12 +75,12 @@ def command(
       benchdb compare baseline:main batch:pr-128 --gate --format markdown
     """
     from benchdb._compare.comparison_text import comparison_text
-    from benchdb._compare.measures import Limits
+    from benchdb._compare.measures import Tolerances
     from benchdb._compare.sources import sources
     from benchdb._core.text_tables import plain
     from benchdb._results.selection import Selection
 
-    limits = Limits(
+    limits = Tolerances(
         slower_percent=slower_percent, costlier_percent=costlier_percent, fail_on=fail_on
     )
     with sources(db, root, Selection(**narrowing)) as found:

@@ -11,7 +11,7 @@ from benchdb._cli.options import format_option, root_option
 from benchdb._core.systems import require_posix
 
 if TYPE_CHECKING:
-    from benchdb._judge.judging import Outcome
+    from benchdb._judge.judging import JudgedRun
 
 
 @click.command("judge")
@@ -91,7 +91,7 @@ def command(
     context.exit(int(faulty > 0))
 
 
-def _result(outcome: "Outcome") -> dict[str, Any]:
+def _result(outcome: "JudgedRun") -> dict[str, Any]:
     return {
         "path": os.path.relpath(outcome.folder),
         "status": outcome.run and outcome.run.status,

@@ -14,7 +14,7 @@ import numpy as np
 from benchdb._compare import evidence, explaining, remarks, verdicts
 from benchdb._compare.erring import weigh_errors
 from benchdb._compare.matching import Match, match_selections, match_sides
-from benchdb._compare.measures import DEFAULT_LIMITS, Limits, measures
+from benchdb._compare.measures import DEFAULT_LIMITS, Tolerances, measures
 from benchdb._compare.parts import Parts, Slice, largest_move_first
 from benchdb._compare.reading import EVERYTHING
 from benchdb._compare.results import Comparison, Part, SideSummary
@@ -23,7 +23,7 @@ from benchdb._results.selection import Selection
 from benchdb._stats.decision import Decision, decide
 from benchdb._stats.intervals import suite_interval
 from benchdb._stats.luck import FEWEST_BATCHES
-from benchdb._stats.paired import TIE, Cells, delta
+from benchdb._stats.paired import TIE, PairedCells, delta
 
 
 def compare_selections(
@@ -32,7 +32,7 @@ def compare_selections(
     head: Selection,
     within: Selection = EVERYTHING,
     *,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Tolerances = DEFAULT_LIMITS,
     most_runs: int | None = None,
     explained: bool = False,
 ) -> Comparison:
@@ -62,7 +62,7 @@ def paired_runs(
 
 
 def compare_sides(
-    base: Side, head: Side, limits: Limits = DEFAULT_LIMITS, *, explained: bool = True
+    base: Side, head: Side, limits: Tolerances = DEFAULT_LIMITS, *, explained: bool = True
 ) -> Comparison:
     return _compared(match_sides(base, head), limits, explained)
 
@@ -98,7 +98,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _compared(match: Match, limits: Limits, explained: bool) -> Comparison:
+def _compared(match: Match, limits: Tolerances, explained: bool) -> Comparison:
     cards = match.cells.card_means
     found = Comparison(
         **verdicts.without_pairs(match)._asdict(),
@@ -121,7 +121,11 @@ def _compared(match: Match, limits: Limits, explained: bool) -> Comparison:
 
 
 def _tested(
-    found: Comparison, match: Match, decision: Decision[Slice], cards: Cells, limits: Limits
+    found: Comparison,
+    match: Match,
+    decision: Decision[Slice],
+    cards: PairedCells,
+    limits: Tolerances,
 ) -> Comparison:
     pairs, slices, across_cards = match.pairing.pairs, match.slices, match.across_cards
 
@@ -157,7 +161,7 @@ def _tested(
     )
 
 
-def _summary(match: Match, name: Literal["base", "head"], cards: Cells) -> SideSummary:
+def _summary(match: Match, name: Literal["base", "head"], cards: PairedCells) -> SideSummary:
     side: Side = getattr(match, name)
     statuses: Counter[str] = Counter()
     for (*_, status), runs in side.model_runs.items():

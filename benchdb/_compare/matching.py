@@ -16,7 +16,7 @@ from benchdb._core.errors import BenchdbError
 from benchdb._core.text_tables import plain
 from benchdb._core.wording import some
 from benchdb._results.selection import Selection, refuse_unknown_names
-from benchdb._stats.paired import Cells
+from benchdb._stats.paired import PairedCells
 
 _RIVAL_KINDS = {"model", "harness"}
 
@@ -34,8 +34,8 @@ class Match:
     are_same_runs: bool
 
     @cached_property
-    def cells(self) -> Cells:
-        return Cells([cell for pair in self.pairing.pairs for cell in pair.cells])
+    def cells(self) -> PairedCells:
+        return PairedCells([cell for pair in self.pairing.pairs for cell in pair.cells])
 
     @cached_property
     def across_cards(self) -> bool:

@@ -22,7 +22,7 @@ _FLAGGED_CARDS_KEPT = 50
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Limits:
+class Tolerances:
     slower_percent: float = 20
     costlier_percent: float = 20
     # Those of WORDS' values that fail the gate when they are flagged.
@@ -32,10 +32,10 @@ class Limits:
         return self.costlier_percent if name == "cost_usd" else self.slower_percent
 
 
-DEFAULT_LIMITS = Limits()
+DEFAULT_LIMITS = Tolerances()
 
 
-def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Limits) -> list[Measure]:
+def measures(pairs: Sequence[Pair], parts: Sequence[Slice], limits: Tolerances) -> list[Measure]:
     """Both over all pairs, and then each part that is flagged, with the largest rise first."""
     # Pair by pair, the base's runs and then the head's.
     sides = list(chain.from_iterable(map(attrgetter("base", "head"), pairs)))

@@ -13,7 +13,7 @@ from benchdb._compare.pairing import Pair, version_name
 from benchdb._compare.results import Part
 from benchdb._compare.sides import Card, SideRun
 from benchdb._stats.luck import Luck
-from benchdb._stats.paired import Cell, Cells, delta, difference_interval, means
+from benchdb._stats.paired import Cell, PairedCells, delta, difference_interval, means
 
 _GROUPS = (
     ("suite",),
@@ -48,7 +48,7 @@ class Slice:
         self.cells: Sequence[Cell] = pairs[0].cells
         self.delta = pairs[0].delta
         if len(pairs) > 1:
-            self.cells = Cells([cell for pair in pairs for cell in pair.cells])
+            self.cells = PairedCells([cell for pair in pairs for cell in pair.cells])
             self.delta = delta(self.cells)
 
     @property

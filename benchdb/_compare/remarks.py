@@ -7,7 +7,7 @@ from itertools import product
 from benchdb._compare import evidence
 from benchdb._compare.erring import Errors
 from benchdb._compare.matching import Match
-from benchdb._compare.measures import WORDS, Limits, Name
+from benchdb._compare.measures import WORDS, Name, Tolerances
 from benchdb._compare.parts import Slice
 from benchdb._compare.results import Comparison
 from benchdb._core.wording import count, some
@@ -22,7 +22,7 @@ def with_remarks(
     match: Match,
     decision: Decision[Slice] | None,
     errors: Errors,
-    limits: Limits,
+    limits: Tolerances,
 ) -> Comparison:
     failures = []
     if found.verdict == "regression":
@@ -90,7 +90,7 @@ def _fall_in_one_tag(match: Match, decision: Decision[Slice]) -> str | None:
     )
 
 
-def _rise(found: Comparison, name: Name, limits: Limits) -> str | None:
+def _rise(found: Comparison, name: Name, limits: Tolerances) -> str | None:
     """Among many cards, some are always slower by chance. Those are flagged in their table only."""
     groups = {None, *(group.label for group in found.groups)}
     flagged = [one for one in found.measures if one.name == name and one.is_flagged]
@@ -105,7 +105,7 @@ def _rise(found: Comparison, name: Name, limits: Limits) -> str | None:
     return f"{word} by {limits.percent(name):g}% or more: {some(rises)}." if rises else None
 
 
-def _untested(found: Comparison, match: Match, limits: Limits) -> Iterator[str]:
+def _untested(found: Comparison, match: Match, limits: Tolerances) -> Iterator[str]:
     pairing = match.pairing
     if pairing.pairs and pairing.only_in_base and not match.are_rivals:
         yield f"Not run in the head: {some(pairing.only_in_base)}."

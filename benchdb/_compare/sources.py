@@ -13,7 +13,7 @@ from benchdb._compare.as_ranked import current
 from benchdb._compare.baselines import baseline_names, baseline_path, load_baseline
 from benchdb._compare.comparison import compare_selections, compare_sides
 from benchdb._compare.matching import kind_of_selection
-from benchdb._compare.measures import Limits
+from benchdb._compare.measures import Tolerances
 from benchdb._compare.reading import EVERYTHING, SideReader, with_version_clues
 from benchdb._compare.results import Comparison
 from benchdb._compare.sides import Kind, Side
@@ -39,7 +39,7 @@ class Sources:
         # A side may know its cards' tags only from the other, so a tag narrows last.
         self._within = replace(within, tag=None)
 
-    def compare(self, base: str, head: str, limits: Limits) -> Comparison:
+    def compare(self, base: str, head: str, limits: Tolerances) -> Comparison:
         if _split(base)[0] in _IN_DATABASE and _split(head)[0] in _IN_DATABASE:
             selections = parse_selector(base), parse_selector(head)
             within = replace(self._within, tag=self._tag)

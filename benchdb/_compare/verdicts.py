@@ -8,23 +8,23 @@ from benchdb._compare.parts import Slice
 from benchdb._compare.results import Comparison, Verdict
 from benchdb._core.wording import count, some
 from benchdb._stats.decision import SMALLEST_CHANGE, Decision
-from benchdb._stats.paired import TIE, Cells, delta
+from benchdb._stats.paired import TIE, PairedCells, delta
 
 # With fewer, no pattern of signs has a two-sided p of 0.05 or less.
 _FEWEST_DIFFERING_CARDS = 6
 
 
-class Ruling(NamedTuple):
+class Conclusion(NamedTuple):
     verdict: Verdict
     heading: str
     reason: str
 
 
-def _ruling(verdict: Verdict, reason: str) -> Ruling:
-    return Ruling(verdict, verdict.replace("-", " ").capitalize(), reason)
+def _ruling(verdict: Verdict, reason: str) -> Conclusion:
+    return Conclusion(verdict, verdict.replace("-", " ").capitalize(), reason)
 
 
-def without_pairs(match: Match) -> Ruling:
+def without_pairs(match: Match) -> Conclusion:
     base, head = match.base, match.head
     if not match.pairing.base_cards:
         reason = f"{base.label} has no scores to compare with, so nothing was tested."
@@ -40,7 +40,7 @@ def without_pairs(match: Match) -> Ruling:
         )
     if match.are_rivals:
         reason = f"{match.name(base)} and {match.name(head)} share no card version and variant."
-        return Ruling("no-baseline", "Nothing to compare", reason)
+        return Conclusion("no-baseline", "Nothing to compare", reason)
     return _ruling(
         "no-baseline",
         f"No run of {base.label} has the same card version, variant, model and harness as one of "
@@ -48,7 +48,7 @@ def without_pairs(match: Match) -> Ruling:
     )
 
 
-def in_words(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
+def in_words(decision: Decision[Slice], match: Match, cards: PairedCells) -> Conclusion:
     if decision.verdict == "no-change":
         return _no_change(decision, match, cards)
     if decision.verdict == "inconclusive":
@@ -65,18 +65,20 @@ def in_words(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
         further = "The overall mean hides that."
     if match.are_rivals:
         reason = f"That is more than chance would explain, on {_breadth(cards)}. {further}"
-        return Ruling(decision.verdict, finding, reason.strip())
+        return Conclusion(decision.verdict, finding, reason.strip())
     return _ruling(decision.verdict, f"{finding}. {further}".strip())
 
 
-def overruled(found: Comparison, match: Match, errors: Errors, *, is_beyond_chance: bool) -> Ruling:
+def overruled(
+    found: Comparison, match: Match, errors: Errors, *, is_beyond_chance: bool
+) -> Conclusion:
     """Good news is said only of what was tested."""
     pairing = match.pairing
     is_quiet = found.verdict == "no-change"
     is_good = is_quiet or (found.verdict == "improvement" and not match.are_rivals)
     if is_beyond_chance and errors.flatter_the_higher:
         is_failing = errors.failure and found.verdict != "regression"
-        return Ruling(
+        return Conclusion(
             "inconclusive" if is_failing or is_quiet else found.verdict,
             f"{_movement(match, found.delta or 0)} where it did not err",
             "It errs more often, and those may be the runs that it would have failed.",
@@ -93,10 +95,10 @@ def overruled(found: Comparison, match: Match, errors: Errors, *, is_beyond_chan
             )
     is_partial = not match.are_rivals and (pairing.lost_cards or pairing.only_in_base)
     heading = f"{found.heading} in what was tested" if is_good and is_partial else found.heading
-    return Ruling(found.verdict, heading, found.reason)
+    return Conclusion(found.verdict, heading, found.reason)
 
 
-def _inconclusive(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
+def _inconclusive(decision: Decision[Slice], match: Match, cards: PairedCells) -> Conclusion:
     unit = f"shared {_unit(cards)}" if match.across_cards else "repeat"
     enough = count(decision.needed, unit) if decision.needed else f"Many more {unit}s"
     enough += "" if match.across_cards else " of each card on each side"
@@ -107,7 +109,7 @@ def _inconclusive(decision: Decision[Slice], match: Match, cards: Cells) -> Ruli
         if match.compared and abs(delta(cards)) >= SMALLEST_CHANGE:
             reason = f"{movement}, on {_breadth(cards)}. {reason}"
         if match.are_rivals:
-            return Ruling("inconclusive", f"{few} to tell", reason)
+            return Conclusion("inconclusive", f"{few} to tell", reason)
     elif decision.doubt == "luck":
         reason = (
             f"{movement}, but the base's own batches differ enough to explain that. "
@@ -122,12 +124,12 @@ def _inconclusive(decision: Decision[Slice], match: Match, cards: Cells) -> Ruli
     return _ruling("inconclusive", reason)
 
 
-def _no_change(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
+def _no_change(decision: Decision[Slice], match: Match, cards: PairedCells) -> Conclusion:
     is_small = abs(change := delta(cards)) < SMALLEST_CHANGE
     is_real = is_small and decision.is_beyond_chance and round(change, 1) != 0
     if is_real and match.are_rivals:
         reason = f"The gap is small, but more than chance would explain, on {_breadth(cards)}."
-        return Ruling("no-change", _movement(match, change), reason)
+        return Conclusion("no-change", _movement(match, change), reason)
     if is_real:
         reason = (
             f"{_movement(match, change)}. That is more than chance would explain, but under the "
@@ -152,7 +154,7 @@ def _no_change(decision: Decision[Slice], match: Match, cards: Cells) -> Ruling:
     else:
         reason += f" These runs could not be relied on to catch a {what} of any size."
     is_unclear = match.across_cards and not is_real
-    return Ruling("no-change", "No clear difference" if is_unclear else "No change", reason)
+    return Conclusion("no-change", "No clear difference" if is_unclear else "No change", reason)
 
 
 def _movement(match: Match, change: float) -> str:
@@ -166,10 +168,10 @@ def _leading(match: Match, change: float, amount: str) -> str:
     return f"{match.name(ahead)} scores {amount}higher than {match.name(behind)}"
 
 
-def _unit(cards: Cells) -> str:
+def _unit(cards: PairedCells) -> str:
     return "cluster" if cards.has_clusters else "card"
 
 
-def _breadth(cards: Cells) -> str:
+def _breadth(cards: PairedCells) -> str:
     clusters = f" in {count(len(cards.units), 'cluster')}" if _unit(cards) == "cluster" else ""
     return count(len(cards), "shared card") + clusters

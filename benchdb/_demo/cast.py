@@ -12,14 +12,14 @@ class Model(NamedTuple):
     best_at: str | None = None  # a tag
 
 
-class Card(NamedTuple):
+class DemoCard(NamedTuple):
     name: str
     task: str
     difficulty: float
     tag: str
 
 
-class RubricRow(NamedTuple):
+class DemoRow(NamedTuple):
     name: str
     description: str
     maximum: int
@@ -37,25 +37,25 @@ MODELS = (
     Model("dune-mini", -0.5, 0.04, first_round=4),
 )
 CARDS = (
-    Card("add-pagination", "Add cursor pagination to the orders endpoint", -0.9, "features"),
-    Card("csv-import", "Import a supplier's untidy CSV file", -1.2, "data"),
-    Card("date-parsing", "Parse the dates in a year of support emails", -0.5, "data"),
-    Card("fix-deadlock", "Find and fix the deadlock in the job queue", 1.5, "debugging"),
-    Card("flaky-test", "Make the flaky checkout test reliable", 0.8, "debugging"),
-    Card("memory-leak", "Find the memory leak in the image resizer", 1.1, "debugging"),
-    Card("rate-limiter", "Add a rate limiter to the public API", -0.2, "features"),
-    Card("schema-migration", "Split the address column without losing data", 0.4, "data"),
-    Card("slow-query", "Make the monthly report's query ten times faster", 0.1, "data"),
-    Card("upgrade-library", "Upgrade the HTTP library by a major version", -0.4, "features"),
+    DemoCard("add-pagination", "Add cursor pagination to the orders endpoint", -0.9, "features"),
+    DemoCard("csv-import", "Import a supplier's untidy CSV file", -1.2, "data"),
+    DemoCard("date-parsing", "Parse the dates in a year of support emails", -0.5, "data"),
+    DemoCard("fix-deadlock", "Find and fix the deadlock in the job queue", 1.5, "debugging"),
+    DemoCard("flaky-test", "Make the flaky checkout test reliable", 0.8, "debugging"),
+    DemoCard("memory-leak", "Find the memory leak in the image resizer", 1.1, "debugging"),
+    DemoCard("rate-limiter", "Add a rate limiter to the public API", -0.2, "features"),
+    DemoCard("schema-migration", "Split the address column without losing data", 0.4, "data"),
+    DemoCard("slow-query", "Make the monthly report's query ten times faster", 0.1, "data"),
+    DemoCard("upgrade-library", "Upgrade the HTTP library by a major version", -0.4, "features"),
 )
 # It has run half of the cards, so its score is partly estimated, and one that nobody else has.
 NEWCOMER = Model("ember-1", 1.3, None, first_round=14)
-NEW_CARD = Card("audit-log", "Record who changed each order, and when", 0.2, "features")
+NEW_CARD = DemoCard("audit-log", "Record who changed each order, and when", 0.2, "features")
 NEWCOMERS_CARDS = (*CARDS[::2], NEW_CARD)
 RUBRIC = (
-    RubricRow("M1", "The tests pass", 30, 0.0, "24 of 24 tests pass", "3 of 24 tests fail"),
-    RubricRow("M2", "A new test covers the change", 15, 0.7, "One test added", "No test added"),
-    RubricRow("M3", "The linter is clean", 15, -1.0, "No finding", "Two unused imports"),
-    RubricRow("J1", "The change is small", 20, 0.2, "Two files changed", "Rewrites a whole module"),
-    RubricRow("J2", "The summary is accurate", 20, -0.4, "Matches the diff", "Omits a failure"),
+    DemoRow("M1", "The tests pass", 30, 0.0, "24 of 24 tests pass", "3 of 24 tests fail"),
+    DemoRow("M2", "A new test covers the change", 15, 0.7, "One test added", "No test added"),
+    DemoRow("M3", "The linter is clean", 15, -1.0, "No finding", "Two unused imports"),
+    DemoRow("J1", "The change is small", 20, 0.2, "Two files changed", "Rewrites a whole module"),
+    DemoRow("J2", "The summary is accurate", 20, -0.4, "Matches the diff", "Omits a failure"),
 )

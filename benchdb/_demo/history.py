@@ -20,7 +20,7 @@ from benchdb._demo.cast import (
     NEWCOMER,
     NEWCOMERS_CARDS,
     RUBRIC,
-    Card,
+    DemoCard,
     Model,
 )
 
@@ -77,12 +77,12 @@ def write_history(tree: Path) -> None:
     _commit(tree, day_of(ROUNDS))
 
 
-def _version(card: Card, round_number: int) -> int:
+def _version(card: DemoCard, round_number: int) -> int:
     return 2 if round_number >= _REVISIONS.get(card.name, math.inf) else 1
 
 
 def _write_run(
-    tree: Path, card: Card, model: Model, round_number: int, chance: random.Random
+    tree: Path, card: DemoCard, model: Model, round_number: int, chance: random.Random
 ) -> None:
     folder = tree / "runs" / card.name / f"{day_of(round_number)}_{model.name}_{model.harness}"
     has_regressed = model.name == REGRESSED_MODEL and round_number >= REGRESSION_ROUND
@@ -122,7 +122,7 @@ def _write_run(
         _write_second_judgement(folder, model, passes)
 
 
-def _meta(card: Card, model: Model, round_number: int, *, effort: float) -> dict[str, Any]:
+def _meta(card: DemoCard, model: Model, round_number: int, *, effort: float) -> dict[str, Any]:
     effort *= 1 + card.difficulty / 4
     return {
         "benchmark": card.name,

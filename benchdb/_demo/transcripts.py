@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from benchdb._demo.cast import Card
+from benchdb._demo.cast import DemoCard
 
 _TEST = {"command": "pytest -q"}
 _TRUNCATED = "Error: tool arguments were truncated"
@@ -22,7 +22,7 @@ class _Call(NamedTuple):
 _Turn = str | list[_Call]
 
 
-def short_transcript(card: Card, *, tests_pass: bool, has_regressed: bool) -> str:
+def short_transcript(card: DemoCard, *, tests_pass: bool, has_regressed: bool) -> str:
     edit = {"file_path": "src/app.py", "old_string": "retries = 0", "new_string": "retries = 3"}
     outcome = "24 passed" if tests_pass else "3 failed, 21 passed"
     ending = "**All tests pass.**" if tests_pass else "**Three tests still fail.**"
@@ -37,12 +37,12 @@ def short_transcript(card: Card, *, tests_pass: bool, has_regressed: bool) -> st
     return _lines(card, turns)
 
 
-def blocked_transcript(card: Card) -> str:
+def blocked_transcript(card: DemoCard) -> str:
     refusal = _Call("Bash", _TEST, "OSError: [Errno 30] Read-only file system: '/work'", True)
     return _lines(card, ["I will run the tests.", [refusal], [refusal], "I cannot write here."])
 
 
-def long_transcript(card: Card) -> str:
+def long_transcript(card: DemoCard) -> str:
     """An agent that searches for long, loses its edits to a broken client, and gives up."""
     turns: list[_Turn] = ["I will read each module, starting with resizer/__init__.py."]
     for attempt, module in enumerate(_MODULES * 2):
@@ -81,11 +81,11 @@ def _failing_log() -> str:
     return "\n".join([*passed, *noise, *failed, "3 failed, 21 passed in 41.2s"])
 
 
-def _lines(card: Card, turns: Iterable[_Turn]) -> str:
+def _lines(card: DemoCard, turns: Iterable[_Turn]) -> str:
     return "".join(f"{json.dumps(event)}\n" for event in _events(card, turns))
 
 
-def _events(card: Card, turns: Iterable[_Turn]) -> Iterator[dict[str, Any]]:
+def _events(card: DemoCard, turns: Iterable[_Turn]) -> Iterator[dict[str, Any]]:
     def message(role: str, **block: Any) -> dict[str, Any]:
         return {"type": role, "message": {"role": role, "content": [block]}}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from benchdb._core.reading.json_values import JsonObject
-from benchdb._judge.exhibit import Exhibit, UnfitError, text
+from benchdb._judge.exhibit import Exhibit, UnjudgeableError, text
 from benchdb._record.replies import without_thinking
 from benchdb._run.endpoints import Endpoint, Reply
 from benchdb._run.protocols import Messages
@@ -54,7 +54,7 @@ class Asker:
             return
         words = sum(len(re.findall(r"\w+", message["content"])) for message in messages)
         if words > _SMALLEST_CONTEXT and reply.tokens_in < 0.9 * words:
-            raise UnfitError(
+            raise UnjudgeableError(
                 f"the run is too long for this judge, whose server read only {reply.tokens_in:,} "
                 f"tokens of {words:,} words. Give it a larger context."
             )

@@ -29,7 +29,7 @@ _NOT_TEXT = re.compile(
 )
 
 
-class UnfitError(Exception):
+class UnjudgeableError(Exception):
     """The run cannot be shown to a judge. The text gives the cause and the remedy."""
 
 
@@ -54,11 +54,11 @@ class Exhibit:
         self.steps = len(run.steps)
         passages = list(_passages(run, task))
         if sum(len(one.text) for one in passages) > MAX_CHARACTERS:
-            raise UnfitError(
+            raise UnjudgeableError(
                 f"it has over {MAX_CHARACTERS:,} characters, and is never cut. Judge it yourself."
             )
         if not any(one.is_quotable for one in passages):
-            raise UnfitError(
+            raise UnjudgeableError(
                 "it has no reply and no text artifact. Add them, or judge it yourself."
             )
         self._passages = [
@@ -108,7 +108,7 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
     left_out = run.details.get("artifacts_left_out")
     for name in map(str, left_out if isinstance(left_out, list) else ()):
         if not _NOT_TEXT.fullmatch(name):
-            raise UnfitError(
+            raise UnjudgeableError(
                 f"{name} was not kept, so a judge would see only part of the work. Raise "
                 "artifact_cap_kb and run it again, or delete `artifacts_left_out` in meta.yaml."
             )
@@ -118,7 +118,9 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
         name = " ".join(artifact.name.split())
         if artifact.content is None and not _NOT_TEXT.fullmatch(name):
             limits = f"{MAX_ARTIFACT_BYTES / MB:g} MB each, {MAX_ARTIFACT_BYTES_PER_RUN / MB:g} MB"
-            raise UnfitError(f"{name} is past the limit of artifacts ({limits} in all). Shrink it.")
+            raise UnjudgeableError(
+                f"{name} is past the limit of artifacts ({limits} in all). Shrink it."
+            )
         if artifact.content is None or _NOT_TEXT.fullmatch(name) or b"\0" in artifact.content:
             note = f"({artifact.size_bytes} bytes, not text)"
             yield Passage(name, "file", note, is_quotable=False)

@@ -22,7 +22,7 @@ from benchdb._formats.native.sheets import (
 )
 from benchdb._ingest.redaction import redacted_run
 from benchdb._judge.asking import Asker, RefusedAnswerError
-from benchdb._judge.exhibit import REVIEW_FILE, Exhibit, UnfitError
+from benchdb._judge.exhibit import REVIEW_FILE, Exhibit, UnjudgeableError
 from benchdb._judge.review import review
 from benchdb._judge.verdicts import awarded, prompt_hash
 from benchdb._record.folders import write_atomically
@@ -38,7 +38,7 @@ _LASTING_FAULTS = frozenset({"connection", "unauthorized", "not_found"})
 
 
 @dataclass(slots=True)
-class Outcome:
+class JudgedRun:
     folder: Path
     judge: str
     # As ingest reads it afterwards; None where it cannot be read.
@@ -78,11 +78,11 @@ class Judge:
         self._reviews = reviews
         self._lasting_fault: EndpointError | None = None
 
-    def judge_all(self, folders: Iterable[Path], at_once: int = 1) -> list[Outcome]:
-        async def judge_each() -> list[Outcome]:
+    def judge_all(self, folders: Iterable[Path], at_once: int = 1) -> list[JudgedRun]:
+        async def judge_each() -> list[JudgedRun]:
             turns = asyncio.Semaphore(at_once)
 
-            async def in_turn(folder: Path) -> Outcome:
+            async def in_turn(folder: Path) -> JudgedRun:
                 async with turns:
                     return await self.judge(folder)
 
@@ -90,15 +90,17 @@ class Judge:
 
         return asyncio.run(judge_each())
 
-    async def judge(self, folder: Path) -> Outcome:
-        outcome = Outcome(folder, self.name)
+    async def judge(self, folder: Path) -> JudgedRun:
+        outcome = JudgedRun(folder, self.name)
         recorded = self._trees.open(folder)
         askers = Asker(self._endpoint, self._tell), Asker(self._endpoint, self._tell)
         with self._noting_faults(outcome):
             outcome.run, problems = recorded.read()
             transcripts = recorded.files.transcripts
             if unread := next((one for one in problems if one.path in transcripts), None):
-                raise UnfitError(f"{os.path.basename(unread.path)} {unread.message.split('. ')[0]}")
+                raise UnjudgeableError(
+                    f"{os.path.basename(unread.path)} {unread.message.split('. ')[0]}"
+                )
             if outcome.run.status == "error" or outcome.run.is_oracle:
                 outcome.skipped = "an oracle ran it" if outcome.run.is_oracle else "it is an error"
                 return outcome
@@ -119,20 +121,22 @@ class Judge:
         return outcome
 
     @contextmanager
-    def _noting_faults(self, outcome: Outcome) -> Iterator[None]:
+    def _noting_faults(self, outcome: JudgedRun) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             place = os.path.basename(error.path) + (f":{error.line}" if error.line else "")
             outcome.faults.append(f"{place}: {error.message}")
-        except UnfitError as error:
+        except UnjudgeableError as error:
             outcome.faults.append(str(error))
         except EndpointError as error:
             if error.fault in _LASTING_FAULTS:
                 self._lasting_fault = error
             outcome.faults.append(f"the judge gave no answer: {error}")
 
-    async def _award(self, recorded: RecordedRun, run: Run, asker: Asker, outcome: Outcome) -> None:
+    async def _award(
+        self, recorded: RecordedRun, run: Run, asker: Asker, outcome: JudgedRun
+    ) -> None:
         files = recorded.files
         if files.score_md is None:
             outcome.skipped = "it has no score.md"
@@ -221,7 +225,7 @@ class Judge:
         }
 
     async def _review(
-        self, recorded: RecordedRun, run: Run, asker: Asker, outcome: Outcome
+        self, recorded: RecordedRun, run: Run, asker: Asker, outcome: JudgedRun
     ) -> None:
         self._stop_after_lasting_fault()
         task = recorded.card.prompt if recorded.card else "(as the run shows it)"

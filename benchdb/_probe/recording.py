@@ -9,8 +9,8 @@ from benchdb._record.stamp import Environment
 from benchdb._run.attempts import (
     Attempt,
     Gate,
+    Grade,
     Metric,
-    Verdict,
     no_score,
     transcript,
     write_run,
@@ -53,7 +53,7 @@ def record(health: Health, runs: Path, environment: Environment, batch: str) -> 
     return write_run(runs, head, attempt)
 
 
-def _verdict(health: Health) -> Verdict:
+def _verdict(health: Health) -> Grade:
     """The endpoint is what is tested, so one that is down scores 0 and is no error."""
     causes = {f.check: f.cause for f in health.findings if f.severity == "failed"}
     if not health.was_probed:
@@ -71,10 +71,10 @@ def _verdict(health: Health) -> Verdict:
     failed = [gate.name for gate in gates if not gate.passed]
     failed += [metric.name for metric in metrics if not metric.value]
     if not failed:
-        return Verdict(gates=gates, metrics=metrics)
+        return Grade(gates=gates, metrics=metrics)
     if not health.answers:
-        return Verdict(gates=gates, failure="down", cause=causes[failed[0]])
-    return Verdict(gates=gates, metrics=metrics, failure="role_failed", cause=", ".join(failed))
+        return Grade(gates=gates, failure="down", cause=causes[failed[0]])
+    return Grade(gates=gates, metrics=metrics, failure="role_failed", cause=", ".join(failed))
 
 
 def _detail(health: Health, role: str, causes: dict[str, str]) -> str:

@@ -44,7 +44,7 @@ class CheckTimedOut(InputError):
     """The check has no outcome, so it must not count as failed."""
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     passed: bool
     evidence: str
 
@@ -58,9 +58,9 @@ class Check:
     # A path or a pattern, relative to the folder; None for a check of the reply.
     file: str | None
     # Of a text. None where the file need only exist.
-    test: Callable[[str], Outcome] | None
+    test: Callable[[str], CheckResult] | None
 
-    def run(self, folder: Path, reply: str | None = None) -> Outcome:
+    def run(self, folder: Path, reply: str | None = None) -> CheckResult:
         """Passes if any file that fits passes. A missing or broken file fails the check.
 
         Unless it is given, the reply is the last one in the folder's transcript.
@@ -70,11 +70,11 @@ class Check:
         failure = None
         for path in _files(folder, self.file):
             passed, finding = self.of_file(path)
-            outcome = Outcome(passed, f"{path.relative_to(folder).as_posix()} {finding}")
+            outcome = CheckResult(passed, f"{path.relative_to(folder).as_posix()} {finding}")
             if passed:
                 return outcome
             failure = failure or outcome
-        return failure or Outcome(False, f"there is no {self.file}")
+        return failure or CheckResult(False, f"there is no {self.file}")
 
     def may_read(self, name: str) -> bool:
         """Whether a file of this name might fit. It errs towards yes."""
@@ -82,9 +82,9 @@ class Check:
             name == self.file or fnmatchcase(name, str(self.file).replace("**/", "*"))
         )
 
-    def of_file(self, path: Path) -> Outcome:
+    def of_file(self, path: Path) -> CheckResult:
         if self.test is None:
-            return Outcome(True, f"exists ({path.stat().st_size} bytes)")
+            return CheckResult(True, f"exists ({path.stat().st_size} bytes)")
         try:
             # A log with one stray byte still holds its other text.
             text = read_bytes(path, MAX_TRANSCRIPT_BYTES).decode("utf-8-sig", errors="replace")
@@ -92,15 +92,15 @@ class Check:
             return _unreadable(error)
         return self._of_text(text.replace("\r\n", "\n"))
 
-    def _of_reply(self, reply: str) -> Outcome:
+    def _of_reply(self, reply: str) -> CheckResult:
         text = without_thinking(reply).strip()
         if not text:
-            return Outcome(False, "there is no reply")
+            return CheckResult(False, "there is no reply")
         is_json = isinstance(self.test, _JsonTest)
         passed, finding = self._of_text(extract_code(text, "json", "") if is_json else text)
-        return Outcome(passed, f"the reply {finding}")
+        return CheckResult(passed, f"the reply {finding}")
 
-    def _of_text(self, text: str) -> Outcome:
+    def _of_text(self, text: str) -> CheckResult:
         assert self.test is not None
         try:
             return self.test(text)
@@ -110,8 +110,8 @@ class Check:
             return _unreadable(error)
 
 
-def _unreadable(error: InputError) -> Outcome:
-    return Outcome(False, error.message.partition(". ")[0])
+def _unreadable(error: InputError) -> CheckResult:
+    return CheckResult(False, error.message.partition(". ")[0])
 
 
 def _recorded_reply(folder: Path) -> str:
@@ -162,7 +162,7 @@ def _pattern(fields: Fields, key: str) -> str:
     return str(path)
 
 
-def _load_test(kind: str, fields: Fields) -> Callable[[str], Outcome] | None:
+def _load_test(kind: str, fields: Fields) -> Callable[[str], CheckResult] | None:
     if kind == "exists":
         return None
     if kind == "json":
@@ -178,13 +178,15 @@ def _load_test(kind: str, fields: Fields) -> Callable[[str], Outcome] | None:
     return partial(_search, partial(_find_match, fields), typed)
 
 
-def _search(find: Callable[[str], Sequence[int] | None], typed: str, text: str) -> Outcome:
+def _search(find: Callable[[str], Sequence[int] | None], typed: str, text: str) -> CheckResult:
     span = find(text)
     if span is None:
-        return Outcome(False, f"has no match for {_quote(typed)}")
+        return CheckResult(False, f"has no match for {_quote(typed)}")
     start, end = span
     line = text.count("\n", 0, start) + 1
-    return Outcome(True, f"line {line} has {_quote(text[start:end])}" if end > start else "matches")
+    return CheckResult(
+        True, f"line {line} has {_quote(text[start:end])}" if end > start else "matches"
+    )
 
 
 def _find_text(wanted: str, text: str) -> Sequence[int] | None:
@@ -219,18 +221,18 @@ class _JsonTest:
     number: Fraction | None
     tolerance: Fraction | None
 
-    def __call__(self, text: str) -> Outcome:
+    def __call__(self, text: str) -> CheckResult:
         place = ".".join(self.keys)
         value = parse_json(text, place)
         for key in self.keys:
             members = dict(enumerate(value)) if isinstance(value, list) else value
             member = int(key) if isinstance(value, list) and key.isdecimal() else key
             if not isinstance(members, dict) or member not in members:
-                return Outcome(False, f"has no {place}")
+                return CheckResult(False, f"has no {place}")
             value = members[member]
         margin = f" ± {float(self.tolerance):g}" if self.tolerance else ""
         finding = f"has {place} = {_quote(value)}, expected {self.typed}{margin}"
-        return Outcome(self._accepts(value), finding)
+        return CheckResult(self._accepts(value), finding)
 
     def _accepts(self, value: object) -> bool:
         if self.number is not None and as_number(value) is not None:

@@ -12,7 +12,7 @@ from benchdb._stats.cells import Indexes, Mask
 from benchdb._store.versions import label_numbers
 
 
-class Version(NamedTuple):
+class ListedVersion(NamedTuple):
     card: str
     card_version_id: int
     card_version: str | None
@@ -29,7 +29,7 @@ class Catalogue:
     def __init__(self, connection: sqlite3.Connection, suite: str) -> None:
         self._connection, self._suite = connection, suite
         rows = connection.execute(sql.named("grid.versions"), {"suite": suite})
-        self.versions = sorted(map(Version._make, rows), key=_oldest_first)
+        self.versions = sorted(map(ListedVersion._make, rows), key=_oldest_first)
         self.cards = list(dict.fromkeys(version.card for version in self.versions))
         self.numbers = {card: number for number, card in enumerate(self.cards)}
         self.card_of: Indexes = np.array([self.numbers[v.card] for v in self.versions], np.int64)
@@ -55,7 +55,7 @@ class Catalogue:
         return dict(sorted(cards.items()))
 
 
-def _oldest_first(version: Version) -> tuple[object, ...]:
+def _oldest_first(version: ListedVersion) -> tuple[object, ...]:
     """The current version is the newest. The others go by their numbers, then by their last run."""
     if version.is_current:
         return version.card, True

@@ -17,7 +17,7 @@ DURING_AN_INCIDENT = "made during an incident"
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class RankScope:
     """What is ranked together. Both dates are included, and None sets no limit."""
 
     suite: str
@@ -52,7 +52,7 @@ class Window(NamedTuple):
         return None
 
 
-class Change(NamedTuple):
+class WindowEdge(NamedTuple):
     variant: str
     # None stands for all models, harnesses or cards.
     model: str | None
@@ -84,7 +84,7 @@ class Windows:
         self._days = date_from or "", date_to or "9"
         given = {"suite": suite, "date_from": date_from or None, "date_to": date_to or None}
         rows = connection.execute(sql.named("counting.changes"), given)
-        self.changes = [Change(*row) for row in rows]
+        self.changes = [WindowEdge(*row) for row in rows]
         if date_from:
             others = sql.named("counting.run_outside_incident").format(countable=COUNTABLE)
             self.changes = [
@@ -93,7 +93,7 @@ class Windows:
                 if not change.until
                 or connection.execute(others, given | change._asdict()).fetchone()
             ]
-        self._by_series: defaultdict[tuple[object, ...], list[Change]] = defaultdict(list)
+        self._by_series: defaultdict[tuple[object, ...], list[WindowEdge]] = defaultdict(list)
         for change in self.changes:
             self._by_series[change.variant, change.model, change.card_version_id].append(change)
         self._named_versions = {change.card_version_id for change in self.changes}
@@ -181,12 +181,12 @@ class Windows:
             and self.counts(run.variant, model, run.harness, run.card_version_id, run.moment)
         }
 
-    def _in_series(self, variant: str, model: str | None, version: int | None) -> list[Change]:
+    def _in_series(self, variant: str, model: str | None, version: int | None) -> list[WindowEdge]:
         versions = (None,) if version is None else (None, version)
         return [c for one in versions for c in self._by_series.get((variant, model, one), ())]
 
 
-def _window(changes: list[Change], last_moment: str | None) -> Window:
+def _window(changes: list[WindowEdge], last_moment: str | None) -> Window:
     """last_moment is that of a retired version's last run."""
     lasting = [change.moment for change in changes if not change.until]
     met = [moment for moment in lasting if last_moment is None or moment <= last_moment]

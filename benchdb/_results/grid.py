@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from benchdb._results import sql
 from benchdb._results.catalogue import Catalogue
-from benchdb._results.counting import COUNTABLE, Scope, Window, Windows
+from benchdb._results.counting import COUNTABLE, RankScope, Window, Windows
 from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, by_group, renumbered
 from benchdb._stats.intervals import trials_of_run, trials_of_runs
 
@@ -62,7 +62,7 @@ class Reader:
     """Reads one scope. With no dates it takes the sums that the leaderboard has stored."""
 
     connection: sqlite3.Connection
-    scope: Scope
+    scope: RankScope
     windows: Windows
     # None for all of the suite's.
     cards: Sequence[str] | None = None

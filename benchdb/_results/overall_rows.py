@@ -12,7 +12,7 @@ from benchdb._results.grid import Contender, Grid, Reader, Row, Sums
 from benchdb._stats.cells import by_group
 from benchdb._stats.eligibility import NO_SCORES
 from benchdb._stats.intervals import Interval
-from benchdb._stats.leads import Verdict
+from benchdb._stats.leads import LeadVerdict
 from benchdb._stats.ranking import Ranking, rank
 
 _COST_DECIMALS = 12
@@ -81,7 +81,7 @@ def rounded(value: float | None) -> float | None:
     return None if value is None or value != value else round(float(value), DECIMALS) + 0.0
 
 
-def _lead(reader: Reader, contender: Contender, verdict: Verdict) -> Row:
+def _lead(reader: Reader, contender: Contender, verdict: LeadVerdict) -> Row:
     if verdict.lead == "clear" and (doubt := _doubt(reader, contender)):
         return {"lead": "qualified", "lead_reason": doubt}
     return {"lead": verdict.lead, "lead_reason": verdict.lead_reason}

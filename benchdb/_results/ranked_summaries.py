@@ -8,7 +8,7 @@ from benchdb._results import sql
 from benchdb._results.breakdowns import harness_rows, pass_at_k_rows
 from benchdb._results.card_rows import card_rows
 from benchdb._results.catalogue import Catalogue
-from benchdb._results.counting import COUNTABLE, Scope, Windows
+from benchdb._results.counting import COUNTABLE, RankScope, Windows
 from benchdb._results.grid import Contender, Grid, Reader, Row
 from benchdb._results.overall_rows import overall_rows, rank_grid, tag_rows
 
@@ -31,7 +31,7 @@ def refresh_ranks(connection: sqlite3.Connection, suite: str, windows: Windows) 
         variants[card].add(variant)
 
     for variant in sorted(contenders) or [""]:
-        reader = Reader(connection, Scope(suite, variant), windows)
+        reader = Reader(connection, RankScope(suite, variant), windows)
         grid = Grid.read(reader, catalogue, sorted(contenders[variant]))
         ranking = rank_grid(grid)
         # A card that nobody has run waits in every variant.

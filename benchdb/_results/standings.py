@@ -12,7 +12,7 @@ from benchdb._results import sql
 from benchdb._results.breakdowns import cells_of_harnesses, cells_of_pass_at_k
 from benchdb._results.card_rows import WAITING, card_rows
 from benchdb._results.catalogue import Catalogue
-from benchdb._results.counting import Scope, Windows
+from benchdb._results.counting import RankScope, Windows
 from benchdb._results.grid import Contender, Grid, Reader, Row, Sums, scores_of
 from benchdb._results.overall_rows import figures, overall_rows, rank_grid
 from benchdb._stats.cells import NO_VERSION, Indexes, Mask
@@ -27,7 +27,7 @@ _OF_A_CELL = ("runs", "errors", "mean", "ci_low", "ci_high")
 class Standings:
     """Each part is worked out when first asked for. With no dates, the summaries hold most."""
 
-    def __init__(self, connection: sqlite3.Connection, scope: Scope) -> None:
+    def __init__(self, connection: sqlite3.Connection, scope: RankScope) -> None:
         self._connection = connection
         self.scope = scope
 

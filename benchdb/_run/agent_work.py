@@ -20,7 +20,7 @@ from benchdb._record.checks import Check, CheckTimedOut, load_checks
 from benchdb._record.commands import fill, read_command
 from benchdb._record.prompts import RESULT_FILE, needs_result_file
 from benchdb._record.replies import without_thinking
-from benchdb._run.attempts import Gate, Metric, Verdict, no_score
+from benchdb._run.attempts import Gate, Grade, Metric, no_score
 from benchdb._run.sandbox import SETUP_LIMITS, Sandbox, positive, scratch_folder
 
 _DEFAULT_RUN_SECONDS = 900
@@ -39,12 +39,12 @@ class ResultTask:
     # A file or folder to lay over the workspace, or a command to run in it.
     solution: Path | Sequence[str] | None
 
-    async def score(self, work: Path, reply: str, sandbox: Sandbox) -> Verdict:
+    async def score(self, work: Path, reply: str, sandbox: Sandbox) -> Grade:
         no_reply = None if without_thinking(reply).strip() else "there is no reply"
         if fault := _result_fault(work) if needs_result_file(self.card) else no_reply:
-            return Verdict(gates=[Gate("finished", False, fault)], failure="no_result", cause=fault)
+            return Grade(gates=[Gate("finished", False, fault)], failure="no_result", cause=fault)
         if not self.checks and not self.scorer:
-            return Verdict(is_pending=True)
+            return Grade(is_pending=True)
         gates, metrics = [Gate("finished", True)], []
         for check in self.checks:
             try:
@@ -129,11 +129,11 @@ def _result_fault(work: Path) -> str | None:
     return None if isinstance(result, dict) else f"{RESULT_FILE} holds no JSON object"
 
 
-def _judged(gates: list[Gate], metrics: list[Metric]) -> Verdict:
+def _judged(gates: list[Gate], metrics: list[Metric]) -> Grade:
     names = [gate.name for gate in gates] + [metric.name for metric in metrics]
     if len(set(names)) < len(names) or "run_budget" in names:
         return no_score("scorer_error", "two gates or metrics have one name")
-    verdict = Verdict(gates=gates, metrics=metrics)
+    verdict = Grade(gates=gates, metrics=metrics)
     for gate in gates:
         if not gate.passed:
             cause = f"{gate.name}: {gate.reason}" if gate.reason else gate.name

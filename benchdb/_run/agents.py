@@ -18,7 +18,7 @@ from benchdb._record.prompts import RESULT_FILE, agent_prompt
 from benchdb._record.stack import version_in
 from benchdb._run import deliveries
 from benchdb._run.agent_work import ResultTask, run_seconds
-from benchdb._run.attempts import Attempt, Gate, Verdict, no_score, shortened, transcript
+from benchdb._run.attempts import Attempt, Gate, Grade, no_score, shortened, transcript
 from benchdb._run.harnesses import Harness
 from benchdb._run.programs import CANNOT_EXECUTE, ProgramTask
 from benchdb._run.rubrics import RubricTask, no_answer
@@ -148,7 +148,7 @@ class Agent:
 
 def cut_short(
     finished: Finished, told: Transcript, limits: Limits, has_files: bool
-) -> Verdict | None:
+) -> Grade | None:
     """What an agent leaves when its API fails is a draft, and so is not scored."""
     if told.error:
         has_worked = told.tokens_out or any(step.kind == "tool_call" for step in told.steps)
@@ -160,7 +160,7 @@ def cut_short(
     if finished.overrun:
         cause = limits.describe(finished.overrun)
         gates = [Gate("run_budget", False, cause)]
-        return Verdict(gates=gates, failure=finished.overrun, cause=cause)
+        return Grade(gates=gates, failure=finished.overrun, cause=cause)
     only_complained = finished.exit_code and finished.stderr.strip() and not finished.stdout.strip()
     if not has_files and (only_complained or finished.exit_code in CANNOT_EXECUTE):
         return no_score("harness_error", finished.last_words)
@@ -169,12 +169,12 @@ def cut_short(
 
 async def _score(
     task: Task, work: Path, reply: str, has_files: bool, sandbox: Sandbox
-) -> tuple[Verdict, dict[str, str]]:
+) -> tuple[Grade, dict[str, str]]:
     """With what a program was to print, and did. A rubric is filled in afterwards."""
     compared: dict[str, str] = {}
     try:
         if isinstance(task, RubricTask):
-            verdict = Verdict() if has_files or reply.strip() else no_answer()
+            verdict = Grade() if has_files or reply.strip() else no_answer()
         elif isinstance(task, ResultTask):
             verdict = await task.score(work, reply, sandbox)
         else:

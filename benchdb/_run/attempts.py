@@ -31,7 +31,7 @@ class Metric:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sheet:
+class CheckedRows:
     """What a rubric's checks awarded."""
 
     points: float
@@ -39,7 +39,7 @@ class Sheet:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Verdict:
+class Grade:
     gates: Sequence[Gate] = ()
     metrics: Sequence[Metric] = ()
     # The kind of failure, and its particulars; None for full marks.
@@ -50,7 +50,7 @@ class Verdict:
     # A judge or a person has yet to score it.
     is_pending: bool = False
     # For a card with a rubric, in place of gates and metrics.
-    sheet: Sheet | None = None
+    sheet: CheckedRows | None = None
 
     @property
     def status(self) -> Status:
@@ -70,7 +70,7 @@ class Verdict:
     def reason(self) -> str | None:
         return f"{self.failure}: {self.cause}" if self.failure else None
 
-    def reworded(self, change: Callable[[str], str]) -> "Verdict":
+    def reworded(self, change: Callable[[str], str]) -> "Grade":
         return replace(
             self,
             gates=[replace(g, reason=g.reason and change(g.reason)) for g in self.gates],
@@ -79,13 +79,13 @@ class Verdict:
         )
 
 
-def no_score(failure: str, cause: object) -> Verdict:
-    return Verdict(failure=failure, cause=str(cause), is_error=True)
+def no_score(failure: str, cause: object) -> Grade:
+    return Grade(failure=failure, cause=str(cause), is_error=True)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Attempt:
-    verdict: Verdict
+    verdict: Grade
     seconds: float | None = None
     tokens_in: int | None = None
     tokens_cached: int | None = None
@@ -174,7 +174,7 @@ def _meta(head: Mapping[str, Any], attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _score_document(head: Mapping[str, Any], verdict: Verdict) -> dict[str, Any]:
+def _score_document(head: Mapping[str, Any], verdict: Grade) -> dict[str, Any]:
     return {
         "card": head["benchmark"],
         "version": head.get("prompt_version"),

@@ -18,7 +18,7 @@ from benchdb._record.stamp import read_environment, stamp
 from benchdb._run.agenda import Agenda, Entry
 from benchdb._run.agent_work import ResultTask
 from benchdb._run.agents import Agent
-from benchdb._run.attempts import Attempt, Verdict, write_run
+from benchdb._run.attempts import Attempt, Grade, write_run
 from benchdb._run.completions import FILTERED, Conversation
 from benchdb._run.endpoints import Endpoint
 from benchdb._run.oracle import run_oracle
@@ -40,7 +40,7 @@ class _Judged(Protocol):
     faults: list[str]
 
 
-class Judge(Protocol):
+class RunJudge(Protocol):
     name: str
 
     async def judge(self, folder: Path) -> _Judged: ...
@@ -56,7 +56,7 @@ def preview(agenda: Agenda) -> Summary:
     return _summary(agenda, find_batch(agenda), is_dry_run=True)
 
 
-def run_batch(agenda: Agenda, judge: Judge | None, tell: Callable[[str], None]) -> Summary:
+def run_batch(agenda: Agenda, judge: RunJudge | None, tell: Callable[[str], None]) -> Summary:
     batch = find_batch(agenda)
     summary = _summary(agenda, batch, is_dry_run=False)
     try:
@@ -144,7 +144,7 @@ class _Runner:
                 self.sandbox.resolve(entrant.harness.command)
         self.environment = read_environment(agenda.root, agenda.settings)
 
-    async def run(self, judge: Judge | None) -> None:
+    async def run(self, judge: RunJudge | None) -> None:
         jobs = [job for job in map(_Job, self.agenda.entries, self.summary.cards) if job.card.left]
         await self._verify([job.entry for job in jobs])
         with holding(self.batch):
@@ -189,7 +189,7 @@ class _Runner:
             for job in sharers if oracle.verdict.score != 100 else ():
                 job.card.planned = 0
 
-    def _note_oracle(self, cards: list[CardSummary], verdict: Verdict) -> None:
+    def _note_oracle(self, cards: list[CardSummary], verdict: Grade) -> None:
         problem = None
         if verdict.score != 100:
             result = "gets no score" if verdict.score is None else f"scores {verdict.score:g}"
@@ -255,7 +255,7 @@ class _Runner:
             is_new=True,
         )
 
-    async def _judge_pending(self, judge: Judge) -> None:
+    async def _judge_pending(self, judge: RunJudge) -> None:
         """After all runs, so that a local server need not swap models for each."""
         judging = self.summary.judging = Judging(judge=judge.name)
 

@@ -11,7 +11,7 @@ from typing import Any
 from benchdb._record.prompts import RESULT_FILE, model_prompt, needs_result_file, repair_prompt
 from benchdb._record.replies import extract_code, marked_block, without_thinking
 from benchdb._run.agent_work import ResultTask
-from benchdb._run.attempts import Attempt, Verdict, no_score, shortened, transcript, write_files
+from benchdb._run.attempts import Attempt, Grade, no_score, shortened, transcript, write_files
 from benchdb._run.deliveries import is_reserved
 from benchdb._run.endpoints import Endpoint, EndpointError, Reply
 from benchdb._run.profiles import Profile
@@ -71,7 +71,7 @@ class Conversation:
         self._replies.append(reply)
         self._messages.append(assistant_message(reply))
 
-    async def _program(self, task: ProgramTask, may_repair: bool) -> Verdict:
+    async def _program(self, task: ProgramTask, may_repair: bool) -> Grade:
         first = last = await self._try(
             task, model_prompt(task.card, task.language, self._sandbox.root)
         )
@@ -95,18 +95,18 @@ class Conversation:
         self._messages += execution.messages(language)
         return execution
 
-    async def _answer(self, task: ResultTask | RubricTask, workspace: Workspace | None) -> Verdict:
+    async def _answer(self, task: ResultTask | RubricTask, workspace: Workspace | None) -> Grade:
         reply = await self._ask(task.card.prompt)
         self._files = _files_in(reply, task)
         if isinstance(task, RubricTask):
-            return Verdict() if without_thinking(reply).strip() else no_answer()
+            return Grade() if without_thinking(reply).strip() else no_answer()
         with scratch_folder() as scratch:
             if task.scorer and workspace:
                 await asyncio.to_thread(workspace.export, task.card, scratch)
             write_files(scratch / "work", self._files)
             return await task.score(scratch / "work", reply, self._sandbox)
 
-    async def _summed_up(self, verdict: Verdict) -> Attempt:
+    async def _summed_up(self, verdict: Grade) -> Attempt:
         profile, replies = self._endpoint.profile, self._replies
         tokens_in = _total(reply.tokens_in for reply in replies)
         tokens_out = _total(reply.tokens_out for reply in replies)

@@ -18,7 +18,7 @@ import httpx
 from benchdb._core.reading.json_values import JsonObject, as_object, as_text
 from benchdb._run.answers import EndpointError, Fault, Reply, read_content, read_events
 from benchdb._run.profiles import Profile
-from benchdb._run.protocols import WIRES, Messages, Piece, Usage
+from benchdb._run.protocols import WIRES, Messages, StreamEvent, TokenCounts
 from benchdb._run.secrets import redact
 
 __all__ = ["Endpoint", "EndpointError", "Fault", "Reply", "listed_name"]
@@ -103,7 +103,7 @@ class Endpoint:
         return reply
 
     async def _send(self, body: JsonObject) -> Reply:
-        pieces: list[Piece] = []
+        pieces: list[StreamEvent] = []
         first_token_seconds = None
         is_ended = False
         async with self._client() as client:
@@ -123,7 +123,7 @@ class Endpoint:
         stop_reason = next((piece.stop_reason for piece in pieces if piece.stop_reason), None)
         if stop_reason in ("error", "abort") or not (stop_reason or is_ended):
             raise EndpointError("cut_short", "the stream ended before the reply did")
-        usage = next((piece.usage for piece in reversed(pieces) if piece.usage), Usage())
+        usage = next((piece.usage for piece in reversed(pieces) if piece.usage), TokenCounts())
         model = next((piece.model for piece in reversed(pieces) if piece.model), None)
         reply = Reply(
             text=redact("".join(piece.text for piece in pieces), [self.key]),
@@ -160,7 +160,7 @@ class Endpoint:
                 await asyncio.sleep(wait)
         return await self.chat(messages, schema)
 
-    def _piece(self, event: bytes, *, is_first: bool) -> Piece:
+    def _piece(self, event: bytes, *, is_first: bool) -> StreamEvent:
         document = _object_or_none(event)
         if document is None and not is_first:
             raise EndpointError("cut_short", "the stream broke off in the middle of an event")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchdb._core.reading.files import read_text
 from benchdb._run.agent_work import ResultTask, run_seconds
-from benchdb._run.attempts import Attempt, Gate, Verdict, no_score, transcript
+from benchdb._run.attempts import Attempt, Gate, Grade, no_score, transcript
 from benchdb._run.programs import ProgramTask
 from benchdb._run.sandbox import LaunchError, Sandbox, scratch_folder
 from benchdb._run.tasks import Task
@@ -32,7 +32,7 @@ async def run_oracle(task: Task, sandbox: Sandbox, workspace: Workspace | None) 
     return Attempt(verdict=verdict, seconds=time.monotonic() - started, files=transcript(messages))
 
 
-async def _solve(task: ResultTask, sandbox: Sandbox, workspace: Workspace) -> Verdict:
+async def _solve(task: ResultTask, sandbox: Sandbox, workspace: Workspace) -> Grade:
     with scratch_folder() as scratch:
         work, reply = scratch / "work", ""
         await asyncio.to_thread(workspace.export, task.card, scratch)
@@ -48,9 +48,9 @@ async def _solve(task: ResultTask, sandbox: Sandbox, workspace: Workspace) -> Ve
             if finished.overrun or finished.seconds > run_seconds(task.card):
                 cause = "the solution does not keep to the card's budget"
                 gates = [Gate("run_budget", False, cause)]
-                return Verdict(gates=gates, failure=finished.overrun or "timeout", cause=cause)
+                return Grade(gates=gates, failure=finished.overrun or "timeout", cause=cause)
             if finished.exit_code != 0:
                 gates = [Gate("finished", False, finished.last_words)]
-                return Verdict(gates=gates, failure="runtime_error", cause=finished.last_words)
+                return Grade(gates=gates, failure="runtime_error", cause=finished.last_words)
             reply = finished.stdout
         return await task.score(work, reply, sandbox)

@@ -12,7 +12,7 @@ from benchdb._core.processes import Finished
 from benchdb._core.reading.files import read_text
 from benchdb._record.commands import fill
 from benchdb._record.languages import Language, card_languages
-from benchdb._run.attempts import Gate, Metric, Verdict, shortened
+from benchdb._run.attempts import Gate, Grade, Metric, shortened
 from benchdb._run.sandbox import SETUP_LIMITS, LaunchError, Sandbox, scratch_folder
 
 _GATES = ("has_code", "compiles", "runs")
@@ -23,7 +23,7 @@ CANNOT_EXECUTE = (126, 127)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Execution:
-    verdict: Verdict
+    verdict: Grade
     seconds: float = 0
     # What the compiler or the program printed.
     output: str = ""
@@ -180,9 +180,9 @@ def _solution(card: Card, language: Language) -> str | None:
     return read_text(path)
 
 
-def failed(gate: str, failure: str, cause: str) -> Verdict:
+def failed(gate: str, failure: str, cause: str) -> Grade:
     passed = [Gate(name, True) for name in _GATES[: _GATES.index(gate)]]
-    return Verdict(
+    return Grade(
         gates=[*passed, Gate(gate, False, cause)],
         metrics=[Metric("stdout", 0.0, "not compared")],
         failure=failure,
@@ -190,8 +190,8 @@ def failed(gate: str, failure: str, cause: str) -> Verdict:
     )
 
 
-def _compared(printed: str, expected: str) -> Verdict:
-    verdict = Verdict(gates=[Gate(name, True) for name in _GATES])
+def _compared(printed: str, expected: str) -> Grade:
+    verdict = Grade(gates=[Gate(name, True) for name in _GATES])
     for number, (found, wanted) in enumerate(zip_longest(_lines(printed), _lines(expected)), 1):
         if found != wanted:
             cause = f"line {number} is {_quoted(found)}, expected {_quoted(wanted)}"
@@ -209,6 +209,6 @@ def _quoted(line: str | None) -> str:
     return "absent" if line is None else repr(line[:80])
 
 
-def _execution(verdict: Verdict, finished: Finished) -> Execution:
+def _execution(verdict: Grade, finished: Finished) -> Execution:
     output = shortened(finished.stdout) + shortened(finished.stderr)
     return Execution(verdict=verdict, seconds=finished.seconds, output=output)

@@ -11,7 +11,7 @@ Messages = Sequence[Mapping[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
+class TokenCounts:
     tokens_in: int | None = None
     # Reasoning included.
     tokens_out: int | None = None
@@ -20,7 +20,7 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Piece:
+class StreamEvent:
     """One event of a streamed reply."""
 
     text: str = ""
@@ -28,7 +28,7 @@ class Piece:
     # Why the reply ended, in the words of chat completions; None until it has.
     stop_reason: str | None = None
     model: str | None = None
-    usage: Usage | None = None
+    usage: TokenCounts | None = None
     # What the server reported in place of the rest.
     error: object = None
 
@@ -45,7 +45,7 @@ class Wire(Protocol):
     def structured(self, schema: JsonObject) -> dict[str, Any]:
         """The fields that hold a reply to a JSON schema."""
 
-    def piece(self, event: JsonObject) -> Piece | None: ...
+    def piece(self, event: JsonObject) -> StreamEvent | None: ...
 
     def models(self, answer: JsonObject) -> dict[str, str | None] | None:
         """Each listed model, with the digest of its weights where the server gives one."""
@@ -71,14 +71,14 @@ class _OpenAI:
     def structured(self, schema: JsonObject) -> dict[str, Any]:
         return {"response_format": {"type": "json_schema", "json_schema": _named(schema)}}
 
-    def piece(self, event: JsonObject) -> Piece | None:
+    def piece(self, event: JsonObject) -> StreamEvent | None:
         if "choices" not in event and "usage" not in event:
             return None
         choice = next(iter(as_objects(event.get("choices"))), {})
         # A server that does not stream sends the whole message as its only event.
         is_whole = "message" in choice and "delta" not in choice
         message = as_object(choice.get("message" if is_whole else "delta"))
-        return Piece(
+        return StreamEvent(
             text=_text(message.get("content") or message.get("refusal")),
             reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
             stop_reason=_text(choice.get("finish_reason")) or ("stop" if is_whole else None),
@@ -111,14 +111,14 @@ class _Responses(_OpenAI):
     def structured(self, schema: JsonObject) -> dict[str, Any]:
         return {"text": {"format": {"type": "json_schema", **_named(schema)}}}
 
-    def piece(self, event: JsonObject) -> Piece | None:
+    def piece(self, event: JsonObject) -> StreamEvent | None:
         kind = _text(event.get("type"))
         if kind == "error":
-            return Piece(error=event)
+            return StreamEvent(error=event)
         if kind in ("response.output_text.delta", "response.refusal.delta"):
-            return Piece(text=_text(event.get("delta")))
+            return StreamEvent(text=_text(event.get("delta")))
         if kind in ("response.reasoning_text.delta", "response.reasoning_summary_text.delta"):
-            return Piece(reasoning=_text(event.get("delta")))
+            return StreamEvent(reasoning=_text(event.get("delta")))
         if kind in ("response.completed", "response.incomplete", "response.failed"):
             return self._ending(as_object(event.get("response")), kind.removeprefix("response."))
         if event.get("object") == "response":
@@ -127,12 +127,12 @@ class _Responses(_OpenAI):
             parts = [part for item in items for part in as_objects(item.get("content"))]
             text = "".join(_text(part.get("text") or part.get("refusal")) for part in parts)
             return replace(self._ending(event, _text(event.get("status"))), text=text)
-        return Piece() if kind else None
+        return StreamEvent() if kind else None
 
-    def _ending(self, response: JsonObject, status: str) -> Piece:
+    def _ending(self, response: JsonObject, status: str) -> StreamEvent:
         reason = as_object(response.get("incomplete_details")).get("reason")
         reasons = {"completed": "stop", "incomplete": "length"}
-        return Piece(
+        return StreamEvent(
             stop_reason=reason if reason == "content_filter" else reasons.get(status, "error"),
             model=_text(response.get("model")) or None,
             usage=_usage(as_object(response.get("usage")), "input_tokens", "output_tokens"),
@@ -160,11 +160,11 @@ class _Ollama:
     def structured(self, schema: JsonObject) -> dict[str, Any]:
         return {"format": schema}
 
-    def piece(self, event: JsonObject) -> Piece | None:
+    def piece(self, event: JsonObject) -> StreamEvent | None:
         if "message" not in event and "done" not in event:
             return None
         message = as_object(event.get("message"))
-        return Piece(
+        return StreamEvent(
             text=_text(message.get("content")),
             reasoning=_text(message.get("thinking")),
             stop_reason=(_text(event.get("done_reason")) or "stop") if event.get("done") else None,
@@ -192,7 +192,7 @@ WIRES: Mapping[str, Wire] = {
 }
 
 
-def _usage(counts: JsonObject, name_in: str, name_out: str) -> Usage | None:
+def _usage(counts: JsonObject, name_in: str, name_out: str) -> TokenCounts | None:
     tokens_in, tokens_out = as_count(counts.get(name_in)), as_count(counts.get(name_out))
     if tokens_in is None and tokens_out is None:
         return None
@@ -200,7 +200,7 @@ def _usage(counts: JsonObject, name_in: str, name_out: str) -> Usage | None:
         # xAI and Gemini count reasoning in the total alone, and bill it as output.
         tokens_out = max(tokens_out, (as_count(counts.get("total_tokens")) or 0) - tokens_in)
     cached = as_object(counts.get(f"{name_in}_details")).get("cached_tokens")
-    return Usage(tokens_in, tokens_out, as_count(cached))
+    return TokenCounts(tokens_in, tokens_out, as_count(cached))
 
 
 def _named(schema: JsonObject) -> dict[str, Any]:

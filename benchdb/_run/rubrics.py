@@ -10,7 +10,7 @@ from benchdb._formats.native.scores import load_score_sheet
 from benchdb._record.checks import Check, CheckTimedOut
 from benchdb._record.score_sheet import blank_sheet, fill_checked_rows, row_checks
 from benchdb._record.scorecards import blank_evidence
-from benchdb._run.attempts import Attempt, Sheet, Verdict, no_score, write_files
+from benchdb._run.attempts import Attempt, CheckedRows, Grade, no_score, write_files
 from benchdb._run.sandbox import scratch_folder
 
 _SHEET = "score.md"
@@ -33,7 +33,7 @@ class RubricTask:
             if attempt.verdict.failure:
                 return attempt
             files = {**attempt.files, "evidence.json": blank_evidence(self.card)}
-            return replace(attempt, files=files, verdict=Verdict(is_pending=True))
+            return replace(attempt, files=files, verdict=Grade(is_pending=True))
         attempt = replace(attempt, files={**attempt.files, _SHEET: blank_sheet(self.card)})
         if attempt.verdict.failure:
             return replace(attempt, verdict=replace(attempt.verdict, sheet=self._sheet(0)))
@@ -51,11 +51,13 @@ class RubricTask:
             awards = [row.points for row in load_score_sheet(path).rows]
             files = {**attempt.files, _SHEET: path.read_bytes()}
         sheet = self._sheet(round(math.fsum(filter(None, awards)), 9))
-        verdict = Verdict(sheet=sheet, is_pending=None in awards)
+        verdict = Grade(sheet=sheet, is_pending=None in awards)
         return replace(attempt, files=files, verdict=verdict)
 
-    def _sheet(self, points: float) -> Sheet:
-        return Sheet(points=points, max_points=sum(row.max_points for row in self.card.rubric))
+    def _sheet(self, points: float) -> CheckedRows:
+        return CheckedRows(
+            points=points, max_points=sum(row.max_points for row in self.card.rubric)
+        )
 
 
 def load_rubric_task(card: Card) -> RubricTask:
@@ -68,5 +70,5 @@ def load_rubric_task(card: Card) -> RubricTask:
     return RubricTask(card=card, checks=list(row_checks(card).values()))
 
 
-def no_answer() -> Verdict:
-    return Verdict(failure="no_result", cause="there is no reply and no file")
+def no_answer() -> Grade:
+    return Grade(failure="no_result", cause="there is no reply and no file")

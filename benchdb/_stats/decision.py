@@ -9,7 +9,7 @@ from benchdb._stats.intervals import Interval
 from benchdb._stats.luck import FEWEST_BATCHES, Luck, learnt_luck
 from benchdb._stats.paired import (
     Cell,
-    Cells,
+    PairedCells,
     best_case_p,
     delta,
     difference_interval,
@@ -66,13 +66,13 @@ def decide(
     With across_cards, the cards stand for others like them, as they do when two models are
     compared: each card or cluster then counts once, however often it was repeated.
     """
-    cells = runs = Cells.of(cells)
+    cells = runs = PairedCells.of(cells)
     luck = None if across_cards else learnt_luck(cells, fewest_batches)
     luck_variance = luck.variance(cells) if luck else 0
     interval = difference_interval(cells, across_cards=across_cards, luck_variance=luck_variance)
     if across_cards:
         cells, cards = cells.units, {}
-        groups = {name: Cells.of(own).units for name, own in groups.items()}
+        groups = {name: PairedCells.of(own).units for name, own in groups.items()}
     testable = _testable(cards, PARTS_LIMIT / (2 if groups else 1))
     groups_limit = PARTS_LIMIT - sum(testable.values())
     testable = _testable(groups, groups_limit) | testable
@@ -156,7 +156,7 @@ def fall_in_one_part(
     if not candidates:
         return None
     _, name, elsewhere = max(candidates, key=lambda candidate: candidate[0])
-    p = one_sided_p(Cells.of(parts[name]).units if across_cards else parts[name], -1)
+    p = one_sided_p(PairedCells.of(parts[name]).units if across_cards else parts[name], -1)
     p = luck.allowed_for(parts[name], p) if luck else p
     return (name, elsewhere) if _passes(p, FALSE_ALARMS / tests) else None
 

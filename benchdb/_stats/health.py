@@ -21,7 +21,7 @@ _ONE_SIDED = 0.84
 _TINY = 1e-9
 
 
-class Health(NamedTuple):
+class CardHealth(NamedTuple):
     """Each field has an entry for each card. Unknown is NaN."""
 
     models: Indexes
@@ -34,7 +34,7 @@ class Health(NamedTuple):
     health: list[str]
 
 
-def card_health(scored: Cells, mean_elsewhere: Numbers, cards: int) -> Health:
+def card_health(scored: Cells, mean_elsewhere: Numbers, cards: int) -> CardHealth:
     """The cells are those of one version a card. mean_elsewhere is NaN for unranked models."""
 
     def totals(values: Numbers | Indexes | Mask) -> Numbers:
@@ -64,7 +64,7 @@ def card_health(scored: Cells, mean_elsewhere: Numbers, cards: int) -> Health:
     ]
     health = np.select([holds for _, holds in in_order], [word for word, _ in in_order], "ok")
     mean = _ratio(totals(scored.mean), models)
-    return Health(models, runs, mean, discrimination, flakiness, health.tolist())
+    return CardHealth(models, runs, mean, discrimination, flakiness, health.tolist())
 
 
 def _correlations(scored: Cells, elsewhere: Numbers, cards: int) -> tuple[Numbers, Indexes]:

@@ -15,7 +15,7 @@ MANY_ERRORS = 0.2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Verdict:
+class LeadVerdict:
     """All None for an unranked model."""
 
     rank_best: int | None = None
@@ -38,7 +38,7 @@ def verdicts(
     with_errors: Numbers,
     error_share: Numbers,
     unranked: Numbers,
-) -> list[Verdict]:
+) -> list[LeadVerdict]:
     """One for each row of the estimates. `seen` holds the scores that are no estimates.
 
     `unranked` has the other models' scores on the same cards, with NaN for what they did not run.
@@ -65,7 +65,7 @@ def verdicts(
     # A model's own tests are corrected apart from the leader's, and must not contradict those.
     ahead = np.where(is_beaten, np.maximum(ahead, 1), np.where(ahead > 1, ahead, 0))
     results = [
-        Verdict(
+        LeadVerdict(
             rank_best=1 + int(ahead[row]),
             rank_worst=len(means) - int(behind[row]),
             vs_leader=here[row],

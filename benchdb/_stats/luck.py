@@ -13,7 +13,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchdb._stats.paired import TIE, Cell, Cells, delta
+from benchdb._stats.paired import TIE, Cell, PairedCells, delta
 from benchdb._stats.permutation import Floats, normal_tail
 
 FEWEST_BATCHES = 5
@@ -77,7 +77,7 @@ def learnt_luck(cells: Sequence[Cell], fewest_batches: int) -> Luck | None:
 def _noise(cells: Sequence[Cell]) -> float:
     """The variance of the difference between the sides, over all shuffles of the runs."""
     total = 0.0
-    for cell, weight in zip(cells, Cells.of(cells).weights, strict=True):
+    for cell, weight in zip(cells, PairedCells.of(cells).weights, strict=True):
         sizes = 1 / len(cell.base) + 1 / len(cell.head)
         squares = sum(cell.squares) * sizes + cell.delta**2
         total += weight**2 * squares / (len(cell.base) + len(cell.head) - 1)
@@ -87,7 +87,7 @@ def _noise(cells: Sequence[Cell]) -> float:
 def _exposure(cells: Sequence[Cell]) -> float:
     """1 for a side of one batch, and a fifth for one of five equal batches; both sides added."""
     shares: dict[tuple[int, Hashable], float] = defaultdict(float)
-    for cell, weight in zip(cells, Cells.of(cells).weights, strict=True):
+    for cell, weight in zip(cells, PairedCells.of(cells).weights, strict=True):
         for side, batches in enumerate(cell.batches):
             for batch, runs in Counter(batches).items():
                 shares[side, batch] += weight * runs / len(batches)

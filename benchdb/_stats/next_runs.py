@@ -36,13 +36,13 @@ class Why(Enum):
     NOISY = auto()
 
 
-class Choice(NamedTuple):
+class NextRun(NamedTuple):
     model: int
     card: int
     why: Why
 
 
-class Place(NamedTuple):
+class Placing(NamedTuple):
     """A model's row of `overall`. All None for an unranked one."""
 
     rank: int | None
@@ -78,7 +78,7 @@ class Race:
     def __init__(
         self,
         board: Board,
-        places: Sequence[Place],
+        places: Sequence[Placing],
         ranking: Indexes,
         current: Indexes,
         can_run: Mask,
@@ -112,7 +112,7 @@ class Race:
         is_decided = self._lead in ("clear", "close") and not self.is_newcomer.any()
         return is_decided and next(self.choices(), None) is None
 
-    def choices(self) -> Iterator[Choice]:
+    def choices(self) -> Iterator[NextRun]:
         """The most useful first."""
         if len(self._ranks) < 2:
             return
@@ -135,7 +135,7 @@ class Race:
                 yield from self._by_card(to_open & self._is_waiting & turn, Why.WAITING)
         yield from self._repeats()
 
-    def _by_card(self, is_wanted: Mask, why: Why) -> Iterator[Choice]:
+    def _by_card(self, is_wanted: Mask, why: Why) -> Iterator[NextRun]:
         """Cards that most models have run come first, since each run there makes most pairs.
 
         Those on which several all scored the same come last, since they seldom part any.
@@ -146,9 +146,9 @@ class Race:
         models = np.argsort(self._ranks, kind="stable")
         cards, rows = np.nonzero(is_wanted[models][:, order].T)
         for card, model in zip(order[cards].tolist(), models[rows].tolist(), strict=True):
-            yield Choice(model, card, why)
+            yield NextRun(model, card, why)
 
-    def _repeats(self) -> Iterator[Choice]:
+    def _repeats(self) -> Iterator[NextRun]:
         """By how much each would narrow the gap's interval; a card that parts two counts more."""
         if self.leader is None or not self._is_undecided.any():
             return
@@ -164,4 +164,4 @@ class Race:
         order = np.argsort(-gain, axis=None, kind="stable")[: np.count_nonzero(gain)]
         _, cards, rows = np.unravel_index(order, gain.shape)
         for card, row in zip(cards.tolist(), rows.tolist(), strict=True):
-            yield Choice(int(models[row]), card, Why.PARTS_THEM if apart[row, card] else Why.NOISY)
+            yield NextRun(int(models[row]), card, Why.PARTS_THEM if apart[row, card] else Why.NOISY)

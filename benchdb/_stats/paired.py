@@ -52,15 +52,15 @@ class Cell:
         return self.head_mean - self.base_mean
 
 
-class Cells(tuple[Cell, ...]):
+class PairedCells(tuple[Cell, ...]):
     """Remembers what is worked out from its cells, of which there may be thousands.
 
     The functions below take any sequence of cells, and are quicker when given the same Cells again.
     """
 
     @classmethod
-    def of(cls, cells: Iterable[Cell]) -> "Cells":
-        return cells if isinstance(cells, Cells) else cls(cells)
+    def of(cls, cells: Iterable[Cell]) -> "PairedCells":
+        return cells if isinstance(cells, PairedCells) else cls(cells)
 
     @cached_property
     def has_one_a_card(self) -> bool:
@@ -109,29 +109,29 @@ class Cells(tuple[Cell, ...]):
 
     # These two are not cached, since holding itself would leave it all to the garbage collector.
     @property
-    def card_means(self) -> "Cells":
+    def card_means(self) -> "PairedCells":
         """One cell a card, of one mean a side. Shuffling these flips the differences' signs."""
         is_so = not self or (self.has_one_a_card and self.sizes.max() == 1)
         return self if is_so else self._by_card
 
     @property
-    def units(self) -> "Cells":
+    def units(self) -> "PairedCells":
         """As card_means, but a cluster's cards make one cell, which weighs as much as they do."""
         return self._by_cluster if self.has_clusters else self.card_means
 
     @cached_property
-    def _by_card(self) -> "Cells":
+    def _by_card(self) -> "PairedCells":
         by_card = defaultdict(list)
         for cell in self:
             by_card[cell.card].append(cell)
-        return Cells(_merged(own, card, 1.0) for card, own in by_card.items())
+        return PairedCells(_merged(own, card, 1.0) for card, own in by_card.items())
 
     @cached_property
-    def _by_cluster(self) -> "Cells":
+    def _by_cluster(self) -> "PairedCells":
         by_unit = defaultdict(list)
         for card in self.card_means:
             by_unit[card.cluster, card.card if card.cluster is None else None].append(card)
-        return Cells(_merged(own, None, len(own)) for own in by_unit.values())
+        return PairedCells(_merged(own, None, len(own)) for own in by_unit.values())
 
 
 def _merged(cells: Sequence[Cell], card: Hashable, share: float) -> Cell:
@@ -143,7 +143,7 @@ def means(cells: Sequence[Cell]) -> tuple[float, float]:
     """The base's and the head's mean, with cards weighted equally."""
     if len(cells) == 1:
         return cells[0].base_mean, cells[0].head_mean
-    return Cells.of(cells).means
+    return PairedCells.of(cells).means
 
 
 def delta(cells: Sequence[Cell]) -> float:
@@ -154,17 +154,13 @@ def delta(cells: Sequence[Cell]) -> float:
 
 def one_sided_p(cells: Sequence[Cell], direction: int) -> float:
     """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""
-    cells = Cells.of(cells)
+    cells = PairedCells.of(cells)
     sizes, scores = cells.sizes, cells.scores
     index = np.repeat(np.arange(len(cells)), sizes.sum(axis=1))
     is_head = np.repeat(np.tile([False, True], len(cells)), sizes.ravel())
     # How far the overall difference moves for each point that passes from base to head.
     leverage = np.array(cells.weights) * (1 / sizes).sum(axis=1)
     return lower_tail(index, -direction * scores * (leverage / leverage.max())[index], is_head)
-
-
-def two_sided_p(cells: Sequence[Cell]) -> float:
-    return min(2 * one_sided_p(cells, 1 if delta(cells) > 0 else -1), 1.0)
 
 
 def best_case_p(cells: Sequence[Cell]) -> float:
@@ -179,7 +175,7 @@ def difference_interval(
 
     With across_cards it allows for the choice of cards, and otherwise only for the runs.
     """
-    cells = Cells.of(cells)
+    cells = PairedCells.of(cells)
     weights, fewer = np.array(cells.weights), cells.sizes.min(axis=1)
     centre = delta(cells)
     if not across_cards and fewer.min() > 1:

@@ -55,16 +55,6 @@ def smallest_p(base_runs: list[int], head_runs: list[int]) -> float:
     return math.exp(-sum(map(_log_choose, map(add, base_runs, head_runs), head_runs)))
 
 
-def holm(p_values: list[float]) -> list[float]:
-    """The p-values adjusted for their number (Holm, 1979), in the order given."""
-    adjusted = [0.0] * len(p_values)
-    highest = 0.0
-    for done, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, min(p_values[index] * (len(p_values) - done), 1.0))
-        adjusted[index] = highest
-    return adjusted
-
-
 def normal_tail(z: float) -> float:
     return math.erfc(z / math.sqrt(2)) / 2
 

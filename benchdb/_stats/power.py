@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from benchdb._stats.paired import Cells
+from benchdb._stats.paired import PairedCells
 from benchdb._stats.permutation import Codes, Floats
 
 _LIKELY = NormalDist().inv_cdf(0.8)
@@ -55,7 +55,7 @@ class _Test:
 
 
 def detectable_drop(
-    cells: Cells, limit: float, smallest: float, luck_variance: float, *, across_cards: bool
+    cells: PairedCells, limit: float, smallest: float, luck_variance: float, *, across_cards: bool
 ) -> float | None:
     """The least drop that is caught, in whole points; None if none would be."""
     is_pass_or_fail, head_runs = cells.is_pass_or_fail, cells.sizes[:, 1].sum()

@@ -23,7 +23,7 @@ from benchdb._stats.contests import Contests
 from benchdb._stats.eligibility import reasons_not_to_rank
 from benchdb._stats.estimates import Estimates, fill_gaps
 from benchdb._stats.intervals import Interval, mean_interval
-from benchdb._stats.leads import Verdict, verdicts
+from benchdb._stats.leads import LeadVerdict, verdicts
 
 # Means that agree to this many decimals differ by rounding, and tie.
 RANK_DECIMALS = 6
@@ -41,7 +41,7 @@ class Standing:
     mean_with_errors: float | None = None
     cards: int = 0
     cards_estimated: int = 0
-    verdict: Verdict = field(default_factory=Verdict)
+    verdict: LeadVerdict = field(default_factory=LeadVerdict)
 
 
 @dataclass(frozen=True, slots=True)

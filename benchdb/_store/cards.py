@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 from benchdb._core.records import VersionClues
 from benchdb._store import sql
 from benchdb._store.rows import stable_id
-from benchdb._store.versions import KnownVersion, Match, label_numbers, match_version, shown_label
+from benchdb._store.versions import (
+    KnownVersion,
+    VersionMatch,
+    label_numbers,
+    match_version,
+    shown_label,
+)
 
 # What a run has for a version from its insertion until its card is settled.
 NOT_YET_MATCHED = 0
@@ -60,7 +66,7 @@ def settled_version(
 
 
 @lru_cache(maxsize=4096)
-def _matched(clues: str, known: tuple[KnownVersion, ...]) -> Match:
+def _matched(clues: str, known: tuple[KnownVersion, ...]) -> VersionMatch:
     return match_version(VersionClues(**json.loads(clues)), known)
 
 

@@ -21,7 +21,7 @@ class KnownVersion:
     rubric_shape: str | None = None
 
 
-class Match(NamedTuple):
+class VersionMatch(NamedTuple):
     label: str | None
     card_hash: str | None
     # Why the run stands apart from the known versions, where a user can mend that.
@@ -38,17 +38,17 @@ def label_numbers(label: str | None) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", label or "")] if is_numbered else []
 
 
-def match_version(clues: VersionClues, known: Sequence[KnownVersion]) -> Match:
+def match_version(clues: VersionClues, known: Sequence[KnownVersion]) -> VersionMatch:
     """By the run's own hash, else by its commit, else by a label that names only one version."""
     fitting = _fitting(clues, known)
     if len(fitting) != 1:
         own_hash = clues.card_hash or clues.prompt_hash or clues.rubric_hash or clues.hash_at_commit
         warning = None if own_hash else _why_unmatched(clues, known, fitting)
-        return Match(shown_label(clues.label, own_hash), own_hash, warning)
+        return VersionMatch(shown_label(clues.label, own_hash), own_hash, warning)
     (version,) = fitting
     if clues.rubric_shape and version.rubric_shape not in (None, clues.rubric_shape):
-        return Match(clues.label, None, _rubric_difference(clues.rubric_shape, version))
-    return Match(shown_label(version.label, version.card_hash), version.card_hash)
+        return VersionMatch(clues.label, None, _rubric_difference(clues.rubric_shape, version))
+    return VersionMatch(shown_label(version.label, version.card_hash), version.card_hash)
 
 
 def _fitting(clues: VersionClues, known: Sequence[KnownVersion]) -> list[KnownVersion]:

@@ -63,7 +63,7 @@ class Spread:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Side:
+class SideTimes:
     as_used_s: Spread
     # The medians of what the command reported about itself.
     warm_s: float | None
@@ -77,8 +77,8 @@ class Measurement:
     # Baseline time over candidate time, within each pair of repeats.
     speedup: Spread
     warm_speedup: float | None
-    baseline: Side
-    candidate: Side
+    baseline: SideTimes
+    candidate: SideTimes
     agreement: printed.Agreement
     cautions: tuple[str, ...]
 
@@ -141,12 +141,12 @@ def judge(speedup: Spread) -> Finding:
     return "unclear"
 
 
-def _side(seconds: Sequence[float], reports: Sequence[tuple[str, float]]) -> Side:
+def _side(seconds: Sequence[float], reports: Sequence[tuple[str, float]]) -> SideTimes:
     def median(wanted: str) -> float | None:
         values = [value for name, value in reports if name == wanted]
         return statistics.median(values) if values else None
 
-    return Side(
+    return SideTimes(
         as_used_s=Spread.of(seconds), warm_s=median("warm_s"), recompiles=median("recompiles")
     )
 

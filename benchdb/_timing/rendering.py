@@ -6,7 +6,7 @@ from typing import Any
 
 from benchdb._core import text_tables
 from benchdb._timing.comparison import Timing
-from benchdb._timing.measuring import Measurement, Side, Spread
+from benchdb._timing.measuring import Measurement, SideTimes, Spread
 from benchdb._timing.printed import Agreement
 
 
@@ -72,7 +72,7 @@ def _agreement(agreement: Agreement) -> str:
     )
 
 
-def _side(name: str, side: Side) -> tuple[str | None, ...]:
+def _side(name: str, side: SideTimes) -> tuple[str | None, ...]:
     return (
         name,
         _spread(side.as_used_s, " s"),

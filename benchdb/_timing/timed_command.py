@@ -27,13 +27,13 @@ class CommandFailed(BenchdbError):
 
 
 @dataclass(frozen=True, slots=True)
-class Finished:
+class Timed:
     seconds: float
     stdout: str
     stderr: str
 
 
-def run_timed(side: str, command: str, timeout_s: float) -> Finished:
+def run_timed(side: str, command: str, timeout_s: float) -> Timed:
     with tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         with subprocess.Popen(
@@ -56,7 +56,7 @@ def run_timed(side: str, command: str, timeout_s: float) -> Finished:
         cause = f"exited with status {process.returncode}, so nothing was timed."
         cause += "".join(f"\n  {plain(line)}" for line in lines)
     else:
-        return Finished(seconds, output.decode(errors="replace"), stderr)
+        return Timed(seconds, output.decode(errors="replace"), stderr)
     raise CommandFailed(f"The {side} ({plain(command)}) {cause}")
 
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from itertools import chain
 
-from benchdb._web.differences import Line, line_pairs
+from benchdb._web.differences import DiffLine, line_pairs
 from benchdb._web.excerpts import Excerpt, excerpt
 from benchdb._web.visit import Row
 
@@ -41,7 +41,7 @@ def side_by_side(left: str, right: str) -> Answers:
     """The lines that differ, with a few around them. Checkers ignore a last line end."""
     pairs = line_pairs(left.rstrip("\r\n"), right.rstrip("\r\n"))
     rows: list[AnswerRow] = []
-    waiting: list[tuple[bool, Line | None, Line | None]] = []
+    waiting: list[tuple[bool, DiffLine | None, DiffLine | None]] = []
     room, since_difference, differ, skipped, is_cut = _ROOM, -_CONTEXT_LINES, False, False, False
     for pair in pairs:
         differ = differ or not pair[0]
@@ -65,7 +65,7 @@ def side_by_side(left: str, right: str) -> Answers:
     return Answers(rows, differ, is_cut or any(cut_lines))
 
 
-def _row(is_equal: bool, lines: list[Line | None], follows_gap: bool) -> AnswerRow:
+def _row(is_equal: bool, lines: list[DiffLine | None], follows_gap: bool) -> AnswerRow:
     cells = [
         line and (line.number, excerpt(line.text, _ROOM_FOR_A_LINE, line.marks)) for line in lines
     ]

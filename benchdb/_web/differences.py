@@ -14,7 +14,7 @@ _MOST_PAIRS = 90_000
 _LEAST_SHARED = 0.4
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     number: int
     text: str
     marks: list[Span]
@@ -38,13 +38,13 @@ def aligned(
     yield True, range(left_end, len(left)), range(right_end, len(right))
 
 
-def line_pairs(left: str, right: str) -> Iterator[tuple[bool, Line | None, Line | None]]:
+def line_pairs(left: str, right: str) -> Iterator[tuple[bool, DiffLine | None, DiffLine | None]]:
     """Each line beside its counterpart, if it has one, and whether the two are equal."""
     lines = left.split("\n") if left else [], right.split("\n") if right else []
     for _, left_places, right_places in aligned(*lines):
         for pair in zip_longest(left_places, right_places):
             one, other = (
-                None if place is None else Line(place + 1, side[place], [])
+                None if place is None else DiffLine(place + 1, side[place], [])
                 for side, place in zip(lines, pair, strict=True)
             )
             is_equal = one is not None and other is not None and one.text == other.text
@@ -66,7 +66,7 @@ def differing_spans(left: str, right: str) -> tuple[list[Span], list[Span]]:
     return spans if marked <= (1 - _LEAST_SHARED) * (len(left) + len(right)) else ([], [])
 
 
-def _mark(one: Line | None, other: Line | None) -> None:
+def _mark(one: DiffLine | None, other: DiffLine | None) -> None:
     if one and other:
         words = _WORD.findall(one.text), _WORD.findall(other.text)
         ends = [[0, *accumulate(map(len, side))] for side in words]

@@ -4,7 +4,7 @@ import json
 import math
 
 from benchdb._core.errors import BenchdbError
-from benchdb._results.counting import COUNTABLE, Scope
+from benchdb._results.counting import COUNTABLE, RankScope
 from benchdb._web import comparisons, standings
 from benchdb._web.filters import Filters
 from benchdb._web.versions import matching_versions
@@ -125,14 +125,14 @@ def _of_view(visit: Visit, filters: Filters, given: Row) -> str | None:
 
 def _counted(
     visit: Visit,
-    scope: Scope,
+    scope: RankScope,
     view: str,
     model: str | None,
     harness: str | None,
     version_id: int | None,
     batch: str | None,
 ) -> str:
-    everyone = standings.ranking(visit, Scope(scope.suite, scope.variant))
+    everyone = standings.ranking(visit, RankScope(scope.suite, scope.variant))
     rows = [r for r in everyone if model in (None, r["model"]) and harness in (None, r["harness"])]
     lists = (standings.runs_behind(visit, scope, view, row, version_id, batch) for row in rows)
     return json.dumps([run for runs in lists for run in runs])

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 import benchdb as api
-from benchdb._results.counting import Scope
+from benchdb._results.counting import RankScope
 from benchdb._results.standings import Standings
 from tests.support import rows, write
 
@@ -52,4 +52,4 @@ def health(db):
 def standings(db, **scope):
     with closing(sqlite3.connect(db)) as connection:
         connection.execute("pragma query_only = on")
-        yield Standings(connection, Scope("lab", **scope))
+        yield Standings(connection, RankScope("lab", **scope))

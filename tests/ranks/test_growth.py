@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from benchdb._results import summarise
-from benchdb._results.counting import Scope
+from benchdb._results.counting import RankScope
 from benchdb._results.standings import Standings
 from tests.ranks.support import day, ingested, results
 from tests.support import rows
@@ -46,7 +46,7 @@ def refresh_all(connection):
 
 
 def rank_a_range(connection):
-    assert Standings(connection, Scope("lab", date_from=day(1))).rows
+    assert Standings(connection, RankScope("lab", date_from=day(1))).rows
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from benchdb._stats.intervals import card_interval, student_quantile, suite_interval
-from benchdb._stats.paired import Cell, difference_interval, one_sided_p, two_sided_p
-from benchdb._stats.permutation import holm, normal_tail, student_as_normal
+from benchdb._stats.paired import Cell, difference_interval, one_sided_p
+from benchdb._stats.permutation import normal_tail, student_as_normal
 
 
 @pytest.mark.parametrize(("passes", "runs"), [(0, 1), (3, 3), (1, 3), (7, 20), (0, 50)])
@@ -80,7 +80,7 @@ def test_two_models_get_the_sign_flip_test_and_students_interval():
     head = base + rng.normal(5, 8, 10)
     cells = [Cell(card, [base[card]], [head[card]]) for card in range(10)]
     flips = stats.permutation_test((head - base,), np.mean, permutation_type="samples")
-    assert two_sided_p(cells) == pytest.approx(flips.pvalue, abs=0.003)
+    assert 2 * one_sided_p(cells, 1) == pytest.approx(flips.pvalue, abs=0.003)
     expected = stats.ttest_rel(head, base).confidence_interval()
     assert difference_interval(cells, across_cards=True) == pytest.approx(tuple(expected))
 
@@ -90,10 +90,6 @@ def test_runs_that_all_agree_do_not_give_an_interval_of_no_width():
     low, high = difference_interval(cells, across_cards=False)
     assert low < -10 < 10 < high
     assert difference_interval([Cell(0, [100], [0])], across_cards=False) is None
-
-
-def test_holm():
-    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
 @pytest.mark.parametrize(("t", "freedom"), [(2, 6), (5, 6), (4, 20), (5, 60)])

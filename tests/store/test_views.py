@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 import benchdb as api
-from benchdb._results.counting import Scope
+from benchdb._results.counting import RankScope
 from benchdb._results.standings import Standings
 from tests.store.support import card, run
 from tests.support import rows, write
@@ -147,7 +147,7 @@ def test_overall_and_a_range_of_days(history, variant):
     runs = runs[runs.variant == variant]
     assert_standings(rows(db, "select * from overall where variant = ?", variant), runs)
     with closing(sqlite3.connect(db)) as connection:
-        later = Standings(connection, Scope("lab", variant, "2026-01-02")).rows
+        later = Standings(connection, RankScope("lab", variant, "2026-01-02")).rows
     assert_standings(later, runs[runs.day >= 2])
 
 

@@ -16,7 +16,7 @@ from benchdb._cards.weighted.rubric import (
     Input,
     Ladder,
     Ruling,
-    Table,
+    ScoreTable,
     WeightedRubric,
     When,
     exact,
@@ -158,7 +158,7 @@ def _input(dimension: str, name: str, fields: Fields) -> Input:
     )
 
 
-def _table(tables: Fields, name: str, own: _Names, scale: _Scale) -> Table:
+def _table(tables: Fields, name: str, own: _Names, scale: _Scale) -> ScoreTable:
     key, is_boolean = own.get(fold_key(name), (name, True))
     if is_boolean:
         raise tables.error(name, f"`{name}` is no number of this dimension. Add it to `inputs`.")
@@ -166,7 +166,7 @@ def _table(tables: Fields, name: str, own: _Names, scale: _Scale) -> Table:
     scores = tuple(_number(row, "score", *scale) for row in tables.sections(name))
     if any(better <= worse for better, worse in pairwise(scores)):
         raise tables.error(name, f"the scores of `{name}` must fall. Put the best row first.")
-    return Table(key, ladder, scores)
+    return ScoreTable(key, ladder, scores)
 
 
 def _bands(block: Fields, scale: _Scale) -> tuple[Ladder, tuple[str, ...]]:

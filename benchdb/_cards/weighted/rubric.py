@@ -137,7 +137,7 @@ class Ladder:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class ScoreTable:
     """Turns one input into a score. It has one score for each rung of its ladder."""
 
     key: str
@@ -164,7 +164,7 @@ class Dimension:
     # The keys that lead to its inputs in the evidence.
     section: tuple[str, ...]
     inputs: tuple[Input, ...]
-    tables: tuple[Table, ...]
+    tables: tuple[ScoreTable, ...]
     caps: tuple[Cap, ...]
 
     @property

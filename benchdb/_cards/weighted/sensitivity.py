@@ -8,7 +8,7 @@ from benchdb._cards.weighted.rubric import Input, Value, Values, WeightedRubric
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class InputChange:
     key: str
     before: Value
     after: Value
@@ -19,13 +19,15 @@ class Change:
 class Sensitivity:
     stamp: str
     tested: int
-    deciding: tuple[Change, ...]
+    deciding: tuple[InputChange, ...]
 
 
 def measure_sensitivity(rubric: WeightedRubric, values: Values) -> Sensitivity:
     actual = evaluate(rubric, values)
     changes = [
-        Change(item.key, values[item.key], after, evaluate(rubric, {**values, item.key: after}))
+        InputChange(
+            item.key, values[item.key], after, evaluate(rubric, {**values, item.key: after})
+        )
         for item in rubric.inputs()
         for after in _neighbours(item, values[item.key], rubric.sensitivity)
     ]

@@ -21,7 +21,7 @@ from benchdb._formats import scales
 from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor.layout import Surroundings
 from benchdb._formats.harbor.result import (
-    Competitor,
+    BatchRow,
     competitor_of,
     load_result,
     recorded_rewards,
@@ -32,7 +32,7 @@ from benchdb._formats.harbor.trial import scoring_warning
 
 @dataclass(frozen=True, slots=True)
 class _Trial:
-    competitor: Competitor
+    competitor: BatchRow
     started_at: dt.datetime | None
     reward_names: list[str]
     warning: str | None

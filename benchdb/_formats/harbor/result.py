@@ -41,7 +41,7 @@ _INFRASTRUCTURE_FAULTS = frozenset(
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Competitor:
+class BatchRow:
     """The row of batch_summary that a trial belongs to."""
 
     suite: str
@@ -76,7 +76,7 @@ def has_dataset_name(source: str | None) -> bool:
     return (source or "").lower() not in _NO_DATASET
 
 
-def competitor_of(result: JsonObject, path: str, scope: Scope, project: str | None) -> Competitor:
+def competitor_of(result: JsonObject, path: str, scope: Scope, project: str | None) -> BatchRow:
     config, agent = as_object(result.get("config")), as_object(result.get("agent_info"))
     harness = as_text(agent.get("name"))
     if harness is None:
@@ -85,7 +85,7 @@ def competitor_of(result: JsonObject, path: str, scope: Scope, project: str | No
     dataset = source if has_dataset_name(source) else project or "adhoc"
     arguments = Redactor(config).data(_arguments(config))
     model = model_name(_model(agent, config), arguments, scope.settings)
-    return Competitor(
+    return BatchRow(
         suite=scope.suite(os.path.dirname(path), own=f"harbor:{dataset}"),
         batch=_batch(config),
         variant=variant_of(without_weights(arguments), scope.settings.ignored_arguments),

@@ -25,7 +25,7 @@ from benchdb._formats.inspect.attempts import Relatives, not_continued
 from benchdb._formats.inspect.containers import open_log
 from benchdb._formats.inspect.repeated_ids import told_apart
 from benchdb._formats.inspect.samples import Sample, condense, spelled_out
-from benchdb._formats.inspect.scorers import Scoring, is_void, scorer_options
+from benchdb._formats.inspect.scorers import LogScoring, is_void, scorer_options
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.tags import tags_among
 from benchdb._formats.variants import digest
@@ -47,7 +47,7 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
 
     specification = as_object(header.get("eval"))
     created = as_time(specification.get("created"))
-    scoring = Scoring(header, [sample.awards for sample in samples], scope.settings)
+    scoring = LogScoring(header, [sample.awards for sample in samples], scope.settings)
     related, recorded_samples = Relatives.of(context), len(samples)
     is_finished = header.get("status") == "success"
     samples, continued = not_continued(samples, path, scope, related, is_finished=is_finished)
@@ -174,7 +174,7 @@ def _samples(
     return samples, warnings + ([too_long] if room < 0 else [])
 
 
-def _answers(sample: Sample, scoring: Scoring) -> dict[str, str]:
+def _answers(sample: Sample, scoring: LogScoring) -> dict[str, str]:
     award = sample.awards.get(scoring.main)
     answer = (award.answer if award else None) or sample.completion
     if not sample.expected or answer is None:
@@ -200,7 +200,9 @@ def _redacted(criterion: Criterion, redactor: Redactor) -> Criterion:
     return replace(criterion, evidence=criterion.evidence and redactor.text(criterion.evidence))
 
 
-def _verdict(sample: Sample, scoring: Scoring, main: Criterion | None) -> tuple[Status, str | None]:
+def _verdict(
+    sample: Sample, scoring: LogScoring, main: Criterion | None
+) -> tuple[Status, str | None]:
     if sample.is_invalidated:
         return "error", "the sample was invalidated"
     if main is not None and main.max_points is not None:

@@ -42,7 +42,7 @@ class Award(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class LogFigure:
     name: str
     value: float | None
     score: float | None
@@ -94,7 +94,7 @@ def scorer_options(header: JsonObject) -> dict[str, JsonObject]:
     return scorers
 
 
-class Scoring:
+class LogScoring:
     """Decides for a whole log, since a value's scale shows only beside the others."""
 
     def __init__(
@@ -176,7 +176,7 @@ class Scoring:
                     "number from 0 to 1, or state its maximum under `max_scores` in benchdb.yml."
                 )
 
-    def figures(self) -> Iterator[Figure]:
+    def figures(self) -> Iterator[LogFigure]:
         seen: Counter[str] = Counter()
         for entry in self._entries:
             score, reducer = self._score_of(entry), as_text(entry.get("reducer"))
@@ -185,7 +185,7 @@ class Scoring:
                 name = f"{self._name(score)}/{metric}"
                 name += "" if reducer in (None, "mean") else f" ({reducer})"
                 seen[name] += 1
-                yield Figure(
+                yield LogFigure(
                     name if seen[name] == 1 else f"{name} ({seen[name]})",
                     value,
                     self._percent(score, value) if metric in _AVERAGES else None,

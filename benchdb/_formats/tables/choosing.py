@@ -38,7 +38,7 @@ _FEWEST_ROWS_OF_A_COPY = 3
 _NAME_IT = "To read it, name it as a source, or list it under `tables` in benchdb.yml."
 
 
-class Choice(NamedTuple):
+class ChosenTables(NamedTuple):
     units: list[Unit]
     passed_over: list[PassedOver]
     # Which column became what, for each layout that was read.
@@ -64,7 +64,7 @@ def choose_tables(
     source: str,
     sources: Mapping[str, str | None],
     others: Sequence[Unit],
-) -> Choice:
+) -> ChosenTables:
     """sources gives the mapping of each of the database's sources; others are the other formats'.
 
     Raises InputError where the source is one file, and its columns are in doubt.
@@ -107,7 +107,7 @@ def choose_tables(
     chosen = list(_without_repetitions(chosen, reasons))
     passed_over = [_passed_over(reason, group) for reason, group in reasons.items()]
     layouts = (describe(one.layout, _said(one)) for one in chosen if one.layout)
-    return Choice(
+    return ChosenTables(
         [_unit(one, sources) for one in chosen],
         [*passed_over, *_misnamed(chosen)],
         list(dict.fromkeys(layouts)),

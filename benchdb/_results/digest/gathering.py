@@ -12,7 +12,7 @@ from benchdb._core.text_tables import plain
 from benchdb._results import sql
 from benchdb._results.changes.coverage import lacking
 from benchdb._results.changes.events import Event, fold, most_pressing
-from benchdb._results.counting import Scope
+from benchdb._results.counting import RankScope
 from benchdb._results.planning.plan import next_runs
 from benchdb._results.planning.wording import plan_values
 from benchdb._results.selection import Selection, refuse_unknown_names
@@ -72,7 +72,7 @@ def _suite(connection: sqlite3.Connection, suite: str, since: dt.date) -> Row:
 
 def _leaders(connection: sqlite3.Connection, suite: str, variant: str, since: dt.date) -> Row:
     def leaders(last_day: str | None) -> list[Row]:
-        standings = Standings(connection, Scope(suite, variant, date_to=last_day))
+        standings = Standings(connection, RankScope(suite, variant, date_to=last_day))
         names = ("model", "harness", "mean", "cards_estimated", "lead", "lead_reason")
         return [{name: row[name] for name in names} for row in standings.rows if row["rank"] == 1]
 

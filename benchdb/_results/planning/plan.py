@@ -12,11 +12,11 @@ import numpy as np
 from benchdb._core.errors import BenchdbError
 from benchdb._core.wording import count, some
 from benchdb._results.catalogue import Catalogue
-from benchdb._results.counting import Scope, Windows
+from benchdb._results.counting import RankScope, Windows
 from benchdb._results.grid import Contender, Grid, Reader, Row
 from benchdb._stats.cells import NO_VERSION
 from benchdb._stats.decision import FALSE_ALARMS, PARTS_LIMIT, SMALLEST_CHANGE
-from benchdb._stats.next_runs import HOPELESS_ERRORS, Board, Place, Race, Why
+from benchdb._stats.next_runs import HOPELESS_ERRORS, Board, Placing, Race, Why
 from benchdb._stats.power import repeats_to_catch
 
 USUAL_RUNS = 20
@@ -90,7 +90,7 @@ def next_runs(
         "where coalesce(suite = ?, true) and coalesce(variant = ?, true) order by suite, variant",
         (suite, variant),
     )
-    planners = [_Planner(connection, Scope(*scope)) for scope in scopes.fetchall()]
+    planners = [_Planner(connection, RankScope(*scope)) for scope in scopes.fetchall()]
     in_turns = filter(None, chain.from_iterable(zip_longest(*(one.runs() for one in planners))))
     plan = Plan([], [one.outlook(drop) for one in planners], drop)
     if budget is None:
@@ -110,7 +110,7 @@ def next_runs(
 
 
 class _Planner:
-    def __init__(self, connection: sqlite3.Connection, scope: Scope) -> None:
+    def __init__(self, connection: sqlite3.Connection, scope: RankScope) -> None:
         self._scope = scope
         cursor = connection.execute(
             "select * from overall where suite = ? and variant = ?", (scope.suite, scope.variant)
@@ -141,7 +141,7 @@ class _Planner:
         ranking, is_listed = np.full(len(order), NO_VERSION), np.zeros(len(order), bool)
         ranking[catalogue.card_of[numbers]] = np.where(ranks, numbers, NO_VERSION)
         is_listed[catalogue.card_of[numbers]] = True
-        places = [Place(*(row[name] for name in Place._fields)) for row in self._rows]
+        places = [Placing(*(row[name] for name in Placing._fields)) for row in self._rows]
         can_run = is_listed[order] & ~catalogue.is_broken[current]
         self._race = Race(self._board, places, ranking[order], current, can_run)
 
