@@ -6,7 +6,7 @@ import benchdb as api
 from benchdb import VersionClues
 from benchdb._store.versions import KnownVersion, match_version
 from tests.store.support import card, run
-from tests.support import commit_all, git, rows
+from tests.support import commit_all, git, rows, write
 
 KNOWN = [
     KnownVersion("1", "first", prompt_hash="p1"),
@@ -108,3 +108,32 @@ def test_a_shallow_clone_says_which_runs_it_cannot_place(tmp_path):
     assert "git fetch --unshallow" in problem.message
     git(tmp_path / "shallow", "fetch", "--quiet", "--unshallow")
     assert api.ingest(tmp_path / "shallow", db=tmp_path / "results.db").problems == ()
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "versions"),
+    [
+        ({}, {}, [("1", 1, None)]),
+        ({}, {"prompt_version": 2}, [("1", 0, None), ("2", 1, None)]),
+        ({"prompt_version": 2}, {}, [("1", 1, None), ("2", 0, None)]),
+        ({}, {"oracle": True}, [("1", 1, "broken")]),
+    ],
+)
+def test_one_more_run_changes_its_cards_versions_where_it_should(
+    tmp_path, earlier, later, versions
+):
+    db = tmp_path / "results.db"
+    run(tmp_path, day=1)
+    run(tmp_path, day=2, **earlier)
+    api.ingest(tmp_path, db=db)
+    run(tmp_path, day=3, **later)
+    api.ingest(tmp_path, db=db)
+    stored = rows(db, "select card_version, is_current, oracle from card_versions order by 1")
+    assert [tuple(row.values()) for row in stored] == versions
+
+
+def test_one_more_run_can_bring_its_card_a_tag(tmp_path):
+    for model, tag in (("alpha", ""), ("beta", "maths")):
+        table = write(tmp_path / f"{model}.csv", f"model,card,score,tags\n{model},task,50,{tag}\n")
+        api.ingest(table, db=tmp_path / "results.db", suite="made-up")
+    assert rows(tmp_path / "results.db", "select tag from card_tags") == [{"tag": "maths"}]
