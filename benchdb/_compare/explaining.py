@@ -11,6 +11,7 @@ from benchdb._compare.matching import Match
 from benchdb._compare.parts import Slice
 from benchdb._compare.records import Tool
 from benchdb._compare.results import Comparison, Fall, Review
+from benchdb._core.text_tables import unescaped
 from benchdb._core.wording import count
 from benchdb._stats.paired import TIE
 
@@ -106,7 +107,8 @@ def _reviews(match: Match, cards: Sequence[Slice]) -> Iterator[Review]:
             reviewed[card].append(run)
     for card, own in list(reviewed.items())[:_REVIEWS_KEPT]:
         worst = min(own, key=attrgetter("score")).run
-        yield Review(label=card.label, run=worst, text=_shortened(texts[worst], _LONGEST_REVIEW))
+        text = _shortened(unescaped(texts[worst]), _LONGEST_REVIEW)
+        yield Review(label=card.label, run=worst, text=text)
 
 
 def _shortened(text: str, length: int) -> str:

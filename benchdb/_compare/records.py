@@ -6,6 +6,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from benchdb._core.sql import SqlFiles
@@ -15,6 +16,7 @@ query = SqlFiles(__file__).named
 
 # Each run's awards by criterion, as percentages.
 Awards = Mapping[str, Mapping[str, float]]
+_LONGEST_EXPECTED = 100
 
 
 class Tool(NamedTuple):
@@ -96,8 +98,7 @@ class DatabaseRecords(Records):
         outcome, expected, answer = self._rows("outcome", run).fetchone()
         if expected is None or answer is None or (evidence and evidence.strip() not in str(answer)):
             return evidence or outcome
-        # An answer can be a whole essay, so it goes where a cut does least harm.
-        return f"{f'{outcome}: ' if outcome else ''}expected {expected!r}, got {answer!r}"
+        return f"{f'{outcome}: ' if outcome else ''}{_expected_and_got(expected, answer)}"
 
     def reviews(self, runs: Sequence[str]) -> Mapping[str, str]:
         rows = self._rows("reviews", json.dumps(list(runs)))
@@ -120,6 +121,19 @@ def plain_cursor(connection: sqlite3.Connection) -> sqlite3.Cursor:
     cursor = connection.cursor()
     cursor.row_factory = None
     return cursor
+
+
+def _expected_and_got(expected: object, answer: object) -> str:
+    """From the first line that differs. An answer can be an essay, so it goes last, to be cut."""
+    place = ""
+    if isinstance(expected, str) and isinstance(answer, str):
+        wanted, found = expected.splitlines(keepends=True), answer.splitlines(keepends=True)
+        same = next((n for n, (a, b) in enumerate(zip_longest(wanted, found)) if a != b), 0)
+        place = f"from line {same + 1}, " if same else ""
+        expected, answer = "".join(wanted[same:]), "".join(found[same:])
+        if len(expected) > _LONGEST_EXPECTED:
+            expected = f"{expected[:_LONGEST_EXPECTED]}…"
+    return f"{place}expected {expected!r}, got {answer!r}"
 
 
 def _by_digest(error_texts: str | None) -> dict[str, str]:

@@ -14,6 +14,8 @@ from typing import Literal
 
 import psutil
 
+from benchdb._core.wording import last_words
+
 Overrun = Literal["timeout", "memory_limit", "output_limit", "process_limit"]
 
 MEGABYTE = 1024 * 1024
@@ -53,9 +55,7 @@ class Finished:
 
     @property
     def last_words(self) -> str:
-        """The last line of standard error, which usually names the fault."""
-        lines = self.stderr.strip().splitlines()
-        return lines[-1].strip()[:300] if lines else f"exit status {self.exit_code}"
+        return last_words(self.stderr) or f"exit status {self.exit_code}"
 
 
 class _Collector(asyncio.SubprocessProtocol):

@@ -23,6 +23,13 @@ def markdown(value: object) -> str:
     return _AUTOLINK.sub(r"\g<0>&#8203;", escaped)
 
 
+def unescaped(text: str) -> str:
+    """What a Markdown text's escapes stand for, so that quoting it does not escape them twice."""
+    from markdown_it.common.utils import unescapeAll
+
+    return unescapeAll(text).replace("\u200b", "")
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], output_format: str) -> str:
     """A table as "markdown" or as aligned "text", with no final line end."""
     if output_format == "markdown":

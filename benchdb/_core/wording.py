@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 _NAMES_SHOWN = 5
+_LONGEST_FAULT = 300
 
 
 def count(number: int, noun: str) -> str:
@@ -16,6 +17,12 @@ def some(names: Iterable[str]) -> str:
     more = len(distinct) - _NAMES_SHOWN
     separator = "; " if any("," in name for name in distinct) else ", "
     return separator.join(distinct[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def last_words(stderr: str) -> str | None:
+    """The last line of standard error, which usually names the fault."""
+    lines = stderr.strip().splitlines()
+    return lines[-1].strip()[:_LONGEST_FAULT] if lines else None
 
 
 def signed(points: float) -> str:

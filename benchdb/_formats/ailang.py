@@ -15,6 +15,7 @@ from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import JsonObject, as_amount, as_count, as_text, as_time
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
+from benchdb._core.wording import last_words
 from benchdb._formats.discovery import Unit
 from benchdb._formats.transcripts import parse_transcript
 
@@ -215,6 +216,9 @@ def _version(
 
 
 def _stages(result: JsonObject) -> list[Criterion]:
+    evidence = {"stdout_ok": as_text(result.get("stdout"))}
+    broken = next((name for name in ("compile_ok", "runtime_ok") if result.get(name) is False), "")
+    evidence[broken] = last_words(as_text(result.get("stderr")) or "")
     return [
         Criterion(
             name=name,
@@ -222,7 +226,7 @@ def _stages(result: JsonObject) -> list[Criterion]:
             description=description,
             max_points=1,
             points=int(result[name]),
-            evidence=as_text(result.get("stdout")) if name == "stdout_ok" else None,
+            evidence=evidence.get(name),
         )
         for name, description in _STAGES.items()
         if isinstance(result.get(name), bool)

@@ -25,7 +25,7 @@ async def review(exhibit: Exhibit, asker: Asker) -> str:
     account = await asker.ask(exhibit, question, schema, partial(_read, exhibit.steps))
     cost = asker.bill()["cost_usd"]
     author = markdown(asker.endpoint.profile.model) + (f", for {dollars(cost)}" if cost else "")
-    return f"*Model-written review ({author}). It may be wrong.*\n\n{account}\n"
+    return f"Model-written review ({author}). It may be wrong.\n\n{account}\n"
 
 
 def _read(steps: int, answer: JsonObject) -> str:

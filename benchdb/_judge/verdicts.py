@@ -15,8 +15,8 @@ from benchdb._run.completions import fingerprint
 
 _LONGEST_REASON = 600
 _LONGEST_QUOTE = 300
-# What would start a link, an image, HTML or code where the sheet is rendered.
-_LIVE_MARKUP = re.compile(r"[`<]|(?<=\])[(\[]")
+# What would start a link, an image or HTML where the sheet is rendered.
+_LIVE_MARKUP = re.compile(r"<(?=\S)|(?<=\])[(\[]")
 
 
 def prompt_hash() -> str:
@@ -51,7 +51,8 @@ def _read(row: RubricRow, exhibit: Exhibit, answer: JsonObject) -> RubricRow:
     place = exhibit.place_of(quote or "")
     if quote is None or place is None:
         raise RefusedAnswerError('"quote" was not found in the model\'s part of the run')
-    reason = _LIVE_MARKUP.sub(r"\\\g<0>", one_line(reason.replace("\\", "/"), _LONGEST_REASON))
+    reason = one_line(reason.replace("\\", "/").replace("`", "'"), _LONGEST_REASON)
+    reason = _LIVE_MARKUP.sub(r"\\\g<0>", reason)
     quoted = f"{place}: {one_line(quote, _LONGEST_QUOTE)}".replace("`", "'")
     return row._replace(points=abs(points), evidence=f"{reason} `{quoted}`")
 

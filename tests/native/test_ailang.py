@@ -115,3 +115,12 @@ def test_the_corpus_gives_the_rates_and_costs_that_the_project_published(corpus,
             for model, of in json.loads(path.read_text())["models"].items()
         }
         assert ours == published
+
+
+def test_the_stage_that_broke_has_the_error_as_its_evidence(tree):
+    stderr = "Traceback:\n  line 1\nNameError: greet\n"
+    add_result(tree, runtime_ok=False, stdout_ok=False, stderr=stderr)
+    tree.ingest()
+    assert tree.rows("select criterion, evidence from rubric_scores where evidence not null") == [
+        ("runtime_ok", "NameError: greet")
+    ]
