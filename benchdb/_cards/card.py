@@ -78,8 +78,8 @@ class Card:
     @property
     def tags(self) -> list[str]:
         tags = self.labels("tags")
-        tags += [f"{key}:{name.lower()}" for key in _TAG_KEYS for name in self.labels(key)]
-        return list(dict.fromkeys(tags))
+        tags += [f"{key}:{name}" for key in _TAG_KEYS for name in self.labels(key)]
+        return list(dict.fromkeys(map(str.lower, tags)))
 
     @property
     def cluster(self) -> str | None:

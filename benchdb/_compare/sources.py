@@ -35,7 +35,7 @@ class Sources:
         self._resources = resources
         self._db = db
         self._root = root
-        self._tag = within.tag
+        self._tag = within.tag and within.tag.lower()
         # A side may know its cards' tags only from the other, so a tag narrows last.
         self._within = replace(within, tag=None)
 

@@ -24,10 +24,7 @@ def tags_among(fields: Mapping[str, Any], declared: Iterable[str] = ()) -> list[
         if key in _PLAIN:
             tags += _labels(value)
         elif key in names:
-            # As a card's own `difficulty` is, so that one filter finds both.
-            labels = _labels(value)
-            labels = [label.lower() for label in labels] if key == "difficulty" else labels
-            tags += [f"{names[key]}:{label}" for label in labels]
+            tags += [f"{names[key]}:{label}" for label in _labels(value)]
     return tags
 
 

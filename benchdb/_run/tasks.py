@@ -55,11 +55,11 @@ def _tagged(cards: list[tuple[Card, bool]], tags: Sequence[str]) -> list[tuple[C
         return cards
     known = sorted({tag for card, _ in cards for tag in card.tags})
     for tag in tags:
-        if tag.casefold() not in map(str.casefold, known):
+        if tag.lower() not in known:
             remedy = f"Choose from: {', '.join(known)}." if known else "Give the cards `tags`."
             raise BenchdbError(f"None of these cards has the tag {tag}. {remedy}")
-    wanted = set(map(str.casefold, tags))
-    return [pair for pair in cards if wanted.intersection(map(str.casefold, pair[0].tags))]
+    wanted = set(map(str.lower, tags))
+    return [pair for pair in cards if wanted.intersection(pair[0].tags)]
 
 
 def language_key(task: Task) -> str | None:

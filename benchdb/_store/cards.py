@@ -140,7 +140,9 @@ def _traits(content: _Stated, runs: list[_CardRun]) -> tuple[list[str], str | No
     recorded = [stated] if stated else dict.fromkeys(run.traits for run in runs)
     traits = [json.loads(one) for one in recorded if one]
     clusters = [cluster for _, cluster in traits if cluster]
-    return sorted({tag for tags, _ in traits for tag in tags}), min(clusters, default=None)
+    # In one case, so that `Maths` and `maths` do not each slice half of the cards.
+    tags = {tag.lower() for tags, _ in traits for tag in tags}
+    return sorted(tags), min(clusters, default=None)
 
 
 def _with_another_rubric(runs: list[_CardRun]) -> _CardRun | None:

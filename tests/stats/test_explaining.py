@@ -1,6 +1,8 @@
 """A comment that says why, and rows that lead to exactly their runs."""
 
+import json
 from contextlib import closing
+from html import escape
 
 import pytest
 from markdown_it import MarkdownIt
@@ -14,6 +16,7 @@ from tests.support import benchdb, rows, write
 from tests.web.support import write_card, write_run, write_transcript
 
 LATER = "2026-01-02"
+NOTE = "It ran `ls *` on __init__.py & a<b for #12"
 REASON = "line 1 is '41', expected '42'"
 
 
@@ -36,7 +39,8 @@ def comment(tmp_path_factory):
             write_transcript(folder, "Done", tool_error="An old fault" if score else "No compiler")
             if not score:
                 write(folder / "transcript.jsonl", (folder / "transcript.jsonl").read_text() * 4)
-                write(folder / "review.md", "# Review\n\nIt looped. [Go](https://x.test)")
+                review = f"# Review\n\nIt looped. [Go](https://x.test) {markdown(NOTE)}"
+                write(folder / "review.md", review)
     assert "An old fault" not in (tree / "baselines/main.jsonl").read_text()
     return benchdb("compare", "baseline:main", tree, "--root", tree, "--format=markdown").stdout
 
@@ -58,6 +62,17 @@ def test_a_card_with_no_criteria_gives_its_runs_outcome(tmp_path):
     assert [fall["reason"] for fall in found["falls"]] == ["Timed out"] * 6
 
 
+def test_a_wrong_answer_is_quoted_from_where_it_differs(tmp_path):
+    right = "".join(f"{number}\n" for number in range(1, 200))
+    for side, answer in (("base", right), ("head", right.replace("\n42\n", "\n41\n"))):
+        row = {"model": "wren", "card": "count", "batch": side, "passed": answer == right}
+        row |= {"expected": right, "answer": answer}
+        write(tmp_path / side / "results.jsonl", json.dumps(row))
+    [fall] = compared(tmp_path / "base", tmp_path / "head")["falls"]
+    assert fall["reason"].startswith(r"from line 42, expected '42\n43")
+    assert r"got '41\n43" in fall["reason"]
+
+
 def test_struggles_are_those_that_the_base_did_not_have(comment):
     assert "The tool Bash failed 25 times in 10 runs, against 10 in 10." in comment
     assert "The tool Bash repeated an earlier call 15 times in 10 runs, against 0 in 10." in comment
@@ -68,6 +83,7 @@ def test_struggles_are_those_that_the_base_did_not_have(comment):
 def test_a_review_is_quoted_as_text_and_marked_as_a_models(comment):
     html = MarkdownIt().render(comment.partition("#### Model-written reviews")[2])
     assert "It looped." in html.partition("<blockquote>")[2]
+    assert escape(NOTE) in html.replace("\u200b", "")
     assert not any(markup in html for markup in ("<h1", "<a ", "https://"))
 
 
@@ -91,7 +107,10 @@ def tagged(tmp_path_factory):
     """Six cards about parsing break, of sixteen. One card has a second model and a new version."""
     tree = tmp_path_factory.mktemp("tagged")
     for number, card in enumerate(cards(16, [])):
-        tags = ["parsing" if number < 6 else "other", *["even"] * (number % 2 == 0)]
+        tags = [
+            ("parsing", "Parsing")[number % 2] if number < 6 else "other",
+            *["even"] * (number % 2 == 0),
+        ]
         front = f"---\nid: {card}\nversion: 1\ntags: {tags}\n---\n"
         write(tree / f"cards/{card}.md", f"{front}\n## Prompt\n\n```\nDo {card}.\n```\n")
     record(tree, cards(16, [100]) | {"card-00": [100, 80, None]})
@@ -106,7 +125,7 @@ def test_a_fall_that_lies_in_one_tag_is_named_and_a_tag_narrows(tagged, tmp_path
     found = compared(*days)
     assert "The fall lies in tag parsing: 93.3 points on its 6 cards" in found["reason"]
     assert [tag["tag"] for tag in found["tags"]] == ["parsing", "even", "other"]
-    assert compared(*days, "--tag", "other")["paired_cards"] == 10
+    assert compared(*days, "--tag", "Other")["paired_cards"] == 10
     result = benchdb("compare", *days, "--tag", "parse")
     assert (result.exit_code, "even, other, parsing" in result.stderr) == (2, True)
 

@@ -27,6 +27,7 @@ def gather_report(
     query = "select id, suite, card, title from cards order by suite, card"
     cards = _narrowed(_narrowed(_rows(connection, query), "suite", suite), "card", card)
     if tag is not None:
+        tag = tag.lower()
         ids = {each["id"] for each in cards}
         tags = [
             row for row in _rows(connection, "select * from card_tags") if row["card_id"] in ids
