@@ -9,7 +9,9 @@ from benchdb._compare.erring import Errors
 from benchdb._compare.matching import Match
 from benchdb._compare.measures import WORDS, Name, Tolerances
 from benchdb._compare.parts import Slice
+from benchdb._compare.records import Records
 from benchdb._compare.results import Comparison
+from benchdb._core.records import PANEL_JOINT
 from benchdb._core.wording import count, some
 from benchdb._stats.decision import COLLAPSE, Decision, fall_in_one_part
 from benchdb._stats.paired import TIE, means
@@ -135,7 +137,7 @@ def _on_judges(
         (abs(bias), *((new, old) if bias > 0 else (old, new)))
         for old, new in product(in_base, in_head)
         for side in (match.base, match.head)
-        if old != new and (bias := side.records.judge_bias(old, new)) is not None
+        if old != new and (bias := _bias(side.records, old, new)) is not None
     ]
     if not biases:
         return (
@@ -147,6 +149,15 @@ def _on_judges(
     if abs(found.delta or 0) <= bias + TIE:
         return f"The difference is no larger than the bias between the sides' judges: {measured}."
     return f"The sides had different judges: {measured}."
+
+
+def _bias(records: Records, judge: str, other: str) -> float | None:
+    """A run that several judged has their mean, so a panel's bias is the mean of its members'."""
+    if (bias := records.judge_bias(judge, other)) is not None:
+        return bias
+    pairs = list(product(judge.split(PANEL_JOINT), other.split(PANEL_JOINT)))
+    biases = [0 if a == b else records.judge_bias(a, b) for a, b in pairs]
+    return None if None in biases else sum(filter(None, biases)) / len(biases)
 
 
 def _notes(match: Match, decision: Decision[Slice] | None) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """`prices` in benchdb.yml: what a model's tokens cost."""
 
+import datetime as dt
 from dataclasses import dataclass
 
 from benchdb._core.errors import InputError
@@ -52,6 +53,13 @@ def read_prices(settings: Settings) -> tuple[list[Price], list[Problem]]:
             errors.append(error)
     problems = [Problem(path=e.path, line=e.line, message=e.message) for e in errors]
     return list(prices.values()), problems
+
+
+def price_on(day: dt.date, model: str, settings: Settings) -> Price | None:
+    name = settings.model_aliases.get(model, model).casefold()
+    own = [price for price in read_prices(settings)[0] if price.model.casefold() == name]
+    begun = (price for price in own if price.since <= day.isoformat())
+    return max(begun, key=lambda price: price.since, default=None)
 
 
 def _prices_of(table: Fields, typed: str, model: str) -> list[Price]:

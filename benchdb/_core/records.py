@@ -9,6 +9,8 @@ from typing import Any, Literal
 Status = Literal["scored", "pending", "error"]
 CriterionKind = Literal["machine", "judged", "gate", "metric"]
 StepKind = Literal["system", "user", "assistant", "thinking", "tool_call", "tool_result", "error"]
+# Between the names of the judges whose mean is a run's score.
+PANEL_JOINT = " + "
 
 
 # Criterion, Step and Run are made by the million, and a frozen one takes three times as long.

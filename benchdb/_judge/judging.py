@@ -5,13 +5,15 @@ import datetime as dt
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from benchdb._cards import Card, RubricRow
 from benchdb._core.errors import InputError
+from benchdb._core.prices import price_on
 from benchdb._core.records import Run
+from benchdb._core.settings import load_settings
 from benchdb._formats.native.meta import recorded_judge
 from benchdb._formats.native.sheets import (
     Sheet,
@@ -43,7 +45,7 @@ class JudgedRun:
     judge: str
     # As ingest reads it afterwards; None where it cannot be read.
     run: Run | None = None
-    # Of this call's requests. None where the profile has no prices.
+    # Of this call's requests. None where the judge has no price.
     cost_usd: float | None = 0
     # Why a row or the review is still open.
     faults: list[str] = field(default_factory=list)
@@ -63,7 +65,7 @@ class JudgedRun:
 class Judge:
     def __init__(
         self,
-        root: Path | None,
+        root: Path,
         profile: Profile,
         *,
         tell: Callable[[str], None],
@@ -73,7 +75,9 @@ class Judge:
         """Raises BenchdbError where the profile's key is not set."""
         self.name = " ".join((name or "").split()) or profile.model
         self._trees = Trees(root)
-        self._endpoint = Endpoint(profile, profile.key())
+        # Ingest prices a run from benchdb.yml's table, but never a judge's bill.
+        listed = price_on(dt.datetime.now(dt.UTC).date(), profile.model, load_settings(root))
+        self._endpoint = Endpoint(replace(profile, price=profile.price or listed), profile.key())
         self._tell = tell
         self._reviews = reviews
         self._lasting_fault: EndpointError | None = None

@@ -219,7 +219,7 @@ def test_a_review_is_marked_cites_real_steps_and_is_written_once(lab):
     lab.ingest()
     [(content,)] = lab.rows("select content from artifacts where name = 'review.md'")
     assert content.decode().splitlines() == [
-        *("*Model-written review (owl-2). It may be wrong.*", "", "Summary: It went well.", ""),
+        *("Model-written review (owl-2). It may be wrong.", "", "Summary: It went well.", ""),
         r"- Step 2: Asks @&#8203;someone for !\[x\](y).",
     ]
 
@@ -233,3 +233,15 @@ def test_a_judge_whose_settings_changed_is_a_suspect(lab):
     lab.ingest()
     suspects = {text for (text,) in lab.rows("select suspects from changes")}
     assert suspects == {"judge_settings temperature=0 → temperature=1"}
+
+
+def test_a_judge_without_prices_of_its_own_is_billed_by_the_table(lab):
+    lab.pending()
+    lab.serve(verdict(10))
+    prices = [
+        {"since": day, "input_usd_per_million": price, "output_usd_per_million": 5 * price}
+        for day, price in (("2020-01-01", 1), ("2021-01-01", 10), ("2999-01-01", 100))
+    ]
+    edit(lab.root / "benchdb.yml", "suite: lab", f"suite: lab\nprices: {{owl-2: {prices}}}")
+    # Two requests of 100 tokens in and 20 out.
+    assert json.loads(lab.judge("--format=json").stdout)[0]["cost_usd"] == 0.004

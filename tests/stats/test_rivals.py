@@ -80,6 +80,18 @@ def test_a_difference_is_held_against_the_bias_between_the_judges(tmp_path, scor
     assert ("no larger than the bias" in warning) == is_within_bias
 
 
+def test_a_panels_bias_is_the_mean_of_its_members(tmp_path):
+    header = "| # | Criterion | Max | Awarded | Evidence |\n|---|---|---|---|---|\n"
+    record(tmp_path, cards(6, [75]))
+    for folder in tmp_path.glob("runs/*/*"):
+        for name, points in (("score", ""), ("score.kind", 80), ("score.harsh", 70)):
+            write(folder / f"{name}.md", f"{header}| J1 | It is clear | 100 | {points} | Seen |\n")
+    record(tmp_path, cards(6, [71]), model="birch", judge="harsh")
+    [warning] = compared("model:alder", "model:birch", "--db", ingested(tmp_path))["warnings"]
+    assert "no larger than the bias" in warning
+    assert "harsh + kind gives 5.0 points more than harsh" in warning
+
+
 def test_a_small_gap_that_every_card_shows_is_named(tmp_path):
     record(tmp_path, cards(8, [80]))
     record(tmp_path, cards(8, [77]), model="birch")

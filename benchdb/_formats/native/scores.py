@@ -8,7 +8,15 @@ from typing import Any
 from benchdb._cards.rubric import Rubric
 from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, load_json
-from benchdb._core.records import Criterion, Judgement, Problem, Status, VersionClues, rubric_shape
+from benchdb._core.records import (
+    PANEL_JOINT,
+    Criterion,
+    Judgement,
+    Problem,
+    Status,
+    VersionClues,
+    rubric_shape,
+)
 from benchdb._formats.native.folder import RunFiles
 from benchdb._formats.native.meta import RecordedStatus, recorded_judge, recorded_status, warning
 from benchdb._formats.native.sheets import (
@@ -97,7 +105,7 @@ def _from_mean(judgements: Sequence[Judgement]) -> Score:
         max_points=judgements[0].max_points,
         criteria=criteria,
         rubric_shape=rubric_shape(criteria),
-        judge=" + ".join(one.judge for one in judgements),
+        judge=PANEL_JOINT.join(one.judge for one in judgements),
         stack=judges_stack(judgements),
     )
 
