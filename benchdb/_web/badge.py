@@ -29,7 +29,7 @@ def _message(visit: Visit) -> tuple[str, str, str]:
         return "benchdb", "no runs", _GREY
     label = " · ".join(_short(name) for name in (filters.suite, filters.variant) if name)
     leaders = visit.rows("feed.leaders", filters.parameters)
-    drops = visit.rows("feed.standing_drops", filters.parameters)[0]["events"]
+    drops = visit.rows("feed.standing_drops", filters.parameters)[0]
     if leaders:
         first = leaders[0]
         who = _short(first["model"]) if len(leaders) == 1 else f"{len(leaders)} tie at"
@@ -38,8 +38,10 @@ def _message(visit: Visit) -> tuple[str, str, str]:
         message += "" if first["lead"] == "clear" or len(leaders) > 1 else ", no clear lead"
     else:
         message, colour = "nobody ranked", _GREY
-    if drops:
-        return label, f"{count(drops, 'standing drop')} · {message}", _RED
+    # An address that names no variant asks about the whole suite.
+    if standing := drops["in_variant" if "variant" in visit.arguments else "in_suite"]:
+        where = "" if standing == drops["in_variant"] else " in the suite"
+        return label, f"{count(standing, 'standing drop')}{where} · {message}", _RED
     return label, message, colour
 
 

@@ -52,6 +52,17 @@ def test_the_badge_names_the_leader_and_hides_no_drop(db, query, message):
     assert fromstring(response.content)[0].text == message
 
 
+def test_a_suites_badge_hides_no_drop_of_another_variant(tmp_path):
+    for card in range(10):
+        write_run(tmp_path, f"c{card}", "kite", 90, name="plain")
+        for day, score in ((10, 90), (11, 50)):
+            more = {"name": f"k{day}", "date": f"2026-03-{day}", "variant": "terse"}
+            write_run(tmp_path, f"c{card}", "kite", score, **more)
+    site = Site(ingested(tmp_path))
+    assert "1 standing drop in the suite" in site.get(BADGE).text
+    assert "standing" not in site.get(f"{BADGE}?variant=").text
+
+
 @pytest.mark.parametrize("path", [FEED, BADGE])
 def test_both_follow_the_permissions_of_pages(db, path):
     member = {"id": "member"}

@@ -8,6 +8,8 @@ select max(date) as day from runs;
 select * from overall where suite = :suite and variant = :variant and rank = 1;
 
 -- name: standing_drops
-select count(distinct event) as events
+select
+    count(distinct event) as in_suite,
+    count(distinct event) filter (where variant = :variant) as in_variant
 from changes
-where suite = :suite and variant = :variant and is_standing;
+where suite = :suite and is_standing;
