@@ -145,8 +145,9 @@ def test_the_digest_tells_of_the_period_and_of_older_drops_that_stand(tmp_path):
     write(tmp_path / "annotations.yml", "- model: dogwood\n  note: A trial\n  exclude: true\n")
     db = ingested(tmp_path)
     text = benchdb("digest", "--since", "2026-01-05", "--db", db).stdout
-    assert text.splitlines()[2:8] == [
+    assert text.splitlines()[2:9] == [
         "- Standing: alder fell from 90.0 to 20.0 on 2026-01-02. Suspects: lathe 1 → 2.",
+        "- Not tested for changes. No score of this period has an earlier one to compare with.",
         "- cedar (rig) leads with 95.0, taking over from birch (rig). The lead is clear.",
         "- 1 new model: cedar.",
         "- 1 new card: card-10.",
@@ -157,6 +158,15 @@ def test_the_digest_tells_of_the_period_and_of_older_drops_that_stand(tmp_path):
     quiet = benchdb("digest", "--since", "2027-01-01", "--db", db, "--format", "markdown").stdout
     assert "nothing was tested. The last was on 2026-01-10." in quiet
     assert benchdb("digest", "--since", "soon", "--db", db).exit_code == 2
+
+
+def test_a_digest_claims_no_calm_for_a_week_whose_runs_are_unscored(tmp_path):
+    for day in ("2026-01-01", "2026-01-02"):
+        record(tmp_path, cards(10, [90]), day=day)
+    record(tmp_path, cards(10, [0]), day="2026-01-09", status="pending", score=None)
+    digest = "digest", "--db", ingested(tmp_path), "--since"
+    assert "No change was detected" in benchdb(*digest, "2026-01-02").stdout
+    assert "No change" not in benchdb(*digest, "2026-01-05").stdout
 
 
 @pytest.mark.parametrize("since", ["14d", " 2W", "14 days", "2026-01-06", "6 January 2026"])

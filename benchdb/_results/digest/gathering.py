@@ -59,6 +59,7 @@ def _suite(connection: sqlite3.Connection, suite: str, since: dt.date) -> Row:
     return {
         "suite": suite,
         **rows("totals")[0],
+        "is_any_repeated": bool(rows("repeated")[0]["is_any_repeated"]),
         "last_run": rows("last_run")[0]["day"],
         "leaders": [_leaders(connection, suite, variant, since) for variant in variants],
         "changes": [_change(event) for event in most_pressing(fold(rows("changes")))],

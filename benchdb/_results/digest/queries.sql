@@ -19,12 +19,25 @@ where suite = :suite and date >= :since and not is_oracle;
 -- name: last_run
 select max(date) as day from run_details where suite = :suite and not is_oracle;
 
+-- name: repeated
+-- Whether the period has a score with an earlier one to hold it against.
+select exists (
+    select 1 from run_details
+    where suite = :suite and status = 'scored' and excluded is null and not is_oracle
+    group by card, card_version, card_hash, variant, model, harness
+    having max(date) >= :since and (min(date) < max(date) or min(batch) < max(batch))
+) as is_any_repeated;
+
 -- name: commonest_errors
-select model, outcome as reason, count(*) as runs
+-- By the start of the reason, since its end often names the run.
+select
+    model,
+    iif(length(outcome) > 100, substr(outcome, 1, 99) || '…', outcome) as reason,
+    count(*) as runs
 from run_details
 where suite = :suite and date >= :since and status = 'error' and excluded is null and not is_oracle
-group by model, outcome
-order by runs desc, model, outcome
+group by model, reason
+order by runs desc, model, reason
 limit 3;
 
 -- name: new_models

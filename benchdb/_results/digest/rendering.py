@@ -8,7 +8,6 @@ from benchdb._core.wording import count, dollars, some
 from benchdb._results.digest.gathering import Row
 
 _CHANGES_SHOWN = 8
-_LONGEST_REASON = 100
 
 
 def render_digest(digest: Row, output_format: str) -> str:
@@ -19,9 +18,9 @@ def render_digest(digest: Row, output_format: str) -> str:
     blocks = []
     for suite in digest["suites"]:
         title = escape(f"{suite['suite']} since {digest['since']}")
-        lines = [*_changes(suite), *map(_lead, suite["leaders"]), *_activity(suite), *_next(suite)]
+        lines = [*_changes(suite), *_leads(suite), *_activity(suite), *_next(suite)]
         blocks.append(f"## {title}" if is_markdown else title)
-        blocks.append("\n".join(f"- {escape(line)}" for line in lines))
+        blocks.append("\n".join(f"- {escape(line)}" for line in dict.fromkeys(lines)))
     return "\n\n".join(blocks) or "No runs yet."
 
 
@@ -41,24 +40,35 @@ def _changes(suite: Row) -> Iterator[str]:
         is_all = len(untested) == len(suite["leaders"])
         where = "" if is_all else f" in {some(one['variant'] or 'the default' for one in untested)}"
         yield f"Not tested for changes{where}. {untested[0]['reason']}"
+    elif not suite["is_any_repeated"]:
+        yield "Not tested for changes. No score of this period has an earlier one to compare with."
     elif not changes and suite["leaders"]:
         yield "No change was detected."
 
 
-def _lead(leaders: Row) -> str:
-    now, before = leaders["now"], leaders["before"]
-    where = f" in variant {leaders['variant']}" if leaders["variant"] else ""
+def _leads(suite: Row) -> Iterator[str]:
+    default = " in the default variant" if len(suite["leaders"]) > 1 else ""
+    for one in suite["leaders"]:
+        where = f" in variant {one['variant']}" if one["variant"] else default
+        yield _lead(one["now"], one["before"], where)
+
+
+def _lead(now: list[Row], before: list[Row], where: str) -> str:
     if not now:
         return f"Nobody is ranked{where}." + (f" {_names(before)} led before." if before else "")
     first = now[0]
     estimate = " (partly estimated)" if first["cards_estimated"] else ""
     verb = "leads" if len(now) == 1 else "share the lead"
     text = f"{_names(now)} {verb}{where} with {first['mean']:.1f}{estimate}"
-    if before:
-        is_same = [(o["model"], o["harness"]) for o in before] == [
-            (o["model"], o["harness"]) for o in now
-        ]
-        text += ", as before" if is_same else f", taking over from {_names(before)}"
+    old, new = ({(row["model"], row["harness"]) for row in rows} for rows in (before, now))
+    if old == new:
+        text += ", as before"
+    elif old:
+        text += (
+            f"; {_names(before)} led before"
+            if old & new
+            else f", taking over from {_names(before)}"
+        )
     doubt = first["lead_reason"]
     return f"{text}. The lead is not clear: {doubt}." if doubt else f"{text}. The lead is clear."
 
@@ -77,7 +87,7 @@ def _activity(suite: Row) -> Iterator[str]:
         counts = ", ".join([count(suite["runs"], "run"), count(suite["errors"], "error"), *others])
         yield f"{counts}. {_spend(suite)}"
     for error in suite["commonest_errors"]:
-        reason = (error["reason"] or "no reason recorded")[:_LONGEST_REASON]
+        reason = error["reason"] or "no reason recorded"
         yield f"{count(error['runs'], 'error')} of {error['model']}: {reason}"
 
 
