@@ -13,6 +13,7 @@ _ALSO_HOLDS = {
     "_judge_awards": ("judgements", "judgement_awards"),
     "_judge_ranks": ("judgements",),
     "_leaderboard_ranks": ("leaderboard",),
+    "_next_runs": ("overall", "leaderboard", "card_health", "run_details"),
     "_notices": ("problems", "annotations"),
     "_score_by_stack": ("stack_versions",),
     "_tag_scores": ("card_tags", "overall"),

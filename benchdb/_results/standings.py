@@ -4,7 +4,7 @@ import dataclasses
 import json
 import sqlite3
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -158,16 +158,20 @@ class Standings:
         return self._grid.sums[self._positions.get(contender, np.zeros(0, int))]
 
     def _figures(self, contender: Contender, sums: Sums) -> list[Row]:
-        rows = []
+        rows, names = [], contender._asdict()
         counts, means, _, worth = scores_of(sums)
         columns = sums["card_version_id"], counts, sums["errors"].astype(int), means, worth
         for version, runs, errors, mean, trials in zip(*(c.tolist() for c in columns), strict=True):
             since = self._reader.window(contender, version).since
             rows.append(
-                contender._asdict()
-                | {"card_version_id": version, "since": since and since[:10]}
-                | {"runs": runs, "errors": errors}
-                | figures(mean, card_interval(mean, trials) if runs else None)
+                {
+                    **names,
+                    "card_version_id": version,
+                    "since": since and since[:10],
+                    "runs": runs,
+                    "errors": errors,
+                    **(_of_cell(mean, trials) if runs else figures(None, None)),
+                }
             )
         return rows
 
@@ -233,6 +237,12 @@ def cheapest_close(rows: Sequence[Row]) -> Row | None:
         and row["errors"] < MANY_ERRORS * (row["runs"] + row["errors"])
     ]
     return min(cheaper, key=lambda row: row["cost_per_run_usd"], default=None)
+
+
+@lru_cache(maxsize=1024)
+def _of_cell(mean: float, trials: float) -> Row:
+    """A wide suite's thousands of cells have only a few different figures."""
+    return figures(mean, card_interval(mean, trials))
 
 
 def _why_none(reader: Reader, contender: Contender, card_version_id: int) -> str | None:

@@ -32,6 +32,7 @@ _SUMMARIES = (
     "pass_at_k",
     "model_harnesses",
     "judge_agreement",
+    "next_runs",
 )
 # Earlier releases made these.
 _FORMER_TABLES = ("_overall_cells",)
@@ -105,6 +106,7 @@ def refresh(
     # Imported late: they need numpy, which an ingest with no change does not.
     from benchdb._results.changes.detecting import refresh_changes
     from benchdb._results.judges import refresh_judges
+    from benchdb._results.planning.stored import store_plans
     from benchdb._results.ranked_summaries import refresh_ranks
 
     given: dict[str, object] = {"suite": suite}
@@ -133,6 +135,7 @@ def refresh(
         _fill(connection, name, given)
     refresh_ranks(connection, suite, windows)
     refresh_judges(connection, suite, windows)
+    store_plans(connection, suite)
 
 
 def _fill(connection: sqlite3.Connection, summary: str, given: dict[str, object]) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from benchdb._results.planning.plan import next_runs
+from benchdb._results.planning.stored import stored_plan
 from benchdb._results.standings import cheapest_close
 from benchdb._web import standings
 from benchdb._web.changes import changes
@@ -15,7 +15,6 @@ from benchdb._web.series import series
 from benchdb._web.visit import Row, Visit
 
 _MODELS_ON_A_PAGE = 50
-_RUNS_PLANNED = 5
 _MOST_CELLS = 500
 _CARDS_IN_HEAT_MAP = (10, 25)
 
@@ -40,7 +39,7 @@ def build(visit: Visit) -> Row:
         "cheapest": cheapest_close(everyone),
         "card_standings": Counter(card["standing"] for card in cards or ()),
         "changes": found,
-        "plan": visit.if_allowed(visit.remembered, _plan, scope.suite, scope.variant),
+        "plan": visit.if_allowed(_plan, visit, scope.suite, scope.variant),
         "series": visit.if_allowed(series, visit, filters, found, shown),
         "heat_map": None
         if cards is None
@@ -52,9 +51,8 @@ def build(visit: Visit) -> Row:
 
 
 def _plan(visit: Visit, suite: str, variant: str) -> Row:
-    plan = visit.call_in_steps(next_runs, suite, variant, runs=_RUNS_PLANNED)
-    reasons = [ranking.reason for ranking in plan.rankings]
-    return {"runs": Counter(plan.runs), "reason": reasons[0] if reasons else None}
+    plan = visit.call(stored_plan, suite, variant)
+    return {"runs": Counter(plan.runs), "reason": plan.outlook}
 
 
 def _heat_map(visit: Visit, filters: Filters, cards: list[Row], ranking: Sequence[Row]) -> Row:
