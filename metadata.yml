@@ -647,7 +647,7 @@ databases:
         title: How did scores move from day to day?
         description: >-
           Each model's mean over the current cards that it ran that day, in one suite and variant.
-          A line joins only days with the same cards. The latest 500 points are shown: name a
+          A line joins only days with the same cards. The latest 1,000 points are shown: name a
           model to see further back.
         empty: No scored run on a current card version has a date.
         fragment: g.mark=circle&g.x_column=day&g.x_type=temporal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
@@ -671,7 +671,7 @@ databases:
           from chosen inner join suite_days using (suite, variant)
           where runs > 0 and :model in ('', model)
           order by date desc, model, harness
-          limit 500
+          limit 1000
 
       score_by_batch:
         title: How did each batch or release go?

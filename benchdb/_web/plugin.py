@@ -31,10 +31,10 @@ def startup(datasette: Any) -> None:
 @hookimpl  # type: ignore[untyped-decorator]
 def prepare_jinja2_environment(env: Any, datasette: Any) -> None:
     if names := our_names(datasette):
-        from benchdb._web import reading_order, templates
+        from benchdb._web import datasette_pages, templates
 
         templates.follow(datasette, env.loader)
-        reading_order.offer_templates(env, names)
+        datasette_pages.offer_templates(env, names)
 
 
 @hookimpl  # type: ignore[untyped-decorator]

@@ -266,7 +266,8 @@ def test_an_estimate_is_marked_wherever_it_shows(demo):
             assert ("≈" in row) == ("ember-1" in row), row
     assert "Scores partly estimated: ember-1." in words(section(demo.html("/"), "cost"))
     for query in ("best_models", "cost_and_score", "spending"):
-        for label, *_ in demo.get(f"/results/{query}.json").json()["rows"]:
+        for row in demo.get(f"/results/{query}.json?_shape=array").json():
+            label = row.get("model_in_order") or row["model_in_harness"]
             assert ("estimated" in label) == ("ember-1" in label), label
 
 
