@@ -92,6 +92,17 @@ def test_a_pattern_picks_a_folders_tables():
     assert runs("model") == [("heron-1",), ("wren-2",)]
 
 
+def test_files_of_a_common_name_are_told_apart_by_their_folders():
+    write(Path("data/heron-1/eval_results.csv"), "task,pass_1,pass_2\nsort,0,1\n")
+    write(Path("data/wren-2/eval_results.csv"), "task,pass_1,pass_2\nsort,0,0\n")
+    said = ingest("data", exit_code=2)
+    assert "--files '{model}/eval_results.csv'" in said
+    assert "may be any of pass_1, pass_2" in said
+    assert "--set model=wren-2" in ingest("data/wren-2/eval_results.csv", exit_code=2)
+    ingest("data", "--files", "{model}/eval_results.csv", "--column", "score=pass_2")
+    assert runs("model, score") == [("heron-1", 100), ("wren-2", 0)]
+
+
 def test_no_pattern_takes_a_runs_artifact():
     (folder,) = write_job(Path("jobs/one").resolve(), [trial("sort", 1)])
     write(folder / "artifacts/deep/output.csv", UNDATED)

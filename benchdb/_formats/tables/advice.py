@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from benchdb._core.settings import Settings
 from benchdb._core.text_tables import plain
+from benchdb._core.wording import some
 from benchdb._formats.tables.cells import Mark, Spelling
 from benchdb._formats.tables.columns import (
     ColumnsInDoubt,
@@ -25,6 +26,10 @@ _SCORE_WORDS = re.compile(
 # Numbers that stand beside a wide table's scores.
 _NO_SCORE = re.compile(r"rank|#|id|index|year|column\d+|unnamed:\d+|.*(size|param|flops).*")
 _ROW_NAMES = frozenset({"id", "name", "prompt", "input", "query"})
+# Every run's folder has a file of such a name, so the folder is what tells them apart.
+_COMMON_STEM = re.compile(
+    r"(?i)(?:(?:all|eval|evaluation|final|test)[-_])?(?:eval|metric|output|result|score)s?"
+)
 _COLUMNS_SHOWN = 40
 _EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
 
@@ -65,7 +70,11 @@ def doubt_message(
     more = len(table.columns) - _COLUMNS_SHOWN
     listed = f"Its columns are: {shown}{f' and {more:,} more' if more > 0 else ''}."
     if doubt.is_misnamed:
-        return plain(f"{doubt}. {listed} Correct the mapping.")
+        other = ", or name this file as a source with one of its own" * is_one_of_many
+        return plain(f"{doubt}. {listed} Correct the mapping{other}.")
+    named = [name for name in _score_columns(table) if _SCORE_WORDS.search(fold(name))]
+    if len(named) > 1 and not doubt.layout.get("score"):
+        listed += f" The score may be any of {some(named)}."
     flags = " ".join(_flags(table, doubt, path, given, is_one_of_many))
     return plain(f"{doubt}. {listed} Check this mapping, and add it to the command: {flags}")
 
@@ -111,6 +120,8 @@ def _flags(
     values: dict[str, str] = {}
     patterns: list[str] = []
     stem, suffix = os.path.splitext(os.path.basename(path))
+    if _COMMON_STEM.fullmatch(stem):
+        stem, suffix = os.path.basename(os.path.dirname(path)), f"/{stem}{suffix}"
     for field in ("model", "card"):
         # With neither a model nor a card named, the first columns of text are the best guess.
         candidates = plainly_named(field, table.columns) or (free if len(missing) == 3 else [])

@@ -61,7 +61,7 @@ def of_scales(
     if unknown:
         yield (
             f"{some(f'`{name}`' for name in unknown)} has no plain scale, so its runs stay "
-            "pending. Say what it is out of: --set max_score=NUMBER."
+            "pending. Add to the command what it is out of: --set max_score=NUMBER."
         )
     groups: defaultdict[str, list[Any]] = defaultdict(list)
     for name in (name for name, scale in scales.items() if scale.maximum == 100):
