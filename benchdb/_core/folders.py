@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchdb._core.settings import Settings
@@ -106,6 +106,13 @@ class Folder:
 
 def project_name(scope: Scope, path: str) -> str:
     return os.path.basename(scope.project(path)) or "benchmarks"
+
+
+def project_above_model(scope: Scope, path: str) -> str:
+    """For a file in a folder that is named for its model. Rivals' folders must share a suite."""
+    if os.path.dirname(path) == scope.source:
+        scope = replace(scope, source=os.path.dirname(scope.source))
+    return project_name(scope, path)
 
 
 def result_files(folder: Folder, *suffixes: str) -> list[str]:

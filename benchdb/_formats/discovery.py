@@ -21,6 +21,12 @@ class Unit:
     context: str = ""
 
 
+class Unread(Unit):
+    """Files that a format knows and takes no run from. The context says why, and what to do."""
+
+    __slots__ = ()
+
+
 class PassedOver(NamedTuple):
     """Files that look like results and are not read. The first stands for them all."""
 

@@ -6,12 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Folder, is_file_within, project_name, result_files
+from benchdb._core.folders import (
+    Folder,
+    is_file_within,
+    project_above_model,
+    project_name,
+    result_files,
+)
 from benchdb._core.reading.files import read_bytes, read_json
 from benchdb._core.reading.json_values import JsonObject, as_object, as_text
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Artifact, Criterion, Problem, Record, ReportedFigure, Run
-from benchdb._formats.discovery import Unit
+from benchdb._core.wording import count
+from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.variants import digest
 
 _LOGS = "run_evaluation"
@@ -26,6 +33,7 @@ _FAILURES = {
     # Mostly patches that did not apply, which is the model's fault.
     "error_ids": "the patch did not apply, or its tests did not finish",
     "unresolved_ids": "unresolved",
+    "failed_ids": "the evaluation service could not run the patch",
 }
 
 
@@ -34,6 +42,7 @@ class _Name(NamedTuple):
     run_id: str
     # The folder of the instances' reports.
     logs: str | None
+    is_from_folder: bool = False
 
 
 class SweBenchFormat:
@@ -48,26 +57,25 @@ class SweBenchFormat:
                 path = os.path.join(folder.path, name)
                 named = _name(path)
                 files = (path, *_evidence_files(named.logs, folder.scope.source))
-                yield Unit(path, files, folder.scope, f"{named.model} {named.run_id}")
+                project = project_above_model if named.is_from_folder else project_name
+                context = f"{named.model} {named.run_id}/{project(folder.scope, path)}"
+                yield Unit(path, files, folder.scope, context)
         is_of_one_model = folder.path.split(os.sep)[-3:-2] == [_LOGS]
         if is_of_one_model and (files := _evidence_files(folder.path, folder.scope.source)):
-            yield Unit(files[0], files[:1], folder.scope)
-
-    def relate(self, units: Sequence[Unit]) -> list[Unit]:
-        """Instances' reports are a unit, which warns, only where no run report took them."""
-        taken = {path for unit in units for path in unit.files[1:]}
-        return [unit for unit in units if unit.path not in taken]
-
-    def read(self, unit: Unit) -> Iterator[Record]:
-        if unit.context:
-            yield from _read_report(unit)
-        else:
             message = (
                 "SWE-bench's reports of single instances were passed over here, since they leave "
                 "out every patch that failed to apply. Put the run's own report, "
                 "MODEL.RUN_ID.json, beside the folder `logs`."
             )
-            yield Problem(path=unit.path, severity="warning", message=message)
+            yield Unread(files[0], files, folder.scope, message)
+
+    def relate(self, units: Sequence[Unit]) -> list[Unit]:
+        """Instances' reports are passed over only where no run report took them."""
+        taken = {path for unit in units if not isinstance(unit, Unread) for path in unit.files[1:]}
+        return [unit for unit in units if unit.path not in taken]
+
+    def read(self, unit: Unit) -> Iterator[Record]:
+        return _read_report(unit)
 
 
 def _name(path: str) -> _Name:
@@ -83,10 +91,11 @@ def _name(path: str) -> _Name:
         models = [entry for entry in os.scandir(folder) if entry.is_dir()]
         if len(models) == 1:
             return _Name(models[0].name, os.path.basename(folder), models[0].path)
-    if _NAMELESS.fullmatch(stem):
+    if is_from_folder := bool(_NAMELESS.fullmatch(stem)):
         stem = os.path.basename(folder)
     parts = _LAST_DOT.fullmatch(stem)
-    return _Name(parts[1], parts[2], None) if parts else _Name(stem, stem, None)
+    model, run_id = (parts[1], parts[2]) if parts else (stem, stem)
+    return _Name(model, run_id, None, is_from_folder)
 
 
 def _evidence_files(logs: str | None, source: str) -> tuple[str, ...]:
@@ -111,12 +120,19 @@ def _read_report(unit: Unit) -> Iterator[Record]:
     }
     judged = ids["resolved_ids"].union(*(ids.get(key, ()) for key in _FAILURES))
     submitted = judged | ids.get("submitted_ids", set())
+    # The hosted service counts its failed runs apart from all the others.
+    if report.get("failed_instances") == len(submitted - judged):
+        ids["failed_ids"] = ids.get("failed_ids", set()) | (submitted - judged)
+        judged = submitted
+    # Under --instance_ids, the list holds every prediction, chosen or not.
+    is_finished = report.get("total_instances") == len(judged | ids.get("incomplete_ids", set()))
+    chosen = judged if judged and is_finished else submitted
     if not submitted:
         raise InputError(unit.path, "is a SWE-bench report of no instance. Run it again.")
     named, scope = _name(unit.path), unit.scope
     model = named.model.replace("__", "/")
     shared: dict[str, Any] = {
-        "suite": scope.suite(unit.path, own=f"swe-bench:{project_name(scope, unit.path)}"),
+        "suite": scope.suite(unit.path, own=f"swe-bench:{unit.context.rpartition('/')[2]}"),
         "batch": named.run_id,
         "model": model,
         "harness": "swe-bench",
@@ -141,10 +157,15 @@ def _read_report(unit: Unit) -> Iterator[Record]:
             message = f"{error.message} The run counts without it."
             yield Problem(path=error.path, line=error.line, severity="warning", message=message)
         yield run
-    rate = len(ids["resolved_ids"]) / len(submitted)
-    yield ReportedFigure(
-        **shared, name="resolved of submitted", value=rate, score=100 * rate, is_headline=True
-    )
+    if waiting := chosen - judged:
+        message = (
+            f"has no verdict on {count(len(waiting), 'submitted instance')}, which the mean leaves "
+            "out. Write the report again when the evaluation has finished."
+        )
+        yield Problem(path=unit.path, severity="warning", message=message)
+    resolved = len(ids["resolved_ids"])
+    name, rate = f"{resolved} resolved of {len(chosen)} submitted", resolved / len(chosen)
+    yield ReportedFigure(**shared, name=name, value=rate, score=100 * rate, is_headline=True)
 
 
 def _judge(run: Run, ids: dict[str, set[str]], reason: str | None) -> None:

@@ -18,8 +18,8 @@ _WEIGHT_ARGUMENTS = frozenset(
         checkpoint_dir checkpoint_path checkpoint_index checkpoint_value ckpt ckpt_dir ckpt_path
         delta gguf_file gptqmodel inference_component_name load_in_4bit load_in_8bit lora
         lora_adapter lora_local_path lora_modules lora_name lora_path lora_paths model_path
-        model_revision peft peft_path quantization quantization_config revision subfolder
-        weights_path
+        model_revision peft peft_path quantization quantization_config revision steer_path
+        subfolder weights_path
         """.split(),  # noqa: SIM905
     )
 )

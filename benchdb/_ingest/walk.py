@@ -13,7 +13,7 @@ from benchdb._core.reading.fields import Fields
 from benchdb._core.records import Problem, Record
 from benchdb._core.settings import Settings, find_settings, load_settings, settings_name
 from benchdb._formats.cards import FORMAT as CARDS
-from benchdb._formats.discovery import Format, Unit
+from benchdb._formats.discovery import Format, PassedOver, Unit, Unread
 from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._formats.tables.choosing import choose_tables
 from benchdb._formats.tables.files import SUFFIXES
@@ -106,14 +106,18 @@ def walk(
             if is_within(folder, source)
         ):
             del files[path]
+    unread = [
+        PassedOver(unit.path, unit.scope, unit.context, len(unit.files))
+        for _, _, unit in units
+        if isinstance(unit, Unread)
+    ]
+    units = [found for found in units if not isinstance(found.unit, Unread)]
     others = [one.unit for one in units if not isinstance(one.format, _Obstacle)] if files else []
     choice = choose_tables(sorted(files.items()), source=source, sources=sources, others=others)
     units += (Found(TABLES, VERSION, unit) for unit in choice.units)
-    units += (
-        Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.message))
-        for one in choice.passed_over
-    )
-    return Walked(units, choice.layouts, sum(one.files for one in choice.passed_over))
+    unread += choice.passed_over
+    units += (Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.message)) for one in unread)
+    return Walked(units, choice.layouts, sum(one.files for one in unread))
 
 
 def _related(units: list[Found], readers: Sequence[Reader]) -> list[Found]:

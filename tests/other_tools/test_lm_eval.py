@@ -7,6 +7,7 @@ import pytest
 
 from benchdb._formats.lm_eval import samples
 from tests.imports.support import column, ingest, tuples, write_json
+from tests.other_tools.conftest import FIXTURES
 from tests.support import benchdb, write
 
 BASE, CHECKPOINT = "acme/heron-1", "acme/heron-1@revision=step10"
@@ -117,6 +118,65 @@ def test_directions_scales_and_chat_templates(tmp_path):
         ("stated", "scored", 40),
     ]
     assert column(db, "select runs from leaderboard where card = 'harm'") == [1, 1, 1]
+
+
+def figures(path, arguments="pretrained=heron-1", *, acc=0.5, config=(), **more):
+    results = {task: {"acc,none": acc} for task in more.get("n-samples", ["sums"])}
+    config = {"model": "hf", "model_args": arguments, **dict(config)}
+    return write_json(path, {"results": results, "config": config, **more})
+
+
+def test_the_folder_of_one_model_does_not_name_the_suite(tmp_path):
+    own = shutil.copytree(FIXTURES / "lm-eval/acme__heron-1", tmp_path / "out/acme__heron-1")
+    rival = figures(tmp_path / "out/wren/r.json", "model=wren", model_name_sanitized="wren")
+    db = ingest(own, rival, db=tmp_path / "r.db")
+    assert column(db, "select distinct suite from run_details where card = 'sums'") == ["out"]
+
+
+@pytest.mark.parametrize("when", [{}, {"date": 1772359200.1}])
+def test_files_of_one_name_or_one_second_each_keep_their_own_figure(tmp_path, when):
+    for acc in (0.25, 0.75):
+        figures(tmp_path / f"p/{acc}/results.json", acc=acc, **when)
+    db = ingest(tmp_path / "p")
+    assert tuples(db, "select mean, reported from batch_summary order by 1") == [(25, 25), (75, 75)]
+
+
+def test_models_that_no_usual_argument_tells_apart(tmp_path):
+    loaded = {"model": "acme/heron", "model_revision": "main", "peft_sha": ""}
+    figures(tmp_path / "p/a.json", None, config=loaded)
+    figures(tmp_path / "p/b.json", None, config=loaded | {"model_revision": "step9"})
+    figures(tmp_path / "p/c.json", None, config=loaded | {"peft_sha": "abc"})
+    figures(tmp_path / "p/d.json", "model_id=wren", config={"model": "watsonx_llm"})
+    figures(tmp_path / "p/e.json", {"model": "wren", "chat_template_args": {"think": False}})
+    figures(tmp_path / "p/f.json", "n_ctx=512", config={"model": "gguf"})
+    db = ingest(tmp_path / "p")
+    assert tuples(db, "select model, variant from runs order by path") == [
+        ("acme/heron", ""),
+        ("acme/heron@revision=step9", ""),
+        ("acme/heron@peft=abc", ""),
+        ("wren", ""),
+        ("wren", 'chat_template_args={"think":false}'),
+        ("gguf", ""),
+    ]
+    assert column(db, "select path from problems where message like 'names no%'") == ["f.json"]
+
+
+def test_a_limit_keeps_a_files_tasks_together_and_apart_from_chosen_samples(tmp_path):
+    sizes = {"long": {"original": 9, "effective": 5}, "short": {"original": 3, "effective": 3}}
+    figures(tmp_path / "p/a.json", config={"limit": 5.0}, **{"n-samples": sizes})
+    figures(tmp_path / "p/b.json", **{"n-samples": {"long": sizes["long"]}})
+    db = ingest(tmp_path / "p")
+    assert tuples(db, "select variant, cards from overall order by 1") == [
+        ("limit=5", 2),
+        ("samples=5", 1),
+    ]
+
+
+def test_no_scale_is_asked_for_where_there_is_no_figure(tmp_path):
+    results = {"asked": {"bypass,none": 999}, "broken": {"mae,none": float("inf")}}
+    db = ingest(figures(tmp_path / "p/a.json", results=results))
+    assert column(db, "select status from run_details order by card") == ["pending", "error"]
+    assert tuples(db, "select * from problems") == []
 
 
 def test_published_results(corpus, tmp_path):

@@ -4,6 +4,7 @@ import json
 
 from benchdb._formats.promptfoo import output
 from tests.imports.support import column, ingest, tuples, write_json
+from tests.support import benchdb, write
 
 SUMMARY = (
     "select model, variant, runs, errors, mean, round(reported) from batch_summary order by 1, 2"
@@ -87,6 +88,60 @@ def test_one_provider_under_two_settings_is_not_pooled_and_its_key_is_not_kept(p
         ("acme:heron@revision=step9", "plain temperature=1"),
     ]
     assert b"made-up-key" not in db.read_bytes()
+
+
+def one_row(folder, name, **more):
+    """An evaluation of the first test, which heron-1 passed, with some fields changed."""
+    document = load(folder)
+    rows = document["results"]["results"]
+    row = next(row for row in rows if row["success"] and row["promptIdx"] == row["testIdx"] == 0)
+    for key, value in more.items():
+        row[key] = row[key] | value if isinstance(value, dict) else value
+    document["evalId"] = row["id"] = name
+    document["results"] |= {"results": [row], "prompts": []}
+    write_json(folder.parent / f"own/{name}.json", document)
+    return document
+
+
+def test_a_grader_that_was_down_is_an_error_and_its_later_verdict_counts(promptfoo):
+    part = {"pass": False, "reason": "API error: 401", "metadata": {"graderError": True}}
+    grading = {"componentResults": [part]}
+    one_row(promptfoo, "down", success=False, failureReason=1, gradingResult=grading)
+    one_row(promptfoo, "up", response={"cached": True})
+    db = ingest(promptfoo.parent / "own")
+    assert tuples(db, "select runs, errors, mean from overall") == [(1, 1, 100)]
+
+
+def test_a_tests_own_options_and_provider(promptfoo):
+    one_row(promptfoo, "a")
+    one_row(promptfoo, "b", testCase={"options": {"suffix": "Be brief."}})
+    one_row(promptfoo, "c", testCase={"provider": {"id": "promptfoo:simulated-user"}})
+    one_row(promptfoo, "d", testCase={"provider": {"id": "acme:swan-9"}})
+    db = ingest(promptfoo.parent / "own")
+    assert tuples(db, "select model, count(distinct card) from run_details group by 1") == [
+        ("acme:swan-9", 1),
+        ("heron-1", 3),
+    ]
+
+
+def test_models_behind_one_address_are_not_pooled(promptfoo):
+    for model in ("wren-2", "wren-3"):
+        document = one_row(promptfoo, model, provider={"id": "https", "label": ""})
+        document["config"]["providers"] = [{"id": "https", "config": {"body": {"model": model}}}]
+        write_json(promptfoo.parent / f"own/{model}.json", document)
+    db = ingest(promptfoo.parent / "own")
+    assert column(db, "select model from overall order by 1") == ["https:wren-2", "https:wren-3"]
+
+
+def test_its_other_forms_are_named_as_passed_over_unless_beside_their_json(promptfoo):
+    for stem in ("greetings", "older"):
+        write(promptfoo / f"{stem}.yaml", "evalId: eval-1\nresults:\n  version: 3\n")
+        write(
+            promptfoo / f"{stem}.csv", "q,[echo] a,Status,Score,Named Scores,Grader Reason,Comment"
+        )
+    said = benchdb("ingest", promptfoo, "--db", promptfoo.parent / "r.db").stderr
+    assert said.count("older.") == 2
+    assert "Passed over 2 files" in said
 
 
 def test_a_file_that_is_cut_short_or_too_large_is_a_problem(promptfoo, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from benchdb._core.reading.limits import MAX_JSON_BYTES
 from tests.imports.support import column, ingest, tuples, write_json
-from tests.support import write
+from tests.support import benchdb, write
 
 A, B, C, D, E, F = (f"acme__tool-{number}" for number in range(6))
 REPORT = {
@@ -30,9 +30,9 @@ def test_only_a_declared_infrastructure_failure_is_an_error(tmp_path):
         logs / B / "report.json", {B: {"patch_successfully_applied": True, "tests_status": tests}}
     )
     write(logs / B / "patch.diff", "+fix\n")
-    db = ingest(tmp_path / "work")
-    assert tuples(db, "select * from runs") == []
-    assert "were passed over" in column(db, "select message from problems")[0]
+    refused = benchdb("ingest", tmp_path / "work", "--db", tmp_path / "r.db")
+    assert refused.exit_code == 2
+    assert "were passed over" in refused.stderr
 
     write_json(tmp_path / "work/acme__heron-1.5.2.b.json", REPORT)
     db = ingest(tmp_path / "work")
@@ -61,6 +61,36 @@ def test_the_model_comes_from_the_name_of_the_file_or_its_folder(tmp_path):
         ingest(tmp_path / "work"), "select distinct model, is_oracle from runs order by 1"
     )
     assert models == [("gold", 1), ("heron-4.1", 0), ("swan", 0), ("wren-2.5-mini", 0)]
+
+
+def test_folders_that_name_rivals_share_a_suite_as_sources_too(tmp_path):
+    swan, wren = (write_json(tmp_path / f"work/{m}/report.json", REPORT) for m in ("swan", "wren"))
+    db = ingest(swan, wren.parent, db=tmp_path / "r.db")
+    assert tuples(db, "select suite, rank from overall") == [("work", 1), ("work", 1)]
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        pytest.param({"total_instances": 2}, (50, 50, 2, 0), id="two chosen by --instance_ids"),
+        pytest.param({"failed_instances": 2}, (25, 25, 0, 0), id="failed on the hosted service"),
+        pytest.param({"pending_instances": 2}, (50, 25, 2, 1), id="unfinished"),
+    ],
+)
+def test_submitted_instances_with_no_verdict(tmp_path, counts, expected):
+    report = {"submitted_ids": [A, B, C, D], "resolved_ids": [A], "unresolved_ids": [B]}
+    db = ingest(
+        write_json(tmp_path / "work/heron.a.json", {"total_instances": 9} | counts | report)
+    )
+    summary = "select mean, reported, pending, (select count(*) from problems) from batch_summary"
+    assert tuples(db, summary) == [expected]
+
+
+def test_two_reports_in_one_batch_give_it_no_reported_figure(tmp_path):
+    write_json(tmp_path / "work/one/heron.a.json", {"resolved_ids": [A], "unresolved_ids": [B, C]})
+    write_json(tmp_path / "work/two/heron.a.json", {"resolved_ids": [D], "unresolved_ids": []})
+    db = ingest(tmp_path / "work")
+    assert tuples(db, "select mean, reported from batch_summary") == [(50, None)]
 
 
 def test_a_report_past_the_limit_is_refused(tmp_path):

@@ -3,10 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from benchdb._core.folders import Folder, result_files
-from benchdb._core.records import Problem, Record
-from benchdb._formats.discovery import Unit
+from benchdb._core.errors import InputError
+from benchdb._core.folders import Folder, project_above_model, result_files
+from benchdb._core.reading.files import read_json
+from benchdb._core.reading.json_values import as_object
+from benchdb._core.records import Record
+from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.lm_eval.results import read_results
 from benchdb._formats.lm_eval.samples import SAMPLES_NAME, TIMESTAMP
 
@@ -23,7 +27,8 @@ class LmEvalFormat:
         for name in folder.files:
             if name.startswith("samples_") and (found := SAMPLES_NAME.fullmatch(name)):
                 samples.setdefault(found[2], []).append(os.path.join(folder.path, name))
-        paired = set()
+        paired: set[str] = set()
+        project = None
         for name in result_files(folder, ".json"):
             stamped = _RESULTS_NAME.fullmatch(name)
             head = folder.head(name)
@@ -32,19 +37,27 @@ class LmEvalFormat:
             if is_own or (stamped and (stamped[1] == "results" or stamped[2] in samples)):
                 path, stamp = os.path.join(folder.path, name), stamped[2] if stamped else ""
                 paired.add(stamp)
-                yield Unit(path, (path, *samples.get(stamp, ())), folder.scope)
+                project = _project_above(folder, path) if project is None else project
+                yield Unit(path, (path, *samples.get(stamp, ())), folder.scope, project)
         for stamp in sorted(samples.keys() - paired):
-            yield Unit(samples[stamp][0], tuple(samples[stamp]), folder.scope)
-
-    def read(self, unit: Unit) -> Iterator[Record]:
-        if found := SAMPLES_NAME.fullmatch(os.path.basename(unit.path)):
             message = (
                 "these lm-eval samples name no model, and were passed over. Put their "
-                f"results_{found[2]}.json beside them."
+                f"results_{stamp}.json beside them."
             )
-            yield Problem(path=unit.path, severity="warning", message=message)
-        else:
-            yield from read_results(unit)
+            yield Unread(samples[stamp][0], tuple(samples[stamp]), folder.scope, message)
+
+    def read(self, unit: Unit) -> Iterator[Record]:
+        return read_results(unit)
+
+
+def _project_above(folder: Folder, path: str) -> str:
+    """Empty unless the source is the folder that lm-eval made for one model."""
+    with suppress(InputError):
+        if folder.path == folder.scope.source and (
+            as_object(read_json(path)).get("model_name_sanitized") == os.path.basename(folder.path)
+        ):
+            return project_above_model(folder.scope, path)
+    return ""
 
 
 FORMAT = LmEvalFormat()

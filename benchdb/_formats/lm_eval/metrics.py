@@ -60,7 +60,8 @@ def figures_of(task: str, document: JsonObject, settings: Settings) -> list[Figu
     overlaps = [value for (metric, _), value in values.items() if _OVERLAP.fullmatch(metric)]
     figures = []
     for (metric, filter_name), value in values.items():
-        if metric.endswith("_stderr"):
+        # --predict_only writes a `bypass` of 999.
+        if metric.endswith("_stderr") or metric == "bypass":
             continue
         own = declared.get(metric, {})
         is_higher_better = directions.get(metric, own.get("higher_is_better"))

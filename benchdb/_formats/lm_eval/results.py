@@ -40,7 +40,8 @@ class _Results:
         self._document, self._unit = document, unit
         scope = unit.scope
         self._setup = Setup(document, unit.path, scope.settings)
-        self._suite = scope.suite(unit.path, own=f"lm-eval:{project_name(scope, unit.path)}")
+        project = unit.context or project_name(scope, unit.path)
+        self._suite = scope.suite(unit.path, own=f"lm-eval:{project}")
         self._figures = {
             name: figures_of(name, document, scope.settings) for name in document["results"]
         }
@@ -64,8 +65,15 @@ class _Results:
         for path in files.values():
             yield self._warning("its results file has no such task. Restore that file.", path)
         yield from self._reported()
-        leads = [self._figures[task][0] for task in self._tasks if self._figures[task]]
-        if unknown := sorted({lead.metric for lead in leads if lead.scale.maximum is None}):
+        if not self._setup.is_model_named:
+            yield self._warning(
+                f"names no model, so it counts as {self._setup.model} with every file like it. "
+                "Add `model` to its `config.model_args`."
+            )
+        leads = [lead for task in self._tasks for lead in self._figures[task][:1]]
+        if unknown := sorted(
+            {lead.metric for lead in leads if lead.value is not None and lead.score is None}
+        ):
             yield self._warning(
                 f"tasks that have only {some(unknown)} stay pending, as that has no known scale. "
                 f"To rank them, write `max_scores: {{{unknown[0]}: MAXIMUM}}` in benchdb.yml, and "
@@ -125,7 +133,9 @@ class _Results:
             if figures
             else {},
         )
-        if figures and (lead := figures[0]).value is not None:
+        if "bypass" in {key.partition(",")[0] for key in as_object(setup.of_task("results", task))}:
+            run.status, run.outcome = "pending", "lm-eval ran with --predict_only"
+        elif figures and (lead := figures[0]).value is not None:
             maximum = lead.scale.maximum
             run.points, run.max_points = lead.scale.points(lead.value), maximum
             run.status, run.outcome = ("scored", None) if maximum else ("pending", UNKNOWN_SCALE)

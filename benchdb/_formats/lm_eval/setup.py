@@ -17,9 +17,12 @@ from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import digest, variant_of
 from benchdb._formats.weights import model_name
 
-_MODEL_KEYS = ("pretrained", "model", "path", "engine", "model_name")
+_MODEL_KEYS = (
+    *("pretrained", "model", "path", "engine", "model_name"),
+    *("model_id", "deployment_id", "load"),
+)
 # A model's other arguments say where and how fast it runs.
-_ANSWER_SETTINGS = ("enable_thinking", "reasoning_effort", "temperature")
+_ANSWER_SETTINGS = ("enable_thinking", "reasoning_effort", "temperature", "chat_template_args")
 
 
 class Setup:
@@ -30,9 +33,13 @@ class Setup:
         self.redactor = Redactor([arguments, _arguments(config.get("gen_kwargs"))])
         self._arguments = self.redactor.data(arguments)
         # The file's own `model_name` is an adapter's path, or made up where no argument names one.
-        names = [*map(self._arguments.get, _MODEL_KEYS), config.get("model")]
-        name = next(filter(None, map(as_text, names)), "unknown")
-        self.model = model_name(name, self._arguments, settings)
+        given = next(filter(None, (as_text(self._arguments.get(key)) for key in _MODEL_KEYS)), None)
+        # `config.model` is the backend; from Python, it is a loaded model's name or else its class.
+        name = given or as_text(config.get("model")) or "unknown"
+        self.is_model_named = bool(given) or "/" in name
+        # A loaded model has no arguments, but tells what it was loaded from.
+        loaded = {"revision": config.get("model_revision"), "peft": config.get("peft_sha")}
+        self.model = model_name(name, loaded | self._arguments, settings)
         # Each model brings its own template. In the variant, it would leave a model no rival.
         template = as_text(document.get("chat_template"))
         self._is_chat = bool(template or document.get("chat_template_sha"))
@@ -45,7 +52,9 @@ class Setup:
             [document["results"], document.get("date"), self.model, self.harness, variants]
         )[:10]
         stem = os.path.splitext(os.path.basename(path))[0]
-        self.batch = self.started_at.strftime("%Y-%m-%dT%H:%M:%SZ") if self.started_at else stem
+        # Each file is a batch, though many are called results.json or start in the same second.
+        start = self.started_at.strftime("%Y-%m-%dT%H:%M:%SZ") if self.started_at else stem
+        self.batch = f"{start}-{self.id[:4]}"
         stack = {
             "lm-eval": document.get("lm_eval_version"),
             "commit": document.get("git_hash"),
@@ -68,9 +77,8 @@ class Setup:
         stated = (self.of_task("n-shot", task), own_shots, config.get("num_fewshot"))
         shots = next((count for count in map(as_count, stated) if count is not None), 0)
         used, whole = self.sample_count(task), as_count(counts.get("original"))
+        # Also where it cut nothing, or a group's small tasks would be ranked apart from the rest.
         limit = as_number(config.get("limit"))
-        if used and whole:
-            limit = (limit or used) if used < whole else None
         instruction = as_text(self._document.get("system_instruction"))
         is_in_turns = self._is_chat and shots and self._document.get("fewshot_as_multiturn")
         arguments = {
@@ -78,6 +86,8 @@ class Setup:
             **{key: self._arguments.get(key) for key in _ANSWER_SETTINGS},
             "shots": shots or None,
             "limit": limit,
+            # --samples picks other documents than the first ones.
+            "samples": used if used and whole and used < whole and not limit else None,
             "chat": self._is_chat or None,
             "multiturn": bool(is_in_turns) or None,
             "system": instruction and f"#{digest(instruction)[:8]}",

@@ -10,7 +10,7 @@ from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope, result_files
 from benchdb._core.records import Problem, Record
 from benchdb._core.wording import count
-from benchdb._formats.discovery import Unit
+from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.promptfoo.output import Output, Result, read_output
 from benchdb._formats.variants import digest
 
@@ -21,6 +21,7 @@ _DOCUMENT = re.compile(
     re.VERBOSE,
 )
 _ROW = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{[^\n]*"(?:gradingResult|promptIdx|namedScores)"\s*:')
+_OTHER_FORM = re.compile(rb"\AevalId:.*\nresults:\s|,Status,Score,Named Scores,Grader Reason,")
 _FOUND = "promptfoo files"
 
 
@@ -28,6 +29,7 @@ class PromptfooFormat:
     name = "promptfoo"
 
     def find(self, folder: Folder) -> Iterator[Unit]:
+        stems = set()
         for name in result_files(folder, ".json", ".jsonl"):
             is_lines = name.lower().endswith("l")
             if (
@@ -37,15 +39,24 @@ class PromptfooFormat:
             ):
                 path = os.path.join(folder.path, name)
                 folder.scope.cache.setdefault(_FOUND, {})[path] = folder.scope
+                stems.add(os.path.splitext(name)[0])
                 yield Unit(path, (path,), folder.scope)
+        for name in result_files(folder, ".csv", ".yaml", ".yml"):
+            if os.path.splitext(name)[0] not in stems and _OTHER_FORM.search(folder.head(name)):
+                path = os.path.join(folder.path, name)
+                message = (
+                    "promptfoo's CSV and YAML are not read, so this was passed over. Write it as "
+                    "JSON: `promptfoo export eval ID -o results.json`."
+                )
+                yield Unread(path, (path,), folder.scope, message)
 
     def relate(self, units: Sequence[Unit]) -> list[Unit]:
         """A cached reply may be any other file's, so each file is read again when one changes."""
-        paths, facts = units[0].scope.cache[_FOUND], []
+        paths, facts = units[0].scope.cache.get(_FOUND, ()), []
         for path in sorted(paths):
             with suppress(OSError):
                 facts.append((os.path.basename(path), os.path.getsize(path)))
-        return [dataclasses.replace(unit, context=digest(facts)) for unit in units]
+        return [dataclasses.replace(unit, context=unit.context or digest(facts)) for unit in units]
 
     def read(self, unit: Unit) -> Iterator[Record]:
         output = _output(unit.path, unit.scope)

@@ -1,5 +1,6 @@
 """The model and variant of each of promptfoo's columns: one provider with one prompt."""
 
+import re
 from typing import Any, NamedTuple
 
 from benchdb._core.reading.json_values import JsonObject, as_count, as_object, as_objects, as_text
@@ -9,6 +10,8 @@ from benchdb._formats.variants import digest, variant_of
 from benchdb._formats.weights import model_name
 
 _ANSWER_SETTINGS = ("temperature", "top_p", "reasoning", "reasoning_effort", "thinking")
+# A script or one of promptfoo's own strategies may only lead the talk with the column's provider.
+_HOSTED_MODEL = re.compile(r"(?!(?:promptfoo|python|exec|golang|ruby):)[\w-]+:(?!//).+")
 
 
 class Column(NamedTuple):
@@ -24,13 +27,23 @@ class Competitor(NamedTuple):
     stack: dict[str, str]
 
 
+def own_provider(row: JsonObject) -> JsonObject:
+    """The one that a test names for itself, if any."""
+    given = as_object(row.get("testCase")).get("provider")
+    return {"id": given} if isinstance(given, str) else as_object(given)
+
+
 def column_of(row: JsonObject) -> Column:
     provider, prompt = as_object(row.get("provider")), as_object(row.get("prompt"))
+    position, own = as_count(row.get("promptIdx")), own_provider(row)
+    # The row names its column's provider even where another model answered.
+    if own.get("id") != provider.get("id") and _HOSTED_MODEL.fullmatch(str(own.get("id"))):
+        provider, position = own, None
     return Column(
         as_text(provider.get("id")) or as_text(row.get("provider")),
         as_text(provider.get("label")),
         as_text(prompt.get("label")) or as_text(prompt.get("display")) or "",
-        as_count(row.get("promptIdx")),
+        position,
     )
 
 
@@ -42,20 +55,20 @@ def competitors(
     found: dict[Column, Competitor] = {}
     namesakes: dict[tuple[Any, ...], int] = {}
     taken: set[tuple[str, str]] = set()
-    for column in sorted(columns, key=lambda column: (column.position or 0, str(column))):
+    for column in sorted(columns, key=lambda one: (one.position is None, one.position, str(one))):
         number = namesakes[column[:3]] = namesakes.get(column[:3], -1) + 1
         fitting = [one for one in providers if _is_same(one, column, len(providers))]
         provider = fitting[min(number, len(fitting) - 1)] if fitting else {}
         name = column.provider or as_text(provider.get("id")) or "unknown"
         own = as_object(provider.get("config"))
-        if (chosen := as_text(own.get("model"))) and chosen not in name:
+        if (chosen := _chosen_model(own)) and chosen not in name:
             name = f"{name}:{chosen}"
         model = model_name(column.label or name, own, settings)
         # A label is the user's own name for a provider with its settings.
         arguments = {} if column.label else {key: own.get(key) for key in _ANSWER_SETTINGS}
         parts = (shortened(column.prompt), variant_of(arguments, settings.ignored_arguments))
         variant = " ".join(filter(None, parts))
-        if (model, variant) in taken:
+        if (model, variant) in taken and column.position is not None:
             variant = f"{variant} column={column.position}".strip()
         taken.add((model, variant))
         stack = {"provider": name} if column.label else {}
@@ -64,6 +77,13 @@ def competitors(
             stack["prompt"] = digest(template)[:8]
         found[column] = Competitor(model, variant, stack)
     return found
+
+
+def _chosen_model(options: JsonObject) -> str | None:
+    """An address or a script may serve many models."""
+    places = (as_object(options.get("body")), as_object(options.get("passthrough")), options)
+    names = (place.get(key) for place in places for key in ("model", "modelName", "model_name"))
+    return next(filter(None, map(as_text, names)), None)
 
 
 def _providers(config: JsonObject) -> list[JsonObject]:

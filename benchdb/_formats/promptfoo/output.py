@@ -31,7 +31,7 @@ from benchdb._core.records import (
     VersionClues,
 )
 from benchdb._formats.names import shortened
-from benchdb._formats.promptfoo.competitors import Column, column_of, competitors
+from benchdb._formats.promptfoo.competitors import Column, column_of, competitors, own_provider
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import parse_transcript
@@ -51,6 +51,8 @@ _JUDGED = (
 )
 # What an assertion checks. Its other keys say who grades it, and may hold that one's credentials.
 _ASSERTION_KEYS = ("type", "value", "threshold", "weight", "transform", "rubricPrompt")
+# A test's options that change what is asked or checked.
+_OPTION_KEYS = ("prefix", "suffix", "transform", "transformVars", "rubricPrompt")
 
 
 class Result(NamedTuple):
@@ -139,12 +141,14 @@ class _Reader:
                 )
 
     def _card(self, row: JsonObject) -> CardVersion:
-        """Tests have no id, so a test is known by its variables and assertions."""
+        """Tests have no id, so a test is known by its variables, options and assertions."""
         test = as_object(row.get("testCase"))
         given = as_object(test.get("vars")) or as_object(row.get("vars"))
         variables = {name: given[name] for name in sorted(given) if not name.startswith("_")}
         checks = [_check(one) for one in as_objects(test.get("assert"))]
-        prompt_hash, rubric_hash = digest(variables), digest([checks, test.get("threshold")])
+        options = [*map(as_object(test.get("options")).get, _OPTION_KEYS)]
+        prompt_hash = digest([variables, options, own_provider(row).get("id")])
+        rubric_hash = digest([checks, test.get("threshold")])
         card_hash = digest([prompt_hash, rubric_hash])
         pairs = [self._redactor.text(f"{name}={_text(value)}") for name, value in variables.items()]
         return CardVersion(
@@ -165,9 +169,12 @@ class _Reader:
         is_cached = bool(response.get("cached", usage.get("cached") and not usage.get("prompt")))
         answer = _text(response.get("output"))
         asked = as_text(as_object(row.get("prompt")).get("raw")) or ""
-        identity = [self._suite, card.card, shared["model"], shared["variant"], asked, answer]
-        reply, row_id = digest(identity), digest(row.get("id") or [self._id, number])
         status, outcome = self._verdict(row)
+        # With the status, since a reply that could not be graded at first counts once it is.
+        reply = digest(
+            [self._suite, card.card, shared["model"], shared["variant"], asked, answer, status]
+        )
+        row_id = digest(row.get("id") or [self._id, number])
         steps = list(parse_transcript(asked).steps) if '"role"' in asked[:200] else []
         steps = steps or [Step("user", asked)]
         steps += [Step("assistant", answer)] if answer else []
@@ -202,6 +209,10 @@ class _Reader:
         if _erred(row):
             return "error", error
         grading = as_object(row.get("gradingResult"))
+        # promptfoo calls it a failed assertion when the grading model is down.
+        for part in () if row["success"] else as_objects(grading.get("componentResults")):
+            if as_object(part.get("metadata")).get("graderError") is True:
+                return "error", f"the grader failed: {_text(part.get('reason'))}"
         if "testCase" in row:
             is_checked = bool(as_object(row["testCase"]).get("assert"))
         else:

@@ -110,8 +110,11 @@ totals as (
     group by batch, variant, model, harness, is_oracle
 ),
 
+-- Where two files share a batch's name and differ, neither speaks for the whole row.
 headlines as (
-    select batch, variant, model, harness, min(name) as name, value, score, started_at
+    select
+        batch, variant, model, harness, min(name) as name, value, score, started_at,
+        count(distinct value) < 2 as is_agreed
     from reported_figures
     where suite = :suite and is_headline and model in stale_models
     group by batch, variant, model, harness
@@ -162,7 +165,8 @@ select
     first_moment,
     date
 from all_rows
-left join headlines using (batch, variant, model, harness);
+left join (select * from headlines where is_agreed) as headlines
+    using (batch, variant, model, harness);
 
 -- A batch starts when its first model does. A moment with no time of day is cut back to its date.
 update _batch_summary
