@@ -9,7 +9,7 @@ from benchdb._cli.options import db_option, format_option, root_option
 
 @click.group()
 def command() -> None:
-    """Keep chosen runs' results in a small file, to compare later runs with.
+    """Save results in a small file, to compare later runs with.
 
     \b
     Example:

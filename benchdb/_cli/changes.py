@@ -12,10 +12,10 @@ from benchdb._cli.options import db_option, format_option
 @db_option
 @format_option
 def command(db: Path, output_format: str, **narrowing: str | None) -> None:
-    """List the rises, drops and incidents found in scores and errors.
+    """List the changes found in scores and errors.
 
-    Drops that still stand come first. Suspects are what else changed at the time, which does not
-    make them the cause.
+    Standing drops, which have not recovered, come first. Suspects are what else changed at the
+    time, which does not make them the cause.
 
     \b
     Example:

@@ -22,15 +22,14 @@ from benchdb._cli.options import format_option, root_option
 def command(
     context: click.Context, workspace: Path | None, freeze: bool, root: Path, output_format: str
 ) -> None:
-    """Find mistakes in cards, runs and settings, for CI and pre-commit.
+    """Find mistakes in cards, runs and settings.
 
-    Each finding has its path within the tree, its line and its remedy. The exit status is 1 if
+    Each finding has its path, line and remedy. The exit status is 1 if
     any is an error, and 0 if there are only warnings.
 
-    Example:
-
     \b
-        benchdb check --workspace ../project
+    Example:
+      benchdb check --workspace ../project
     """
     from benchdb._core.text_tables import plain, table
     from benchdb._core.wording import count

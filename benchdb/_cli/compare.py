@@ -32,21 +32,21 @@ _threshold = partial(
 @click.option(
     "--gate",
     is_flag=True,
-    help="Exit 1 on a regression, a failed oracle or a large rise in errors.",
+    help="Exit 1 on a regression, a failed reference solution or a large rise in errors.",
 )
 @click.option(
     "--strict",
     is_flag=True,
-    help="As --gate, and also exit 1 without a verdict, or if cards, models or results were lost.",
+    help="As --gate, and also exit 1 if the runs cannot decide, or some results are missing.",
 )
 @click.option(
     "--fail-on",
     type=click.Choice(["cost", "duration"], case_sensitive=False),
     multiple=True,
-    help="As --gate, and also exit 1 when this is flagged. May be repeated.",
+    help="As --gate, and also exit 1 if this rose too much; repeatable.",
 )
-@_threshold("--costlier-percent", help="Flag a cost this much above the base's.")
-@_threshold("--slower-percent", help="Flag a duration this much above the base's.")
+@_threshold("--costlier-percent", help="Warn if the mean cost rose this much.")
+@_threshold("--slower-percent", help="Warn if the mean duration rose this much.")
 @db_option
 @root_option
 @format_option
@@ -66,7 +66,7 @@ def command(
     """Say whether HEAD scores worse than BASE, and what else differs.
 
     \b
-    Each side is a folder of results, or one of:
+    Each side is a folder or file of results, or one of:
       batch:NAME  model:NAME  harness:NAME  date:FROM..TO   (read from --db)
       ref:GITREF  baseline:NAME                             (read from --root)
 

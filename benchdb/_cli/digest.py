@@ -21,9 +21,9 @@ from benchdb._cli.options import db_option, format_option
 @db_option
 @format_option
 def command(since: str, suite: str | None, db: Path, output_format: str) -> None:
-    """Sum up what happened lately, in a few lines to post.
+    """Sum up recent results in a few lines.
 
-    It gives drops that still stand, other changes, who leads, new models and cards, errors, spend
+    It gives standing drops, other changes, who leads, new models and cards, errors, spend
     and what to run next.
 
     \b

@@ -23,7 +23,7 @@ _FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "p
     "--format",
     "file_format",
     type=click.Choice(["csv", "jsonl", "parquet"], case_sensitive=False),
-    help="[default: by the ending of --output; csv on standard output]",
+    help="The file format.  [default: by the ending of --output, else csv]",
 )
 @db_option
 def command(view: str, output: Path, file_format: str | None, db: Path) -> None:
@@ -31,7 +31,7 @@ def command(view: str, output: Path, file_format: str | None, db: Path) -> None:
 
     \b
     Example:
-        benchdb export leaderboard --output leaderboard.csv
+      benchdb export leaderboard --output leaderboard.csv
     """
     from benchdb._results.export.files import export_view, replacing
 

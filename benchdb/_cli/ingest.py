@@ -36,18 +36,18 @@ _MOST_LAYOUTS_SHOWN = 4
     help="Take a field, such as model, card or score, from this column of a table.",
 )
 @click.option(
-    "--set", "values", multiple=True, metavar="FIELD=VALUE", help="Give every row this value."
+    "--set", "values", multiple=True, metavar="FIELD=VALUE", help="Set a field for every row."
 )
 @click.option(
-    "--word", "words", multiple=True, metavar="WORD=SCORE", help="Read this word as this score."
+    "--word", "words", multiple=True, metavar="WORD=SCORE", help="Score a word, as in timeout=0."
 )
 @click.option(
     "--files",
     multiple=True,
     metavar="PATTERN",
-    help="Read the tables whose path ends like this. '{model}/*.csv' takes the model from it.",
+    help="Read the tables whose path ends like this, such as '{model}/*.csv'.",
 )
-@click.option("--rebuild", is_flag=True, help="Read every source that still exists again.")
+@click.option("--rebuild", is_flag=True, help="Reread every source that still exists.")
 @click.option("--forget", is_flag=True, help="Take these sources out of the database instead.")
 @format_option
 def command(
@@ -64,11 +64,13 @@ def command(
 ) -> None:
     """Read cards and results into the database.
 
-    A SOURCE is a table (CSV, JSON lines and others), another tool's results, or a folder of
-    these or of run folders. The default is the current folder. The database then mirrors it, and
-    remembers how to read its tables. The exit status is 1 if something had to be left out.
+    A SOURCE is a table (CSV, JSON lines and others), another tool's results, or a folder of these
+    or of run folders. The default is the current folder. Runs are added, updated and removed to
+    match it. The exit status is 1 if something had to be left out.
 
-    Example: benchdb ingest scores.csv --column model=System --column score=Passed
+    \b
+    Example:
+      benchdb ingest scores.csv --column model=System --column score=Passed
     """
     from benchdb import _ingest
     from benchdb._core.text_tables import plain

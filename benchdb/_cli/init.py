@@ -24,13 +24,17 @@ _MOST_LISTED_IN_A_FOLDER = 50
     "tree",
     metavar="TREE",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Take settings and protocol from this tree, and a blank card for each kind that it has.",
+    help="Copy this tree's settings and protocol, and write blank cards like its own.",
 )
-@click.option("--ci", type=click.Choice(["github"], case_sensitive=False), help="Add workflows.")
+@click.option(
+    "--ci",
+    type=click.Choice(["github"], case_sensitive=False),
+    help="Add a workflow that gates pull requests.",
+)
 @click.option(
     "--ci-source",
     metavar="OWNER/REPO",
-    help="Benchmark the pull requests of another repository, which dispatches to this one.",
+    help="With --ci, benchmark the pull requests of this other repository.",
 )
 @format_option
 def command(
@@ -41,15 +45,14 @@ def command(
     ci_source: str | None,
     output_format: str,
 ) -> None:
-    """Start a tree of cards and runs in FOLDER, overwriting nothing.
+    """Start a benchmark in FOLDER, overwriting nothing.
 
     Writes benchdb.yml, an example card, a Makefile, and instructions for people and agents.
     Where there is a benchdb.yml already, --ci adds only the workflows.
 
-    Example:
-
     \b
-        benchdb init benchmarks --suite docs-assistant
+    Example:
+      benchdb init benchmarks --suite docs-assistant
     """
     from benchdb._core.settings import load_settings
     from benchdb._core.text_tables import table

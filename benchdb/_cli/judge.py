@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 )
 @click.option("--profile", required=True, help="The judge, from benchdb.yml's `profiles`.")
 @click.option("--name", help="The name that its awards go under.  [default: its model]")
-@click.option("--review", is_flag=True, help="Also write where the model was held up.")
+@click.option("--review", is_flag=True, help="Also write review.md, on where the model struggled.")
 @click.option(
     "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
 )
@@ -40,16 +40,15 @@ def command(
     root: Path,
     output_format: str,
 ) -> None:
-    """Have a model award the judged rows of each RUN, or of all pending runs.
+    """Have a model judge each RUN, or all pending runs.
 
     RUN is a run's folder, or a folder of runs. The awards go into score.NAME.md, so no other
-    judgement is overwritten. A row with no sound verdict stays open, and the exit status is then 1.
-    Call it again to resume.
-
-    Example:
+    judgement is overwritten. A criterion with no valid award stays blank, and the exit status is
+    then 1. Call it again to resume.
 
     \b
-        benchdb judge --profile referee
+    Example:
+      benchdb judge --profile referee
     """
     require_posix("judge")
     from benchdb._core.settings import load_settings

@@ -25,15 +25,14 @@ def command(
     day: str | None,
     root: Path,
 ) -> None:
-    """Open a folder for one run of CARD, and print its path.
+    """Make a folder for one run of CARD, and print its path.
 
     CARD is an id or a file. The folder's meta.yaml records the card version, the commit, the
-    stack that benchdb.yml names, and the hardware.
-
-    Example:
+    library versions that benchdb.yml asks for, and the hardware.
 
     \b
-        benchdb new-run example --model my-model --harness my-agent
+    Example:
+      benchdb new-run example --model my-model --harness my-agent
     """
     from benchdb._cards import find_card
     from benchdb._core.settings import load_settings

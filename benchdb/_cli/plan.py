@@ -16,7 +16,10 @@ from benchdb._cli.options import db_option, format_option
     "--runs", type=click.IntRange(1, 10**9), metavar="N", help="List at most N runs.  [default: 20]"
 )
 @click.option(
-    "--budget", type=click.FloatRange(0), metavar="USD", help="List what this much pays for."
+    "--budget",
+    type=click.FloatRange(0),
+    metavar="USD",
+    help="List the runs that this much pays for.",
 )
 @click.option(
     "--drop",
@@ -37,7 +40,7 @@ def command(
     db: Path,
     output_format: str,
 ) -> None:
-    """List the runs that would do most to settle which model leads.
+    """List the runs that would best settle who leads.
 
     Models that are already behind are left out. Save the JSON, and `benchdb run --plan` carries it
     out.

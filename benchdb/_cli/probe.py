@@ -18,7 +18,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     metavar="NAME",
     help="The saved baseline for latencies.  [default: probe, else the latest recorded probes]",
 )
-@click.option("--cooldowns", type=_FILE, help="The application's cooldown state, as JSON or YAML.")
+@click.option("--cooldowns", type=_FILE, help="The profiles that your application now avoids.")
 @click.option("--batch", help="The name of the runs' batch.  [default: a new one]")
 @click.option("--no-record", is_flag=True, help="Write no run folders.")
 @root_option
@@ -32,13 +32,14 @@ def command(
     root: Path,
     output_format: str,
 ) -> None:
-    """Check the health and latency of model endpoints, and record each as a run.
+    """Check the health and latency of model endpoints.
 
-    CONFIG is a benchdb.yml with `profiles`, or an aura.config.json. Exits 1 on a failure.
+    CONFIG is a benchdb.yml with `profiles`, or an aura.config.json. Each profile is recorded
+    as a run. The exit status is 1 if a check fails.
 
     \b
     Example:
-        benchdb probe benchdb.yml
+      benchdb probe benchdb.yml
     """
     require_posix("probe")
 

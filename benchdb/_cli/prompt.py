@@ -9,17 +9,17 @@ from benchdb._cli.options import root_option
 
 @click.command("prompt")
 @click.argument("name", metavar="CARD")
-@click.option("--lang", help="A YAML card's language.  [default: its first that can be run]")
-@click.option("--agent", is_flag=True, help="Add the footer that `run --harness` adds.")
+@click.option("--lang", help="A YAML card's language.  [default: its first runnable one]")
+@click.option("--agent", is_flag=True, help="Include the instructions added for agents.")
 @root_option
 def command(name: str, lang: str | None, agent: bool, root: Path) -> None:
     """Print exactly what a model is sent.
 
-    CARD is a card's id or its file. A YAML card's task follows its language's teaching prompt.
+    CARD is a card's id or its file.
 
     \b
     Example:
-        benchdb prompt collatz_steps --lang python
+      benchdb prompt example
     """
     from benchdb._cards import find_card
     from benchdb._core.settings import load_settings

@@ -34,7 +34,7 @@ def _contents_options(function: Callable[..., None]) -> Callable[..., None]:
 def _folder_options(*, max_size_mb: int) -> _Decorator:
     public = click.option("--public", is_flag=True, help="Let anyone read the site.")
     generate_dir = click.option(
-        "--generate-dir", type=_FOLDER, metavar="DIR", help="Write the folder, and deploy nothing."
+        "--generate-dir", type=_FOLDER, metavar="DIR", help="Write the files here; do not deploy."
     )
     max_size = click.option(
         "--max-size",
@@ -42,7 +42,7 @@ def _folder_options(*, max_size_mb: int) -> _Decorator:
         default=max_size_mb,
         show_default=True,
         metavar="MB",
-        help="Refuse a larger folder.",
+        help="Refuse to deploy more than this.",
     )
     return lambda function: public(generate_dir(max_size(_contents_options(function))))
 
@@ -62,7 +62,9 @@ def command() -> None:
 
     Transcripts and artifacts are left out unless you ask for them.
 
-    Example: benchdb publish cloudrun --region europe-west1
+    \b
+    Example:
+      benchdb publish cloudrun --region europe-west1
     """
 
 
@@ -100,7 +102,9 @@ def cloudrun(
 
     By default only Google accounts that may invoke the service get in.
 
-    Example: benchdb publish cloudrun --service results --region europe-west1
+    \b
+    Example:
+      benchdb publish cloudrun --service results --region europe-west1
     """
     from benchdb._publish.platforms import deploy_to_cloud_run, find_program
 
@@ -128,12 +132,14 @@ def cloudrun(
 @click.option("--scope", help="The Vercel team. Needed if you have several and no terminal.")
 @_folder_options(max_size_mb=100)
 def vercel(project: str, scope: str | None, public: bool, **options: Any) -> None:
-    """Deploy to Vercel with vercel.
+    """Deploy to Vercel with its `vercel` command.
 
-    By default visitors need a password. Where BENCHDB_PASSWORD is set here, it is stored as the
-    project's; otherwise the project keeps the one that it has.
+    By default visitors need a password. Set BENCHDB_PASSWORD to choose it; otherwise the project
+    keeps its current one.
 
-    Example: benchdb publish vercel --project results
+    \b
+    Example:
+      benchdb publish vercel --project results
     """
     from benchdb._publish.access import PASSWORD_VARIABLE
     from benchdb._publish.platforms import deploy_to_vercel, find_program
@@ -161,7 +167,9 @@ def static(folder: Path, max_pages: int, **options: Any) -> None:
 
     The copy has no access control: whoever reaches the files can read them.
 
-    Example: benchdb publish static site
+    \b
+    Example:
+      benchdb publish static site
     """
     from benchdb._publish.static import write_static_copy
 

@@ -15,8 +15,8 @@ _MOST_CARDS = 500
 
 @click.command("report")
 @click.option("--write", is_flag=True, help="Write RESULTS.md in the current folder.")
-@click.option("--suite", help="Only this suite.")
-@click.option("--card", help="Only this card.")
+@click.option("--suite", metavar="NAME", help="Only this suite.")
+@click.option("--card", metavar="NAME", help="Only this card.")
 @click.option("--tag", help="Only the cards with this tag, ranked among themselves.")
 @db_option
 @format_option
@@ -30,13 +30,13 @@ def command(
     db: Path,
     output_format: str,
 ) -> None:
-    """Show who leads each suite, then each card's leaderboard and runs.
+    """Show each suite's ranking, then each card's results.
 
     The same results always give the same bytes, so RESULTS.md can be committed.
 
     \b
     Example:
-        benchdb report --write
+      benchdb report --write
     """
     from benchdb._record.folders import write_atomically
     from benchdb._results.opening import open_results

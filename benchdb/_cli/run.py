@@ -44,14 +44,14 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
 )
 @_repeatable("--model", "models", "The agent's model, or one in place of the profile's")
 @click.option(
-    "--judge", metavar="PROFILE", callback=one_line, help="Have this model award the judged rows."
+    "--judge", metavar="PROFILE", callback=one_line, help="Have this model judge the runs."
 )
 @_repeatable("--tag", "tags", "Only the cards with this tag")
 @click.option(
     "--lang",
     "languages",
     multiple=True,
-    help="A YAML card's language; repeatable.  [default: its first that can be run]",
+    help="A YAML card's language; repeatable.  [default: its first runnable one]",
 )
 @click.option(
     "--repeats",
@@ -63,13 +63,13 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
 @click.option(
     "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
 )
-@click.option("--variant", default="", help="A setting that must not be pooled with others.")
+@click.option("--variant", default="", help="Name a setting whose scores must be kept apart.")
 @click.option(
     "--batch",
     callback=one_line,
     help="The batch's name. Its finished runs are not repeated.  [default: a new one]",
 )
-@click.option("--repair", is_flag=True, help="Let the model mend a failed program once.")
+@click.option("--repair", is_flag=True, help="Give a failed program a second try.")
 @click.option(
     "--workspace",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -87,21 +87,21 @@ def command(
     output_format: str,
     **options: Any,
 ) -> None:
-    """Run cards against a model or an agent, and record each run.
+    """Run cards against models or agents, and record the runs.
 
-    CARD is a card's id, its file, or a folder of cards. Checks are scored at once; judged rows
+    CARD is a card's id, its file, or a folder of cards. Checks are scored at once; judged criteria
     stay pending unless --judge is given. A card whose reference solution does not score 100 is
     reported as broken and not run. After an interruption, the same call resumes.
 
-    Exits 1 if a card is broken, a run ended in an error or the judge left one open. A score of 0
-    is no error.
+    The exit status is 1 if a card is broken, a run ended in an error or the judge could not finish
+    one. A score of 0 is not an error.
 
     \b
     Examples:
-        benchdb run cards --oracle
-        benchdb run cards --profile small --profile large --judge large
-        benchdb run --tag difficulty:hard --harness claude-code --model sonnet
-        benchdb plan --format json | benchdb run --plan -
+      benchdb run cards --oracle
+      benchdb run cards --profile small --profile large --judge large
+      benchdb run --tag difficulty:hard --harness claude-code --model sonnet
+      benchdb plan --format json | benchdb run --plan -
     """
     require_posix("run")
     if plan:

@@ -28,7 +28,7 @@ _COLUMNS = ("path", "status", "score", "points", "max_points", "machine", "judge
 @click.option(
     "--judge",
     metavar="NAME",
-    help="Who awarded the judged rows. A second judge gets a sheet of their own.",
+    help="Who judged the run. A second judge gets a score sheet of their own.",
 )
 @click.option("--card", help="The weighted card for an evidence.json that names none.")
 @root_option
@@ -44,13 +44,12 @@ def command(
 ) -> None:
     """Validate and total each RUN folder.
 
-    Fills the rows of score.md that have checks, and stores the totals in meta.yaml. For an
+    Fills in the criteria that have checks, and stores the totals in meta.yaml. For an
     evidence.json, it writes a scorecard. The exit status is 1 if a run cannot be scored yet.
 
-    Example:
-
     \b
-        benchdb score runs/example/2026-03-02_my-model_my-agent --judge my-judge
+    Example:
+      benchdb score runs/example/2026-03-02_my-model_my-agent --judge my-judge
     """
     from benchdb._cards.weighted.rendering import render_scorecard
     from benchdb._core.text_tables import table

@@ -13,9 +13,9 @@ from benchdb._cli.options import db_option, format_option
 @click.command("search")
 @click.argument("terms", nargs=-1, required=True)
 @db_option
-@click.option("--suite", help="Search this suite only.")
+@click.option("--suite", metavar="NAME", help="Only this suite.")
 @click.option(
-    "--limit", type=click.IntRange(1, 10**6), default=20, show_default=True, help="Most matches."
+    "--limit", type=click.IntRange(1, 10**6), default=20, show_default=True, help="Show this many."
 )
 @format_option
 def command(
@@ -23,9 +23,12 @@ def command(
 ) -> None:
     """Find text in transcripts, evidence and notes.
 
-    A match holds every term, with punctuation as typed. Exact phrases come first.
+    A match holds every term, with punctuation as typed, ignoring case and accents. There are no
+    operators. Exact phrases come first.
 
-    Example: benchdb search gpt-4.1 '"timed out"'
+    \b
+    Example:
+      benchdb search gpt-4.1 '"timed out"'
     """
     from benchdb._core.text_tables import table
     from benchdb._results.opening import open_results

@@ -21,7 +21,7 @@ from benchdb._cli.options import db_option
     "--metadata",
     "-m",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A Datasette metadata file of your own, laid over benchdb's.",
+    help="Your own Datasette metadata, which overrides benchdb's.",
 )
 def command(db: Path, port: int, metadata: Path | None) -> None:
     """Serve the results as a website, to this machine only.

@@ -26,8 +26,8 @@ def _finite(_context: click.Context, _option: click.Parameter, number: float) ->
 
 
 @click.command("time")
-@click.option("--baseline", metavar="CMD", required=True, help="The shell command to beat.")
-@click.option("--candidate", metavar="CMD", required=True, help="The shell command on trial.")
+@click.option("--baseline", metavar="CMD", required=True, help="The old shell command.")
+@click.option("--candidate", metavar="CMD", required=True, help="The new shell command.")
 @click.option(
     "--repeats",
     type=click.IntRange(min=1),
@@ -44,7 +44,7 @@ def _finite(_context: click.Context, _option: click.Parameter, number: float) ->
     "--sizes",
     metavar="N,N,...",
     callback=_sizes,
-    help="Sweep {size} over these, to find where the candidate overtakes.",
+    help="Also try these sizes, to find where the candidate overtakes.",
 )
 @click.option(
     "--rtol",
@@ -95,16 +95,16 @@ def command(
     root: Path,
     output_format: str,
 ) -> None:
-    """Time a candidate command against a baseline.
+    """Time a new command against an old one.
 
     Both run in turn, in fresh processes, so start-up and compilation count. The numbers that they
-    print are compared. A command may also print warm_s=0.02 or recompiles=3.
+    print are compared. Output such as warm_s=0.02 or recompiles=3 is shown, not compared.
 
     The exit status is 1 if a command fails or the numbers differ.
 
     \b
     Example:
-        benchdb time --baseline "python old.py" --candidate "python new.py"
+      benchdb time --baseline "python old.py" --candidate "python new.py"
     """
     require_posix("time")
 

@@ -1,5 +1,7 @@
 """Writes docs/commands.md from each command's help: `python -m tests.release.reference`."""
 
+from collections import Counter
+
 import click
 
 from tests.release.support import ROOT, commands
@@ -11,17 +13,19 @@ This page is generated from `benchdb COMMAND --help`. Results go to standard out
 and problems to standard error. The exit status is 0 when all is fine, warnings included; 1 when
 something was found wrong, such as a regression; and 2 when the call itself was wrong.
 
-These options are listed once, and only named under each command:
+These options are shared. Each command's first line names those that it takes.
 
 ```text
 {shared}```
 """
-SHARED = ("--db", "--root", "--format")
+# An option that so many commands describe in the same words is listed once.
+SHARED_BY = 3
 
 
 def option_records(name, command):
     context = click.Context(command, info_name=f"benchdb {name}")
-    return [record for one in command.params if (record := one.get_help_record(context))]
+    options = (one for one in command.params if isinstance(one, click.Option))
+    return [record for one in options if (record := one.get_help_record(context))]
 
 
 def table(records):
@@ -32,10 +36,8 @@ def table(records):
 
 def reference():
     records = {name: option_records(name, command) for name, command in commands().items()}
-    every = [record for own in records.values() for record in own]
-    shared = [
-        max((one for one in every if one[0].split()[0] == flag), key=every.count) for flag in SHARED
-    ]
+    uses = Counter(record for own in records.values() for record in own)
+    shared = [record for record, count in uses.most_common() if count >= SHARED_BY]
     sections = [HEAD.format(shared=table(shared))]
     for name, command in commands().items():
         context = click.Context(command, info_name=f"benchdb {name}")
