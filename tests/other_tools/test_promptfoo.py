@@ -124,6 +124,13 @@ def test_a_tests_own_options_and_provider(promptfoo):
     ]
 
 
+def test_input_from_the_providers_cache_is_known(promptfoo):
+    usage = {"prompt": 90, "completion": 3, "completionDetails": {"cacheReadInputTokens": 80}}
+    one_row(promptfoo, "a", response={"tokenUsage": usage})
+    db = ingest(promptfoo.parent / "own")
+    assert tuples(db, "select tokens_in, tokens_cached from runs") == [(90, 80)]
+
+
 def test_models_behind_one_address_are_not_pooled(promptfoo):
     for model in ("wren-2", "wren-3"):
         document = one_row(promptfoo, model, provider={"id": "https", "label": ""})

@@ -202,6 +202,9 @@ class _Reader:
                 run.tokens_in, run.tokens_out = map(
                     as_count, map(usage.get, ("prompt", "completion"))
                 )
+                # The provider's prompt cache. `cached` is promptfoo's own cache of replies.
+                details = as_object(usage.get("completionDetails"))
+                run.tokens_cached = as_count(details.get("cacheReadInputTokens"))
         return Result(run, card, row_id, reply, is_cached)
 
     def _verdict(self, row: JsonObject) -> tuple[Status, str | None]:
