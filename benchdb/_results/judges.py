@@ -12,7 +12,7 @@ import numpy as np
 from benchdb._results import sql
 from benchdb._results.counting import COUNTABLE, Windows
 from benchdb._stats.agreement import agreement_and_kappa, bias
-from benchdb._stats.cells import one_run_each
+from benchdb._stats.cells import of_runs
 from benchdb._stats.ranking import rank
 
 Row = tuple[Any, ...]
@@ -104,15 +104,13 @@ def _ranked_twice(runs: Sequence[_Paired]) -> Iterator[Row]:
         return
     models = {key: n for n, key in enumerate(sorted({(run.model, run.harness) for run in runs}))}
     cards = {card: n for n, card in enumerate(sorted({run.card for run in runs}))}
-    shape = len(models), len(cards)
-    cells = [models[run.model, run.harness] * len(cards) + cards[run.card] for run in runs]
-    counts, *sums = (
-        np.bincount(cells, weights, len(models) * len(cards)).reshape(shape)
-        for weights in (None, [run.score_a for run in runs], [run.score_b for run in runs])
+    model = np.array([models[run.model, run.harness] for run in runs])
+    card = np.array([cards[run.card] for run in runs])
+    by_a, by_b = (
+        rank(of_runs(model, card, scores), len(models), len(cards)).standings
+        for scores in np.array([(run.score_a, run.score_b) for run in runs]).T
     )
-    grids = (total / np.where(counts, counts, np.nan) for total in sums)
-    by_a, by_b = (rank(one_run_each(grid), len(models), len(cards)).standings for grid in grids)
-    for key, count, a, b in zip(models, counts.sum(axis=1), by_a, by_b, strict=True):
+    for key, count, a, b in zip(models, np.bincount(model), by_a, by_b, strict=True):
         means = (_rounded((one.mean, *(one.interval or (None, None)))) for one in (a, b))
         yield *key, int(count), a.rank, b.rank, *chain(*means), a.cards_estimated
 

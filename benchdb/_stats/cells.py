@@ -34,21 +34,30 @@ class Cells:
         return Cells(**{field.name: getattr(self, field.name)[which] for field in fields(self)})
 
 
+def of_runs(model: Indexes, card: Indexes, score: Numbers) -> Cells:
+    """From an entry for each scored run, where each card has one version."""
+    place = model * (card.max(initial=0) + 1) + card
+    _, first, cell, runs = np.unique(
+        place, return_index=True, return_inverse=True, return_counts=True
+    )
+    mean = np.bincount(cell, score) / runs
+    return Cells(
+        model=model[first],
+        card=card[first],
+        cluster=card[first],
+        version=card[first],
+        runs=runs,
+        errors=0 * runs,
+        mean=mean,
+        variance=np.bincount(cell, (score - mean[cell]) ** 2) / np.maximum(runs - 1, 1),
+        trials=runs.astype(np.float64),
+    )
+
+
 def one_run_each(scores: Numbers) -> Cells:
     """From a row for each model and a column for each card, with NaN for what was not run."""
     model, card = np.nonzero(~np.isnan(scores))
-    ones = np.ones(len(model), np.int64)
-    return Cells(
-        model=model,
-        card=card,
-        cluster=card,
-        version=card,
-        runs=ones,
-        errors=0 * ones,
-        mean=scores[model, card],
-        variance=np.zeros(len(model)),
-        trials=np.ones(len(model)),
-    )
+    return of_runs(model, card, scores[model, card])
 
 
 def newest_versions(cells: Cells, cards: int, models_needed: int) -> Indexes:

@@ -56,6 +56,16 @@ def test_figures_worked_out_by_hand(judged):
     ]
 
 
+def test_a_judges_ranking_has_the_intervals_that_the_overview_would_have(tmp_path):
+    tree = Tree(tmp_path)
+    for n in range(12):
+        same = sheet(M1=20, J1=4 * n, J2=30)
+        add(tree, str(n), ("heron", "wren")[n % 2], {"ann": same, "bob": same})
+    tree.ingest()
+    overall = tree.rows("select ci_low, ci_high from overall order by model")
+    assert tree.rows("select ci_low_b, ci_high_b from judge_ranks order by model") == overall
+
+
 def test_the_page_says_that_the_leader_changes_and_leads_with_the_widest_gap(judged):
     site = Site(judged.db)
     page = site.get("/results/-/judges").text
