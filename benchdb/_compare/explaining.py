@@ -18,7 +18,8 @@ from benchdb._stats.paired import TIE
 _FALLS_KEPT = 20
 _REVIEWS_KEPT = 5
 _STRUGGLES_KEPT = 5
-_LONGEST_REASON = 300
+# A traceback names its fault last.
+_START_OF_A_REASON, _END_OF_A_REASON = 200, 120
 _LONGEST_REVIEW = 1500
 
 _ToolsByRun = Mapping[str, Mapping[str, Tool]]
@@ -57,7 +58,7 @@ def _fall(match: Match, card: Slice) -> Fall:
         criterion=lost[0] if lost else None,
         description=row.description if row else None,
         run=run,
-        reason=reason and _shortened(" ".join(reason.split()), _LONGEST_REASON),
+        reason=reason and _both_ends(" ".join(reason.split())),
     )
 
 
@@ -109,6 +110,12 @@ def _reviews(match: Match, cards: Sequence[Slice]) -> Iterator[Review]:
         worst = min(own, key=attrgetter("score")).run
         text = _shortened(unescaped(texts[worst]), _LONGEST_REVIEW)
         yield Review(label=card.label, run=worst, text=text)
+
+
+def _both_ends(reason: str) -> str:
+    if len(reason) <= _START_OF_A_REASON + _END_OF_A_REASON:
+        return reason
+    return f"{reason[:_START_OF_A_REASON]} … {reason[-_END_OF_A_REASON:]}"
 
 
 def _shortened(text: str, length: int) -> str:
