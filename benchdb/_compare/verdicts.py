@@ -103,6 +103,8 @@ def _inconclusive(decision: Decision[Slice], match: Match, cards: PairedCells) -
     enough = count(decision.needed, unit) if decision.needed else f"Many more {unit}s"
     enough += "" if match.across_cards else " of each card on each side"
     movement = _movement(match, delta(cards))
+    if part := decision.collapsed:
+        movement = f"{_movement(match, part.delta)} for {part.label}"
     if decision.doubt == "too few":
         few = f"Too few {_unit(cards) if match.across_cards else 'run'}s"
         reason = f"{few}: no outcome could have been significant. It takes at least {enough}."
@@ -116,8 +118,6 @@ def _inconclusive(decision: Decision[Slice], match: Match, cards: PairedCells) -
             "More batches of the head would settle it, and more repeats in one batch would not."
         )
     else:
-        if part := decision.collapsed:
-            movement = f"{_movement(match, part.delta)} for {part.label}"
         reason = (
             f"{movement}, but on too little evidence to rule out chance. {enough} would settle it."
         )

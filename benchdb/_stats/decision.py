@@ -126,6 +126,10 @@ def decide(
             own_limit = PARTS_LIMIT / (2 if groups else 1) / len(cards)
             needed = _needed_to_confirm(cards[worst], own_limit, across_cards)
             return replace(unsure, doubt="collapse", collapsed=worst, needed=needed)
+    # One outage among the base's batches makes their luck wide enough to excuse any fall.
+    fallen = min(filter(testable.get, groups), key=lambda name: delta(groups[name]), default=None)
+    if luck and fallen is not None and delta(groups[fallen]) <= -LARGE_CHANGE:
+        return replace(unsure, doubt="luck", collapsed=fallen)
     drop = detectable_drop(runs, limit, SMALLEST_CHANGE, luck_variance, across_cards=across_cards)
     return replace(found, detectable=drop)
 

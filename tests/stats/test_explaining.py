@@ -153,3 +153,15 @@ def test_each_row_gives_exactly_its_runs_and_two_to_put_side_by_side(tagged):
         assert paired_runs(connection, *sides, side="base", part="gone") == []
     [first] = [part for part in found.cards if part.card == "card-00"]
     assert (scores[first.base_run], scores[first.head_run]) == (100, 0)
+
+
+def test_an_outage_in_the_base_does_not_turn_one_models_fall_into_no_change(tmp_path):
+    lines = ["model,card,date,score"]
+    for day in range(1, 8):
+        for model in ("alder", "birch", "cedar"):
+            score = 5 if day == 3 else 40 if (day, model) == (7, "birch") else 80
+            lines += [f"{model},c{card},2026-01-0{day},{score + card}" for card in range(12)]
+    write(tmp_path / "results.csv", "\n".join(lines))
+    found = compared("date:..2026-01-06", "date:2026-01-07", "--db", ingested(tmp_path))
+    assert found["verdict"] == "inconclusive"
+    assert "fell by 27.5 points for model birch, but the base's own batches" in found["reason"]
