@@ -103,6 +103,14 @@ def test_files_of_a_common_name_are_told_apart_by_their_folders():
     assert runs("model, score") == [("heron-1", 100), ("wren-2", 0)]
 
 
+def test_a_column_whose_values_each_meet_many_cards_is_offered_as_the_model():
+    rows = "one,q1,Paris,pass\none,q2,Bonn,fail\ntwo,q1,It is Paris,pass\ntwo,q2,Berlin,pass\n"
+    write(Path("both.csv"), f"System,Case,Said,Verdict\n{rows}")
+    assert ingest("both.csv", exit_code=2).endswith("--column model=System\n")
+    write(Path("one.csv"), f"System,Case,Said,Verdict\n{rows.replace('two', 'one')}")
+    assert ingest("one.csv", exit_code=2).endswith("--set model=one\n")
+
+
 def test_no_pattern_takes_a_runs_artifact():
     (folder,) = write_job(Path("jobs/one").resolve(), [trial("sort", 1)])
     write(folder / "artifacts/deep/output.csv", UNDATED)

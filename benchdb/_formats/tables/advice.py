@@ -31,6 +31,8 @@ _COMMON_STEM = re.compile(
     r"(?i)(?:(?:all|eval|evaluation|final|test)[-_])?(?:eval|metric|output|result|score)s?"
 )
 _COLUMNS_SHOWN = 40
+# Replies also differ from row to row, but few of them come twice.
+_MOST_DISTINCT = 0.75
 _EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
 
 
@@ -127,6 +129,8 @@ def _flags(
         candidates = plainly_named(field, table.columns) or (free if len(missing) == 3 else [])
         if field == "card" and not candidates:
             candidates = [name for name in table.columns if fold(name) in _ROW_NAMES]
+        if field == "model" and not candidates and cards:
+            candidates = [name for name in free if _crosses(table, name, cards)]
         candidates = [name for name in candidates if name not in columns.values()]
         if field in missing and candidates:
             # A task and a question's id name a card together.
@@ -173,6 +177,12 @@ def _holds_names(table: Table, column: str) -> bool:
     return all(
         isinstance(row.get(column), str) and len(row[column]) < 100 for row in table.rows[:9]
     )
+
+
+def _crosses(table: Table, column: str, cards: list[str]) -> bool:
+    """Whether a card has several of its values, and a value several cards, as models do."""
+    pairs = {(str(row.get(column)), str([row.get(one) for one in cards])) for row in table.rows}
+    return all(len(set(side)) <= _MOST_DISTINCT * len(pairs) for side in zip(*pairs, strict=True))
 
 
 def _span(chosen: list[str], columns: list[str]) -> str:
