@@ -211,9 +211,10 @@ class _Job:
         base = base_folder(location)
         checkouts = Checkouts(base)
         shortcut = Shortcut(self.writer, source.id, checkouts, self.cache, self.readers)
-        if base == location:
-            shortcut.prepare()
         with checkouts.asking_meanwhile():
+            stored = self.writer.unit_digests(source.id)
+            if base == location:
+                shortcut.prepare(stored)
             self.walks[source.id] = self._walk(source, shortcut.skips)
         outdated = with_moved_commits(self.writer, source.id, self.walks[source.id].units)
         if not shortcut.holds_for(self.walks[source.id].units, outdated):
@@ -229,13 +230,14 @@ class _Job:
         ]
         shared: set[str] = set()
         if overlapping:
-            stored = (path for path, _ in self.writer.unit_digests(source.id))
-            shared = {found.unit.path for found in units} | {_joined(base, path) for path in stored}
+            shared = {found.unit.path for found in units}
+            shared.update(_joined(base, path) for path, _ in stored)
         mirror(
             self.writer,
             source.id,
             checkouts,
             units,
+            stored,
             self.cache,
             self.progress,
             outdated,
@@ -247,10 +249,9 @@ class _Job:
 
     def _mirror_overlap(self, other: StoredSource, ingested: str, shared: set[str]) -> None:
         location = self.location(other)
+        stored = self.writer.unit_digests(other.id)
         # The source may be gone, and then only its units tell that it was a file.
-        was_file = any(
-            path == Path(location).name for path, _ in self.writer.unit_digests(other.id)
-        )
+        was_file = any(path == Path(location).name for path, _ in stored)
         base = base_folder(location) if was_file or self._exists(other) else location
 
         def concerns(path: str) -> bool:
@@ -268,6 +269,7 @@ class _Job:
             other.id,
             Checkouts(base),
             units,
+            stored,
             self.cache,
             self.progress,
             outdated,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,12 +27,13 @@ class Checkouts:
     def __init__(self, source: str) -> None:
         self.source = source
         self._status_in: dict[str, _Status | None] = {}
+        self._under_way: list[Future[_Status | None]] = []
 
     @contextmanager
     def asking_meanwhile(self) -> Iterator[None]:
         """Lets git go through the source's own checkout while the caller does."""
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(self._status, self.source)
+            self._under_way = [pool.submit(self._status, self.source)]
             yield
 
     def is_committed(self, unit: Unit) -> bool | None:
@@ -50,6 +51,7 @@ class Checkouts:
 
     def uncommitted(self) -> frozenset[str] | None:
         """The files and folders that are not as HEAD holds them. None outside a checkout."""
+        wait(self._under_way)
         status = self._status(self.source)
         return None if status is None else status.listed
 

@@ -1,6 +1,6 @@
 """Makes the database's units of one source equal to those on disk."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
@@ -85,18 +85,18 @@ def mirror(
     source_id: int,
     checkouts: Checkouts,
     units: Sequence[Found],
+    digests: Mapping[tuple[str, str], int],
     cache: DigestCache,
     progress: Progress,
     outdated: Container[str],
     concerns: Callable[[str], bool] = lambda _: True,
 ) -> None:
-    """Units whose stored path `concerns` rejects are left as they are.
+    """digests are the stored ones, by path and format.
 
-    Those whose path is outdated are read whatever their digest.
+    Units whose path `concerns` rejects are left as they are. Those whose path is outdated are read
+    whatever their digest.
     """
-    stored = {
-        key: digest for key, digest in writer.unit_digests(source_id).items() if concerns(key[0])
-    }
+    stored = {key: digest for key, digest in digests.items() if concerns(key[0])}
     scopes = {id(found.unit.scope): found.unit.scope for found in units}
     described = {key: describe(scope) for key, scope in scopes.items()}
     renamed = {model for scope in scopes.values() for model in scope.settings.model_aliases}

@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +55,8 @@ class Shortcut:
     def concerns(self, stored_path: str) -> bool:
         return stored_path not in self._skipped
 
-    def prepare(self) -> None:
+    def prepare(self, stored: Iterable[tuple[str, str]]) -> None:
+        """stored gives the path and format of each of the source's units."""
         earlier = self._cache.recall(self._source_id)
         if not self._commit or earlier.get("state") != self._state():
             return
@@ -72,7 +72,7 @@ class Shortcut:
             if doubted.isdisjoint(with_parents(parent))
         }
         visited = set()
-        for path in self._writer.unit_paths(self._source_id, earlier["format"]):
+        for path in (path for path, name in stored if name == earlier["format"]):
             parent = path.rpartition("/")[0]
             if parent in visited and path not in touched:
                 self._skipped.add(path)
@@ -129,12 +129,13 @@ class Shortcut:
 
     def _unsure_paths(self) -> list[str] | None:
         """Files and folders that may differ from the commit. None if that may be any."""
-        with ThreadPoolExecutor(1) as pool:
-            asked = pool.submit(git, self._base, "ls-files", "-z", "-v", "-s")
-            uncommitted, listing = self._checkouts.uncommitted(), asked.result()
-        if uncommitted is None or not listing or self._has_filter(listing):
+        listing = git(self._base, "ls-files", "-z", "-v", "-s")
+        if not listing or self._has_filter(listing):
             return None
         unwatched = map(os.fsdecode, _UNWATCHED.findall(b"\0" + listing))
+        # Asked last, since git takes longest over this and is already at it.
+        if (uncommitted := self._checkouts.uncommitted()) is None:
+            return None
         return sorted({*unwatched, *(relative(path, self._base) for path in uncommitted)})
 
     def _has_filter(self, listing: bytes) -> bool:

@@ -105,12 +105,6 @@ class Writer:
         )
         return {(path, format_name): digest for path, format_name, digest in rows}
 
-    def unit_paths(self, source_id: int, format_name: str) -> list[str]:
-        rows = self._db.execute(
-            "select path from _units where source_id = ? and format = ?", (source_id, format_name)
-        )
-        return [path for (path,) in rows]
-
     def units_fingerprint(self, source_id: int) -> int:
         """Changes with any of the source's units."""
         (total,) = self._db.execute(
