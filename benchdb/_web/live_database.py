@@ -101,6 +101,8 @@ class LiveDatabase(Database):  # type: ignore[misc]
 
     async def _remembered(self, sql: str, *arguments: Any, **options: Any) -> Any:
         """These read every row, and each page and order of a table asks for them again."""
+        # Under the facets' short limit, a slow one would never be kept, and fail on every visit.
+        options.pop("custom_time_limit", None)
         state = await self.execute_fn(memory.state_of)
         if sql not in self._totals or self._totals[sql][0] != state:
             self._totals[sql] = state, await super().execute(sql, *arguments, **options)

@@ -172,3 +172,14 @@ def test_a_views_count_and_facets_follow_the_next_ingest(tree):
     ingested(tree)
     assert totals() == (2, {"wren": 1, "kite": 1})
     assert totals("?model=kite") == (1, {"kite": 1})
+
+
+def test_a_facet_that_is_kept_may_take_as_long_as_any_query(small_db):
+    # A limit that has passed before the query starts, so that speed plays no part.
+    site = Site(small_db, settings={"facet_time_limit_ms": -1})
+
+    def facets(query=""):
+        return set(site.get(f"/results/run_details.json{query}").json()["facet_results"])
+
+    assert facets() == {"suite", "model", "status"}
+    assert facets("?score__gte=0") == set()
