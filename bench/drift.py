@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from bench.rates import NAIVE_FALL, Floats, Rates, Suite, seeded, up_to_95
-from benchdb._results import summarise
-from benchdb._results.changes.detecting import refresh_changes
+from benchdb._analysis import summarise
+from benchdb._analysis.changes.detecting import refresh_changes
 from benchdb._store.migrations import migrate
 
 FIRST_DAY = dt.date(2026, 1, 1)

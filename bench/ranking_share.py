@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import benchdb
-from benchdb._results import ranked_summaries
+from benchdb._analysis.standings import ranked_summaries
 
 spent = 0.0
 untimed = ranked_summaries.refresh_ranks

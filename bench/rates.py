@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchdb._compare.sides import Kind
+from benchdb._analysis.comparisons.sides import Kind
 from benchdb._core.text_tables import table
 from benchdb._stats.decision import Decision, decide
 from benchdb._stats.intervals import card_interval, suite_interval

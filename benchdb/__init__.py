@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         CardVersion,
         Criterion,
         Judgement,
+        Metric,
         Problem,
         ReportedFigure,
         Run,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from benchdb._formats.discovery import Format, Unit
     from benchdb._ingest import IngestSummary, ingest
     from benchdb._ingest.frames import ingest_frame
-    from benchdb._results.export.frames import read_query, read_view
+    from benchdb._output.export.frames import read_query, read_view
 
 __version__ = VERSION
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "IngestSummary",
     "InputError",
     "Judgement",
+    "Metric",
     "Problem",
     "ReportedFigure",
     "Run",
@@ -54,7 +56,7 @@ _HOMES = (
     "_formats.discovery",
     "_ingest",
     "_ingest.frames",
-    "_results.export.frames",
+    "_output.export.frames",
 )
 
 

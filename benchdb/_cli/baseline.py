@@ -41,19 +41,19 @@ def save(
     Example:
       benchdb baseline save main date:2026-01-01..2026-01-07
     """
-    from benchdb._compare.baselines import (
+    from benchdb._analysis.comparisons.baselines import (
         baseline_path,
         baseline_text,
         load_baseline,
         refuse_foreign_file,
     )
-    from benchdb._compare.rolling import rolled
-    from benchdb._compare.sides import Side
-    from benchdb._compare.sources import selector_to_store, sources
+    from benchdb._analysis.comparisons.rolling import rolled
+    from benchdb._analysis.comparisons.sides import Side
+    from benchdb._analysis.selection import Selection
     from benchdb._core.text_tables import plain
     from benchdb._core.wording import count
-    from benchdb._record.folders import write_atomically
-    from benchdb._results.selection import Selection
+    from benchdb._execute.record.folders import write_atomically
+    from benchdb._ingest.sides import selector_to_store, sources
 
     path = baseline_path(root, name)
     refuse_foreign_file(path)
@@ -87,7 +87,7 @@ def list_baselines(db: Path, root: Path, output_format: str) -> None:
     Example:
       benchdb baseline list --format json
     """
-    from benchdb._compare.baselines import baseline_names, describe_baseline
+    from benchdb._analysis.comparisons.baselines import baseline_names, describe_baseline
     from benchdb._core.errors import InputError
     from benchdb._core.text_tables import plain, table
 

@@ -21,9 +21,9 @@ def command(db: Path, output_format: str, **narrowing: str | None) -> None:
     Example:
       benchdb changes --format markdown
     """
-    from benchdb._results.changes.listing import changes_text
-    from benchdb._results.opening import open_results
-    from benchdb._results.selection import Selection
+    from benchdb._analysis.opening import open_results
+    from benchdb._analysis.selection import Selection
+    from benchdb._output.changes import changes_text
     from benchdb._store.database import explained_failures
 
     with closing(open_results(db)) as connection, explained_failures(db):

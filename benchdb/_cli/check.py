@@ -33,8 +33,8 @@ def command(
     """
     from benchdb._core.text_tables import plain, table
     from benchdb._core.wording import count
-    from benchdb._record.checking import check_tree
-    from benchdb._record.findings import as_line, has_errors
+    from benchdb._execute.record.checking import check_tree
+    from benchdb._execute.record.findings import as_line, has_errors
 
     report = check_tree(root, workspace=workspace, freezes=freeze)
     if output_format == "json":

@@ -74,11 +74,11 @@ def command(
     Example:
       benchdb compare baseline:main batch:pr-128 --gate --format markdown
     """
-    from benchdb._compare.comparison_text import comparison_text
-    from benchdb._compare.measures import Tolerances
-    from benchdb._compare.sources import sources
+    from benchdb._analysis.comparisons.measures import Tolerances
+    from benchdb._analysis.selection import Selection
     from benchdb._core.text_tables import plain
-    from benchdb._results.selection import Selection
+    from benchdb._ingest.sides import sources
+    from benchdb._output.comparison import comparison_text
 
     limits = Tolerances(
         slower_percent=slower_percent, costlier_percent=costlier_percent, fail_on=fail_on

@@ -30,9 +30,9 @@ def command(since: str, suite: str | None, db: Path, output_format: str) -> None
     Example:
       benchdb digest --since 14d --format markdown
     """
-    from benchdb._results.digest.gathering import first_day, gather_digest
-    from benchdb._results.digest.rendering import render_digest
-    from benchdb._results.opening import open_results
+    from benchdb._analysis.opening import open_results
+    from benchdb._output.digest.gathering import first_day, gather_digest
+    from benchdb._output.digest.rendering import render_digest
     from benchdb._store.database import explained_failures
 
     day = first_day(since, dt.datetime.now(dt.UTC).date())

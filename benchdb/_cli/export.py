@@ -33,7 +33,7 @@ def command(view: str, output: Path, file_format: str | None, db: Path) -> None:
     Example:
       benchdb export leaderboard --output leaderboard.csv
     """
-    from benchdb._results.export.files import export_view, replacing
+    from benchdb._output.export.files import export_view, replacing
 
     if output == Path("-"):
         if file_format == "parquet" and sys.stdout.isatty():

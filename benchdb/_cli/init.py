@@ -11,7 +11,7 @@ import click
 from benchdb._cli.options import format_option
 
 if TYPE_CHECKING:
-    from benchdb._record.inheriting import ClassedFile
+    from benchdb._execute.record.inheriting import ClassedFile
 
 _MOST_LISTED_IN_A_FOLDER = 50
 
@@ -56,8 +56,8 @@ def command(
     """
     from benchdb._core.settings import load_settings
     from benchdb._core.text_tables import table
-    from benchdb._record.inheriting import Inheritance, inherit
-    from benchdb._record.starting import starter_files, write_new_files
+    from benchdb._execute.record.inheriting import Inheritance, inherit
+    from benchdb._execute.record.starting import starter_files, write_new_files
 
     if ci_source and not ci:
         raise click.UsageError("--ci-source needs --ci github.")
@@ -70,7 +70,7 @@ def command(
     if tree:
         advice.append("The copied settings name the old suite's stack and tools: review them.")
     if ci:
-        from benchdb._compare.workflows import github_workflows
+        from benchdb._execute.workflows import github_workflows
 
         workflows = github_workflows(root, source_repository=ci_source)
         files.update(workflows.files)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from benchdb._cli.options import format_option, root_option
-from benchdb._core.systems import require_posix
+from benchdb._core.platforms import require_posix
 
 if TYPE_CHECKING:
-    from benchdb._judge.judging import JudgedRun
+    from benchdb._execute.judge.judging import JudgedRun
 
 
 @click.command("judge")
@@ -54,9 +54,9 @@ def command(
     from benchdb._core.settings import load_settings
     from benchdb._core.text_tables import plain, table
     from benchdb._core.wording import count, dollars
-    from benchdb._judge.choosing import pending_runs, runs_in
-    from benchdb._judge.judging import Judge
-    from benchdb._run.profiles import find_profile
+    from benchdb._execute.judge.choosing import pending_runs, runs_in
+    from benchdb._execute.judge.judging import Judge
+    from benchdb._execute.run.profiles import find_profile
 
     def tell(message: str) -> None:
         click.echo(plain(message), err=True)

@@ -37,11 +37,11 @@ def command(
     from benchdb._cards import find_card
     from benchdb._core.settings import load_settings
     from benchdb._core.text_tables import plain
-    from benchdb._record.findings import as_line, in_order
-    from benchdb._record.folders import runs_folder
-    from benchdb._record.freezing import version_findings
-    from benchdb._record.new_run import dated, open_run
-    from benchdb._record.stamp import read_environment, stamp
+    from benchdb._execute.record.findings import as_line, in_order
+    from benchdb._execute.record.folders import runs_folder
+    from benchdb._execute.record.freezing import version_findings
+    from benchdb._execute.record.new_run import dated, open_run
+    from benchdb._execute.record.stamp import read_environment, stamp
 
     settings = load_settings(root)
     card = find_card(root, card_name, settings)

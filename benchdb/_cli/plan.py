@@ -49,10 +49,10 @@ def command(
     Example:
       benchdb plan --budget 5 --format json > plan.json
     """
-    from benchdb._results.opening import open_results
-    from benchdb._results.planning.plan import USUAL_RUNS, next_runs
-    from benchdb._results.planning.wording import plan_text
-    from benchdb._results.selection import Selection, refuse_unknown_names
+    from benchdb._analysis.opening import open_results
+    from benchdb._analysis.plans.plan import USUAL_RUNS, next_runs
+    from benchdb._analysis.selection import Selection, refuse_unknown_names
+    from benchdb._output.plan import plan_text
     from benchdb._store.database import explained_failures
 
     if runs is not None and budget is not None:

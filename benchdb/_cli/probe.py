@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from benchdb._cli.options import format_option, root_option
-from benchdb._core.systems import require_posix
+from benchdb._core.platforms import require_posix
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -44,8 +44,8 @@ def command(
     require_posix("probe")
 
     from benchdb._core.text_tables import plain
-    from benchdb._probe.probe import probe
-    from benchdb._probe.report import render_report
+    from benchdb._execute.probe.probe import probe
+    from benchdb._execute.probe.report import render_report
 
     report = probe(
         config,

@@ -23,8 +23,8 @@ def command(name: str, lang: str | None, agent: bool, root: Path) -> None:
     """
     from benchdb._cards import find_card
     from benchdb._core.settings import load_settings
-    from benchdb._record.languages import choose_language, load_languages
-    from benchdb._record.prompts import agent_prompt, model_prompt
+    from benchdb._execute.record.languages import choose_language, load_languages
+    from benchdb._execute.record.prompts import agent_prompt, model_prompt
 
     settings = load_settings(root)
     card = find_card(root, name, settings)

@@ -38,10 +38,10 @@ def command(
     Example:
       benchdb report --write
     """
-    from benchdb._record.folders import write_atomically
-    from benchdb._results.opening import open_results
-    from benchdb._results.report.gathering import gather_report
-    from benchdb._results.report.rendering import render_report
+    from benchdb._analysis.opening import open_results
+    from benchdb._analysis.report.gathering import gather_report
+    from benchdb._execute.record.folders import write_atomically
+    from benchdb._output.report.rendering import render_report
     from benchdb._store.database import explained_failures
 
     is_chosen = context.get_parameter_source("output_format") is not ParameterSource.DEFAULT

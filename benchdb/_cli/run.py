@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from benchdb._cli.options import format_option, root_option
-from benchdb._core.systems import require_posix
+from benchdb._core.platforms import require_posix
 
 _INTERRUPTED = 130
 _SET_BY_A_PLAN = ("cards", "tags", "oracle", "models", "languages", "repeats", "variant", "repair")
@@ -112,12 +112,12 @@ def command(
     from tqdm import tqdm
 
     from benchdb._core.text_tables import plain
-    from benchdb._judge.judging import Judge
-    from benchdb._run.agenda import Request, make_agenda
-    from benchdb._run.batch import preview, run_batch
-    from benchdb._run.following import follow_plan
-    from benchdb._run.profiles import find_profile
-    from benchdb._run.summary import render_summary
+    from benchdb._execute.judge.judging import Judge
+    from benchdb._execute.run.agenda import Request, make_agenda
+    from benchdb._execute.run.batch import preview, run_batch
+    from benchdb._execute.run.following import follow_plan
+    from benchdb._execute.run.profiles import find_profile
+    from benchdb._execute.run.summary import render_summary
 
     def tell(message: str) -> None:
         tqdm.write(plain(message), file=sys.stderr)

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from benchdb._cli.options import format_option, root_option
 
 if TYPE_CHECKING:
-    from benchdb._record.totals import Scoring
+    from benchdb._execute.record.totals import Scoring
 
 _COLUMNS = ("path", "status", "score", "points", "max_points", "machine", "judged", "judge")
 
@@ -53,8 +53,8 @@ def command(
     """
     from benchdb._cards.weighted.rendering import render_scorecard
     from benchdb._core.text_tables import table
-    from benchdb._record.findings import as_line, has_errors, in_order
-    from benchdb._record.totals import Scorer
+    from benchdb._execute.record.findings import as_line, has_errors, in_order
+    from benchdb._execute.record.totals import Scorer
 
     is_default = context.get_parameter_source("root") is ParameterSource.DEFAULT
     scorer = Scorer(None if is_default else root, card=card, judge=judge)
@@ -84,8 +84,8 @@ def command(
 
 
 def _summary(folder: Path, scoring: "Scoring") -> dict[str, Any]:
-    from benchdb._record.findings import in_order
-    from benchdb._record.totals import points_of
+    from benchdb._execute.record.findings import in_order
+    from benchdb._execute.record.totals import points_of
 
     summary: dict[str, Any] = dict.fromkeys(_COLUMNS) | {"path": os.fspath(folder)}
     if run := scoring.run:

@@ -30,9 +30,9 @@ def command(
     Example:
       benchdb search gpt-4.1 '"timed out"'
     """
+    from benchdb._analysis.opening import open_results
+    from benchdb._analysis.search import search
     from benchdb._core.text_tables import table
-    from benchdb._results.opening import open_results
-    from benchdb._results.search import search
     from benchdb._store.database import explained_failures
 
     with closing(open_results(db)) as connection, explained_failures(db):

@@ -33,7 +33,7 @@ def command(db: Path, port: int, metadata: Path | None) -> None:
     Example:
       benchdb serve --db results.db --port 8001
     """
-    from benchdb._web.metadata import read_metadata
+    from benchdb._web.host.metadata import read_metadata
     from benchdb._web.server import listen, serve
 
     with listen(port) as listener:

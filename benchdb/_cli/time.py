@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from benchdb._cli.options import format_option, root_option
-from benchdb._core.systems import require_posix
+from benchdb._core.platforms import require_posix
 
 _A_WEEK_S = 7 * 24 * 3600
 
@@ -108,11 +108,11 @@ def command(
     """
     require_posix("time")
 
-    from benchdb._timing.comparison import time_commands
-    from benchdb._timing.evidence import enter_timing, open_evidence
-    from benchdb._timing.measuring import Schedule
-    from benchdb._timing.rendering import render_timing
-    from benchdb._timing.timed_command import CommandFailed
+    from benchdb._execute.timing.comparison import time_commands
+    from benchdb._execute.timing.evidence import enter_timing, open_evidence
+    from benchdb._execute.timing.measuring import Schedule
+    from benchdb._execute.timing.rendering import render_timing
+    from benchdb._execute.timing.timed_command import CommandFailed
 
     if card and not evidence:
         raise click.UsageError("--card says how to fill in --evidence. Give both or neither.")

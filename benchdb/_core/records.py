@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 Status = Literal["scored", "pending", "error"]
 CriterionKind = Literal["machine", "judged", "gate", "metric"]
+Direction = Literal["higher", "lower"]
 StepKind = Literal["system", "user", "assistant", "thinking", "tool_call", "tool_result", "error"]
 # Between the names of the judges whose mean is a run's score.
 PANEL_JOINT = " + "
@@ -51,6 +52,8 @@ class CardVersion:
     tags: Sequence[str] = ()
     # Cards of one cluster, such as the questions on one passage, are not independent.
     cluster: str | None = None
+    # Cards of a group that their tool declares, such as MMLU's subjects, together weigh as one.
+    group: str | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -118,18 +121,22 @@ class Judgement:
 
 @dataclass(slots=True, kw_only=True)
 class Run:
-    """One attempt by one model, through one harness, at one card version."""
+    """One attempt by one system at one card version."""
 
     # Readable, and the same for every copy of this result, wherever it lies.
     run: str
     suite: str
     card: str
     version: VersionClues = VersionClues()
-    model: str
-    harness: str
+    # These three are the system. All are empty where one app is tested.
+    model: str = ""
+    harness: str = ""
+    setup: str = ""
     variant: str = ""
     # None stands for the run's day.
     batch: str | None = None
+    # Its evaluation is known to have stopped early, or to be still running.
+    is_batch_unfinished: bool = False
     # None stands for the day of started_at: its UTC day, where it has a zone.
     date: dt.date | None = None
     started_at: dt.datetime | None = None
@@ -138,9 +145,13 @@ class Run:
     # Orders runs of one day that have no time of day.
     repeat: int = 1
     status: Status
-    # The score is 100 * points / max_points. A scored run has both.
+    # A total on a scale that the format fixes. It is the metric `score`, from 0 to 100, unless
+    # it restates one of `metrics`, which a Metric record then marks as the main one.
     points: float | None = None
     max_points: float | None = None
+    # In each metric's own unit. A verdict is 1 or 0, and None is a missing measurement.
+    # A scored run has points, or a value here. Cost, time and tokens have their own fields.
+    metrics: Mapping[str, float | None] = field(default_factory=dict)
     # Why it failed, erred or is still pending, or the verdict of a weighted rubric.
     outcome: str | None = None
     # An oracle runs the reference solution: it tests the card, and is no competitor.
@@ -159,9 +170,17 @@ class Run:
     # Where the score is itself a mean: over how many samples, and its error in score points.
     samples: int | None = None
     standard_error: float | None = None
-    # The card's, where no card version states them.
+    # The run's own, beside those of its card.
     tags: Sequence[str] = ()
+    # The card's, where no card version states them.
     cluster: str | None = None
+    group: str | None = None
+    # The case as a person reads it. The reason is the judge's, or the failed assertion's.
+    prompt: str | None = None
+    answer: str | None = None
+    expected: str | None = None
+    contexts: Sequence[str] = ()
+    reason: str | None = None
     criteria: Sequence[Criterion] = ()
     # Every judgement, where there is more to keep than `judge` and `criteria` say.
     judgements: Sequence[Judgement] = ()
@@ -173,14 +192,36 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Metric:
+    """What one file states about a metric, and nothing that is guessed from its name or values.
+
+    The store decides direction, scale and the main metric once, from all of a suite's files.
+    """
+
+    suite: str
+    name: str
+    better: Direction | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    unit: str | None = None
+    # Its values are pass and fail.
+    is_verdict: bool = False
+    # The file's own verdict or total.
+    is_main: bool = False
+    # The value that a run must reach, in the better direction, to pass.
+    threshold: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ReportedFigure:
-    """A figure that another tool computed for one model in one of its batches."""
+    """A figure that another tool computed for one system in one of its batches."""
 
     suite: str
     batch: str
     variant: str = ""
-    model: str
-    harness: str
+    model: str = ""
+    harness: str = ""
+    setup: str = ""
     started_at: dt.datetime | None = None
     name: str
     value: float | None
@@ -200,4 +241,4 @@ class Problem:
     message: str
 
 
-Record = Run | CardVersion | ReportedFigure | Problem
+Record = Run | CardVersion | Metric | ReportedFigure | Problem

@@ -1,17 +1,10 @@
-"""What benchdb cannot do on every operating system."""
+"""A system is what is ranked or compared: a model, a harness and a setup."""
 
-import sys
-from importlib.util import find_spec
-
-from benchdb._core.errors import BenchdbError
+# What people read for a system that has no name of its own, as when a team tests its one app.
+UNNAMED_SYSTEM = "app"
 
 
-def require_posix(command: str) -> None:
-    """For commands that rest on process groups, resource limits and file locks.
-
-    Call it before importing them, which fails on Windows.
-    """
-    if sys.platform == "win32" or not (find_spec("fcntl") and find_spec("resource")):
-        raise BenchdbError(
-            f"`benchdb {command}` needs Linux or macOS, so on Windows use it in WSL."
-        )
+def system_name(model: str, harness: str, setup: str) -> str:
+    """Such as "heron-1 (codex, prompt=v3)". The store keeps it in `runs.system`."""
+    first, *others = [part for part in (model, harness, setup) if part] or [UNNAMED_SYSTEM]
+    return f"{first} ({', '.join(others)})" if others else first

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchdb._analysis import summarise
+from benchdb._analysis.intake import runs_by_format
 from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
 from benchdb._core.folders import is_within
 from benchdb._core.records import Problem
@@ -24,8 +26,6 @@ from benchdb._ingest.projects import note_projects, project_problems, read_proje
 from benchdb._ingest.reading import relative
 from benchdb._ingest.shortcut import Shortcut
 from benchdb._ingest.walk import Reader, Walked, base_folder, walk
-from benchdb._results import summarise
-from benchdb._results.intake import runs_by_format
 from benchdb._store.database import open_for_reading, writing
 from benchdb._store.rows import storable
 from benchdb._store.writer import StoredSource, Writer

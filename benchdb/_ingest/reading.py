@@ -74,7 +74,7 @@ def _content(found: Found) -> UnitContent:
             content.statements.append(card_statement(redacted_version(record), path))
         elif isinstance(record, ReportedFigure):
             content.statements.append(figure_statement(with_one_name(record)))
-        else:
+        elif isinstance(record, Problem):
             content.problems.append(_stored(record, base))
 
     for record in found.format.read(unit):

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from benchdb._analysis.opening import open_results
 from benchdb._core.errors import BenchdbError
 from benchdb._core.folders import Scope
 from benchdb._core.settings import Settings
 from benchdb._formats.discovery import Unit
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.walk import base_folder
-from benchdb._results.opening import open_results
 from benchdb._store.database import explained_failures
 
 _MOST_LISTED = 10

@@ -4,8 +4,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchdb._results.opening import open_results
-from benchdb._results.published import write_published_copy
+from benchdb._analysis.opening import open_results
+from benchdb._analysis.published import write_published_copy
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,13 +9,14 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from benchdb._core.errors import InputError
-from benchdb._web import assets, canned, permissions
-from benchdb._web.blank_filters import with_blank_filters_kept
-from benchdb._web.cells import shown_briefly
-from benchdb._web.databases import follow_our_files, is_ours, our_names, serves_only_ours
+from benchdb._web import assets
+from benchdb._web.host import canned, permissions
+from benchdb._web.host.blank_filters import with_blank_filters_kept
+from benchdb._web.host.cells import shown_briefly
+from benchdb._web.host.databases import follow_our_files, is_ours, our_names, serves_only_ours
+from benchdb._web.host.metadata import metadata_for
+from benchdb._web.host.request_state import with_request_state
 from benchdb._web.links import Links
-from benchdb._web.metadata import metadata_for
-from benchdb._web.request_state import with_request_state
 
 
 @hookimpl  # type: ignore[untyped-decorator]
@@ -31,7 +32,8 @@ def startup(datasette: Any) -> None:
 @hookimpl  # type: ignore[untyped-decorator]
 def prepare_jinja2_environment(env: Any, datasette: Any) -> None:
     if names := our_names(datasette):
-        from benchdb._web import datasette_pages, templates
+        from benchdb._web import templates
+        from benchdb._web.host import datasette_pages
 
         templates.follow(datasette, env.loader)
         datasette_pages.offer_templates(env, names)

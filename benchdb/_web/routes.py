@@ -10,9 +10,11 @@ from datasette.utils import sqlite3, tilde_decode
 from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
 from benchdb._core.errors import BenchdbError
-from benchdb._web import badge, feed, permissions, templates
-from benchdb._web.databases import is_ours, our_names
+from benchdb._web import templates
+from benchdb._web.host import permissions
+from benchdb._web.host.databases import is_ours, our_names
 from benchdb._web.links import PAGES, Links
+from benchdb._web.pages import badge, feed
 from benchdb._web.pages.run import IMAGE_TYPES
 from benchdb._web.visit import DatesError, MissingError, Row, Visit, statement
 

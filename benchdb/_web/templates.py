@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import jinja2
 
-from benchdb._web import display
+from benchdb._web.components import display
 
 _OURS = jinja2.FileSystemLoader(Path(__file__).with_name("html"))
 _ENVIRONMENTS: WeakKeyDictionary[Any, jinja2.Environment] = WeakKeyDictionary()

@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 from datasette.utils import sqlite3, sqlite_timelimit
 from datasette.utils.asgi import Forbidden
 
+from benchdb._analysis.counting import COUNTABLE
 from benchdb._core.errors import BenchdbError
 from benchdb._core.sql import SqlFiles
-from benchdb._results.counting import COUNTABLE
-from benchdb._web import memory
+from benchdb._web.components.styles import Styles
+from benchdb._web.host import memory
 from benchdb._web.links import FILTERS, Links
-from benchdb._web.styles import Styles
 
 Row = dict[str, Any]
 Result = TypeVar("Result")

@@ -6,8 +6,8 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 import benchdb as api
-from benchdb._results.counting import RankScope
-from benchdb._results.standings import Standings
+from benchdb._analysis.counting import RankScope
+from benchdb._analysis.standings.scopes import Standings
 from tests.support import rows, write
 
 

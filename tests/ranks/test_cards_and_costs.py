@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import benchdb as api
-from benchdb._results.standings import cheapest_close
+from benchdb._analysis.standings.scopes import cheapest_close
 from tests.ranks.support import column, health, ingested, overall, results, standings
 from tests.support import rows, write
 

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from benchdb._results import summarise
-from benchdb._results.counting import RankScope
-from benchdb._results.standings import Standings
+from benchdb._analysis import summarise
+from benchdb._analysis.counting import RankScope
+from benchdb._analysis.standings.scopes import Standings
 from tests.ranks.support import day, ingested, results
 from tests.support import rows
 
@@ -69,7 +69,7 @@ def test_eight_times_the_results_take_at_most_nine_times_the_steps(small, tmp_pa
 
 def test_a_refresh_follows_the_change(tmp_path, monkeypatch):
     db = suite(tmp_path, 20, 5, days=range(1, 5))
-    monkeypatch.setattr("benchdb._results.changes.detecting.refresh_changes", lambda *_: None)
+    monkeypatch.setattr("benchdb._analysis.changes.detecting.refresh_changes", lambda *_: None)
     one_cell = steps(db, lambda connection: summarise.refresh(connection, "lab", ["c00"], ["m1"]))
     assert one_cell < steps(db, refresh_all) / 10
 

@@ -2,7 +2,7 @@ import pytest
 
 from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import parse_yaml
-from benchdb._record.checks import load_checks
+from benchdb._execute.record.checks import load_checks
 from tests.support import write
 
 RESULT = '{"x": 0.75, "ok": true, "s": "0.75", "nan": NaN, "l": [1, {"a.b": "no"}], "n": null}'

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from benchdb._record.folders import claim_run_folder
+from benchdb._execute.record.folders import claim_run_folder
 from tests.recording.support import check, edit, meta_of, new_run
 from tests.support import benchdb, commit_all, rows, write
 

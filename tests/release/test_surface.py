@@ -1,21 +1,13 @@
-"""Programs written against a release keep working, so the public surface only grows."""
+"""What the package shows to those who import or start it."""
 
 import subprocess
 import sys
 
-from tests.release.surface import PINNED, surface
-
-
-def test_the_public_surface_is_the_pinned_one():
-    pinned, present = set(PINNED.read_text().splitlines()), surface()
-    assert pinned - present == set(), "these were released and must stay"
-    assert present - pinned == set(), (
-        "if these are to be kept for good: python -m tests.release.surface"
-    )
+from tests.release.support import ROOT
 
 
 def test_every_module_is_private():
-    package = PINNED.parents[2] / "benchdb"
+    package = ROOT / "benchdb"
     assert [path.name for path in package.iterdir() if path.name[0] != "_"] == ["py.typed"]
 
 

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from benchdb._core.processes import Finished, Limits
+from benchdb._execute.run.agents import cut_short
 from benchdb._formats.transcripts import parse_transcript
-from benchdb._run.agents import cut_short
 from tests.running.support import add_card, everything_written, ingested, metas, only_meta, run
 from tests.support import benchdb, commit_all, write
 
@@ -298,7 +298,7 @@ def test_a_harness_that_cannot_start_is_refused(tree, start, harness, message):
 
 
 def test_a_check_that_runs_out_of_time_is_an_error(tree, start, monkeypatch):
-    monkeypatch.setattr("benchdb._record.checks._MATCH_SECONDS", 0.2)
+    monkeypatch.setattr("benchdb._execute.record.checks._MATCH_SECONDS", 0.2)
     add_oneshot(tree, checks={"slow": {"file": "result.json", "matches": "(a+)+b"}})
     assert start("json.dump({'a' * 60: 1}, open('result.json', 'w'))").exit_code == 1
     assert (only_meta(tree)["status"], only_meta(tree)["error_category"]) == (

@@ -1,7 +1,7 @@
 import pytest
 
-from benchdb._probe.roles import ROLES
-from benchdb._record.replies import extract_code
+from benchdb._execute.probe.roles import ROLES
+from benchdb._execute.record.replies import extract_code
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_checks_test_the_reply_and_judged_rows_stay_pending(tree, serve, monkeyp
     server = serve("<think>On the Seine?</think>It is Paris.")
     configure(tree, server.profile())
     # No code is run, so no sandbox is needed.
-    monkeypatch.setattr("benchdb._run.sandbox.Sandbox.verify", None)
+    monkeypatch.setattr("benchdb._execute.run.sandbox.Sandbox.verify", None)
     result = run(tree, *CALL, "--batch", "b")
     assert (result.exit_code, "Pending: 1 run" in result.stdout) == (0, True)
     assert server.chats[0].body["messages"] == [{"role": "user", "content": "Name the capital."}]

@@ -7,10 +7,10 @@ from html import escape
 import pytest
 from markdown_it import MarkdownIt
 
-from benchdb._compare.comparison import compare_selections, paired_runs
+from benchdb._analysis.comparisons.comparison import compare_selections, paired_runs
+from benchdb._analysis.opening import open_results
+from benchdb._analysis.selection import Selection
 from benchdb._core.text_tables import markdown
-from benchdb._results.opening import open_results
-from benchdb._results.selection import Selection
 from tests.stats.support import cards, compared, ingested, record
 from tests.support import benchdb, rows, write
 from tests.web.support import write_card, write_run, write_transcript

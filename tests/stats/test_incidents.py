@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from bench.drift import ERROR, NOT_RUN, changes_in, database
-from benchdb._results.changes.coverage import lacking
-from benchdb._results.changes.detecting import refresh_changes
-from benchdb._results.changes.events import fold, most_pressing
+from benchdb._analysis.changes.coverage import lacking
+from benchdb._analysis.changes.detecting import refresh_changes
+from benchdb._analysis.changes.events import fold, most_pressing
 from tests.stats.support import cards, ingested, record
 from tests.support import benchdb, rows, write
 

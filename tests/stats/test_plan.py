@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bench import planning, rates
-from benchdb._results.digest.gathering import first_day
+from benchdb._output.digest.gathering import first_day
 from benchdb._stats.power import repeats_to_catch
 from tests.stats.support import card_file, cards, ingested, record
 from tests.support import benchdb, write

@@ -3,9 +3,9 @@
 import json
 import random
 
-from benchdb._compare.comparison import compare_sides
-from benchdb._compare.comparison_text import comparison_text
-from benchdb._compare.sides import Side, SideRun, Version
+from benchdb._analysis.comparisons.comparison import compare_sides
+from benchdb._analysis.comparisons.sides import Side, SideRun, Version
+from benchdb._output.comparison import comparison_text
 
 CARDS = [("suite", f"card-{number}") for number in range(9)]
 

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from benchdb._compare.comparison import compare_selections
+from benchdb._analysis.comparisons.comparison import compare_selections
+from benchdb._analysis.selection import Selection
 from benchdb._core.errors import BenchdbError
-from benchdb._results.selection import Selection
 from benchdb._store.database import open_for_reading
 from tests.stats.support import card_file, cards, compared, gate, ingested, record
 from tests.support import benchdb, commit_all, git, write

@@ -12,8 +12,8 @@ import pytest
 from scipy import stats
 
 import benchdb as api
-from benchdb._results.counting import RankScope
-from benchdb._results.standings import Standings
+from benchdb._analysis.counting import RankScope
+from benchdb._analysis.standings.scopes import Standings
 from tests.store.support import card, run
 from tests.support import rows, write
 

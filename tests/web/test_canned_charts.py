@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from benchdb._web.metadata import database_section
+from benchdb._web.host.metadata import database_section
 from tests.web.support import PROGRAMS, started
 
 QUERIES = database_section()["queries"]

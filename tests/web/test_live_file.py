@@ -16,7 +16,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from benchdb._ingest import ingest
-from benchdb._web.metadata import database_section
+from benchdb._web.host.metadata import database_section
 from tests.support import rows
 from tests.web.support import PROGRAMS, ROUTES, Site, ingested, words, write_card, write_run
 

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from benchdb._web import comparisons, standings
-from benchdb._web.display import dollars
+from benchdb._web.components import comparisons, standings
+from benchdb._web.components.display import dollars
 from tests.support import benchdb, rows
 from tests.web.support import (
     ESSAY_RUN,
@@ -119,7 +119,7 @@ def test_a_model_has_one_colour_and_symbol_on_every_page(site):
 
 
 def test_a_long_series_is_paged_and_no_point_is_lost(tmp_path, monkeypatch):
-    monkeypatch.setattr("benchdb._web.series._MOST_POINTS", 10)
+    monkeypatch.setattr("benchdb._web.components.series._MOST_POINTS", 10)
     for day in range(1, 26):
         write_run(tmp_path / "tree", "a", "wren", 50 + day % 2, date=f"2026-03-{day:02}")
     site = Site(ingested(tmp_path / "tree"))

@@ -47,8 +47,8 @@ def test_every_private_table_is_hidden(site):
 
 
 def test_the_list_of_tables_counts_only_the_small_ones(site, monkeypatch):
-    monkeypatch.setattr("benchdb._web.live_database._MANY_ROWS", 20)
-    monkeypatch.setattr("benchdb._web.live_database._COUNT_LIMIT_MS", 1000)
+    monkeypatch.setattr("benchdb._web.host.live_database._MANY_ROWS", 20)
+    monkeypatch.setattr("benchdb._web.host.live_database._COUNT_LIMIT_MS", 1000)
 
     counts = {table["name"]: table["count"] for table in site.get("/results.json").json()["tables"]}
 

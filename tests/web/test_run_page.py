@@ -12,9 +12,9 @@ import pytest
 from benchdb._core.records import Step
 from benchdb._ingest import ingest
 from benchdb._store.transcripts import read_steps
-from benchdb._web.answers import side_by_side
-from benchdb._web.excerpts import excerpt, page_bytes
-from benchdb._web.steps import in_reading_order
+from benchdb._web.components.answers import side_by_side
+from benchdb._web.components.excerpts import excerpt, page_bytes
+from benchdb._web.components.steps import in_reading_order
 from tests.support import write
 from tests.web.support import (
     ESSAY_RUN,

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from benchdb._record.scorecards import score_evidence
+from benchdb._execute.record.scorecards import score_evidence
 from tests.support import write
 
 REVIEW_CARD = Path(__file__).parents[2] / "cards" / "acceleration-review.md"

@@ -4,7 +4,7 @@ import pytest
 
 from benchdb._cards import load_card
 from benchdb._core.errors import BenchdbError, InputError
-from benchdb._record.scorecards import blank_evidence, score_evidence
+from benchdb._execute.record.scorecards import blank_evidence, score_evidence
 from tests.support import write
 from tests.weighted.support import REVIEW_CARD, evidence, save, score
 

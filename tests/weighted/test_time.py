@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from benchdb._timing.measuring import Crossover, Spread, find_crossover, judge
-from benchdb._timing.printed import compare_results, results
+from benchdb._execute.timing.measuring import Crossover, Spread, find_crossover, judge
+from benchdb._execute.timing.printed import compare_results, results
 from tests.support import benchdb, write
 from tests.weighted.support import evidence, save
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from benchdb._web import standings
-from benchdb._web.changes import changes
-from benchdb._web.filters import Filters, read_filters
-from benchdb._web.paging import page_of
-from benchdb._web.series import series
-from benchdb._web.versions import described, matching_versions
+from benchdb._web.components import standings
+from benchdb._web.components.changes import changes
+from benchdb._web.components.filters import Filters, read_filters
+from benchdb._web.components.paging import page_of
+from benchdb._web.components.series import series
+from benchdb._web.components.versions import described, matching_versions
 from benchdb._web.visit import MissingError, Row, Visit
 
 _MODELS_ON_A_PAGE = 50

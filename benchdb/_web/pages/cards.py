@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from benchdb._web import standings
-from benchdb._web.filters import read_filters
+from benchdb._web.components import standings
+from benchdb._web.components.filters import read_filters
+from benchdb._web.components.paging import page_of
+from benchdb._web.components.versions import about
 from benchdb._web.pages.empty import empty
-from benchdb._web.paging import page_of
-from benchdb._web.versions import about
 from benchdb._web.visit import Row, Visit
 
 _PAGE_SIZE = 100

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from benchdb._core.errors import BenchdbError
-from benchdb._web import comparisons
-from benchdb._web.filters import read_open_filters
+from benchdb._web.components import comparisons
+from benchdb._web.components.filters import read_open_filters
+from benchdb._web.components.paging import page_of
+from benchdb._web.components.run_lists import condition
 from benchdb._web.pages.two_runs import pair_of
-from benchdb._web.paging import page_of
-from benchdb._web.run_lists import condition
 from benchdb._web.visit import Row, Visit, statement
 
 _KINDS = ("model", "harness", "batch", "date", "run")

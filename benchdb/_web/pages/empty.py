@@ -1,6 +1,6 @@
 """What stands in for a page while there is no run: the command that comes next."""
 
-from benchdb._web.filters import Filters
+from benchdb._web.components.filters import Filters
 from benchdb._web.visit import Row, Visit
 
 

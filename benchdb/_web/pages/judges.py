@@ -4,8 +4,8 @@ import json
 from itertools import groupby
 from operator import itemgetter
 
-from benchdb._web.filters import read_filters
-from benchdb._web.paging import Page, fetched_page, page_of, window
+from benchdb._web.components.filters import read_filters
+from benchdb._web.components.paging import Page, fetched_page, page_of, window
 from benchdb._web.visit import MissingError, Row, Visit
 
 _ROWS_A_PAGE = 10

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from statistics import fmean
 
-from benchdb._web import standings
-from benchdb._web.changes import changes
-from benchdb._web.filters import Filters, read_filters
-from benchdb._web.series import series
-from benchdb._web.versions import about
+from benchdb._web.components import standings
+from benchdb._web.components.changes import changes
+from benchdb._web.components.filters import Filters, read_filters
+from benchdb._web.components.series import series
+from benchdb._web.components.versions import about
 from benchdb._web.visit import MissingError, Row, Visit
 
 _AT_EACH_END = 5

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from benchdb._web import standings
-from benchdb._web.filters import read_open_filters
-from benchdb._web.paging import page_of
+from benchdb._web.components import standings
+from benchdb._web.components.filters import read_open_filters
+from benchdb._web.components.paging import page_of
 from benchdb._web.visit import Row, Visit
 
 

@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from benchdb._results.planning.stored import stored_plan
-from benchdb._results.standings import cheapest_close
-from benchdb._web import standings
-from benchdb._web.changes import changes
-from benchdb._web.charts import cost_chart
-from benchdb._web.filters import Filters, read_filters
+from benchdb._analysis.plans.stored import stored_plan
+from benchdb._analysis.standings.scopes import cheapest_close
+from benchdb._web.components import standings
+from benchdb._web.components.changes import changes
+from benchdb._web.components.charts import cost_chart
+from benchdb._web.components.filters import Filters, read_filters
+from benchdb._web.components.paging import page_of
+from benchdb._web.components.series import series
 from benchdb._web.pages.empty import empty
-from benchdb._web.paging import page_of
-from benchdb._web.series import series
 from benchdb._web.visit import Row, Visit
 
 _MODELS_ON_A_PAGE = 50

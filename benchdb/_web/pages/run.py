@@ -5,13 +5,13 @@ import posixpath
 import shlex
 from pathlib import PurePosixPath
 
-from benchdb._results.search import Query
+from benchdb._analysis.search import Query
 from benchdb._store.transcripts import read_steps
-from benchdb._web import display
-from benchdb._web.answers import Answers, recorded_text, side_by_side
-from benchdb._web.excerpts import Excerpt, excerpt
-from benchdb._web.paging import Page, page_of
-from benchdb._web.steps import Pages, in_reading_order
+from benchdb._web.components import display
+from benchdb._web.components.answers import Answers, recorded_text, side_by_side
+from benchdb._web.components.excerpts import Excerpt, excerpt
+from benchdb._web.components.paging import Page, page_of
+from benchdb._web.components.steps import Pages, in_reading_order
 from benchdb._web.visit import MissingError, Row, Visit
 
 IMAGE_TYPES = {

@@ -3,9 +3,9 @@
 from typing import Any
 
 from benchdb._core.errors import BenchdbError
-from benchdb._web.filters import read_open_filters
-from benchdb._web.paging import page_of
-from benchdb._web.run_lists import STATUSES, condition, read_list
+from benchdb._web.components.filters import read_open_filters
+from benchdb._web.components.paging import page_of
+from benchdb._web.components.run_lists import STATUSES, condition, read_list
 from benchdb._web.visit import Row, Visit, statement
 
 _PAGE_SIZE = 50

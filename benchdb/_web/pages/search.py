@@ -1,7 +1,7 @@
 """Finds words in transcripts, evidence and notes, and cards and models by name."""
 
-from benchdb._results.search import search
-from benchdb._web.paging import fetched_page, window
+from benchdb._analysis.search import search
+from benchdb._web.components.paging import fetched_page, window
 from benchdb._web.visit import Row, Visit
 
 _PAGE_SIZE = 25

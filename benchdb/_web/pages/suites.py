@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from benchdb._results.changes.coverage import lacking
-from benchdb._web.changes import standing_drops
+from benchdb._analysis.changes.coverage import lacking
+from benchdb._web.components.changes import standing_drops
+from benchdb._web.components.paging import page_of
 from benchdb._web.pages.empty import empty
-from benchdb._web.paging import page_of
 from benchdb._web.visit import Row, Visit
 
 

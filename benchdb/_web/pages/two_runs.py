@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from benchdb._store.transcripts import read_steps
-from benchdb._web.answers import recorded_text, side_by_side
-from benchdb._web.differences import aligned, differing_spans
+from benchdb._web.components.answers import recorded_text, side_by_side
+from benchdb._web.components.differences import aligned, differing_spans
+from benchdb._web.components.paging import Page, page_of
+from benchdb._web.components.steps import Pages, ShownStep, in_reading_order
 from benchdb._web.pages.run import evidence_of, read_run
-from benchdb._web.paging import Page, page_of
-from benchdb._web.steps import Pages, ShownStep, in_reading_order
 from benchdb._web.visit import Row, Visit
 
 _CRITERIA_ON_A_PAGE = 50

@@ -1,0 +1,1 @@
+"""Which cards tell systems apart, and which need care?"""

@@ -1,0 +1,181 @@
+"""Makes two sides comparable: equal names for equal things, and no run counted twice."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from operator import attrgetter
+from typing import TypeVar
+
+from benchdb._analysis.comparisons.sides import EXCLUDED, Card, Side, SideRun, Version
+from benchdb._core.records import VersionClues
+from benchdb._core.wording import count
+from benchdb._store.versions import KnownVersion, match_version
+
+# Two trees can give different runs one name, by day and repeat number. Runs of one name are taken
+# for the same runs only if nearly all of them agree; the few that do not were scored again.
+_AGREEING_SHARE = 0.9
+_line = attrgetter("suite", "card", "variant", "model", "harness")
+_occasion = attrgetter("suite", "card", "variant", "model", "harness", "batch", "moment")
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, slots=True)
+class Independent:
+    base: Side
+    head: Side
+    # Nothing would be left to pair without the runs that are on both sides, so they stayed.
+    are_same_runs: bool = False
+
+
+def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
+    """For sides that were read apart, perhaps only one of them with the card files."""
+    suites = [{run.suite for run in side.runs} for side in (base, head)]
+    base_only, head_only = suites[0] - suites[1], suites[1] - suites[0]
+    renamed = {}
+    # A suite is often named after the folder that it lay in, which differs from copy to copy.
+    is_one_suite = "folder" in (base.kind, head.kind) or len(suites[0]) == len(suites[1]) == 1
+    if base_only and head_only and is_one_suite:
+        name = min(base_only if base.kind != "folder" else head_only)
+        renamed = dict.fromkeys(base_only | head_only, name)
+
+    def common(by_card: Mapping[Card, Value]) -> dict[Card, Value]:
+        return {(renamed.get(suite, suite), card): one for (suite, card), one in by_card.items()}
+
+    known: dict[Card, list[KnownVersion]] = defaultdict(list)
+    tags: dict[str, set[Card]] = defaultdict(set)
+    for side in (base, head):
+        for card, versions in common(side.known).items():
+            known[card] += versions
+        for tag, cards in side.tags.items():
+            tags[tag].update(common(dict.fromkeys(cards)))
+
+    tagged = {tag: sorted(cards) for tag, cards in tags.items()}
+
+    @cache
+    def settled(suite: str, card: str, version: Version) -> Version:
+        if version.clues is None:
+            return version
+        clues = VersionClues(**json.loads(version.clues))
+        label, card_hash, _ = match_version(clues, list(dict.fromkeys(known[suite, card])))
+        # With no hash, only the rubric's rows can show that one label stands for two versions.
+        return Version(label, card_hash, None if card_hash else clues.rubric_shape)
+
+    def aligned(side: Side) -> Side:
+        runs = []
+        for run in side.runs:
+            suite = renamed.get(run.suite, run.suite)
+            # An id starts with its suite, task or card. Only the suite depends on where it lies.
+            rest = run.run.removeprefix(run.suite).partition("/")[2] or run.run
+            name, version = f"{suite}/{run.card}/{rest}", settled(suite, run.card, run.version)
+            runs.append(run._replace(suite=suite, common_name=name, version=version))
+        clusters = common(side.clusters)
+        return replace(side, runs=runs, known=common(side.known), clusters=clusters, tags=tagged)
+
+    return aligned(base), aligned(head)
+
+
+def without_shared_runs(base: Side, head: Side) -> Independent:
+    """A run on both sides is evidence for one only: the base, unless the head lies within it."""
+    in_base = {run.common_name or run.run: run for run in base.runs}
+    twins = [(old, new) for new in head.runs if (old := in_base.get(new.common_name or new.run))]
+    if not twins:
+        return Independent(base, _only_appended(base, head))
+    rewritten = _rewritten(base, head, {_name(new) for _, new in twins})
+    changed = [new for old, new in twins if _result(old) != _result(new)] + rewritten
+    if len(changed) > (1 - _AGREEING_SHARE) * (len(twins) + len(rewritten)):
+        return Independent(base, head)
+    # A baseline or a commit does not know what was excluded later.
+    excluded = {_name(new) for old, new in twins if EXCLUDED in (old.left_out, new.left_out)}
+    base, head = _excluding(base, excluded), _excluding(head, excluded)
+
+    # A run that differs is no copy. Its card's other twins stay with it, since keeping only the
+    # results that differ would skew the card's mean.
+    disputed = set(map(_line, changed))
+    shared = {_name(new) for _, new in twins if _line(new) not in disputed}
+
+    def without(side: Side, owner: str) -> Side:
+        copies = shared
+        if changed:
+            # They may be other runs of the same names, so none goes that no newer run replaces.
+            renewed = {_line(run) for run in side.runs if _name(run) not in shared}
+            copies = {_name(run) for run in side.runs if _line(run) in renewed} & shared
+        notes = [f"{count(len(copies), 'run')} on both sides counted for the {owner} only."]
+        runs = [run for run in side.runs if _name(run) not in copies]
+        return replace(side, runs=runs, notes=(*side.notes, *notes * bool(copies)))
+
+    newer = without(head, "base")
+    if base.kind == "baseline" and head.kind in ("folder", "ref"):
+        newer = _without_history(newer, min(run.moment or "" for run in base.runs))
+    if changed:
+        note = (
+            f"Both sides hold {count(len(changed), 'run')} under one name with different results."
+        )
+        return Independent(base, replace(newer, notes=(*newer.notes, note)))
+    if _meet(base, newer) or base.kind == "ref" or compared_field(base, newer, "model"):
+        return Independent(base, newer)
+    older = without(base, "head")
+    if _meet(older, head):
+        return Independent(older, head)
+    return Independent(base, head, are_same_runs=True)
+
+
+def _rewritten(base: Side, head: Side, shared: set[str]) -> list[SideRun]:
+    """The head's runs that stand where the base has another.
+
+    A table's rows are named by their results. So in a file that was written anew, equal results
+    look like copies, and only these show that they are not.
+    """
+    gone = {_occasion(run) for run in base.runs if _name(run) not in shared}
+    return [run for run in head.runs if _name(run) not in shared and _occasion(run) in gone]
+
+
+def _only_appended(base: Side, head: Side) -> Side:
+    """A copy of a table in another folder has other ids, so it is known by its results alone."""
+    if not base.runs or not all(run.common_name and run.moment for run in base.runs):
+        return head
+
+    def results(runs: Sequence[SideRun]) -> Counter[object]:
+        return Counter((_line(run), _result(run)) for run in runs)
+
+    last = max(run.moment or "" for run in base.runs)
+    later = [run for run in head.runs if (run.moment or "") > last]
+    earlier = [run for run in head.runs if (run.moment or "") <= last]
+    is_appended = later and results(earlier) == results(base.runs)
+    return head.keeping(later, "that the base holds too") if is_appended else head
+
+
+def _name(run: SideRun) -> str:
+    return run.common_name or run.run
+
+
+def _excluding(side: Side, names: set[str]) -> Side:
+    runs = [run._replace(left_out=EXCLUDED) if _name(run) in names else run for run in side.runs]
+    return replace(side, runs=runs)
+
+
+def _without_history(tree: Side, baseline_start: str) -> Side:
+    """A tree that holds a baseline's runs may also hold the ones that the baseline replaced."""
+    runs = [run for run in tree.runs if run.moment is None or run.moment >= baseline_start]
+    return tree.keeping(runs, "from before the baseline")
+
+
+def compared_field(base: Side, head: Side, field: str) -> bool:
+    """Whether the model, or the harness, is what the sides differ in, and so is not paired."""
+    in_base, in_head = base.names(field), head.names(field)
+    if not in_base or not in_head or in_base & in_head:
+        return False
+    if field == "harness" and compared_field(base, head, "model"):
+        return True
+    return len(in_base) == len(in_head) == 1
+
+
+def _result(run: SideRun) -> tuple[object, ...]:
+    cost = None if run.is_cost_estimated or not run.cost_usd else run.cost_usd
+    return run.batch, run.moment, run.status, run.score, run.duration_s, cost, run.stack
+
+
+def _meet(base: Side, head: Side) -> bool:
+    old, new = ({_line(run) for run in side.runs if not run.is_oracle} for side in (base, head))
+    return bool(old & new)

@@ -1,0 +1,1 @@
+"""What writes cards and runs: record, run, judge, log, probe and time."""

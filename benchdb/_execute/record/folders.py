@@ -1,0 +1,80 @@
+"""Claims run folders, and writes their files so that a reader never meets half of one."""
+
+import codecs
+import datetime as dt
+import itertools
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from benchdb._core.settings import Settings
+from benchdb._execute.record.yaml_text import to_yaml
+
+# Two names, the date and a repeat number stay under the 255 bytes that file systems allow.
+_LONGEST_NAME_BYTES = 100
+
+
+def runs_folder(root: Path, settings: Settings) -> Path:
+    """Where new runs go, so that ingest finds them."""
+    if settings.root is None:
+        is_nested = (root / "benchmarks" / "runs").is_dir() and not (root / "runs").is_dir()
+        return root / ("benchmarks/runs" if is_nested else "runs")
+    named = (name for name in settings.folders if Path(name).name.lower() == "runs")
+    return root / next(named, "runs" if "." in settings.folders else f"{settings.folders[0]}/runs")
+
+
+def claim_run_folder(runs: Path, *, card: str, date: dt.date, model: str, harness: str) -> Path:
+    """Makes runs/<card>/<date>_<model>_<harness>[_n]/. No two callers get the same folder."""
+    parent = runs / _fit(re.sub(r"[^\w.+-]+", "-", card))
+    parent.mkdir(parents=True, exist_ok=True)
+    stem = f"{date.isoformat()}_{slug(model)}_{slug(harness)}"
+    repeats = itertools.count(2)
+    folder = parent / stem
+    while True:
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            folder = parent / f"{stem}_{next(repeats)}"
+        else:
+            return folder
+
+
+def slug(name: str) -> str:
+    """Lower case, dots kept. Underscores go, because they part a folder name's fields."""
+    return _fit(re.sub(r"(?:[^\w.]|_)+", "-", name.lower()))
+
+
+def _fit(name: str) -> str:
+    return name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip(".-") or "unnamed"
+
+
+def write_meta(folder: Path, meta: Mapping[str, Any]) -> None:
+    """Write it last: meta.yaml is what makes a folder a run."""
+    write_atomically(folder / "meta.yaml", to_yaml(dict(meta)))
+
+
+def write_edited(path: Path, text: str) -> None:
+    """For a file that people edit too: it keeps their line ends and byte-order mark."""
+    old = path.read_bytes() if path.exists() else b""
+    if 2 * old.count(b"\r\n") > old.count(b"\n"):
+        text = text.replace("\n", "\r\n")
+    write_atomically(path, "\ufeff" + text if old.startswith(codecs.BOM_UTF8) else text)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replaces the file in one step. A failure, such as a full disk, leaves the old one."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

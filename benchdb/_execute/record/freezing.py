@@ -1,0 +1,115 @@
+"""Holds each card to its version: by its own hash, by VERSIONS.lock and by git history."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from benchdb._cards import (
+    LOCK_FILE,
+    Card,
+    CardHistory,
+    LockEntry,
+    find_cards,
+    load_lock,
+    lock_path,
+    revisions_of,
+    unversioned_edits,
+)
+from benchdb._cards.lock import parse_hash
+from benchdb._core.errors import InputError
+from benchdb._core.reading.files import read_text
+from benchdb._core.records import Problem
+from benchdb._core.settings import Settings
+from benchdb._execute.record.findings import finding, from_error
+from benchdb._execute.record.folders import write_edited
+from benchdb._execute.record.stamp import version_value
+from benchdb._execute.record.yaml_text import Appended, edit_yaml
+
+_NEW_LOCK = "# Frozen card versions. `benchdb check --freeze` appends; never edit an entry.\n"
+
+
+def version_findings(
+    root: Path, settings: Settings, *, only: Card | None = None, will_freeze: bool = False
+) -> Iterator[Problem]:
+    cards, _ = find_cards(root, settings)
+    history = CardHistory(root, settings)
+    lock_at = cache(load_lock)
+    for card in cards:
+        if only is not None and card.path != only.path.resolve():
+            continue
+        try:
+            yield from _against_history(card, history, cards)
+            yield from _against_own_hash(card)
+            entries = [entry for entry in lock_at(lock_path(card.path)) if entry.is_for(card)]
+            yield from _against_lock(card, entries)
+            if not will_freeze:
+                yield from _not_frozen(card, entries)
+        except InputError as error:
+            yield from_error(error)
+
+
+def _against_history(card: Card, history: CardHistory, cards: Sequence[Card]) -> Iterator[Problem]:
+    revisions = revisions_of(card, history, cards)
+    first = next((each.card for each in revisions if each.card.label == card.label), card)
+    for edit in unversioned_edits(card, revisions):
+        # History cannot be mended. Once the version is raised or restored, a warning remains.
+        is_open = edit.is_current_label and first.card_hash != card.card_hash
+        line = card.fields.line("version")
+        yield finding(card.path, line, edit.message, "error" if is_open else "warning")
+
+
+def _against_own_hash(card: Card) -> Iterator[Problem]:
+    if card.fields.parsed(parse_hash, "prompt_sha256") not in (None, card.prompt_hash):
+        yield finding(
+            card.path,
+            card.fields.line("prompt_sha256"),
+            "the prompt no longer has this hash. Restore the prompt, or raise `version` and "
+            f"set `prompt_sha256: {card.prompt_hash}`.",
+        )
+
+
+def _against_lock(card: Card, entries: Sequence[LockEntry]) -> Iterator[Problem]:
+    for entry in entries:
+        if entry.label == card.label and not entry.holds(card):
+            is_prompt = entry.prompt_hash != card.prompt_hash
+            message = (
+                f"the {'prompt' if is_prompt else 'rubric'} of {card.id} differs from version "
+                f"{card.label} as frozen in {LOCK_FILE}, line {entry.line}. "
+                "Restore it, or raise `version` and call `benchdb check --freeze`."
+            )
+            line = card.prompt_line if is_prompt else card.fields.line("version")
+            yield finding(card.path, line, message)
+
+
+def _not_frozen(card: Card, entries: Sequence[LockEntry]) -> Iterator[Problem]:
+    """Freezing is a team's choice, card by card. A card that was frozen once stays so."""
+    if any(entry.label == card.label for entry in entries):
+        return
+    line = card.fields.line("version")
+    if card.label is None and entries:
+        message = f"{card.id} is frozen in {LOCK_FILE} but has no `version`. Give it one."
+        yield finding(card.path, line, message)
+    elif card.label is not None and (entries or "prompt_sha256" in card.fields):
+        message = (
+            f"version {card.label} of {card.id} is not in {LOCK_FILE}. "
+            "Call `benchdb check --freeze`."
+        )
+        yield finding(card.path, line, message, "error" if entries else "warning")
+
+
+def freeze(card: Card, cards: Sequence[Card]) -> bool:
+    """Appends the card's version to its lock, and says whether it was new there."""
+    path = lock_path(card.path)
+    frozen = {entry.label for entry in load_lock(path) if entry.is_for(card)}
+    if card.label is None or card.label in frozen:
+        return False
+    entry = {
+        "version": version_value(card.label),
+        "prompt_sha256": card.prompt_hash,
+        "card_hash": card.card_hash,
+    }
+    if card.suite is not None and sum(other.id == card.id for other in cards) > 1:
+        entry["suite"] = card.suite
+    text = read_text(path) if path.exists() else _NEW_LOCK
+    write_edited(path, edit_yaml(text, path, {card.id: Appended(entry)}))
+    return True

@@ -1,0 +1,91 @@
+"""harnesses.yaml: how each headless agent is started."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchdb._core.errors import BenchdbError
+from benchdb._core.reading.fields import load_yaml
+from benchdb._core.reading.spelling import refuse_unknown_keys
+from benchdb._execute.record.commands import read_command, read_paths
+from benchdb._execute.run.sandbox import positive
+
+_NAMES = ("harnesses.yaml", "harnesses.yml")
+# `transcript` is taken for other tools' sake: a transcript's form is told by its content.
+_KEYS = ("command", "version", "env", "set_env", "network", "read_only", "memory_mb", "transcript")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Harness:
+    name: str
+    command: Sequence[str]
+    # A command that prints the agent's version.
+    version: Sequence[str] = ()
+    # The only variables that are passed on.
+    variables: Sequence[str] = ()
+    # Settings that are no secret.
+    fixed_env: Mapping[str, str] = field(default_factory=dict)
+    # An agent has to reach its model.
+    network: bool = True
+    read_only: Sequence[Path] = ()
+    memory_mb: int = 8192
+
+    def env(self) -> dict[str, str]:
+        for variable in self.variables:
+            if not os.environ.get(variable):
+                raise BenchdbError(f"{variable} is not set, and {self.name} needs it. Export it.")
+        return {variable: os.environ[variable] for variable in self.variables}
+
+    def secrets(self) -> list[str]:
+        return [value for value in self.env().values() if not os.path.exists(value)]
+
+
+def has_harness(root: Path, name: str) -> bool:
+    path = _path(root)
+    return path is not None and name.lower() in map(str.lower, load_yaml(path))
+
+
+def _path(root: Path) -> Path | None:
+    return next((root / file for file in _NAMES if (root / file).exists()), None)
+
+
+def find_harness(root: Path, name: str) -> Harness:
+    path = _path(root)
+    if path is None:
+        raise BenchdbError(
+            f"There is no harnesses.yaml in {root}. Write one, with lines such as "
+            f'`{name}: {{command: [my-agent, --model, "{{model}}", "{{prompt}}"]}}`.'
+        )
+    harnesses = load_yaml(path)
+    harnesses.refuse_later_format()
+    names = [key for key in harnesses if harnesses.is_section(key)]
+    typed = next((key for key in names if key.lower() == name.lower()), None)
+    if typed is None:
+        raise BenchdbError(
+            f"{path.name} has no {name}. Add it, or choose from: {', '.join(names)}."
+        )
+    fields = harnesses.section(typed)
+    refuse_unknown_keys(fields, _KEYS)
+    command = read_command(fields, "command")
+    if not command:
+        raise fields.error("command", "`command` is missing. List the program and its arguments.")
+    variables = fields.names("env")
+    if not all(variable.isidentifier() for variable in variables):
+        raise fields.error("env", "`env` lists the names of variables, never their values.")
+    fixed = fields.section("set_env")
+    fixed_env = {variable: fixed.verbatim(variable) or "" for variable in fixed}
+    if not all(name.isidentifier() and "\0" not in text for name, text in fixed_env.items()):
+        raise fields.error("set_env", "`set_env` takes lines such as `DISABLE_TELEMETRY: 1`.")
+    # Codex's transcript does not give its version.
+    asked = [command[0], "--version"] if Path(command[0]).name == "codex" else []
+    return Harness(
+        name=typed,
+        command=command,
+        version=read_command(fields, "version") or asked,
+        variables=variables,
+        fixed_env=fixed_env,
+        network=fields.boolean("network") is not False,
+        read_only=read_paths(fields, "read_only", root),
+        memory_mb=int(positive(fields, "memory_mb", 8192)),
+    )

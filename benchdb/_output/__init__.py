@@ -1,0 +1,1 @@
+"""Every sentence and table that is printed."""
