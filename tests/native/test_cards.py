@@ -115,10 +115,10 @@ def test_a_broken_card_is_reported_and_takes_no_other_along(tree, old, new, word
     assert tree.versions("card") == [("greet",)]
 
 
-def test_a_card_saved_as_utf16_is_not_passed_over(tree):
+def test_a_card_saved_as_utf16_is_read(tree):
     tree.write("cards/plot.md", "").write_text(CARD, encoding="utf-16")
-    cards, (error,) = find_cards(tree.root)
-    assert (cards, "UTF-8" in error.message) == ([], True)
+    (card,), errors = find_cards(tree.root)
+    assert (card.id, errors) == ("plot", [])
 
 
 def test_documents_among_the_cards_are_ignored(tree):

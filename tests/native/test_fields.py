@@ -152,10 +152,15 @@ def test_tags_run_nothing(tmp_path):
     assert not marker.exists()
 
 
-def test_text_that_is_not_utf8(tmp_path):
-    (tmp_path / "meta.yaml").write_bytes("a: 1\nb: café".encode("latin-1"))
-    error = refusal(load_yaml, tmp_path / "meta.yaml")
-    assert (error.line, error.message) == (2, "is not UTF-8 text. Save it as UTF-8.")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_reads_alike_however_windows_saved_it(tmp_path, encoding):
+    (tmp_path / "meta.yaml").write_bytes("a: 1\r\nb: café – 5 €".encode(encoding))
+    assert dict(load_yaml(tmp_path / "meta.yaml")) == {"a": "1", "b": "café – 5 €"}
+
+
+def test_bytes_that_are_no_text(tmp_path):
+    (tmp_path / "meta.yaml").write_bytes(b"a: \x81\x8d")
+    assert "Save it as UTF-8" in refusal(load_yaml, tmp_path / "meta.yaml").message
 
 
 def test_a_pipe_is_refused_without_waiting(tmp_path):

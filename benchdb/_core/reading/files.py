@@ -1,6 +1,7 @@
 """Bytes, text and JSON from files. Whatever goes wrong is an InputError."""
 
 import json
+import math
 import os
 import re
 import stat
@@ -48,12 +49,21 @@ def too_large(path: FilePath, limit: int) -> InputError:
 
 
 def decode(data: bytes, path: FilePath) -> str:
-    """UTF-8 text without its byte-order mark, and with Unix line ends."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(path, "is not UTF-8 text. Save it as UTF-8.", line) from error
+    """UTF-8, UTF-16 or Windows-1252 as text, without a byte-order mark and with Unix line ends."""
+    from charset_normalizer import from_bytes
+
+    # Any text is plausible, so the first of these encodings that fits is taken.
+    found = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=math.inf,
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
+    if found is None:
+        raise InputError(path, "is not text in a known encoding. Save it as UTF-8.")
+    text = str(found)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
