@@ -21,7 +21,9 @@ from benchdb._web.links import Links
 
 @hookimpl  # type: ignore[untyped-decorator]
 def get_metadata(datasette: Any, key: str | None) -> dict[str, Any]:
-    return metadata_for(datasette, key)
+    if not (names := our_names(datasette)):
+        return {}
+    return metadata_for(datasette, key, names, is_whole_site=serves_only_ours(datasette))
 
 
 @hookimpl  # type: ignore[untyped-decorator]
@@ -31,12 +33,10 @@ def startup(datasette: Any) -> None:
 
 @hookimpl  # type: ignore[untyped-decorator]
 def prepare_jinja2_environment(env: Any, datasette: Any) -> None:
-    if names := our_names(datasette):
+    if our_names(datasette):
         from benchdb._web import templates
-        from benchdb._web.host import datasette_pages
 
         templates.follow(datasette, env.loader)
-        datasette_pages.offer_templates(env, names)
 
 
 @hookimpl  # type: ignore[untyped-decorator]

@@ -14,9 +14,9 @@ from datasette.utils.asgi import Forbidden
 from benchdb._analysis.counting import COUNTABLE
 from benchdb._core.errors import BenchdbError
 from benchdb._core.sql import SqlFiles
-from benchdb._web.components.styles import Styles
 from benchdb._web.host import memory
 from benchdb._web.links import FILTERS, Links
+from benchdb._web.styles import Styles
 
 Row = dict[str, Any]
 Result = TypeVar("Result")

@@ -1,6 +1,5 @@
 """Programs read rows by position, so a released column keeps its place."""
 
-import re
 from pathlib import Path
 
 from tests.support import rows
@@ -30,13 +29,6 @@ def test_new_columns_follow_the_released_ones(small_db):
 def test_so_do_those_of_canned_queries(site):
     for query, released in RELEASED_QUERIES.items():
         assert " ".join(site.get(f"/results/{query}.json").json()["columns"]).startswith(released)
-
-
-def test_a_page_shows_model_and_score_first_with_each_cell_under_its_heading(site):
-    page = site.get("/results/run_details?_size=1").text
-    headings = re.findall(r'<th[^>]* class="col-(\w+)"', page)
-    assert headings[:3] == ["run", "model", "score"]
-    assert re.findall(r'<td class="col-(\w+)', page) == headings
 
 
 def test_a_named_card_is_found_in_whichever_variant_it_ran(tmp_path):

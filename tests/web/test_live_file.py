@@ -137,13 +137,6 @@ def test_the_filter_on_the_empty_variant_reaches_the_next_page_and_the_export(tr
     assert len(paged(site, "/results/runs.json?variant__not=&_size=2")) == 3
 
 
-@pytest.mark.parametrize("is_on", [True, False])
-def test_the_setting_for_suggested_facets_is_obeyed(small_db, is_on):
-    settings = {"suggest_facets": is_on, "facet_suggest_time_limit_ms": 900}
-    page = Site(small_db, settings=settings).get("/results/runs.json").json()
-    assert bool(page["suggested_facets"]) == is_on
-
-
 def test_long_values_are_short_on_the_page_and_whole_in_json(tree):
     write_run(tree, "task", "wren", 0, date="2026-03-11")
     write_run(tree, "task", "wren", 10, date="2026-03-12")
@@ -183,3 +176,22 @@ def test_a_facet_that_is_kept_may_take_as_long_as_any_query(small_db):
 
     assert facets() == {"suite", "model", "status"}
     assert facets("?score__gte=0") == set()
+
+
+def counting_to(last):
+    sql = f"with n(i) as (select 1 union select i + 1 from n where i < {last}) select i from n"
+    return urlencode({"sql": sql})
+
+
+def test_a_download_of_ones_own_sql_is_whole(site):
+    assert streamed(site, f"/results.csv?{counting_to(2500)}")[-1] == ["2500"]
+    assert len(site.get(f"/results.json?{counting_to(2500)}&_shape=array").json()) == 2500
+    assert site.get(f"/results.json?{counting_to(2500)}").json()["truncated"] is True
+
+
+def test_a_download_that_cannot_be_whole_is_refused(site, monkeypatch):
+    monkeypatch.setattr("benchdb._web.host.live_database._MOST_ROWS_DOWNLOADED", 2000)
+
+    for query, reason in [(counting_to(2001), "at most 2,000"), ("sql=select+nope", "no such col")]:
+        response = site.get(f"/results.csv?{query}")
+        assert (response.status_code, reason in response.text) == (400, True)

@@ -4,20 +4,23 @@ import asyncio
 import re
 import sqlite3
 import threading
-import time
-from collections.abc import Callable, Container, Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from datasette.database import Database, QueryInterrupted
-from datasette.utils import escape_sqlite
+from datasette.database import Database, QueryInterrupted, Results
+from datasette.utils import escape_sqlite, sqlite_timelimit
+from datasette.views.base import DatasetteError
 
 from benchdb._web.host import memory
+from benchdb._web.host.metadata import database_section
 from benchdb._web.host.request_state import request_state
 
 _MANY_ROWS = 10_000
 _COUNT_LIMIT_MS = 25
+_MOST_ROWS_DOWNLOADED = 100_000
 # Just what Datasette sends for the first page of a sorted table.
 _SORTED_FIRST_PAGE = re.compile(
     r"select [\w\[\], ]+ from (\w+) (?:where .* )?order by [\w\[\]]+(?: desc)?(?= limit \d+$)"
@@ -29,13 +32,6 @@ _TOTAL = re.compile(
     r"\s*where \S+ is not null\s*group by \S+ order by count desc, value limit \d+\s*"
 )
 _NO_PLAIN_SELECT = re.compile(r"\b(?:union|except|intersect|join)\b", re.IGNORECASE)
-
-
-def _our_tables() -> Container[str]:
-    """A user's own view may depend on more than the file, such as today's date."""
-    from benchdb._web.host.metadata import database_section
-
-    return set(database_section()["tables"])
 
 
 class LiveDatabase(Database):  # type: ignore[misc]
@@ -86,38 +82,32 @@ class LiveDatabase(Database):  # type: ignore[misc]
                 return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
         return None
 
-    async def execute(self, sql: str, *arguments: Any, **options: Any) -> Any:
-        limit_ms = self.ds.setting("facet_suggest_time_limit_ms")
-        is_suggestion = options.get("custom_time_limit") == limit_ms
-        if is_suggestion and options.get("truncate") is False:
-            return await self._suggest(sql, limit_ms, *arguments, **options)
+    async def execute(self, sql: str, params: Any = None, **options: Any) -> Any:
+        if options.get("truncate") and request_state().is_download:
+            return await self.execute_fn(partial(_whole, self.ds, sql, params))
+        is_brief = options.get("custom_time_limit") == self.ds.setting(
+            "facet_suggest_time_limit_ms"
+        )
+        if is_brief and options.get("truncate") is False:
+            # A try at suggesting a facet, which runs a view again for each of its columns.
+            raise QueryInterrupted(None, sql, None)
         total = _TOTAL.fullmatch(sql)
         if sql.startswith("select count(*) from ") and not options:
             # SQLite sorts a view just to count it, unless the count has an order of its own.
             sql += " order by 1"
-        if total and (total[1] or total[2]) in _our_tables():
-            return await self._remembered(sql, *arguments, **options)
-        return await super().execute(await self._with_tie_break(sql), *arguments, **options)
+        # A user's own view may depend on more than the file, such as today's date.
+        if total and (total[1] or total[2]) in database_section()["tables"]:
+            return await self._remembered(sql, params, **options)
+        return await super().execute(await self._with_tie_break(sql), params, **options)
 
-    async def _remembered(self, sql: str, *arguments: Any, **options: Any) -> Any:
+    async def _remembered(self, sql: str, params: Any, **options: Any) -> Any:
         """These read every row, and each page and order of a table asks for them again."""
         # Under the facets' short limit, a slow one would never be kept, and fail on every visit.
         options.pop("custom_time_limit", None)
         state = await self.execute_fn(memory.state_of)
         if sql not in self._totals or self._totals[sql][0] != state:
-            self._totals[sql] = state, await super().execute(sql, *arguments, **options)
+            self._totals[sql] = state, await super().execute(sql, params, **options)
         return self._totals[sql][1]
-
-    async def _suggest(self, sql: str, limit_ms: int, *arguments: Any, **options: Any) -> Any:
-        """Suggesting facets runs a view again for each column, so a page's tries share a limit."""
-        state = request_state()
-        if state.suggesting_s * 1000 >= limit_ms:
-            raise QueryInterrupted(None, sql, None)
-        started = time.perf_counter()
-        try:
-            return await super().execute(sql, *arguments, **options)
-        finally:
-            state.suggesting_s += time.perf_counter() - started
 
     async def _with_tie_break(self, sql: str) -> str:
         """Datasette orders ties by key only from page two on, which loses and repeats rows."""
@@ -149,3 +139,18 @@ class LiveDatabase(Database):  # type: ignore[misc]
                 rows = _MANY_ROWS
             counts[table] = rows if rows < _MANY_ROWS else None
         return counts
+
+
+def _whole(datasette: Any, sql: str, parameters: Any, connection: Any) -> Results:
+    """Datasette cuts a download at `max_returned_rows`, and gives an empty one for an error."""
+    most = max(_MOST_ROWS_DOWNLOADED, datasette.max_returned_rows + 1)
+    try:
+        with sqlite_timelimit(connection, datasette.sql_time_limit_ms):
+            cursor = connection.execute(sql, parameters or {})
+            rows = cursor.fetchmany(most + 1)
+    except connection.DatabaseError as error:
+        raise DatasetteError(f"The query did not finish: {error}.", status=400) from error
+    if len(rows) > most:
+        message = f"A download holds at most {most:,} rows. Add a limit, or run the SQL in sqlite3."
+        raise DatasetteError(message, status=400)
+    return Results(rows, False, cursor.description)

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 import yaml
 
 from benchdb._core.errors import InputError
-from benchdb._web.host.databases import our_names, serves_only_ours
 
 _IN_WHEEL = Path(__file__).parents[1] / "metadata.yml"
 _IN_CHECKOUT = Path(__file__).parents[3] / "metadata.yml"
@@ -50,17 +49,11 @@ class _WithoutRules(dict[str, Any]):
         return {}
 
 
-def metadata_for(datasette: Any, key: str | None) -> dict[str, Any]:
-    names = our_names(datasette)
-    if not names:
-        return {}
+def metadata_for(
+    datasette: Any, key: str | None, names: tuple[str, ...], *, is_whole_site: bool
+) -> dict[str, Any]:
     copies = _COPIES.setdefault(datasette, {})
     if names not in copies:
-        copies[names] = _whole(datasette, names)
+        databases = {name: copy.deepcopy(database_section()) for name in names}
+        copies[names] = {**(_packaged() if is_whole_site else {}), "databases": databases}
     return _WithoutRules(copies[names]) if key == "tables" else copies[names]
-
-
-def _whole(datasette: Any, names: tuple[str, ...]) -> dict[str, Any]:
-    databases = {name: copy.deepcopy(database_section()) for name in names}
-    site = _packaged() if serves_only_ours(datasette) else {}
-    return {**site, "databases": databases}

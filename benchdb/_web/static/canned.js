@@ -59,8 +59,8 @@ async function showCannedQuery({ chart, fragment, whyEmpty }) {
   document.querySelector(".table-wrapper").before(drawing, other);
 
   const address = new URL(source.href);
-  address.searchParams.set("_shape", "array");
-  const rows = await (await fetch(address)).json();
+  address.searchParams.set("_shape", "objects");
+  const { rows } = await (await fetch(address)).json();
   other.hidden = rows.length < 2;
   const size = { width: drawing.clientWidth, autosize: { type: "fit-x", contains: "padding" } };
   const spec = { data: { values: rows }, ...size, ...cannedSpec(chart, rows) };
