@@ -38,6 +38,12 @@ def test_each_chart_is_wide_and_shows_something(page, name):
     assert page.evaluate(COLOURED_PIXELS) > 100
 
 
+def test_a_chart_with_no_values_says_so(page):
+    page.goto("/results/spending")
+
+    expect(page.locator(".canned-chart")).to_contain_text("no row has a value for cost_usd")
+
+
 def test_no_rows_come_with_the_reason_and_the_chart_returns(page):
     page.goto("/results/cost_and_score")
     expect(page.locator(".zero-results")).to_contain_text("`prices` in benchdb.yml")

@@ -2,6 +2,8 @@
 "use strict";
 
 const CANNED_BLUE = "#1f5bc4";
+// The palette's tenth colour is grey.
+const CANNED_COLOURS = 9;
 
 // A line between means of different cards would draw a change that never happened.
 function numberStretches(rows, series) {
@@ -34,11 +36,17 @@ function cannedSpec(chart, rows) {
     const labels = { ...y, title: null, axis: { labelLimit: Math.min(360, innerWidth / 2.5) } };
     return { encoding: { y: labels }, layer, height: { step: 22 } };
   }
-  const color = { field: chart.color_column, title: null, legend: { labelLimit: 300, orient: "bottom", columns: innerWidth < 700 ? 1 : 3 } };
+  if (x.type === "temporal") Object.assign(x, { scale: { type: "utc" }, axis: { format: "%-d %b %Y", tickCount: 6 } });
+  // Past the palette colours would repeat, so the others are grey dots.
+  const named = [...new Set(rows.map((row) => row[chart.color_column]).reverse())].slice(0, CANNED_COLOURS);
+  for (const row of rows) row.series = named.includes(row[chart.color_column]) ? row[chart.color_column] : "others";
+  const hasOthers = rows.some((row) => row.series !== row[chart.color_column]);
+  const scale = { domain: [...named, ...(hasOthers ? ["others"] : [])], scheme: "tableau10" };
+  const color = { field: "series", scale, title: null, legend: { labelLimit: 300, orient: "bottom", columns: innerWidth < 700 ? 1 : 3 } };
   const layer = [{ mark: { type: "circle", size: 70, opacity: 0.9 }, encoding: { tooltip } }];
   if (has("card_set")) {
-    numberStretches(rows, color.field);
-    layer.unshift({ mark: "line", encoding: { detail: { field: "stretch" } } });
+    numberStretches(rows, chart.color_column);
+    layer.unshift({ transform: [{ filter: { field: "series", oneOf: named } }], mark: "line", encoding: { detail: { field: "stretch" } } });
   }
   return { encoding: { x, y, color }, layer, height: 320 };
 }
@@ -61,7 +69,14 @@ async function showCannedQuery({ chart, fragment, whyEmpty }) {
   const address = new URL(source.href);
   address.searchParams.set("_shape", "objects");
   const { rows } = await (await fetch(address)).json();
-  other.hidden = rows.length < 2;
+  const unknown = [chart.x_column, chart.y_column].find((column) => rows.every((row) => row[column] === null));
+  other.hidden = rows.length < 2 || unknown;
+  if (unknown) {
+    const advice = unknown.startsWith("cost") ? " To estimate costs from tokens, add `prices` to benchdb.yml." : "";
+    drawing.textContent = `There is nothing to draw: no row has a value for ${unknown}.${advice}`;
+    drawing.dataset.drawn = 0;
+    return;
+  }
   const size = { width: drawing.clientWidth, autosize: { type: "fit-x", contains: "padding" } };
   const spec = { data: { values: rows }, ...size, ...cannedSpec(chart, rows) };
   await vegaEmbed(drawing, spec, { actions: false, renderer: "canvas" });
