@@ -1,7 +1,7 @@
 """What formats yield and the store keeps. Unknown values are None, never 0."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
@@ -192,6 +192,23 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class RunColumns:
+    """Many runs at once, which a large table yields in place of an object for each row.
+
+    The lists are equally long, and hold what Run would: plain values, and None, not NaN.
+    """
+
+    # By the names of Run's fields. run, suite, card and status are required.
+    fields: Mapping[str, Sequence[Any]]
+    metrics: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
+
+    def runs(self) -> Iterator[Run]:
+        for index, values in enumerate(zip(*self.fields.values(), strict=True)):
+            metrics = {name: column[index] for name, column in self.metrics.items()}
+            yield Run(metrics=metrics, **dict(zip(self.fields, values, strict=True)))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Metric:
     """What one file states about a metric, and nothing that is guessed from its name or values.
 
@@ -241,4 +258,4 @@ class Problem:
     message: str
 
 
-Record = Run | CardVersion | Metric | ReportedFigure | Problem
+Record = Run | RunColumns | CardVersion | Metric | ReportedFigure | Problem
