@@ -1,0 +1,49 @@
+"""Which causes came, grew or went between two sets of runs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+# In standard errors of a difference of two Poisson rates.
+_CLEAR_GROWTH = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class CauseMove:
+    cause: str
+    # How many runs had it, and of how many.
+    before: int
+    after: int
+    kind: Literal["new", "grew", "gone"]
+    runs_before: int
+    runs_after: int
+
+
+def cause_moves(
+    before: Mapping[str, int], runs_before: int, after: Mapping[str, int], runs_after: int
+) -> list[CauseMove]:
+    """Those that came or grew, then those that went, each with the largest move first.
+
+    Sides may differ in size, so a cause is new or gone only if, at its rate on one side, the
+    other side would have shown it at least once.
+    """
+    if not (runs_before and runs_after):
+        return []
+    moves = []
+    for cause in filter(None, {*before, *after}):
+        old, new = before.get(cause, 0), after.get(cause, 0)
+        rise = new / runs_after - old / runs_before
+        error = math.sqrt((old + new) / (runs_before * runs_after))
+        kind: Literal["new", "grew", "gone"]
+        if not old and new * runs_before >= runs_after:
+            kind = "new"
+        elif not new and old * runs_after >= runs_before:
+            kind = "gone"
+        elif rise > _CLEAR_GROWTH * error:
+            kind = "grew"
+        else:
+            continue
+        move = CauseMove(cause, old, new, kind, runs_before, runs_after)
+        moves.append((kind == "gone", -abs(rise), cause, move))
+    return [move for *_, move in sorted(moves)]

@@ -1,0 +1,135 @@
+"""What a person or a model judge says of one run after the fact, and names for causes.
+
+People's entries stand in annotations.yml. A model's come by the thousand and from several
+branches, so they stand in judgements/*.jsonl, one a line, with the same keys.
+"""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from benchdb._core.errors import InputError
+from benchdb._core.reading.fields import Fields
+from benchdb._core.reading.files import read_text
+from benchdb._core.reading.spelling import refuse_unknown_keys
+
+JUDGEMENTS_FOLDER = "judgements"
+PERSON = "person"
+# An entry with one of these is a review, and no annotation.
+REVIEW_KEYS = ("verdict", "metrics", "label", "cause")
+_VERDICTS = dict.fromkeys(("pass", "passed", "true", "yes"), True) | dict.fromkeys(
+    ("fail", "failed", "false", "no"), False
+)
+_LARGEST_FILE = 256 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    run: str
+    # Sets the main metric to its best or its worst value.
+    verdict: bool | None = None
+    # Corrects these measurements, or adds them.
+    metrics: Mapping[str, bool | float] = field(default_factory=dict)
+    label: str | None = None
+    cause: str | None = None
+    note: str | None = None
+    by: str | None = None
+    is_by_model: bool = False
+    # Where it was read, relative to the folder of annotations.yml.
+    path: str = ""
+    line: int | None = None
+
+    def to_entry(self) -> dict[str, Any]:
+        entry = {
+            "run": self.run,
+            "verdict": None if self.verdict is None else "pass" if self.verdict else "fail",
+            "metrics": dict(self.metrics) or None,
+            "label": self.label,
+            "cause": self.cause,
+            "note": self.note,
+            "by": self.by,
+            "model_labelled": self.is_by_model or None,
+        }
+        return {key: value for key, value in entry.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CauseName:
+    """Causes that get one name are merged."""
+
+    causes: tuple[str, ...]
+    name: str
+
+    def to_entry(self) -> dict[str, Any]:
+        return {"cause": list(self.causes), "name": self.name}
+
+
+def read_review(entry: Fields, path: str, line: int | None) -> Review | CauseName:
+    if "name" in entry:
+        refuse_unknown_keys(entry, ("cause", "name", "note", "by"))
+        return CauseName(causes=tuple(entry.texts("cause")), name=entry.required_text("name"))
+    refuse_unknown_keys(entry, ("run", *REVIEW_KEYS, "note", "by", "model_labelled"))
+    metrics = entry.section("metrics")
+    values = {name: metrics.parsed(_measurement, name) for name in metrics}
+    return Review(
+        run=entry.required_text("run"),
+        verdict=entry.parsed(_verdict, "verdict"),
+        metrics={name: value for name, value in values.items() if value is not None},
+        label=entry.text("label"),
+        cause=entry.text("cause"),
+        note=entry.text("note"),
+        by=entry.text("by"),
+        is_by_model=bool(entry.boolean("model_labelled")),
+        path=path,
+        line=line,
+    )
+
+
+def read_judgements(folder: Path) -> Iterator[Review | CauseName | InputError]:
+    """In order of file name, which starts with the time of judging."""
+    for path in sorted((folder / JUDGEMENTS_FOLDER).glob("*.jsonl")):
+        try:
+            lines = read_text(path, _LARGEST_FILE).split("\n")
+        except InputError as error:
+            lines = []
+            yield error
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                # Fields takes every value as it was typed.
+                entry = json.loads(line, parse_int=str, parse_float=str)
+                entry = {key: _as_typed(value) for key, value in entry.items()}
+                name = f"{JUDGEMENTS_FOLDER}/{path.name}"
+                yield read_review(Fields(entry, path, number), name, number)
+            except InputError as error:
+                yield InputError(path, error.message, number)
+            except (ValueError, AttributeError, RecursionError):
+                yield InputError(path, "this line is no JSON object. Delete it.", number)
+
+
+def _as_typed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_typed(item) for key, item in value.items()}
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def _verdict(text: str) -> bool:
+    if text.lower() not in _VERDICTS:
+        raise ValueError("is no verdict. Write pass or fail.")
+    return _VERDICTS[text.lower()]
+
+
+def _measurement(text: str) -> bool | float:
+    if text.lower() in _VERDICTS:
+        return _verdict(text)
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ValueError("is no measurement. Write a number in the metric's unit, pass or fail.")
+    return value
