@@ -47,8 +47,9 @@ def command(
 ) -> None:
     """Start a benchmark in FOLDER, overwriting nothing.
 
-    Writes benchdb.yml, an example card, a Makefile, and instructions for people and agents.
-    Where there is a benchdb.yml already, --ci adds only the workflows.
+    Writes benchdb.yml, an example card, a Makefile, and instructions for people and agents, and
+    adds results.db to .gitignore. Where there is a benchdb.yml already, --ci adds only
+    the workflows.
 
     \b
     Example:
@@ -57,7 +58,7 @@ def command(
     from benchdb._core.settings import load_settings
     from benchdb._core.text_tables import table
     from benchdb._execute.record.inheriting import Inheritance, inherit
-    from benchdb._execute.record.starting import starter_files, write_new_files
+    from benchdb._execute.record.starting import ignore_derived_files, starter_files, write_new_file
 
     if ci_source and not ci:
         raise click.UsageError("--ci-source needs --ci github.")
@@ -76,12 +77,10 @@ def command(
         files.update(workflows.files)
         advice.append(workflows.next_steps)
     written = [
-        (Path(os.path.relpath(path, root)).as_posix(), "created" if is_new else "kept")
-        for path, is_new in write_new_files(files.items())
+        (Path(os.path.relpath(path, root)).as_posix(), write_new_file(path, text))
+        for path, text in files.items()
     ]
-    is_kept = (".gitattributes", "kept") in written
-    if is_kept and b"results.db" not in (root / ".gitattributes").read_bytes():
-        advice.append("Add the line `results.db binary` to .gitattributes.")
+    written.append((".gitignore", ignore_derived_files(root)))
     if output_format == "json":
         report = {
             "files": [{"path": path, "action": action} for path, action in written],

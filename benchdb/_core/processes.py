@@ -1,6 +1,7 @@
 """Runs one command under limits that hold for every process that it starts."""
 
 import asyncio
+import heapq
 import os
 import resource
 import signal
@@ -24,6 +25,7 @@ _LARGEST_FILE_BYTES = 256 * MEGABYTE
 _WATCH_EVERY_SECONDS = 0.25
 # A process that escaped being killed could hold the pipes open for ever.
 _DRAIN_SECONDS = 2
+_MOST_PAUSES = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,6 +54,8 @@ class Finished:
     overrun: Overrun | None
     # For how long before its end it had written nothing to standard output.
     silent_seconds: float = 0
+    # Its longest earlier silences, each with how many bytes it had written there by then.
+    pauses: Sequence[tuple[float, int]] = ()
 
     @property
     def last_words(self) -> str:
@@ -63,15 +67,18 @@ class _Collector(asyncio.SubprocessProtocol):
         self.output = {1: bytearray(), 2: bytearray()}
         self.room = most_bytes
         self.last_printed = time.monotonic()
+        self.pauses = [(0.0, 0)] * _MOST_PAUSES
         self.over = asyncio.Event()
         self.drained = asyncio.Event()
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:
         assert isinstance(data, bytes)
+        if fd == 1:
+            now = time.monotonic()
+            heapq.heappushpop(self.pauses, (now - self.last_printed, len(self.output[1])))
+            self.last_printed = now
         self.output[fd] += data[: max(self.room, 0)]
         self.room -= len(data)
-        if fd == 1:
-            self.last_printed = time.monotonic()
         if self.room < 0:
             self.over.set()
 
@@ -123,6 +130,7 @@ async def run_limited(
         seconds=seconds,
         overrun="output_limit" if collector.room < 0 else overrun,
         silent_seconds=silent_seconds,
+        pauses=collector.pauses,
     )
 
 

@@ -23,22 +23,26 @@ def test_a_fresh_tree_passes_check_and_ingests(fresh):
     assert ".benchdb-cache" not in git(tree, "ls-files")
 
 
-def test_a_conflict_on_results_db_ends_as_gitattributes_says(tree, monkeypatch):
+def test_two_branches_that_each_record_a_run_merge_cleanly(tree, monkeypatch):
     monkeypatch.chdir(tree)
-    benchdb("ingest")
     commit_all(tree)
-    assert git(tree, "check-attr", "merge", "results.db").endswith("unset")
     for branch in ("left", "right"):
         git(tree, "checkout", "-b", branch, "main")
-        new_run(tree, model=branch)
+        new_run(tree, "--batch", branch)
         benchdb("ingest")
         commit_all(tree)
-    with pytest.raises(subprocess.CalledProcessError):
-        git(tree, "merge", "left")
-    git(tree, "checkout", "--ours", "results.db")
+    git(tree, "merge", "left")
+    assert "results.db" not in git(tree, "ls-files")
     assert benchdb("ingest").exit_code == 0
-    models = rows("results.db", "select model from run_details order by model")
-    assert models == [{"model": "left"}, {"model": "right"}]
+    batches = rows("results.db", "select batch from run_details order by batch")
+    assert batches == [{"batch": "left"}, {"batch": "right"}]
+
+
+def test_a_gitignore_keeps_its_lines_and_gains_the_database(tmp_path):
+    write(tmp_path / ".gitignore", "/.venv/\nmine")
+    benchdb("init", tmp_path)
+    lines = (tmp_path / ".gitignore").read_text().split()
+    assert lines == ["/.venv/", "mine", "results.db", "results.db-*", ".benchdb-cache/"]
 
 
 def test_the_commands_that_agents_are_told_work(tree, monkeypatch):
@@ -115,7 +119,6 @@ def test_from_takes_the_method_and_leaves_the_content(tree, card, tmp_path):
     }
     assert {name: kinds[name] for name in expected} == expected
     assert {path.relative_to(new).as_posix() for path in contents(new)} == {
-        ".gitattributes",
         *("benchdb.yml", "Makefile", ".gitignore", "PROTOCOL.md", "AGENTS.md", "runs/.gitkeep"),
         *("cards/assistant-easy.md", "cards/assistant-hard.md"),
     }

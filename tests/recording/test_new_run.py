@@ -25,7 +25,7 @@ def test_the_stamp(tree, card):
 
     meta = meta_of(run)
     prompt = re.search(r"```text\n(.*?)\n```", card.read_text(), re.DOTALL)[1]
-    assert run == tree / f"runs/example/{meta['date']}_toy-big-1.5_toy-agent"
+    assert run.match(f"runs/example/{meta['date']}_toy-big-1.5_toy-agent_*")
     assert meta["prompt_sha256"] == hashlib.sha256(prompt.encode()).hexdigest()
     assert meta["assistant_sha"] == commit[:7]
     assert dt.datetime.fromisoformat(meta["started_at"]).utcoffset() == dt.timedelta(0)
@@ -66,9 +66,7 @@ def test_simultaneous_claims_never_share_a_folder(tmp_path):
 
     with ThreadPoolExecutor(16) as pool:
         names = list(pool.map(claim, range(64)))
-    assert sorted(names) == sorted(
-        ["2026-03-02_m_h", *(f"2026-03-02_m_h_{n}" for n in range(2, 65))]
-    )
+    assert len(set(names)) == 64
 
 
 @pytest.mark.parametrize(
@@ -77,7 +75,7 @@ def test_simultaneous_claims_never_share_a_folder(tmp_path):
 def test_any_model_name_stays_as_typed_and_inside_runs(tree, model):
     run = new_run(tree, model=model)
     assert run.resolve().parent == tree / "runs/example"
-    assert run.name.count("_") == 2
+    assert run.name.count("_") == 3
     assert meta_of(run)["model"] == model
 
 
@@ -140,7 +138,7 @@ def test_a_refusal_leaves_no_folder(tree, name, model, cause):
 
 def test_a_run_can_be_opened_for_an_earlier_day(tree):
     run = new_run(tree, "--date", "2 Mar 2026")
-    assert run.name == "2026-03-02_toy-1_toy-agent"
+    assert run.name.startswith("2026-03-02_toy-1_toy-agent_")
     assert meta_of(run)["date"] == "2026-03-02"
     assert "started_at" not in meta_of(run)
     for day, cause in (("03/04/2026", "could be"), ("2999-01-01", "future")):

@@ -46,7 +46,7 @@ def start(tree):
 
 
 def delivered(root):
-    [path] = root.glob("runs/find/*stand-in/result.json")
+    [path] = root.glob("runs/find/*stand-in_*/result.json")
     return json.loads(path.read_text())
 
 
@@ -151,7 +151,7 @@ RESULT = {"type": "user", "message": {"content": [{"type": "tool_result"}]}}
     [
         ([INIT], 8, "error"),
         ([CALL, RESULT], 8, "error"),
-        ([CALL, RESULT], 1, "scored"),
+        ([CALL, RESULT], 0.5, "scored"),
         ([INIT, CALL], 8, "scored"),
         ([TURN], 8, "error"),
         ([TURN, BEGUN, ENDED], 8, "error"),
@@ -165,6 +165,16 @@ def test_a_silent_api_is_an_error_and_a_silent_tool_is_not(events, silent_second
     killed = Finished(exit_code=-9, stdout="", stderr="", **ending)
     limits = Limits(seconds=9, memory_mb=9, output_kb=9)
     assert cut_short(killed, told, limits, has_files=False).status == status
+
+
+@pytest.mark.parametrize(("slow", "status"), [("tool", "error"), ("API", "scored")])
+def test_a_late_hang_is_an_error_unless_the_api_was_always_that_slow(slow, status):
+    start, call, result = (json.dumps(event) + "\n" for event in (INIT, CALL, RESULT))
+    pause = 700, len(start + call if slow == "tool" else start)
+    ending = {"seconds": 900, "overrun": "timeout", "silent_seconds": 200, "pauses": [pause]}
+    killed = Finished(exit_code=-9, stdout=start + call + result, stderr="", **ending)
+    limits = Limits(seconds=900, memory_mb=9, output_kb=9)
+    assert cut_short(killed, parse_transcript(killed.stdout), limits, False).status == status
 
 
 def test_an_agent_in_the_projects_node_modules_finds_its_packages(tree, start):

@@ -135,6 +135,18 @@ def test_retry_after_is_honoured_in_both_spellings(tree, serve, ask, waits):
     assert only_meta(tree)["score"] == 100
 
 
+def test_each_vendors_way_to_ask_for_a_wait_is_honoured(serve, ask, waits):
+    details = [{"@type": "QuotaFailure"}, {"@type": "RetryInfo", "retryDelay": "37.5s"}]
+    server = serve(
+        status(429, "", {"retry-after-ms": "250", "Retry-After": "1"}),
+        status(429, json.dumps([{"error": {"code": 429, "details": details}}])),
+        status(409, "", {"x-should-retry": "true"}),
+        status(503, "", {"x-should-retry": "false"}),
+    )
+    assert ask(server.profile(retries=9)).exit_code == 1
+    assert (waits, len(server.chats)) == ([0.25, 37.5, 4], 4)
+
+
 @pytest.mark.parametrize(
     ("step", "requests"),
     [(status(429), 3), (status(429, "", {"Retry-After": "3600"}), 1), (status(401), 1)],

@@ -107,6 +107,8 @@ def test_each_ending_of_a_response_is_told_apart(serve, ask, stream, score, reas
     "step",
     [
         lambda request: request.stream("print(4", "content_filter"),
+        lambda request: request.stream("print(4", "content_filter: PROHIBITED_CONTENT"),
+        lambda request: request.stream("", "RECITATION"),
         status(400, '{"error": {"code": "content_filter", "message": "The prompt was filtered"}}'),
     ],
 )
@@ -115,6 +117,13 @@ def test_a_content_filter_is_an_error_and_is_not_tried_again(serve, ask, step):
     meta = ask(server.profile(retries=3))
     assert (meta["status"], meta["error_category"]) == ("error", "content_filter")
     assert len(server.chats) == 1
+
+
+def test_a_server_that_runs_out_of_resources_gives_an_error_not_a_zero(serve, ask):
+    server = serve(lambda request: request.stream("print(4", "insufficient_system_resource"))
+    meta = ask(server.profile())
+    assert (meta["status"], meta["score"]) == ("error", None)
+    assert "insufficient_system_resource" in meta["reason"]
 
 
 @pytest.mark.parametrize("pasted", ["", "/chat/completions"])

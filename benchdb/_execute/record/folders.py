@@ -2,7 +2,6 @@
 
 import codecs
 import datetime as dt
-import itertools
 import os
 import re
 import shutil
@@ -14,7 +13,7 @@ from typing import Any
 from benchdb._core.settings import Settings
 from benchdb._execute.record.yaml_text import to_yaml
 
-# Two names, the date and a repeat number stay under the 255 bytes that file systems allow.
+# Two names, the date and the mark stay under the 255 bytes that file systems allow.
 _LONGEST_NAME_BYTES = 100
 
 
@@ -28,19 +27,21 @@ def runs_folder(root: Path, settings: Settings) -> Path:
 
 
 def claim_run_folder(runs: Path, *, card: str, date: dt.date, model: str, harness: str) -> Path:
-    """Makes runs/<card>/<date>_<model>_<harness>[_n]/. No two callers get the same folder."""
-    parent = runs / _fit(re.sub(r"[^\w.+-]+", "-", card))
-    parent.mkdir(parents=True, exist_ok=True)
-    stem = f"{date.isoformat()}_{slug(model)}_{slug(harness)}"
-    repeats = itertools.count(2)
-    folder = parent / stem
-    while True:
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            folder = parent / f"{stem}_{next(repeats)}"
-        else:
-            return folder
+    """Makes runs/<card>/<date>_<model>_<harness>_<mark>/."""
+    name = f"{date.isoformat()}_{slug(model)}_{slug(harness)}_{unique_mark()}"
+    folder = runs / folder_name(card) / name
+    folder.mkdir(parents=True)
+    return folder
+
+
+def unique_mark() -> str:
+    """The UTC time of day, which sorts, and random digits: a counter repeats on another branch."""
+    now = dt.datetime.now(dt.UTC)
+    return f"{now:%H%M%S}-{now.microsecond // 1000:03}{uuid.uuid4().hex[:5]}"
+
+
+def folder_name(name: str) -> str:
+    return _fit(re.sub(r"[^\w.+-]+", "-", name))
 
 
 def slug(name: str) -> str:

@@ -2,23 +2,18 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
 
 from benchdb._cards import card_files
 from benchdb._core.settings import DEFAULT_FOLDERS, SETTINGS_FILE, load_settings
 
 # Other tools' usual folders. Ingest read them before there was a benchdb.yml, and must go on.
 _RESULT_FOLDERS = ("eval_results", "jobs", "logs")
-
-
-class WrittenFile(NamedTuple):
-    path: Path
-    # False where a file of this name was there already, and was kept.
-    is_new: bool
+# The database is derived, cannot be merged, and soon passes what a git host takes.
+_IGNORED = ("results.db", "results.db-*", ".benchdb-cache/", ".venv/")
 
 
 def starter(name: str, /, **values: str) -> str:
@@ -41,8 +36,6 @@ def starter_files(root: Path, suite: str, inherited: Mapping[str, str]) -> dict[
     files = {
         SETTINGS_FILE: starter("benchdb.yml.txt", suite=quoted(suite), folders=quoted(folders)),
         "Makefile": starter("Makefile.txt"),
-        ".gitignore": starter("gitignore.txt"),
-        ".gitattributes": starter("gitattributes.txt"),
         "PROTOCOL.md": starter("PROTOCOL.md"),
         "AGENTS.md": starter("AGENTS.md.txt"),
         **inherited,
@@ -58,15 +51,25 @@ def starter_files(root: Path, suite: str, inherited: Mapping[str, str]) -> dict[
     return {root / name: text for name, text in files.items()}
 
 
-def write_new_files(files: Iterable[tuple[Path, str]]) -> list[WrittenFile]:
-    written = []
-    for path, text in files:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with path.open("x", encoding="utf-8", newline="") as file:
-                file.write(text)
-        except FileExistsError:
-            written.append(WrittenFile(path, is_new=False))
-        else:
-            written.append(WrittenFile(path, is_new=True))
-    return written
+def write_new_file(path: Path, text: str) -> str:
+    """Says whether it was created, or a file of this name was kept."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8", newline="") as file:
+            file.write(text)
+    except FileExistsError:
+        return "kept"
+    return "created"
+
+
+def ignore_derived_files(root: Path) -> str:
+    """Adds the lines that .gitignore lacks, unless it asks for the file, as `!results.db` does."""
+    path = root / ".gitignore"
+    old = path.read_bytes() if path.exists() else b""
+    named = {line.strip().lstrip("!/") for line in os.fsdecode(old).splitlines()}
+    lines = "".join(f"{name}\n" for name in _IGNORED if name not in named)
+    if not lines:
+        return "kept"
+    with path.open("a", encoding="utf-8") as file:
+        file.write(lines if old.endswith(b"\n") or not old else f"\n{lines}")
+    return "extended" if old else "created"

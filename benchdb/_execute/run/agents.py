@@ -33,6 +33,7 @@ _OWN_LIMIT = re.compile(
     r"(?i)max(?:imum)?[ _](?:number of )?(?:turns|budget)|output token maximum"
     r"|prompt is too long|context[ _](?:window|length)"
 )
+_LONG_WAIT_SECONDS = 120
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -154,9 +155,10 @@ def cut_short(
         has_worked = told.tokens_out or any(step.kind == "tool_call" for step in told.steps)
         if not (has_worked and _OWN_LIMIT.search(told.error)):
             return no_score("harness_error", " ".join(told.error.split())[:300])
-    silence = finished.silent_seconds
-    if finished.overrun == "timeout" and told.is_waiting and silence >= limits.seconds / 2:
-        return no_score("harness_error", f"the API gave no answer for {silence:.0f} s")
+    if finished.overrun == "timeout" and told.is_waiting and _has_hung(finished, limits):
+        return no_score(
+            "harness_error", f"the API gave no answer for {finished.silent_seconds:.0f} s"
+        )
     if finished.overrun:
         cause = limits.describe(finished.overrun)
         gates = [Gate("run_budget", False, cause)]
@@ -165,6 +167,19 @@ def cut_short(
     if not has_files and (only_complained or finished.exit_code in CANNOT_EXECUTE):
         return no_score("harness_error", finished.last_words)
     return None
+
+
+def _has_hung(finished: Finished, limits: Limits) -> bool:
+    """A slow agent also runs out of time while it waits, but for no longer than it usually does."""
+    silence = finished.silent_seconds
+    if silence < min(limits.seconds / 10, _LONG_WAIT_SECONDS):
+        return False
+    printed = finished.stdout.encode()
+    return silence >= limits.seconds / 2 or not any(
+        parse_transcript(printed[:size].decode(errors="replace")).is_waiting
+        for seconds, size in finished.pauses
+        if seconds > silence / 2
+    )
 
 
 async def _score(

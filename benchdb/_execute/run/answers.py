@@ -18,6 +18,8 @@ Fault = Literal[
     "garbage",
     "cut_short",
 ]
+# A request that timed out may still be running, and paid for, so it is not sent again.
+_PASSING_FAULTS = frozenset({"connection", "rate_limited", "server_error", "cut_short"})
 _LARGEST_ANSWER_MB = 64
 
 
@@ -39,12 +41,12 @@ class Reply:
 class EndpointError(Exception):
     """The server gave no valid answer. The cause holds no key and no address."""
 
-    def __init__(
-        self, fault: Fault, cause: str, retry_after: float | None = None, reply: Reply | None = None
-    ) -> None:
+    def __init__(self, fault: Fault, cause: str, reply: Reply | None = None) -> None:
         super().__init__(cause)
         self.fault = fault
-        self.retry_after = retry_after
+        self.should_retry = fault in _PASSING_FAULTS
+        # The seconds that the server asks to be left alone for.
+        self.retry_after: float | None = None
         # What came before a content filter stopped it, and was paid for.
         self.reply = reply
 

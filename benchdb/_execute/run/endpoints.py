@@ -4,6 +4,7 @@ import asyncio
 import datetime as dt
 import json
 import math
+import re
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable
@@ -15,7 +16,7 @@ from typing import Any
 
 import httpx
 
-from benchdb._core.reading.json_values import JsonObject, as_object, as_text
+from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
 from benchdb._execute.run.answers import EndpointError, Fault, Reply, read_content, read_events
 from benchdb._execute.run.profiles import Profile
 from benchdb._execute.run.protocols import WIRES, Messages, StreamEvent, TokenCounts
@@ -23,8 +24,9 @@ from benchdb._execute.run.secrets import redact
 
 __all__ = ["Endpoint", "EndpointError", "Fault", "Reply", "listed_name"]
 
-# A request that timed out may still be running, and paid for, so it is not sent again.
-_PASSING_FAULTS = frozenset({"connection", "rate_limited", "server_error", "cut_short"})
+# Gemini says "content_filter: RECITATION", and gateways pass its own words on.
+_FILTERED = re.compile(r"(?i)content_filter|safety|recitation|blocklist|prohibited_content|spii")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 _STATUS_FAULTS: dict[int, Fault] = {
     401: "unauthorized",
     403: "unauthorized",
@@ -121,7 +123,9 @@ class Endpoint:
         if not pieces:
             raise self._garbage("a chat reply", "")
         stop_reason = next((piece.stop_reason for piece in pieces if piece.stop_reason), None)
-        if stop_reason in ("error", "abort") or not (stop_reason or is_ended):
+        if stop_reason in _BROKEN_OFF:
+            raise EndpointError("cut_short", f"the server broke the reply off: {stop_reason}")
+        if not (stop_reason or is_ended):
             raise EndpointError("cut_short", "the stream ended before the reply did")
         usage = next((piece.usage for piece in reversed(pieces) if piece.usage), TokenCounts())
         model = next((piece.model for piece in reversed(pieces) if piece.model), None)
@@ -136,19 +140,19 @@ class Endpoint:
             first_token_seconds=first_token_seconds,
             seconds=seconds,
         )
-        if stop_reason == "content_filter":
+        if _FILTERED.match(stop_reason or ""):
             raise EndpointError("filtered", "the server's filter stopped the reply", reply=reply)
         return reply
 
     async def chat_with_retries(
         self, messages: Messages, tell: Callable[[str], None], schema: JsonObject | None = None
     ) -> Reply:
-        """Waits as long as Retry-After asks, else 1 s, 2 s, 4 s and so on."""
+        """Waits as long as the server asks, else 1 s, 2 s, 4 s and so on."""
         for retry in range(self.profile.retries):
             try:
                 return await self.chat(messages, schema)
             except EndpointError as error:
-                if error.fault not in _PASSING_FAULTS:
+                if not error.should_retry:
                     raise
                 wait = error.retry_after
                 if wait is None:
@@ -221,10 +225,15 @@ class Endpoint:
     def _refusal(self, response: httpx.Response, content: bytes) -> EndpointError:
         status = response.status_code
         fault = _STATUS_FAULTS.get(status, "server_error" if status >= 500 else "rejected")
-        error = (_object_or_none(content) or {}).get("error") or content.decode(errors="replace")
+        # Gemini puts its error in a list of one.
+        document = _object_or_none(content.strip().removeprefix(b"[").removesuffix(b"]"))
+        error = (document or {}).get("error") or content.decode(errors="replace")
         cause = f"HTTP {status}: {self._complaint(error) or response.reason_phrase}"
-        wait = _retry_after(response.headers.get("Retry-After", ""))
-        return EndpointError("filtered" if _is_filter(error) else fault, cause, wait)
+        refusal = EndpointError("filtered" if _is_filter(error) else fault, cause)
+        refusal.retry_after = _asked_wait(response.headers, error)
+        if (advice := response.headers.get("x-should-retry")) in ("true", "false"):
+            refusal.should_retry = advice == "true"
+        return refusal
 
     def _complaint(self, error: object) -> str:
         return self._quote(str(as_object(error).get("message") or error))
@@ -261,9 +270,14 @@ def _is_filter(error: object) -> bool:
     return as_object(error).get("code") == "content_filter"
 
 
-def _retry_after(header: str) -> float | None:
-    with suppress(ValueError):
-        return max(0.0, float(header))
+def _asked_wait(headers: httpx.Headers, error: object) -> float | None:
+    """OpenAI and Azure give milliseconds beside the standard header; Gemini, "37s" in its error."""
+    header = headers.get("retry-after", "")
+    details = as_objects(as_object(error).get("details"))
+    delays = [(str(one.get("retryDelay")).removesuffix("s"), 1) for one in details]
+    for typed, in_a_second in ((headers.get("retry-after-ms", ""), 1000), (header, 1), *delays):
+        with suppress(ValueError):
+            return max(0.0, float(typed) / in_a_second)
     with suppress(ValueError, TypeError):
         return max(0.0, (parsedate_to_datetime(header) - dt.datetime.now(dt.UTC)).total_seconds())
     return None

@@ -141,7 +141,7 @@ class _Entrants:
         """Its model and profile, which alone know how the variant is made."""
         patterns = (f"*/*_{slug(name)}_{slug(harness)}*/meta.yaml" for name in names)
         paths = [path for pattern in patterns for path in self._agenda.runs.glob(pattern)]
-        for path in sorted(paths, key=lambda path: _order(path.parent.name), reverse=True):
+        for path in sorted(paths, key=lambda path: path.parent.name, reverse=True):
             with suppress(InputError):
                 meta = load_yaml(path)
                 model = meta.required_text("model")
@@ -149,8 +149,3 @@ class _Entrants:
                 if model in names and found == (harness, variant):
                     return model, meta.text("profile") or ""
         return names[0], ""
-
-
-def _order(folder_name: str) -> tuple[str, int, str]:
-    """By day, then by repeat."""
-    return folder_name[:10], len(folder_name), folder_name
