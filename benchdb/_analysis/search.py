@@ -1,28 +1,38 @@
-"""Full-text search over transcripts, evidence and notes. No character of a query is syntax."""
+"""Full-text search over all that runs record. No character of a query is syntax."""
 
 import re
 import sqlite3
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from benchdb._store.transcripts import step_at
+from benchdb._store.transcripts import step_at, without_colour
 
 _TERM = re.compile(r'"([^"]+)"|(\S+)')
 _WORD = re.compile(r"[^\W_]+")
 _CONTEXT = 90
 _MOST_SPANS = 100
+# Counting stops here. Where each text must be read to check it, it stops sooner.
+_MOST_COUNTED, _MOST_READ = 10_000, 1000
 _CANDIDATES = """
-    select texts.id, runs.run, suite, card, model, date, score, texts.kind, texts.steps, texts.text
+    select texts.id, texts.run, iif(:is_checked, texts.text, '')
     from {index} as found
     cross join _texts as texts on texts.id = found.rowid
-    cross join runs on runs.run = texts.run
-    cross join card_versions on card_versions.id = runs.card_version_id
-    cross join cards on cards.id = card_versions.card_id
-    where (:suite is null or suite = :suite) and instr(:kinds, texts.kind)
+    where (:kinds is null or instr(:kinds, texts.kind)) and (:suite is null or :suite = (
+        select suite
+        from runs
+        cross join card_versions on card_versions.id = runs.card_version_id
+        cross join cards on cards.id = card_versions.card_id
+        where runs.run = texts.run
+    ))
     order by found.rowid desc
+"""
+_HIT = """
+    select run, suite, card, model, date, score, kind, steps, text
+    from _texts cross join run_details using (run)
+    where _texts.id = ?
 """
 
 
@@ -70,37 +80,58 @@ class Query:
         return []
 
 
+@dataclass(frozen=True, slots=True)
+class Matches:
+    # Each text's id, and its run's.
+    texts: list[tuple[int, str]]
+    has_more: bool
+
+    @property
+    def total(self) -> str:
+        number = len(self.texts)
+        return f"{'more than ' * self.has_more}{number:,} match{'es' * (number != 1)}"
+
+
 def search(
     connection: sqlite3.Connection,
     query: str,
-    *,
     suite: str | None = None,
-    kinds: tuple[str, ...] = ("transcript", "evidence", "notes"),
-    limit: int = 50,
-    offset: int = 0,
-) -> list[Hit]:
+    kinds: str | None = None,
+    at_least: int = 0,
+) -> Matches:
     """Texts that hold every term: those with the exact phrase first, then the last ingested."""
+    terms = Query(query).terms
+    most = max(at_least, _MOST_READ if _literal([" ".join(terms)]) else _MOST_COUNTED)
+    with closing(_matches(connection, terms, {"suite": suite, "kinds": kinds})) as matches:
+        found = list(islice(matches, most + 1))
+    return Matches(found[:most], len(found) > most)
+
+
+def hits(connection: sqlite3.Connection, query: str, texts: Iterable[tuple[int, str]]) -> list[Hit]:
     asked = Query(query)
-    narrowing = {"suite": suite, "kinds": " ".join(kinds)}
-    with closing(_matches(connection, asked, narrowing)) as matches:
-        return [_hit(row, asked) for row in islice(matches, offset, offset + limit)]
+    return [_hit(connection.execute(_HIT, (text,)).fetchone(), asked) for text, _ in texts]
 
 
 def _matches(
-    connection: sqlite3.Connection, query: Query, narrowing: dict[str, str | None]
-) -> Generator[Any, None, None]:
+    connection: sqlite3.Connection, words: list[str], narrowing: dict[str, str | None]
+) -> Generator[tuple[int, str], None, None]:
     seen = set()
-    as_phrase = [[" ".join(query.terms)]] if len(query.terms) > 1 else []
-    for terms in [*as_phrase, query.terms] if query.terms else ():
-        # The index knows words only, so it finds "C" for "C++". Other terms are checked as typed.
-        literal = [_pattern(term) for term in terms if not _WORD.fullmatch(term)]
-        phrases = " ".join(f'"{" ".join(words)}"' for words in map(_WORD.findall, terms) if words)
+    as_phrase = [[" ".join(words)]] if len(words) > 1 else []
+    for terms in [*as_phrase, words] if words else ():
+        literal = _literal(terms)
+        phrases = " ".join(f'"{" ".join(parts)}"' for parts in map(_WORD.findall, terms) if parts)
         sql = _CANDIDATES.format(index="_texts_fts(:phrases)" if phrases else "_texts")
-        with closing(connection.execute(sql, {"phrases": phrases, **narrowing})) as candidates:
-            for text_id, *row in candidates:
-                if text_id not in seen and all(term.search(row[-1]) for term in literal):
+        given = {"phrases": phrases, "is_checked": bool(literal), **narrowing}
+        with closing(connection.execute(sql, given)) as candidates:
+            for text_id, run, text in candidates:
+                if text_id not in seen and all(term.search(text) for term in literal):
                     seen.add(text_id)
-                    yield row
+                    yield text_id, run
+
+
+def _literal(terms: list[str]) -> list[re.Pattern[str]]:
+    """The index knows words only, so it finds "C" for "C++". Other terms are checked as typed."""
+    return [_pattern(term) for term in terms if term and not _WORD.fullmatch(term)]
 
 
 def _pattern(term: str) -> re.Pattern[str]:
@@ -116,5 +147,5 @@ def _hit(row: Any, query: Query) -> Hit:
     ((start, end),) = query.spans(text, 1) or [(0, 0)]
     before = ("…" if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start]
     after = text[end : end + _CONTEXT] + ("…" if len(text) > end + _CONTEXT else "")
-    snippet = (re.sub(r"\s+", " ", part) for part in (before, text[start:end], after))
+    snippet = (re.sub(r"\s+", " ", without_colour(p)) for p in (before, text[start:end], after))
     return Hit(*about, *snippet, step=step_at(steps, start) if steps and end else None)  # type: ignore[misc]

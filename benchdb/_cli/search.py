@@ -21,7 +21,7 @@ from benchdb._cli.options import db_option, format_option
 def command(
     terms: tuple[str, ...], db: Path, suite: str | None, limit: int, output_format: str
 ) -> None:
-    """Find text in transcripts, evidence and notes.
+    """Find text in inputs, answers, transcripts, evidence and notes.
 
     A match holds every term, with punctuation as typed, ignoring case and accents. There are no
     operators. Exact phrases come first.
@@ -31,19 +31,22 @@ def command(
       benchdb search gpt-4.1 '"timed out"'
     """
     from benchdb._analysis.opening import open_results
-    from benchdb._analysis.search import search
+    from benchdb._analysis.search import hits, search
     from benchdb._core.text_tables import table
     from benchdb._store.database import explained_failures
 
     with closing(open_results(db)) as connection, explained_failures(db):
-        hits = search(connection, " ".join(terms), suite=suite, limit=limit + 1)
-    if len(hits) > limit:
-        click.echo(f"Only the first {limit} matches are shown. Raise --limit for more.", err=True)
-    hits = hits[:limit]
+        query = " ".join(terms)
+        matches = search(connection, query, suite, at_least=limit)
+        found = hits(connection, query, matches.texts[:limit])
+    if matches.has_more or len(matches.texts) > limit:
+        click.echo(f"The first {limit:,} of {matches.total}. Raise --limit for more.", err=True)
+    elif found:
+        click.echo(f"{matches.total}.", err=True)
     if output_format == "json":
-        click.echo(json.dumps([dataclasses.asdict(hit) for hit in hits], indent=2))
-    elif hits:
-        rows = [(hit.run, hit.place, hit.before + hit.match + hit.after) for hit in hits]
+        click.echo(json.dumps([dataclasses.asdict(hit) for hit in found], indent=2))
+    elif found:
+        rows = [(hit.run, hit.place, hit.before + hit.match + hit.after) for hit in found]
         click.echo(table(("run", "in", "text"), rows, output_format))
     else:
         click.echo("Nothing matches.", err=True)

@@ -59,3 +59,7 @@ def test_a_hit_has_a_snippet_around_the_match(db):
 
 def test_evidence_is_searched(db):
     assert {hit["kind"] for hit in found(db, "seen")} == {"evidence"}
+
+
+def test_the_total_is_given_where_not_all_are_shown(db):
+    assert "The first 1 of 2 matches" in benchdb("search", "--db", db, "--limit", 1, "wrote").stderr

@@ -8,6 +8,7 @@ from contextlib import closing
 from html import unescape
 
 import pytest
+from playwright.sync_api import expect
 
 from benchdb._core.records import Step
 from benchdb._ingest import ingest
@@ -94,6 +95,8 @@ def db(tmp_path_factory):
     write(folder / "score.owl.md", sheet + "| J1 | It reads well | 100 | 70 | owl's reason |\n")
     write(folder / "review.md", "It went **in circles**.")
     write_run(tree, "a", "finch", None)
+    calls = [*turn("printf a\nsecondline", "\x1b[31mredword\x1b[0m"), *turn(["a\nnested"], "")]
+    write_messages(write_run(tree, "c", "crow", 0), calls)
     many = "".join(f"| J{n} | Row | 1 | 1 | reason{n} |\n" for n in range(1, 101))
     write(write_run(tree, "b", "stork", 100) / "score.md", sheet + many)
 
@@ -198,6 +201,7 @@ def test_a_hit_opens_its_step_with_the_match_marked_and_phrases_come_first(evide
     path, anchor = found[0].split("#")
 
     assert len(found) == 3
+    assert "3 matches" in words(hits)
     assert name("wren") in path
     assert anchor == "step-307"
     opened = step(evidence.html(path), 307)
@@ -218,6 +222,15 @@ def test_every_kind_of_hit_is_marked_on_both_pages(site, word):
 def test_a_hit_in_a_late_criterion_or_a_second_opinion_is_marked(evidence, found):
     (link,) = links(section(evidence.html(address("search", q=found)), "hits"))
     assert marks(evidence.html(link)) == [found]
+
+
+@pytest.mark.parametrize("query", ["secondline", '"command: printf"', "nested", "redword"])
+def test_search_finds_text_as_the_page_shows_it(evidence, query):
+    hits = section(evidence.html(address("search", q=query)), "hits")
+    (link,) = links(hits)
+
+    assert marks(evidence.html(link)) == [query.strip('"')]
+    assert "[31m" not in hits + evidence.html(link)
 
 
 def test_the_answer_stands_beside_the_expected_one(evidence):
@@ -305,6 +318,13 @@ def test_in_a_browser_a_match_is_in_view_and_all_steps_open(db, browser):
         seen = "mark => { const {x, y} = mark.getBoundingClientRect();"
         seen += " return document.elementFromPoint(x + 2, y + 2) === mark }"
         assert tab.locator("#step-307 mark").evaluate(seen)
+
+        tab.keyboard.press("n")
+        tab.wait_for_url(lambda url: "wren" not in url)
+        expect(tab.locator("mark[aria-current]")).to_have_text("phrase")
+        tab.keyboard.press("n")
+        expect(tab.locator("#matches output")).to_have_text("2 of 2 on this page")
+        tab.go_back()
 
         tab.get_by_role("button", name="Open all").click()
         assert tab.locator("#transcript details:not([open])").count() == 0

@@ -2,7 +2,6 @@
 
 import dataclasses
 import datetime as dt
-import json
 import re
 import shlex
 from typing import Any
@@ -12,6 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from benchdb._core import wording
+from benchdb._store.transcripts import as_lines
 
 UNKNOWN = "–"
 _OPENING_WORDS = ("a", "from", "it", "its", "more", "no", "on", "only", "the", "to", "too")
@@ -144,22 +144,6 @@ def phrase(text: str) -> Markup:
     return Markup(_MARKDOWN.renderInline(text))
 
 
-def fields(text: str) -> str:
-    """A JSON object as "name: value" lines, with strings unescaped; any other text as it is."""
-    try:
-        values = json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-    if not isinstance(values, dict):
-        return text
-    lines = "\n".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in values.items()
-    )
-    # JSON can spell half of a character, which no page can hold.
-    return lines.encode(errors="replace").decode()
-
-
 FILTERS = {
     function.__name__: function
     for function in (
@@ -169,7 +153,7 @@ FILTERS = {
         day,
         dollars,
         duration,
-        fields,
+        as_lines,
         harness,
         interval,
         is_code,

@@ -1,4 +1,4 @@
-"""As much of a long text as a page has room for, exactly as it was recorded."""
+"""As much of a long text as a page has room for, as it was recorded."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from benchdb._core.records import Step
-from benchdb._web.components import display
+from benchdb._store.transcripts import as_read
 from benchdb._web.components.excerpts import Excerpt, Span, excerpt, page_bytes
 from benchdb._web.components.paging import Page
 
@@ -39,7 +39,7 @@ class ShownStep:
 
     @cached_property
     def text(self) -> str:
-        return display.fields(self.step.text) if self.step.kind == "tool_call" else self.step.text
+        return as_read(self.step)
 
     @property
     def excerpt(self) -> Excerpt:

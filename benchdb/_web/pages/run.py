@@ -6,8 +6,8 @@ import shlex
 from pathlib import PurePosixPath
 
 from benchdb._analysis.search import Query
-from benchdb._store.transcripts import read_steps
-from benchdb._web.components import display
+from benchdb._store.transcripts import as_lines, read_steps, without_colour
+from benchdb._web.components import matches
 from benchdb._web.components.answers import Answers, recorded_text, side_by_side
 from benchdb._web.components.excerpts import Excerpt, excerpt
 from benchdb._web.components.paging import Page, page_of
@@ -56,6 +56,7 @@ def build(visit: Visit) -> Row:
         },
         "artifacts": visit.if_allowed(_artifacts, visit, run),
         "transcript": visit.if_allowed(_transcript, visit, run, query),
+        "search": query.phrase and visit.if_allowed(matches.neighbours, visit, run["run"]),
         "repeats": visit.rows("run.repeats", run),
         "others": others[:_MOST_NEIGHBOURS],
         "other_count": len(others),
@@ -74,7 +75,7 @@ def read_run(visit: Visit, name: str) -> Row:
 
 def evidence_of(row: Row, room: int, query: Query | None = None) -> Excerpt:
     """A judge reasons from the top. Anything else is a program's log, whose verdict comes last."""
-    text = row["evidence"] or ""
+    text = without_colour(row["evidence"] or "")
     row["is_log"] = row["kind"] != "judged"
     return excerpt(text, room, query.spans(text) if query else (), favours_end=row["is_log"])
 
@@ -109,7 +110,7 @@ def _judgements(visit: Visit, run: Row, query: Query) -> list[Row]:
         for row in judgement["awards"]:
             room = _ROOM_FOR_EVIDENCE // (len(shown) * len(judgement["awards"]))
             row["excerpt"] = evidence_of(row, min(room, _ROOM_FOR_A_TEXT), query)
-        judgement["how"] = display.fields(judgement["details"] or "")[:400]
+        judgement["how"] = as_lines(judgement["details"] or "")[:400]
     return shown
 
 
@@ -131,14 +132,20 @@ def _transcript(visit: Visit, run: Row, query: Query) -> Row:
     pages = Pages(shown.size for shown in steps)
 
     def address(page: int | None) -> str:
-        return visit.links.page("run", run=run["run"], page=page)
+        return visit.here({"page": page, "at": None})
 
     wanted = visit.number("at", 0)
     index = next((n for n, shown in enumerate(steps) if shown.number == wanted), None)
     number = visit.number("page") if index is None else pages.holding(index)
     page = pages.page(steps, number, address)
-    if index is not None:
-        steps[index].marks = query.spans(steps[index].text)
+    has_phrase = query.phrase and any(query.phrase.search(shown.text) for shown in steps)
+    marked = set()
+    for place, shown in enumerate(steps):
+        if query.phrase and (not has_phrase or query.phrase.search(shown.text)):
+            shown.marks = query.spans(shown.text)
+            marked |= {pages.holding(place)} if shown.marks else set()
+    here = pages.holding(page.start - 1)
+    earlier, later = {n for n in marked if n < here}, {n for n in marked if n > here}
     failures = {}
     for place, shown in enumerate(steps):
         if shown.has_failed:
@@ -150,6 +157,8 @@ def _transcript(visit: Visit, run: Row, query: Query) -> Row:
     return {
         "page": page,
         "wanted": wanted,
+        "previous_match": earlier and address(max(earlier)),
+        "next_match": later and address(min(later)),
         "failures": failures,
         "next_failure": dict(zip(failures, addresses[1:], strict=False)),
     }
@@ -181,7 +190,7 @@ def _named_text(visit: Visit, run: Row, name: str) -> str | None:
         fields = json.loads(run["details"] or "{}")
         if recorded_text(run, "expected") is not None and recorded_text(run, "answer") is not None:
             del fields["expected"], fields["answer"]
-        return display.fields(json.dumps(fields))
+        return as_lines(json.dumps(fields))
     # In another tool's results, a file of this name is the agent's own work.
     if name == "review" and run["format"] == "native":
         found = visit.if_allowed(visit.row, "run.artifact", run, name="review.md")

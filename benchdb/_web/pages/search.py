@@ -1,23 +1,26 @@
-"""Finds words in transcripts, evidence and notes, and cards and models by name."""
+"""Finds runs by their text, and systems and cards by name."""
 
-from benchdb._analysis.search import search
-from benchdb._web.components.paging import fetched_page, window
+from dataclasses import replace
+
+from benchdb._analysis.search import hits
+from benchdb._web.components import matches
+from benchdb._web.components.paging import page_of
 from benchdb._web.visit import Row, Visit
 
 _PAGE_SIZE = 25
-_KINDS = ("transcript", "evidence", "notes")
 
 
 def build(visit: Visit) -> Row:
-    query, suite, kind = (visit.text("q") or "").strip(), visit.text("suite"), visit.text("in")
-    kinds = (kind,) if kind in _KINDS else _KINDS
-    hits = visit.call(search, query, suite=suite, kinds=kinds, **window(visit, _PAGE_SIZE))
-    names = {"query": query, "suite": suite}
+    query, found = (visit.text("q") or "").strip(), matches.matches(visit)
+    page = page_of(visit, found.texts, _PAGE_SIZE)
+    names = {"query": query, "suite": visit.text("suite")}
     return {
         **names,
-        "kind": kind,
+        "asked": matches.asked(visit),
+        "kinds": list(matches.KINDS),
         "suites": [row["suite"] for row in visit.rows("run.suites")],
-        "hits": fetched_page(visit, hits, _PAGE_SIZE),
+        "total": found.total,
+        "hits": replace(page, items=visit.call(hits, query, page.items)),  # type: ignore[arg-type]
         "cards": visit.rows("search.cards", names) if query else [],
         "models": visit.if_allowed(visit.rows, "search.models", names) if query else [],
     }

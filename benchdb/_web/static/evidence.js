@@ -1,4 +1,4 @@
-// Opens a transcript's folded steps, and brings marked text into view.
+// Opens a transcript's folded steps, steps from match to match, and gives actions their keys.
 "use strict";
 
 for (const button of document.querySelectorAll(".open-all")) {
@@ -20,11 +20,43 @@ for (const box of document.querySelectorAll(".step .long")) {
   box.scrollTop += below - box.clientHeight / 3;
 }
 
+// Differences between two answers are marked too, and are no matches.
+const matches = [...document.querySelectorAll("#matches ~ * mark:not(.answers.marked mark)")];
+let current = -1;
+
+function goTo(place) {
+  if (!matches[place]) return;
+  matches[current]?.removeAttribute("aria-current");
+  current = place;
+  matches[place].setAttribute("aria-current", "true");
+  matches[place].closest("details")?.setAttribute("open", "");
+  matches[place].scrollIntoView({ block: "center" });
+  document.querySelector("#matches output").value = `${place + 1} of ${matches.length} on this page`;
+}
+
+for (const button of document.querySelectorAll("#matches button")) {
+  const { step, further } = button.dataset;
+  button.addEventListener("click", () => {
+    if (matches[current + Number(step)]) goTo(current + Number(step));
+    else if (further) location.assign(further);
+  });
+}
+
+// A control with a data-key answers to that key: a field takes the focus, and all else is clicked.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.activeElement.blur();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches("input, select")) return;
+  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input")) control.select();
+  else control.click();
+});
+
 function reveal() {
   const target = document.getElementById(location.hash.slice(1));
   if (target?.matches(".step")) target.querySelector("details")?.setAttribute("open", "");
-  const further = target?.id === "criteria" ? document.querySelector("#judgements mark") : null;
-  (target?.querySelector("mark") ?? further)?.scrollIntoView({ block: "center" });
+  goTo(target ? matches.findIndex((mark) => target.contains(mark)) : 0);
 }
 
 // After the browser's own jump to the fragment.
