@@ -1,4 +1,4 @@
-"""The options that narrow which runs compare, baseline and changes look at."""
+"""The options that narrow or slice the runs that a command looks at."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,10 +7,31 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-tag_option = click.option("--tag", metavar="NAME", help="Only the cards with this tag.")
+
+def _equalities(
+    _context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> tuple[tuple[str, str], ...]:
+    parts = [text.partition("=") for text in given]
+    if not all(field.strip() and equals for field, equals, _ in parts):
+        raise click.BadParameter("write it as FIELD=VALUE, such as language=ja.")
+    return tuple((field.strip(), value.strip()) for field, _, value in parts)
+
+
+tag_option = click.option("--tag", metavar="NAME", help="Only the runs with this tag.")
+metric_option = click.option("--metric", metavar="NAME", help="Only this metric.")
+by_option = click.option(
+    "--by", metavar="FIELD", help="Also show each value of this: a tag, or any field of a run."
+)
+where_option = click.option(
+    "--where",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    callback=_equalities,
+    help="Only the runs in which a tag or any field has this value; repeatable.",
+)
 
 
 def narrowing_options(command: Command) -> Command:
-    for name in ("harness", "model", "variant", "card", "suite"):
+    for name in ("system", "setup", "harness", "model", "variant", "card", "suite"):
         command = click.option(f"--{name}", metavar="NAME", help=f"Only this {name}.")(command)
     return command
