@@ -1,9 +1,14 @@
-"""Takes credentials out of what any format or plugin read, before it is stored."""
+"""Takes credentials out of what any format or plugin read, before it is stored.
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+It goes through every field of a record, so that a new field needs no word here.
+"""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from benchdb._core.credentials import (
     REDACTED,
@@ -12,91 +17,112 @@ from benchdb._core.credentials import (
     name_words,
     without_credentials,
 )
-from benchdb._core.records import Artifact, CardVersion, Criterion, Run
+from benchdb._core.records import RunColumns
 
-# In the repr of some details: a field that may be named for a credential.
-_TELLING_NAME = re.compile(
-    r"key|token['\"]|secret|passw|passphrase|credential|auth|bearer|cookie|headers|pwd|_pat['\"]"
-)
+_Value = TypeVar("_Value")
 # A table's column may have one of these names and hold no secret.
 _ORDINARY_NAMES = frozenset({("key",), ("keys",), ("token",), ("headers",), ("pat",), ("pwd",)})
+# Two of these that differ only in a secret must stay two.
+_IDENTIFIERS = frozenset({"run", "card"})
+_TEXTLESS = frozenset({type(None), bool, int, float})
+# No pattern reaches across it.
+_BETWEEN = "\n\0\n"
 
 
-def redacted_run(run: Run) -> Run:
-    if not _may_hold_credential(run):
-        return run
-    return replace(
-        run,
-        variant=without_credentials(run.variant),
-        outcome=_data(run.outcome),
-        notes=_data(run.notes),
-        hardware=_data(run.hardware),
-        criteria=_criteria(run.criteria),
-        judgements=[
-            replace(one, criteria=_criteria(one.criteria), details=_data(one.details))
-            for one in run.judgements
-        ],
-        stack={name: without_credentials(version) for name, version in run.stack.items()},
-        steps=[replace(step, text=without_credentials(step.text)) for step in run.steps],
-        artifacts=[_artifact(artifact) for artifact in run.artifacts],
-        details=_data(run.details),
-    )
+def redacted(record: _Value) -> _Value:
+    """One search through all of its text, since nearly every record is clean."""
+    if isinstance(record, RunColumns):
+        return _redacted_columns(record)  # type: ignore[return-value]
+    return _without(record) if _is_tainted([record]) else record  # type: ignore[no-any-return]
 
 
-def redacted_version(version: CardVersion) -> CardVersion:
-    details = repr(version.details) if version.details else ""
-    if not (holds_credential(f"{version.prompt}\n{details}") or _is_telling(details)):
-        return version
-    return replace(version, prompt=_data(version.prompt), details=_data(version.details))
+def _redacted_columns(columns: RunColumns) -> RunColumns:
+    fields = {
+        name: [_field(name, cell) if _is_tainted([cell]) else cell for cell in cells]
+        for name, cells in columns.fields.items()
+        if _is_tainted(_distinct(cells))
+    }
+    metrics = {without_credentials(name): cells for name, cells in columns.metrics.items()}
+    return dataclasses.replace(columns, fields={**columns.fields, **fields}, metrics=metrics)
 
 
-def _may_hold_credential(run: Run) -> bool:
-    """One search through all of a run's text, since nearly every run is clean."""
-    details = repr(run.details) if run.details else ""
-    texts = [run.variant, run.outcome, run.notes, run.hardware, details, *run.stack.values()]
-    if run.steps:
-        texts += [step.text for step in run.steps]
-    if run.criteria:
-        texts += [text for row in run.criteria for text in (row.evidence, row.description)]
-    if run.artifacts:
-        texts += [one.content.decode("latin-1") for one in run.artifacts if one.content]
-    if run.judgements:
-        texts.append(repr(run.judgements))
-    text = "\n".join(filter(None, texts))
-    return bool(text) and (holds_credential(text) or _is_telling(details))
+def _distinct(cells: Iterable[Any]) -> Iterable[Any]:
+    try:
+        return set(cells)
+    except TypeError:
+        return cells
 
 
-def _is_telling(details: str) -> bool:
-    return _TELLING_NAME.search(details.lower()) is not None
+def _is_tainted(values: Iterable[Any]) -> bool:
+    texts: list[str] = []
+    return _gather(values, texts) or holds_credential(_BETWEEN.join(texts))
 
 
-def _criteria(rows: Sequence[Criterion]) -> list[Criterion]:
-    return [
-        replace(row, evidence=_data(row.evidence), description=_data(row.description))
-        for row in rows
-    ]
+def _gather(values: Iterable[Any], texts: list[str]) -> bool:
+    """Adds all their strings to texts, but stops with True at a field named for a credential."""
+    for value in values:
+        kind = type(value)
+        if kind in _TEXTLESS:
+            continue
+        if isinstance(value, str):
+            texts.append(value)
+        elif kind is bytes:
+            texts.append(value.decode("latin-1"))
+        elif parts_of := _parts_getter(kind):
+            if _gather(parts_of(value), texts):
+                return True
+            if parts_of is _keys_and_values and any(map(_names_credential, value, value.values())):
+                return True
+    return False
 
 
-def _artifact(artifact: Artifact) -> Artifact:
-    if artifact.content is None:
-        return artifact
-    text = without_credentials(artifact.content.decode("latin-1"))
-    return replace(artifact, content=text.encode("latin-1"))
+@cache
+def _parts_getter(kind: type) -> Callable[[Any], Iterable[Any]] | None:
+    if dataclasses.is_dataclass(kind):
+        names = [field.name for field in dataclasses.fields(kind)]
+        # With one name, the getter would give no tuple.
+        return attrgetter(*names, names[0])
+    if issubclass(kind, Mapping):
+        return _keys_and_values
+    return iter if issubclass(kind, list | tuple | set | frozenset) else None
 
 
-def _data(value: Any) -> Any:
+def _keys_and_values(mapping: Mapping[Any, Any]) -> Iterable[Any]:
+    return (*mapping, *mapping.values())
+
+
+def _without(value: Any) -> Any:
     if isinstance(value, str):
         return without_credentials(value)
-    if isinstance(value, list | tuple):
-        return [_data(item) for item in value]
+    if isinstance(value, bytes):
+        return without_credentials(value.decode("latin-1")).encode("latin-1")
+    if isinstance(value, list | tuple | set | frozenset):
+        return (list if isinstance(value, list) else tuple)(map(_without, value))
     if isinstance(value, Mapping):
         return {
-            name: REDACTED if _names_credential(str(name), item) else _data(item)
+            _without(name): REDACTED if _names_credential(name, item) else _without(item)
             for name, item in value.items()
         }
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = (field.name for field in dataclasses.fields(value))
+        return dataclasses.replace(value, **{n: _field(n, getattr(value, n)) for n in names})
     return value
 
 
-def _names_credential(name: str, value: Any) -> bool:
-    is_text = isinstance(value, str)
-    return is_text and name_words(name) not in _ORDINARY_NAMES and is_credential(name, value)
+def _field(name: str, value: Any) -> Any:
+    clean = _without(value)
+    if name in _IDENTIFIERS and isinstance(value, str) and clean != value:
+        return f"{clean}~{hashlib.sha256(ascii(value).encode()).hexdigest()[:6]}"
+    return clean
+
+
+def _names_credential(name: Any, value: Any) -> bool:
+    return isinstance(value, str) and value not in ("", REDACTED) and _is_secret_name(name)
+
+
+@lru_cache(maxsize=4096)
+def _is_secret_name(name: Any) -> bool:
+    return name_words(str(name)) not in _ORDINARY_NAMES and is_credential(str(name), "text")
+
+
+redacted_run = redacted_version = redacted_columns = redacted
