@@ -6,7 +6,8 @@ from pathlib import Path
 from bench.history import CARDS, HARNESS, ROWS, SUITE, SyntheticRun, synthetic_runs
 from benchdb import CardVersion, Criterion, Run, Step, VersionClues
 from benchdb._store.database import writing
-from benchdb._store.rows import card_statement, run_rows
+from benchdb._store.rows import run_fields, run_rows
+from benchdb._store.statements import card_statement
 from benchdb._store.writer import UnitContent, Writer, place_of
 
 # Short, so that a million runs take minutes to write and fit on a laptop.
@@ -21,7 +22,8 @@ def write_database(path: Path, count: int) -> None:
         writer.put_unit(place_of(source.id, "cards", "native"), 0, UnitContent(statements=cards))
         for run in synthetic_runs(count, _TRANSCRIPT_BYTES):
             place = place_of(source.id, f"runs/{run.folder}", "native")
-            writer.put_unit(place, 0, UnitContent(runs=[run_rows(_record(run))]))
+            rows = run_rows(run_fields([_record(run)]), [], print)
+            writer.put_unit(place, 0, UnitContent(runs=rows))
         writer.finish(lambda source_id, path: True, is_all_stale=True)
 
 

@@ -3,19 +3,18 @@
 import json
 import sqlite3
 
-# Only a run with a spare can stand twice, so the others are counted without comparing their names.
+# A run is counted by its spares only where these sources do not hold the copy that counts.
 _RUNS_BY_FORMAT = """
+with units as (
+    select id, format from _units where source_id in (select value from json_each(:sources))
+)
 select format, sum(runs) from (
-    select format, (select count(*) from _copies where unit_id = _units.id) as runs
-    from _units
-    where source_id in (select value from json_each(:sources))
+    select format, (select count(*) from runs where unit_id = units.id) as runs from units
     union all
-    select format, count(distinct run) - count(*)
-    from _copies cross join _units on _copies.unit_id = _units.id
-    where
-        run in (select run from _copies where spare is not null)
-        and source_id in (select value from json_each(:sources))
-    group by format
+    select units.format, count(distinct run)
+    from _spares cross join units on _spares.unit_id = units.id cross join runs using (run)
+    where runs.unit_id not in (select id from units)
+    group by units.format
 )
 where runs != 0
 group by format

@@ -9,12 +9,13 @@ from benchdb._analysis.opening import open_results
 from benchdb._store.database import explained_failures
 
 # A spare is a whole second copy of a run, and serves only a later ingest.
-_DROP_SPARES = "delete from _copies where spare is not null;"
+_DROP_SPARES = "delete from _spares;"
 _DROP_ARTIFACTS = "delete from artifacts;"
 # A run's remaining fields go too: other tools keep replies and program output among them.
 _DROP_TRANSCRIPTS = """
 delete from _texts where kind = 'transcript';
 delete from _tool_use;
+delete from _faults;
 delete from _agent_struggles;
 update runs set details = null;
 """

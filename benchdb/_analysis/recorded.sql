@@ -1,6 +1,6 @@
 -- name: clues
 -- What a run recorded about its card version.
-select clues from _copies where run = ? and spare is null;
+select coalesce(clues, '{}') from runs left join _card_clues on clues_id = id where run = ?;
 
 -- name: tool_use
 select run, tool, calls, errors, repeated_calls, error_texts

@@ -125,6 +125,10 @@ class Run:
 
     # Readable, and the same for every copy of this result, wherever it lies.
     run: str
+    # Equal for copies of one result that have different ids, such as a sample that a retry reused.
+    result: str | None = None
+    # Results or ids that do not count while this run is stored, such as its cache replays.
+    supersedes: Sequence[str] = ()
     suite: str
     card: str
     version: VersionClues = VersionClues()
@@ -242,6 +246,8 @@ class ReportedFigure:
     started_at: dt.datetime | None = None
     name: str
     value: float | None
+    # The metric that it is a mean of, whose scale gives the score where that is None.
+    metric: str | None = None
     # The value from 0 to 100, where its scale is known.
     score: float | None = None
     # The one figure that the tool leads with.

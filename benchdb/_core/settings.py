@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, load_yaml
+from benchdb._core.systems import one_name
 
 SETTINGS_FILE = "benchdb.yml"
 SETTINGS_NAMES = (SETTINGS_FILE, "benchdb.yaml")
@@ -17,6 +18,7 @@ KEYS = (
     "folders",
     "model_aliases",
     "ignored_arguments",
+    "metrics",
     "max_scores",
     "lower_is_better",
     "tables",
@@ -91,9 +93,9 @@ def _model_aliases(section: Fields) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for key, value in section.items():
         if isinstance(value, str) and value.strip():
-            pairs = [(key, value.strip())]
+            pairs = [(one_name(key), one_name(value.strip()))]
         elif isinstance(value, list) and all(isinstance(item, str) for item in value):
-            pairs = [(alias.strip(), key) for alias in value]
+            pairs = [(one_name(alias.strip()), one_name(key)) for alias in value]
         else:
             raise section.error(key, f"the alias `{key}` names no model. Write `{key}: MODEL`.")
         for alias, name in pairs:

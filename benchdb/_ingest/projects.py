@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchdb._core.annotations import ANNOTATIONS_FILE, annotation_files, read_annotations
 from benchdb._core.errors import InputError
+from benchdb._core.metric_settings import read_metric_settings
 from benchdb._core.prices import read_prices
 from benchdb._core.records import Problem
 from benchdb._core.settings import (
@@ -46,15 +47,17 @@ def read_projects(projects: Projects, database: Path) -> None:
         if folder.is_dir():
             annotations, problems = read_annotations(folder)
             try:
-                prices, price_problems = read_prices(load_settings(folder))
+                settings = load_settings(folder)
+                prices, price_problems = read_prices(settings)
+                metrics, metric_problems = read_metric_settings(settings)
             except InputError as error:
-                prices = []
+                prices, metrics, metric_problems = [], {}, []
                 price_problems = [Problem(path=error.path, line=error.line, message=error.message)]
             problems = [
                 replace(problem, path=relative(problem.path, str(folder)))
-                for problem in (*problems, *price_problems)
+                for problem in (*problems, *price_problems, *metric_problems)
             ]
-            projects.put(project, annotations, prices, problems)
+            projects.put(project, annotations, prices, problems, metrics)
     projects.drop_others()
 
 

@@ -2,18 +2,20 @@
 
 import dataclasses
 import os
-from typing import TypeVar
+from collections.abc import Mapping
+from itertools import repeat
 
 from benchdb._core.credentials import without_credentials
 from benchdb._core.errors import InputError
-from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run
-from benchdb._ingest.redaction import redacted_run, redacted_version
+from benchdb._core.records import CardVersion, Metric, Problem, ReportedFigure, Run, RunColumns
+from benchdb._core.systems import one_name
+from benchdb._ingest.redaction import redacted
 from benchdb._ingest.walk import Found
-from benchdb._store.rows import RunRows, card_statement, figure_statement, run_rows, storable
+from benchdb._store.rows import Columns, run_fields, run_rows
+from benchdb._store.statements import card_statement, figure_statement
 from benchdb._store.suites import own_suite_key
+from benchdb._store.values import storable
 from benchdb._store.writer import UnitContent
-
-_WithModel = TypeVar("_WithModel", Run, ReportedFigure)
 
 
 def relative(path: str, base: str) -> str:
@@ -45,45 +47,50 @@ def read_unit(found: Found) -> UnitContent:
 
 def _content(found: Found) -> UnitContent:
     unit, base = found.unit, found.unit.scope.source
+    aliases = unit.scope.settings.model_aliases
     content = UnitContent()
-    runs: dict[str, RunRows] = {}
-
-    def with_one_name(record: _WithModel) -> _WithModel:
-        name = unit.scope.settings.model_aliases.get(record.model)
-        if name is None:
-            return record
-        content.is_aliased = True
+    runs, tables, metrics = [], [], []
+    for record in found.format.read(unit):
         if isinstance(record, Run):
-            details = {**record.details, "recorded_model": record.model}
-            return dataclasses.replace(record, model=name, details=details)
-        return dataclasses.replace(record, model=name)
-
-    def add_run(run: Run) -> None:
-        try:
-            rows = run_rows(redacted_run(with_one_name(run)))
-            if runs.setdefault(rows.run, rows).digest != rows.digest:
-                raise ValueError("an earlier run here has the same id and other content")
-        except (ValueError, OverflowError) as error:
-            add(Problem(path=unit.path, message=f"{run.run} is left out: {error}. Correct that."))
-
-    def add(record: Record) -> None:
-        if isinstance(record, Run):
-            add_run(record)
+            runs.append(redacted(record))
+        elif isinstance(record, RunColumns):
+            tables.append(redacted(record))
+        elif isinstance(record, Metric):
+            metrics.append(record)
         elif isinstance(record, CardVersion):
             path = record.path and relative(record.path, base)
-            content.statements.append(card_statement(redacted_version(record), path))
+            content.statements.append(card_statement(redacted(record), path))
         elif isinstance(record, ReportedFigure):
-            content.statements.append(figure_statement(with_one_name(record)))
+            model = aliases.get(one_name(record.model), record.model)
+            content.is_aliased |= model != record.model
+            content.statements.append(figure_statement(dataclasses.replace(record, model=model)))
         elif isinstance(record, Problem):
             content.problems.append(_stored(record, base))
 
-    for record in found.format.read(unit):
-        add(record)
-    content.runs = list(runs.values())
+    def refuse(run: str, reason: str) -> None:
+        problem = Problem(path=unit.path, message=f"{run} is left out: {reason}. Correct that.")
+        content.problems.append(_stored(problem, base))
+
+    fields = run_fields(runs, tables)
+    content.is_aliased |= _apply_aliases(fields, aliases)
+    content.runs = run_rows(fields, metrics, refuse)
     if not (unit.scope.chosen_suite or unit.scope.settings.suite):
         for item in content.in_suites():
             item.suite = own_suite_key(found.format.name, item.suite)
     return content
+
+
+def _apply_aliases(fields: Columns, aliases: Mapping[str, str]) -> bool:
+    """True if any model has one."""
+    models = fields.get("model", ()) if aliases else ()
+    names = {model: aliases[one_name(model)] for model in set(models) if one_name(model) in aliases}
+    if names:
+        fields["model"] = [names.get(model, model) for model in models]
+        fields["details"] = [
+            {**details, "recorded_model": model} if model in names else details
+            for model, details in zip(models, fields.get("details") or repeat({}), strict=False)
+        ]
+    return bool(names)
 
 
 def _stored(problem: Problem, base: str) -> Problem:

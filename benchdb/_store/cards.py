@@ -3,13 +3,15 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Container, Iterable
-from functools import lru_cache
+from collections.abc import Container, Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from benchdb._core.records import VersionClues
 from benchdb._store import sql
-from benchdb._store.rows import stable_id
+from benchdb._store.rows import NO_CLUES, CardClues, RunRows
+from benchdb._store.values import stable_id
 from benchdb._store.versions import (
     KnownVersion,
     VersionMatch,
@@ -18,11 +20,10 @@ from benchdb._store.versions import (
     shown_label,
 )
 
-# What a run has for a version from its insertion until its card is settled.
-NOT_YET_MATCHED = 0
 _CURRENT_VERSION = "select id from card_versions where card_id = ? and is_current"
 _Key = tuple[str | None, str | None]
 _Stated = dict[str, Any]
+_Clues = dict[int | None, CardClues]
 _STORED = ("prompt", "rubric", "path", "commit", "committed_at", "details")
 _RUBRICS_DIFFER = (
     "this run's rubric differs from that of {other}, yet both count under version {label}. "
@@ -36,7 +37,7 @@ _FILES_DIFFER = (
 
 class _CardRun(NamedTuple):
     run: str
-    clues: str
+    clues_id: int | None
     unit_id: int
     path: str
     version_id: int
@@ -44,25 +45,60 @@ class _CardRun(NamedTuple):
     is_oracle: int
     batch: str | None
     score: float | None
-    traits: str | None
 
 
 def known_versions(connection: sqlite3.Connection, card_id: int) -> list[KnownVersion]:
     return _known(_stated_versions(connection, card_id))
 
 
-def likely_version(connection: sqlite3.Connection, card_id: int, clues: str) -> int:
-    """Saves moving a new run once its card is settled."""
-    label, card_hash, _ = _matched(clues, tuple(known_versions(connection, card_id)))
-    return stable_id(card_id, label, card_hash)
+class Cards:
+    """Gives new runs a card and a likely version, and notes which cards need settling."""
 
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self.stale_ids: set[int] = set()
+        # These only gained runs like those that they had, so their versions stay as they are.
+        self.grown_ids: set[int] = set()
+        self.id_of = cache(self._id_of)
+        self._placed = cache(self._place)
 
-def settled_version(
-    connection: sqlite3.Connection, card_id: int, clues: str, traits: str | None
-) -> int | None:
-    """The version of one more such run, where that run is certain to change no version."""
-    row = connection.execute(sql.text("settled_version"), (card_id, clues, traits)).fetchone()
-    return None if row is None else int(row[0])
+    def _id_of(self, suite: str, card: str) -> int:
+        card_id = stable_id(suite, card)
+        self._db.execute(
+            "insert or ignore into cards (id, suite, card, suite_key) values (?1, ?2, ?3, ?2)",
+            (card_id, suite, card),
+        )
+        return card_id
+
+    def place(self, rows: RunRows) -> dict[str, Sequence[int | None]]:
+        """The columns card_version_id and clues_id."""
+        oracles = rows.columns.get("is_oracle") or repeat(0)
+        placed = map(self._placed, repeat(rows.suite), rows.cards, rows.clues, oracles)
+        versions, clues = zip(*placed, strict=True)
+        return {"card_version_id": versions} | ({"clues_id": clues} if any(clues) else {})
+
+    def _place(
+        self, suite: str, card: str, clues: CardClues, is_oracle: int
+    ) -> tuple[int, int | None]:
+        card_id = self.id_of(suite, card)
+        clues_id = clues.id_for(card_id)
+        if card_id not in self.stale_ids and not is_oracle:
+            given = (card_id, clues_id)
+            if settled := self._db.execute(sql.named("cards.settled_version"), given).fetchone():
+                self.grown_ids.add(card_id)
+                return settled[0], clues_id
+        self.stale_ids.add(card_id)
+        if clues_id is not None:
+            row = (clues_id, card_id, *clues)
+            self._db.execute("insert or ignore into _card_clues values (?, ?, ?, ?, ?, ?)", row)
+        # A guess, which settling the card corrects.
+        label, card_hash, _ = _matched(clues.clues, tuple(known_versions(self._db, card_id)))
+        version_id = stable_id(card_id, label, card_hash)
+        self._db.execute(
+            "insert or ignore into card_versions (id, card_id, is_current) values (?, ?, 0)",
+            (version_id, card_id),
+        )
+        return version_id, clues_id
 
 
 @lru_cache(maxsize=4096)
@@ -89,20 +125,24 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
             (unit_id, card_id, path, message),
         )
 
+    all_runs = list(map(_CardRun._make, connection.execute(sql.named("cards.runs"), (card_id,))))
+    stored = connection.execute("select * from _card_clues where card_id = ?", (card_id,))
+    clues: _Clues = {row[0]: CardClues(*row[2:]) for row in stored}
+    for unused in clues.keys() - {run.clues_id for run in all_runs}:
+        connection.execute("delete from _card_clues where id = ?", (unused,))
+    clues[None] = NO_CLUES
     connection.execute("delete from _problems where card_id = ?", (card_id,))
     connection.execute("delete from card_versions where card_id = ?", (card_id,))
     connection.execute("delete from card_tags where card_id = ?", (card_id,))
     runs_of: defaultdict[_Key, list[_CardRun]] = defaultdict(list)
-    for row in connection.execute(sql.text("card_runs"), (card_id,)).fetchall():
-        run = _CardRun(*row)
-        label, card_hash, warning = _matched(run.clues, known)
+    for run in all_runs:
+        label, card_hash, warning = _matched(clues[run.clues_id].clues, known)
         runs_of[label, card_hash].append(run)
         if warning:
             warn(run.unit_id, run.path, warning)
     for (label, card_hash), runs in runs_of.items():
-        if card_hash is None and (odd := _with_another_rubric(runs)):
+        if card_hash is None and (odd := _with_another_rubric(runs, clues)):
             warn(odd.unit_id, odd.path, _RUBRICS_DIFFER.format(label=label, other=runs[0].path))
-    connection.execute(sql.text("differing_copies"), (card_id,))
     keys = sorted({*stated, *runs_of}, key=str)
     if not keys:
         connection.execute("delete from cards where id = ?", (card_id,))
@@ -123,34 +163,37 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
             warn(content["unit_id"], content["path"] or ".", message)
     titles = (stated.get(key, {}).get("title") for key in (current, *keys))
     title = next(filter(None, titles), None)
-    tags, cluster = _traits(stated.get(current, {}), runs_of[current])
+    recorded = {clues[run.clues_id] for run in runs_of[current]}
+    tags, cluster, group = _traits(stated.get(current, {}), recorded)
     connection.execute(
-        "update cards set title = ?, cluster = ? where id = ?", (title, cluster, card_id)
+        "update cards set title = ?, cluster = ?, card_group = ? where id = ?",
+        (title, cluster, group, card_id),
     )
     connection.executemany("insert into card_tags values (?, ?)", [(card_id, tag) for tag in tags])
     return was_current not in (None, (stable_id(card_id, *current),)) or any(
-        {run.version_id for run in runs} - {NOT_YET_MATCHED, stable_id(card_id, *key)}
+        {run.version_id for run in runs} - {stable_id(card_id, *key)}
         for key, runs in runs_of.items()
     )
 
 
-def _traits(content: _Stated, runs: list[_CardRun]) -> tuple[list[str], str | None]:
-    """The tags and cluster that the version states, else those that its runs recorded."""
-    stated = content.get("traits")
-    recorded = [stated] if stated else dict.fromkeys(run.traits for run in runs)
-    traits = [json.loads(one) for one in recorded if one]
-    clusters = [cluster for _, cluster in traits if cluster]
-    # In one case, so that `Maths` and `maths` do not each slice half of the cards.
-    tags = {tag.lower() for tags, _ in traits for tag in tags}
-    return sorted(tags), min(clusters, default=None)
+def _traits(content: _Stated, recorded: set[CardClues]) -> tuple[set[str], str | None, str | None]:
+    """The tags, cluster and group that the version states, else those that its runs agree on."""
+    tags, cluster = json.loads(content.get("traits") or "[[], null]")
+    tagged = [set(json.loads(one.tags)) for one in recorded if one.tags]
+    return (
+        # In one case, so that `Maths` and `maths` do not each slice half of the cards.
+        {tag.lower() for tag in tags} or (set.intersection(*tagged) if tagged else set()),
+        cluster or min(filter(None, (one.cluster for one in recorded)), default=None),
+        content.get("group") or min(filter(None, (one.group for one in recorded)), default=None),
+    )
 
 
-def _with_another_rubric(runs: list[_CardRun]) -> _CardRun | None:
+def _with_another_rubric(runs: list[_CardRun], clues: _Clues) -> _CardRun | None:
     """The first run whose rubric's rows are not those of the runs before it."""
     first_with: dict[str, _CardRun] = {}
     for run in runs:
-        first_with.setdefault(run.clues, run)
-    shapes = [(json.loads(clues).get("rubric_shape"), run) for clues, run in first_with.items()]
+        first_with.setdefault(clues[run.clues_id].clues, run)
+    shapes = [(json.loads(text).get("rubric_shape"), run) for text, run in first_with.items()]
     shapes = [(shape, run) for shape, run in shapes if shape]
     return next((run for shape, run in shapes if shape != shapes[0][0]), None)
 
@@ -193,7 +236,7 @@ def _stated_versions(
     """One description of each version, from all the files, locks and commits that hold it."""
     contents = [
         json.loads(content) | {"unit_id": unit_id, "is_gone": unit_id in gone_units}
-        for content, unit_id in connection.execute(sql.text("card_statements"), (card_id,))
+        for content, unit_id in connection.execute(sql.named("cards.statements"), (card_id,))
     ]
     if any(one["is_current"] and not one["is_gone"] for one in contents):
         contents = [one | {"is_current": False} if one["is_gone"] else one for one in contents]

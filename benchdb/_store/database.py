@@ -3,15 +3,14 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from benchdb._core.errors import InputError
-from benchdb._store.namesakes import move_namesakes_aside
-from benchdb._store.repair import missing_tables, restore_tables
+from benchdb._store.migrations import FORMAT_VERSION as FORMAT_VERSION
+from benchdb._store.migrations import migrate, missing_tables, restore_tables, stored_views
 
 APPLICATION_ID = 0x62656E63  # "benc"
-FORMAT_VERSION = 2
 _READER_WAIT_S = 60
 _WRITER_WAIT_S = 3600
 # Readers are locked out from the first page that a writer spills, so changes are held in memory
@@ -66,22 +65,31 @@ def writing(
             closing(sqlite3.connect(file, isolation_level=None, timeout=_WRITER_WAIT_S)) as db,
         ):
             db.execute(f"pragma cache_size = -{_NEW_FILE_CACHE_KIB if is_new else _UNSPILLED_KIB}")
+            # Or a deleted run's text would stay in the file's free space.
+            db.execute("pragma secure_delete = on")
             db.execute("begin immediate")
             version = _format_version(db, path)
             if rebuild and missing_tables(db, version):
                 restore_tables(db, version)
             _refuse_missing_tables(db, version, path)
             if version < FORMAT_VERSION:
-                # Imported late: sqlite-utils loads pandas, which takes longer than most ingests.
-                from benchdb._store.migrations import migrate
-
-                for message in move_namesakes_aside(db, version):
+                for message in migrate(db, version):
                     warn(message)
-                migrate(db)
                 db.execute(f"pragma application_id = {APPLICATION_ID}")
                 db.execute(f"pragma user_version = {FORMAT_VERSION}")
+                if version:
+                    # Imported late: opening a database to read it needs no writer.
+                    from benchdb._store.writer import Writer
+
+                    Writer(db).score_all()
+            for name, definition in stored_views().items():
+                db.execute(definition.replace(name, f"if not exists {name}", 1))
             yield db
             db.execute("commit")
+            if 0 < version < FORMAT_VERSION:
+                # Gives back the earlier tables' space. The upgrade holds even if this fails.
+                with suppress(sqlite3.OperationalError):
+                    db.execute("vacuum")
     except sqlite3.OperationalError as error:
         raise InputError(
             path,

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 
 from benchdb._core.records import VersionClues
 from benchdb._store import sql
-from benchdb._store.copies import MODEL_IN_SPARE
 
 
 def units_with_clues(
@@ -28,7 +27,7 @@ def models_by_unit(
     """By path, which of these models a unit is stored with."""
     found = defaultdict(set)
     if names := list(models):
-        given = {"source_id": source_id, "models": json.dumps(names), "in_spare": MODEL_IN_SPARE}
+        given = {"source_id": source_id, "models": json.dumps(names)}
         for path, model in connection.execute(sql.named("dependents.with_models"), given):
             found[path].add(model)
     return dict(found)

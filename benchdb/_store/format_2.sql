@@ -1,4 +1,19 @@
--- The tables that format 2 adds. migrations.py adds its columns to the older ones.
+-- What format 2 adds.
+alter table runs add column recorded_cost_usd real;
+alter table runs add column tokens_cached integer;
+alter table runs add column samples integer;
+alter table runs add column standard_error real;
+alter table runs add column excluded text;
+alter table runs add column is_cost_estimated integer not null default 0;
+alter table cards add column cluster text;
+alter table sources add column mapping text;
+alter table _copies add column traits text;
+alter table _copies add column revised_at text;
+
+update runs set
+    recorded_cost_usd = cost_usd,
+    cost_usd = iif(cost_usd = 0 and (tokens_in > 0 or tokens_out > 0), null, cost_usd)
+where cost_usd is not null;
 
 -- One label by which cards are sliced.
 create table card_tags (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchdb._core.wording import some
 from benchdb._store import sql
-from benchdb._store.projects import put_rows
+from benchdb._store.values import put_rows
 
 _FEWEST_IN_A_ROW = 10
 _MOST_ENTRIES_OFFERED = 5

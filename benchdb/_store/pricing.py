@@ -7,8 +7,8 @@ from functools import cache
 
 from benchdb._core.prices import Price
 from benchdb._store import sql
-from benchdb._store.annotating import Touched
 from benchdb._store.projects import BESIDE_DATABASE
+from benchdb._store.scoring import Touched
 
 
 def apply_prices(connection: sqlite3.Connection, *, have_changed: bool) -> Touched:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple
 
 from benchdb._core.annotations import Annotation
+from benchdb._core.metric_settings import Setting
 from benchdb._core.prices import Price
 from benchdb._core.records import Problem
 from benchdb._store.idle_entries import idle_annotations, idle_prices
-from benchdb._store.rows import Row, stable_id, storable
+from benchdb._store.values import as_json, put_rows, stable_id, storable
 
 # The database's own folder speaks for every run in it, since other tools' folders are not ours.
 BESIDE_DATABASE = "."
@@ -35,6 +36,7 @@ class Projects:
         annotations: Iterable[Annotation] = (),
         prices: Iterable[Price] = (),
         problems: Iterable[Problem] = (),
+        metrics: Mapping[str, Setting] | None = None,
     ) -> None:
         entries = [
             (project, one.line, storable(one.note), int(one.is_excluding), one.change, selector)
@@ -44,6 +46,8 @@ class Projects:
         owner = {"project": project}
         priced = [(project, *astuple(price)) for price in prices]
         self.have_prices_changed |= put_rows(self._db, "_prices", owner, priced)
+        said = [(project, storable(name), as_json(one)) for name, one in (metrics or {}).items()]
+        self.has_changed |= put_rows(self._db, "_metric_settings", owner, said)
         noted = [(stable_id(*entry), *entry) for entry in entries]
         self.has_changed |= put_rows(self._db, "annotations", owner, noted)
         self.has_changed |= self.have_prices_changed
@@ -56,6 +60,7 @@ class Projects:
     def drop_others(self) -> None:
         stored = self._db.execute(
             "select project from annotations union select project from _prices "
+            "union select project from _metric_settings "
             "union select source from _notices where topic = 'project'"
         )
         for project in {project for (project,) in stored}.difference(self.names()):
@@ -79,17 +84,3 @@ class Projects:
             (project, Problem(path=path, line=line, severity=severity, message=message))
             for project, path, line, severity, message in rows
         ]
-
-
-def put_rows(
-    connection: sqlite3.Connection, table: str, owner: Mapping[str, object], rows: Iterable[Row]
-) -> bool:
-    """Makes these the owner's rows. Writes, and is true, only if they differ from the stored."""
-    where = " and ".join(f"{column} = :{column}" for column in owner)
-    wanted = dict.fromkeys(rows)
-    if set(connection.execute(f"select * from {table} where {where}", owner)) == wanted.keys():
-        return False
-    connection.execute(f"delete from {table} where {where}", owner)
-    for row in wanted:
-        connection.execute(f"insert into {table} values ({', '.join('?' * len(row))})", row)
-    return True

@@ -1,346 +1,316 @@
-"""Turns records into rows. This runs in the workers, so that the one writer only inserts."""
+"""Turns runs into the columns of `runs`. This runs in the workers, so the writer only inserts."""
 
 import dataclasses
-import datetime as dt
-import hashlib
-import json
 import marshal
 import math
-import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchdb._core.records import (
-    CardVersion,
-    Criterion,
-    Judgement,
-    ReportedFigure,
-    Run,
-    VersionClues,
-    rubric_shape,
-)
-from benchdb._store.tool_use import tool_use
-from benchdb._store.transcripts import pack_steps
+from benchdb._core.metrics import RESOURCES
+from benchdb._core.records import Metric, Run, RunColumns, VersionClues
+from benchdb._core.systems import system_name
+from benchdb._store.parts import PART_FIELDS, Parts, parts_of
+from benchdb._store.scoring import Values, first_scoring, metric_name
+from benchdb._store.values import Row, as_json, real, stored_name, timestamp
+from benchdb._store.values import stable_id as stable_id
+from benchdb._store.values import storable as storable
 
-Row = tuple[Any, ...]
-# Each table's columns after `run`. Those that say where a run was found are left to the writer.
-RUN_TABLES = {
-    "runs": (
-        "variant, batch, model, harness, judge, date, started_at, moment, status, score, points, "
-        "max_points, outcome, is_oracle, recorded_cost_usd, duration_s, tokens_in, tokens_out, "
-        "turns, tool_calls, tool_errors, hardware, stack_hash, notes, details, tokens_cached, "
-        "samples, standard_error"
-    ),
-    "rubric_scores": "position, criterion, kind, description, points, max_points, weight, evidence",
-    "stack_versions": "name, version",
-    "artifacts": "name, size_bytes, content",
-    "_texts": "kind, steps, text",
-    "_tool_use": "tool, calls, errors, repeated_calls, error_texts",
-    "judgements": "judge, score, points, max_points, details",
-    "judgement_awards": "judge, position, criterion, kind, points, max_points, evidence",
-}
-_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
-_AMOUNTS = (
-    "cost_usd",
-    "duration_s",
-    "tokens_in",
-    "tokens_cached",
-    "tokens_out",
-    "turns",
-    "samples",
-    "standard_error",
+Columns = dict[str, Sequence[Any]]
+
+_NAMES = ("suite", "card", "model", "harness", "setup", "variant", "batch", "judge")
+_TEXTS = ("run", "outcome", "hardware", "notes")
+_REALS = ("points", "max_points", "cost_usd", "duration_s", "standard_error")
+_COUNTS = ("tokens_in", "tokens_cached", "tokens_out", "turns", "samples")
+_FLAGS = ("is_oracle", "is_batch_unfinished")
+# The columns of `runs` that come from a run's file alone, besides its status and metrics.
+RECORDED = (
+    *(*_TEXTS, *_NAMES[2:], "system", "date", "started_at", "moment", "revised_at", *_FLAGS),
+    *("points", "max_points", "recorded_cost_usd", "duration_s", "standard_error", *_COUNTS),
+    *("tool_calls", "tool_errors", "stack_hash", "details"),
 )
-_amounts = attrgetter(*_AMOUNTS)
+_BLANK = Run(run="", suite="", card="", status=None)  # type: ignore[arg-type]
+_DEFAULTS = {field.name: getattr(_BLANK, field.name) for field in dataclasses.fields(Run)}
+_fields_of = attrgetter(*_DEFAULTS)
 _LARGEST_AMOUNT = 2**62
-_CRITERION_KINDS = frozenset({"machine", "judged", "gate", "metric"})
+
+
+class CardClues(NamedTuple):
+    """What a run recorded about its card: a row of _card_clues."""
+
+    clues: str = "{}"
+    tags: str | None = None
+    cluster: str | None = None
+    group: str | None = None
+
+    def id_for(self, card_id: int) -> int | None:
+        return None if self == NO_CLUES else stable_id(card_id, *self)
+
+
+NO_CLUES = CardClues()
 
 
 @dataclass(slots=True)
 class RunRows:
-    run: str
+    """One unit's runs in one suite. An absent column has its default."""
+
     suite: str
-    card: str
-    clues: str
-    traits: str | None
-    revised_at: str | None
-    digest: int
-    attempt: int
-    status: str
-    score: float | None
-    is_oracle: bool
-    # Only those in which the run has rows.
-    tables: dict[str, list[Row]]
+    columns: Columns
+    cards: Sequence[str]
+    clues: Sequence[CardClues]
+    # By run.
+    parts: Mapping[str, Parts]
+    # Rows of _results, and this unit's content and rule in _measured.
+    results: Sequence[Row] = ()
+    measured: str = "[]"
+    rule: str | None = None
+
+    @property
+    def card(self) -> str | None:
+        """The one card of all these runs, if there is one."""
+        return self.cards[0] if len(set(self.cards)) == 1 else None
+
+    def only(self, indexes: Sequence[int]) -> "RunRows":
+        taken = _taken(self.columns | {"card": self.cards, "clues": self.clues}, indexes)
+        cards, clues = taken.pop("card"), taken.pop("clues")
+        return dataclasses.replace(self, columns=taken, cards=cards, clues=clues)
 
 
-@dataclass(slots=True)
-class Statement:
-    """A card version or a reported figure, as one unit gave it."""
-
-    kind: str
-    suite: str
-    card: str | None
-    content: str
-
-
-def storable(text: str) -> str:
-    """SQLite takes no lone surrogate, which odd file names and JSON escapes can hold."""
-    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
-
-
-def stable_id(*parts: str | int | None) -> int:
-    """An id for what the parts name. 53 bits, so that JavaScript and spreadsheets keep it whole."""
-    return int.from_bytes(hashlib.sha256(ascii(parts).encode()).digest()[:7]) >> 3
-
-
-def run_rows(run: Run) -> RunRows:
-    """Raises ValueError for a run that breaks the rules of its record."""
-    _check(run)
-    score = _score(run.points, run.max_points) if run.status == "scored" else None
-    tables = _tables(run, score)
-    names = [storable(run.run), storable(run.suite), storable(run.card)]
-    clues = _clues(run.version)
-    traits = _traits(tuple(run.tags), run.cluster)
-    revised_at = timestamp(run.revised_at)
-    # Version 2 of marshal writes equal values as equal bytes, ten times as fast as JSON.
-    content = marshal.dumps([names, clues, traits, revised_at, tables], 2)
-    digest = hashlib.sha256(content).digest()
-    if b"\xed" in content and _SURROGATE.search(content):
-        tables = {
-            table: [tuple(storable(v) if isinstance(v, str) else v for v in row) for row in rows]
-            for table, rows in tables.items()
-        }
-    name, suite, card = names
-    # The model as it was recorded, since only one of two copies may lie under its alias.
-    model = str(run.details.get("recorded_model", run.model))
-    attempt = _attempt(model, run.harness)
-    return RunRows(
-        name,
-        suite,
-        card,
-        clues,
-        traits,
-        revised_at,
-        int.from_bytes(digest[:7]),
-        attempt,
-        run.status,
-        score,
-        run.is_oracle,
-        tables,
-    )
-
-
-def _score(points: float | None, max_points: float | None) -> float | None:
-    return round(100 * points / max_points, 12) if points is not None and max_points else None
-
-
-def _check(run: Run) -> None:
-    if not (run.run and run.suite and run.card and run.model):
-        raise ValueError("it lacks an id, a suite, a card or a model")
-    if run.status not in ("scored", "pending", "error"):
-        raise ValueError(f"its status is {run.status!r}, not scored, pending or error")
-    if run.status == "scored" and not (
-        run.points is not None and run.max_points and 0 <= run.points <= run.max_points < math.inf
-    ):
-        raise ValueError(f"it is scored {run.points} of {run.max_points}, which is out of range")
-    for amount in _amounts(run):
-        if amount is not None and not 0 <= amount < _LARGEST_AMOUNT:
-            name = next(name for name in _AMOUNTS if getattr(run, name) is amount)
-            raise ValueError(f"its {name} is negative, too large or not a number")
-    if not (run.criteria or run.judgements):
-        return
-    if len({one.judge for one in run.judgements}) < len(run.judgements):
-        raise ValueError("two of its judgements are by one judge")
-    if not all(0 <= (_score(one.points, one.max_points) or 0) <= 100 for one in run.judgements):
-        raise ValueError("a judgement's points are out of range")
-    rows = [*run.criteria, *(row for one in run.judgements for row in one.criteria)]
-    if any(row.kind not in _CRITERION_KINDS for row in rows):
-        raise ValueError("a criterion is not of the kind machine, judged, gate or metric")
-
-
-def _tables(run: Run, score: float | None) -> dict[str, list[Row]]:
-    started_at = timestamp(run.started_at)
-    date = run.date.isoformat() if run.date else None
-    if started_at and (date is None or started_at.endswith("Z")):
-        date = started_at[:10]
-    stack = sorted(run.stack.items()) if run.stack else ()
-    tools = tool_use(run.steps) if run.steps else ()
-    known_errors = [tool.errors for tool in tools if tool.errors is not None] if tools else ()
-    row = (
-        run.variant,
-        run.batch or date,
-        run.model,
-        run.harness,
-        run.judge or None,
-        date,
-        started_at,
-        started_at or (date and f"{date}#{run.repeat:04d}"),
-        run.status,
-        score,
-        _real(run.points),
-        _real(run.max_points),
-        run.outcome,
-        int(run.is_oracle),
-        _real(run.cost_usd),
-        _real(run.duration_s),
-        run.tokens_in,
-        run.tokens_out,
-        run.turns,
-        # A transcript that shows no call may be a rendering that left them out.
-        sum(tool.calls for tool in tools) if tools else None,
-        sum(known_errors) if known_errors else None,
-        run.hardware,
-        _stack_hash(tuple(stack)) if stack else None,
-        run.notes,
-        _json(dict(run.details)) if run.details else None,
-        run.tokens_cached,
-        run.samples,
-        _real(run.standard_error),
-    )
-    tables: dict[str, list[Row]] = {"runs": [row]}
-    if run.criteria:
-        tables["rubric_scores"] = [_criterion(n, one) for n, one in enumerate(run.criteria, 1)]
-    if stack:
-        tables["stack_versions"] = list(stack)
-    if run.artifacts:
-        artifacts = {a.name: (a.name, a.size_bytes, a.content) for a in run.artifacts}
-        tables["artifacts"] = list(artifacts.values())
-    if (run.steps or run.criteria or run.outcome or run.notes) and (texts := _texts(run)):
-        tables["_texts"] = texts
-    if tools:
-        tables["_tool_use"] = [tuple(tool) for tool in tools]
-    if run.judgements:
-        tables["judgements"] = [_judgement(one) for one in run.judgements]
-        tables["judgement_awards"] = [
-            (one.judge, n, c.name, c.kind, _real(c.points), _real(c.max_points), c.evidence)
-            for one in run.judgements
-            for n, c in enumerate(one.criteria, 1)
-        ]
-    return tables
-
-
-def _texts(run: Run) -> list[Row]:
-    texts: list[Row] = [("transcript", *pack_steps(run.steps, storable))] if run.steps else []
-    evidence = [f"{row.name}: {row.evidence}" for row in run.criteria if row.evidence]
-    if run.judgements:
-        counted = "\n".join(evidence)
-        evidence += [
-            f"{row.name}: {one.judge}: {row.evidence}"
-            for one in run.judgements
-            for row in one.criteria
-            if row.evidence and row.evidence not in counted
-        ]
-    notes = [text for text in (run.outcome, run.notes) if text]
-    return texts + [
-        (kind, None, "\n".join(lines))
-        for kind, lines in (("evidence", evidence), ("notes", notes))
-        if lines
-    ]
-
-
-def _criterion(position: int, row: Criterion) -> Row:
-    points, max_points = _real(row.points), _real(row.max_points)
-    return (
-        position,
-        row.name,
-        row.kind,
-        row.description,
-        points,
-        max_points,
-        row.weight,
-        row.evidence,
-    )
-
-
-def _judgement(one: Judgement) -> Row:
-    details = _json(dict(one.details)) if one.details else None
-    points, max_points = _real(one.points), _real(one.max_points)
-    return one.judge, _score(points, max_points), points, max_points, details
-
-
-def card_statement(version: CardVersion, path: str | None) -> Statement:
-    rubric = [
-        {
-            "name": row.name,
-            "kind": row.kind,
-            "description": row.description,
-            "max_points": row.max_points,
-            "weight": row.weight,
-        }
-        for row in version.rubric
-    ]
-    content = {
-        "label": version.label,
-        "card_hash": version.card_hash,
-        "prompt_hash": version.prompt_hash,
-        "rubric_hash": version.rubric_hash,
-        "rubric_shape": rubric_shape(version.rubric) or None,
-        "is_current": version.is_current,
-        "title": version.title,
-        "prompt": version.prompt,
-        "rubric": _json(rubric) if rubric else None,
-        "path": path,
-        "commit": version.commit,
-        "committed_at": timestamp(version.committed_at),
-        "traits": _traits(tuple(version.tags), version.cluster),
-        "details": _json(dict(version.details)) if version.details else None,
+def run_fields(runs: Sequence[Run], tables: Iterable[RunColumns] = ()) -> Columns:
+    """By the names of Run's fields, without those that have their default throughout."""
+    blocks: list[Columns] = []
+    if runs:
+        blocks.append(dict(zip(_DEFAULTS, zip(*map(_fields_of, runs), strict=True), strict=True)))
+    for table in tables:
+        blocks.append(dict(table.fields))
+        if names := list(table.metrics):
+            values = zip(*table.metrics.values(), strict=True)
+            blocks[-1]["metrics"] = list(map(dict, map(zip, repeat(names), values)))
+    joined = blocks[0] if len(blocks) == 1 else {}
+    for name in {name for block in blocks for name in block} - joined.keys():
+        joined[name] = [value for block in blocks for value in _filled(block, name)]
+    return {
+        name: column
+        for name, column in joined.items()
+        if name == "run" or column.count(_DEFAULTS[name]) < len(column)
     }
-    return Statement(
-        "card_version", storable(version.suite), storable(version.card), _flat_json(content)
+
+
+def run_rows(
+    fields: Columns, stated: Sequence[Metric], refuse: Callable[[str, str], object]
+) -> list[RunRows]:
+    """One for each suite. refuse is told each run that is left out, and why."""
+    if not fields.get("run"):
+        return []
+    for name in fields.keys() & {*_NAMES, *_TEXTS}:
+        if not "".join(filter(None, fields[name])).isascii():
+            clean = stored_name if name in _NAMES else storable
+            fields[name] = [text and clean(text) for text in fields[name]]
+    faults = dict(_faults(fields))
+    if not PART_FIELDS.isdisjoint(fields):
+        fields["parts"] = list(_parts(fields, faults))
+    runs, suites = fields["run"], list(_filled(fields, "suite"))
+    for index, fault in sorted(faults.items()):
+        refuse(runs[index], fault)
+    groups = {suites[0]: fields}
+    if faults or len(set(runs)) < len(runs) or len(set(suites)) > 1:
+        first: dict[str, int] = {}
+        indexes = defaultdict(list)
+        for index, run in enumerate(runs):
+            if index in faults:
+                continue
+            if first.setdefault(run, index) == index:
+                indexes[suites[index]].append(index)
+            elif any(column[index] != column[first[run]] for column in fields.values()):
+                refuse(run, "an earlier run here has the same id and other content")
+        groups = {suite: _taken(fields, own) for suite, own in indexes.items()}
+    statements = defaultdict(list)
+    for metric in stated:
+        statements[stored_name(metric.suite)].append(metric)
+    return [_rows(suite, own, statements[suite]) for suite, own in groups.items()]
+
+
+def _faults(fields: Columns) -> Iterator[tuple[int, str]]:
+    for name in fields.keys() & {*_REALS[2:], *_COUNTS}:
+        for index, amount in enumerate(fields[name]):
+            if amount is not None and not 0 <= amount < _LARGEST_AMOUNT:
+                yield index, f"its {name} is negative, too large or not a number"
+    names = ("status", "points", "max_points", "metrics", "duration_s")
+    results = zip(*(_filled(fields, name) for name in names), strict=True)
+    for index, (status, points, max_points, metrics, duration_s) in enumerate(results):
+        if status != "scored":
+            if status not in ("pending", "error"):
+                yield index, f"its status is {status!r}, not scored, pending or error"
+        elif points is None:
+            if not metrics and duration_s is None:
+                yield index, "it is scored, but has no points and no metric"
+        elif not (max_points and 0 <= points <= max_points < math.inf):
+            yield index, f"it is scored {points} of {max_points}, which is out of range"
+    for name in ("run", "suite", "card"):
+        if not all(_filled(fields, name)):
+            blank = (index for index, text in enumerate(_filled(fields, name)) if not text)
+            yield from zip(blank, repeat("it lacks an id, a suite or a card"))
+
+
+def _parts(fields: Columns, faults: dict[int, str]) -> Iterator[Parts]:
+    names = ["run", "suite", "card", "status", *PART_FIELDS.intersection(fields)]
+    for index, values in enumerate(zip(*(_filled(fields, name) for name in names), strict=True)):
+        try:
+            yield parts_of(Run(**dict(zip(names, values, strict=True))))
+        except (ValueError, OverflowError) as error:
+            faults[index] = str(error)
+            yield {}
+
+
+def _rows(suite: str, fields: Columns, stated: Sequence[Metric]) -> RunRows:
+    runs = fields["run"]
+    metrics = _measurements(fields)
+    columns = {name: fields[name] for name in (*_TEXTS, *_COUNTS, *_NAMES[2:]) if name in fields}
+    for name in fields.keys() & _REALS:
+        columns[name] = list(map(real, fields[name]))
+    for name in fields.keys() & _FLAGS:
+        columns[name] = list(map(int, fields[name]))
+    if "judge" in fields:
+        columns["judge"] = [judge or None for judge in fields["judge"]]
+    if "details" in fields:
+        columns["details"] = [as_json(dict(one)) if one else None for one in fields["details"]]
+    if "cost_usd" in fields:
+        columns["recorded_cost_usd"] = columns["cost_usd"]
+        columns["cost_usd"] = known_costs(columns)
+    system = (_filled(fields, name) for name in ("model", "harness", "setup"))
+    columns["system"] = list(map(_system_name, *system))
+    columns |= _times(fields)
+    parts = fields.get("parts") or ()
+    if "stack" in fields or "steps" in fields:
+        counted = zip(*map(_from_parts, parts), strict=True)
+        columns |= zip(("stack_hash", "tool_calls", "tool_errors"), counted, strict=True)
+    clues = [NO_CLUES] * len(runs)
+    if not fields.keys().isdisjoint(("version", "tags", "cluster", "group")):
+        tags = map(tuple, _filled(fields, "tags"))
+        others = (_filled(fields, name) for name in ("cluster", "group"))
+        clues = list(map(_card_clues, _filled(fields, "version"), tags, *others))
+    # Version 2 of marshal writes equal values as equal bytes, ten times as fast as JSON.
+    content = zip(
+        *(columns.get(name) or repeat(STORED_DEFAULTS.get(name)) for name in RECORDED),
+        *(repeat(suite), fields["card"], map(tuple, clues), fields["status"], metrics),
+        parts or repeat({}),
+        strict=False,
+    )
+    columns["digest"] = list(map(zlib.crc32, map(marshal.dumps, content, repeat(2))))
+    measured, rule, scored = first_scoring(columns, fields["status"], metrics, stated)
+    by_run = {run: own for run, own in zip(runs, parts, strict=False) if own}
+    results = list(_results(fields))
+    return RunRows(suite, columns | scored, fields["card"], clues, by_run, results, measured, rule)
+
+
+def known_costs(columns: Columns) -> list[float | None]:
+    """Tools write 0 for a model whose price they do not know."""
+    tokens = (_filled(columns, name) for name in ("tokens_in", "tokens_out"))
+    return [
+        None if cost == 0 and (tokens_in or tokens_out) else cost
+        for cost, tokens_in, tokens_out in zip(columns["recorded_cost_usd"], *tokens, strict=True)
+    ]
+
+
+def _measurements(fields: Columns) -> Sequence[Values]:
+    """Cost, time and tokens move to their own fields."""
+    given = fields.get("metrics")
+    if given is None:
+        return [{}] * len(fields["run"])
+    names = {name: metric_name(name) for name in sorted(set().union(*given))}
+    for name in names.keys() & RESOURCES.keys():
+        del names[name]
+        pairs = zip(_filled(fields, name), (one.get(name) for one in given), strict=True)
+        fields[name] = [own if own is not None or not (v or 0) >= 0 else v for own, v in pairs]
+    is_finite = math.isfinite
+    return [
+        {
+            names[name]: float(value) if value is not None and is_finite(value) else None
+            for name, value in one.items()
+            if name in names
+        }
+        for one in given
+    ]
+
+
+def _times(fields: Columns) -> Columns:
+    times: Columns = {}
+    if "revised_at" in fields:
+        times["revised_at"] = list(map(timestamp, fields["revised_at"]))
+    if "date" in fields or "started_at" in fields:
+        moments = map(_moment, *(_filled(fields, n) for n in ("date", "started_at", "repeat")))
+        times |= zip(("date", "started_at", "moment"), zip(*moments, strict=True), strict=True)
+        batches = zip(_filled(fields, "batch"), times["date"], strict=True)
+        times["batch"] = [batch or date for batch, date in batches]
+    return times
+
+
+def _moment(day: Any, start: Any, number: int) -> Row:
+    if start is None:
+        return _untimed(day, number)
+    started_at = timestamp(start) or ""
+    is_own_day = day is not None and not started_at.endswith("Z")
+    return day.isoformat() if is_own_day else started_at[:10], started_at, started_at
+
+
+@lru_cache(maxsize=4096)
+def _untimed(day: Any, number: int) -> Row:
+    return (day.isoformat(), None, f"{day.isoformat()}#{number:04d}") if day else (None,) * 3
+
+
+def _from_parts(parts: Parts) -> Row:
+    stack, tools = parts.get("stack_versions"), parts.get("_tool_use", ())
+    known_errors = [errors for _, _, errors, *_ in tools if errors is not None]
+    return (
+        _stack_hash(tuple(stack)) if stack else None,
+        # A transcript that shows no call may be a rendering that left them out.
+        sum(calls for _, calls, *_ in tools) if tools else None,
+        sum(known_errors) if known_errors else None,
     )
 
 
-def figure_statement(figure: ReportedFigure) -> Statement:
-    content = dataclasses.asdict(figure) | {"started_at": timestamp(figure.started_at)}
-    return Statement("figure", storable(figure.suite), None, _flat_json(content))
+def _results(fields: Columns) -> Iterator[Row]:
+    for run, result in zip(fields["run"], fields.get("result", ()), strict=False):
+        if result:
+            yield storable(result), run, 0
+    for run, superseded in zip(fields["run"], fields.get("supersedes", ()), strict=False):
+        yield from ((storable(result), run, 1) for result in set(superseded))
 
 
-def timestamp(moment: dt.datetime | None) -> str | None:
-    """Of one width, so that text order is time order."""
-    if moment is None:
-        return None
-    if moment.tzinfo is None:
-        return moment.isoformat(timespec="microseconds")
-    return moment.astimezone(dt.UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+def _filled(fields: Columns, name: str) -> Iterable[Any]:
+    return fields.get(name) or repeat(_DEFAULTS[name], len(fields["run"]))
 
 
-@lru_cache(maxsize=4096)
-def _clues(clues: VersionClues) -> str:
-    return _flat_json({k: v for k, v in dataclasses.asdict(clues).items() if v is not None})
+def _taken(columns: Columns, indexes: Sequence[int]) -> Columns:
+    return {name: [column[index] for index in indexes] for name, column in columns.items()}
 
 
 @lru_cache(maxsize=4096)
-def _traits(tags: tuple[str, ...], cluster: str | None) -> str | None:
-    return storable(_json([sorted(set(tags)), cluster])) if tags or cluster else None
+def _card_clues(
+    version: VersionClues, tags: tuple[str, ...], cluster: str | None, group: str | None
+) -> CardClues:
+    clues = {name: getattr(version, name) for name in VersionClues.__slots__}
+    # In one case, so that `Maths` and `maths` do not each slice half of the runs.
+    names = sorted({stored_name(tag.lower()) for tag in tags})
+    return CardClues(
+        as_json(
+            {k: storable(v) if isinstance(v, str) else v for k, v in clues.items() if v is not None}
+        ),
+        as_json(names) if names else None,
+        stored_name(cluster) if cluster else None,
+        stored_name(group) if group else None,
+    )
 
 
 @lru_cache(maxsize=4096)
-def _stack_hash(stack: tuple[tuple[str, str], ...]) -> str:
+def _stack_hash(stack: tuple[Row, ...]) -> str:
     return f"{stable_id(ascii(list(stack))):014x}"
 
 
-_attempt = lru_cache(maxsize=4096)(stable_id)
-
-
-def _real(number: float | None) -> float | None:
-    return None if number is None else float(number)
-
-
-def _flat_json(content: dict[str, Any]) -> str:
-    return _json({k: storable(v) if isinstance(v, str) else v for k, v in content.items()})
-
-
-_strict_json = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str
-).encode
-
-
-def _json(value: object) -> str:
-    """JSON that SQLite can read: NaN and the infinities become null."""
-    try:
-        return _strict_json(value)
-    except ValueError:
-        return _strict_json(
-            json.loads(json.dumps(value, default=str), parse_constant=lambda _: None)
-        )
+_system_name = lru_cache(maxsize=4096)(system_name)
+STORED_DEFAULTS = dict.fromkeys(_NAMES[2:6], "") | dict.fromkeys(_FLAGS, 0)

@@ -3,7 +3,7 @@
 import sqlite3
 
 from benchdb._store import sql
-from benchdb._store.projects import put_rows
+from benchdb._store.values import put_rows
 
 
 def warn_of_shuffled_cards(connection: sqlite3.Connection) -> None:

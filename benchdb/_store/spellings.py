@@ -6,7 +6,7 @@ import sqlite3
 from collections import defaultdict
 
 from benchdb._store import sql
-from benchdb._store.projects import put_rows
+from benchdb._store.values import put_rows
 
 
 def warn_of_spellings(connection: sqlite3.Connection) -> None:

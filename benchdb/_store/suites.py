@@ -17,6 +17,10 @@ def own_suite_key(format_name: str, suite: str) -> str:
     return suite
 
 
+def bare_name(suite_key: str) -> str:
+    return suite_key.split(_SEPARATOR, 1)[-1]
+
+
 def stored_names(connection: sqlite3.Connection) -> dict[str, str]:
     return dict(connection.execute("select suite_key, suite from _suites"))
 
@@ -24,7 +28,7 @@ def stored_names(connection: sqlite3.Connection) -> dict[str, str]:
 def name_suites(connection: sqlite3.Connection) -> dict[str, str]:
     """Stores each suite's name with its cards, and returns the names by key."""
     keys = connection.execute("select suite_key from cards union select suite_key from _statements")
-    bare = {key: key.split(_SEPARATOR, 1)[-1] for (key,) in keys}
+    bare = {key: bare_name(key) for (key,) in keys}
     uses = Counter(bare.values())
     names: dict[str, str] = {}
     for key in bare:

@@ -3,24 +3,30 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
 
+from benchdb._core.metric_settings import parse_metric_flag
+from benchdb._core.metrics import SuiteMetric
 from benchdb._core.records import Problem
 from benchdb._store import sql
 from benchdb._store.annotating import apply_annotations
-from benchdb._store.cards import likely_version, settle_card, settled_version
-from benchdb._store.copies import Copies, Counts, Place
+from benchdb._store.cards import Cards, settle_card
+from benchdb._store.copies import Copies
 from benchdb._store.dependents import models_by_unit, units_with_clues
 from benchdb._store.outages import warn_of_outages
 from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
-from benchdb._store.rows import RunRows, Statement, stable_id
+from benchdb._store.rows import RunRows
+from benchdb._store.runs import Counts, Place, Runs
+from benchdb._store.scoring import Touched, put_metrics, rescore, settle_metrics, warn_of_questions
 from benchdb._store.shuffled_cards import warn_of_shuffled_cards
 from benchdb._store.spellings import warn_of_spellings
-from benchdb._store.suites import name_suites, stored_names
+from benchdb._store.statements import Statement
+from benchdb._store.suites import bare_name, name_suites, stored_names
+from benchdb._store.values import as_json, put_rows, stable_id
 
 
 class StoredSource(NamedTuple):
@@ -56,16 +62,14 @@ class Stale(NamedTuple):
 class Writer:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._copies = Copies(connection)
-        self._card_ids: dict[tuple[str, str], int] = {}
-        self._stale_card_ids = self._copies.stale_card_ids
-        # These only gained runs like those that they had, so their versions stay as they are.
-        self._grown_card_ids: set[int] = set()
+        self._cards = Cards(connection)
+        self._runs = Runs(connection, self._cards)
+        self._copies = Copies(connection, self._runs)
+        self._have_flags_changed = False
         self._stale_suite_keys: set[str] = set()
         # Those in which any model's figures may have moved.
         self._wholly_stale_keys: set[str] = set()
-        self._gone_units: set[int] = set()
-        self._likely_version = cache(partial(likely_version, connection))
+        self._gone_units: list[int] = []
         self.projects = Projects(connection)
         self.units_with_clues = partial(units_with_clues, connection)
         self.models_by_unit = partial(models_by_unit, connection)
@@ -78,9 +82,27 @@ class Writer:
         self, path: str, chosen_suite: str | None, mapping: str | None = None
     ) -> StoredSource:
         source = StoredSource(stable_id(path), path, chosen_suite, mapping)
-        if source not in self.sources():
-            self._db.execute("insert or replace into sources values (?, ?, ?, ?)", source)
+        self._db.execute(
+            "insert into sources (id, path, chosen_suite, mapping) values (?1, ?2, ?3, ?4) "
+            "on conflict (id) do update set chosen_suite = ?3, mapping = ?4 "
+            "where (chosen_suite, mapping) is not (?3, ?4)",
+            source,
+        )
         return source
+
+    def choose_metrics(self, source_id: int, flags: Iterable[str]) -> None:
+        """Adds what `ingest --metric` says to what is remembered for the source."""
+        query = "select coalesce(metrics, '{}') from sources where id = ?"
+        (stored,) = self._db.execute(query, (source_id,)).fetchone()
+        chosen = json.loads(stored)
+        for name, setting in map(parse_metric_flag, flags):
+            for other in chosen.values() if setting.get("main") else ():
+                other.pop("main", None)
+            chosen[name] = chosen.get(name, {}) | setting
+        if chosen != json.loads(stored):
+            self._have_flags_changed = True
+            update = "update sources set metrics = ? where id = ?"
+            self._db.execute(update, (as_json(chosen), source_id))
 
     def forget_source(self, source_id: int) -> None:
         self.clear_source(source_id)
@@ -88,13 +110,15 @@ class Writer:
         self._db.execute("delete from sources where id = ?", (source_id,))
 
     def clear_source(self, source_id: int) -> None:
-        for path, format_name in self.unit_digests(source_id):
-            self.remove_unit(place_of(source_id, path, format_name))
+        units = "select id, format, source_id, path, null from _units where source_id = ?"
+        for unit in self._db.execute(units, (source_id,)).fetchall():
+            self.remove_unit(Place(*unit))
 
     def clear_all(self) -> None:
         """As clearing each source, but without taking runs out of the search index one by one."""
-        self._copies.clear()
-        self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
+        self._db.execute("delete from _spares")
+        self._runs.delete_all()
+        self._cards.stale_ids.update(id for (id,) in self._db.execute("select id from cards"))
         for source in self.sources():
             self.clear_source(source.id)
 
@@ -106,18 +130,11 @@ class Writer:
         return {(path, format_name): digest for path, format_name, digest in rows}
 
     def units_fingerprint(self, source_id: int) -> int:
-        """Changes with any of the source's units."""
-        (total,) = self._db.execute(
-            # Two primes keep the sum of millions within 64 bits.
-            "select sum((id + digest % 4294967291) % 1099511627689) "
-            "from _units where source_id = ?",
-            (source_id,),
-        ).fetchone()
-        return int(total or 0)
+        return hash(tuple(sorted(self.unit_digests(source_id).values())))
 
     def remove_unit(self, place: Place) -> None:
         self._copies.keep_only((), place)
-        self._remove_statements_and_problems(place.unit_id)
+        self._remove_records(place.unit_id)
         self._db.execute("delete from _units where id = ?", (place.unit_id,))
 
     def put_unit(self, place: Place, digest: int, content: UnitContent) -> None:
@@ -125,90 +142,91 @@ class Writer:
         if self._db.execute(
             "update _units set digest = ? where id = ?", (digest, unit_id)
         ).rowcount:
-            kept = self._copies.keep_only({(rows.run, rows.digest) for rows in content.runs}, place)
-            self._remove_statements_and_problems(unit_id)
+            kept = self._copies.keep_only(content.runs, place)
+            self._remove_records(unit_id)
         else:
             self._db.execute(
                 "insert into _units values (?, ?, ?, ?, ?)",
                 (unit_id, place.source_id, place.path, place.format, digest),
             )
         for position, stated in enumerate(content.statements):
-            stated_id = None if stated.card is None else self._card_id(stated.suite, stated.card)
+            stated_id = (
+                None if stated.card is None else self._cards.id_of(stated.suite, stated.card)
+            )
             self._db.execute(
                 "insert into _statements values (?, ?, ?, ?, ?, ?)",
                 (unit_id, position, stated.kind, stated.suite, stated_id, stated.content),
             )
             self._note_statement(stated.kind, stated.suite, stated_id, stated.content)
         for rows in content.runs:
-            if rows.run not in kept:
-                self._add_run(rows, place)
+            # Runs that were kept have been scored by the rule of the suite, and not by this one.
+            rule = None if kept else rows.rule
+            row = (unit_id, rows.suite, rows.measured, rule)
+            self._db.execute("insert into _measured values (?, ?, ?, ?)", row)
+            self._stale_suite_keys.add(rows.suite)
+            self._copies.add(rows, place, kept)
         for problem in content.problems:
             self._db.execute(
                 "insert into _problems values (?, null, ?, ?, ?, ?)",
                 (unit_id, problem.path, problem.line, problem.severity, problem.message),
             )
 
-    def _add_run(self, rows: RunRows, place: Place) -> None:
-        card_id = self._card_id(rows.suite, rows.card)
-        version_id = None
-        if card_id not in self._stale_card_ids and not rows.is_oracle:
-            version_id = settled_version(self._db, card_id, rows.clues, rows.traits)
-        if version_id is None:
-            self._stale_card_ids.add(card_id)
-            version_id = self._likely_version(card_id, rows.clues)
-        else:
-            self._grown_card_ids.add(card_id)
-        self._copies.add(rows, card_id, version_id, place)
-
     def finish(self, is_on_disk: Callable[[int, str], bool], *, is_all_stale: bool) -> list[Stale]:
-        """Settles copies, cards and suite names. is_on_disk takes a source's id and a path."""
-        self._copies.flush()
-        gone_units_differ = self._note_gone_units(is_on_disk)
-        self._copies.elect()
-        if is_all_stale or gone_units_differ:
-            self._stale_card_ids.update(id for (id,) in self._db.execute("select id from cards"))
+        """Settles copies, metrics, cards and suite names. is_on_disk takes a source and a path."""
+
+        @cache
+        def is_gone(unit_id: int, source_id: int, path: str) -> bool:
+            return not is_on_disk(source_id, path)
+
+        promoted = self._copies.elect(is_gone)
+        rivals = self._db.execute(sql.named("copies.rival_statements"))
+        self._gone_units = [unit[0] for unit in rivals if is_gone(*unit)]
+        state = [("gone_units", str(stable_id(ascii(self._gone_units))))]
+        if put_rows(self._db, "_state", {"name": "gone_units"}, state) or is_all_stale:
+            self._cards.stale_ids.update(id for (id,) in self._db.execute("select id from cards"))
             self._wholly_stale_keys.update(stored_names(self._db))
         self._stale_suite_keys |= self._wholly_stale_keys
-        is_stale = self._stale_card_ids or self._grown_card_ids or self._stale_suite_keys
-        return self._settle() if is_stale or self.projects.has_changed else []
+        if self.projects.has_changed or self._have_flags_changed:
+            self._stale_suite_keys.update(stored_names(self._db))
+        is_stale = self._cards.stale_ids or self._cards.grown_ids or self._stale_suite_keys
+        return self._settle(promoted) if is_stale or self.projects.has_changed else []
 
     def counts(self) -> Counts:
-        return self._copies.counts()
+        return self._runs.counts()
 
-    def _note_gone_units(self, is_on_disk: Callable[[int, str], bool]) -> bool:
-        """What is gone from disk can no longer be corrected, so it yields to any rival.
+    def score_all(self) -> None:
+        """For a file that an earlier format wrote, whose runs have no measurements yet."""
+        for key, suite in stored_names(self._db).items():
+            put_metrics(self._db, suite, settle_metrics(self._db, key, suite)[0])
 
-        True if these are not the units that were gone at the last ingest.
-        """
-        rivals = self._db.execute(sql.text("rival_units")).fetchall()
-        gone = [(id,) for id, source_id, path in rivals if not is_on_disk(source_id, path)]
-        self._gone_units = {id for (id,) in gone}
-        self._db.execute("create temp table gone_units (id integer primary key)")
-        self._db.executemany("insert into gone_units values (?)", gone)
-        return bool(
-            self._db.execute(
-                "insert into _state values ('gone_units', ?1) "
-                "on conflict (name) do update set value = ?1 where value != ?1",
-                (str(stable_id(ascii(gone))),),
-            ).rowcount
-        )
-
-    def _settle(self) -> list[Stale]:
+    def _settle(self, promoted: list[str]) -> list[Stale]:
+        stale_ids, gone = self._cards.stale_ids, set(self._gone_units)
         cards = self._db.execute("select id, suite_key, card from cards").fetchall()
+        self._stale_suite_keys.update(key for card_id, key, _ in cards if card_id in stale_ids)
+        metrics = self._score(self._stale_suite_keys)
+        self._note(rescore(self._db, promoted))
         for card_id, key, _ in cards:
-            is_stale = card_id in self._stale_card_ids
-            if is_stale and settle_card(self._db, card_id, self._gone_units):
+            if card_id in stale_ids and settle_card(self._db, card_id, gone):
                 self._wholly_stale_keys.add(key)
-        self._stale_card_ids |= self._grown_card_ids
+        stale_ids |= self._cards.grown_ids
         before, after = stored_names(self._db), name_suites(self._db)
         renamed = {key for key in before | after if before.get(key) != after.get(key)}
-        self._apply_projects(everywhere=bool(renamed))
-        warn_of_spellings(self._db)
-        warn_of_outages(self._db)
-        warn_of_shuffled_cards(self._db)
+        reviewed = self._apply_projects(everywhere=bool(renamed))
+        self._note(reviewed)
+        # A correction or a price may add a metric.
+        again = {key for card_id, key, _ in cards if card_id in stale_ids} if reviewed else set()
+        metrics |= self._score(again | renamed - metrics.keys())
+        for card_id in {card_id for card_id, _, is_oracle in reviewed if is_oracle}:
+            settle_card(self._db, card_id, gone)
+        self._db.execute("delete from metrics where suite not in (select suite from _suites)")
+        for key in metrics.keys() & after.keys():
+            if put_metrics(self._db, after[key], metrics[key]):
+                renamed.add(key)
+        for warn in (warn_of_questions, warn_of_spellings, warn_of_outages, warn_of_shuffled_cards):
+            warn(self._db)
         stale_cards: dict[str, set[str]] = {key: set() for key in self._stale_suite_keys | renamed}
         for card_id, key, card in cards:
-            if card_id in self._stale_card_ids or key in renamed:
+            if card_id in stale_ids or key in renamed:
                 stale_cards.setdefault(key, set()).add(card)
         # A suite's old name is refreshed too, which empties it.
         by_name: defaultdict[str, set[str]] = defaultdict(set)
@@ -218,40 +236,46 @@ class Writer:
                 by_name[suite] |= names
                 if key in self._wholly_stale_keys or key in renamed:
                     wholly_stale.add(suite)
-        for suite in by_name:
-            for statement in sql.statements("reported_figures"):
-                self._db.execute(statement, {"suite": suite})
+        given = {"suites": as_json(list(by_name)), "gone": as_json(self._gone_units)}
+        for statement in sql.statements("reported_figures"):
+            self._db.execute(statement, given)
         return [
-            Stale(suite, names, None if suite in wholly_stale else self._copies.stale_models)
+            Stale(suite, names, None if suite in wholly_stale else self._runs.stale_models)
             for suite, names in sorted(by_name.items())
         ]
 
-    def _apply_projects(self, *, everywhere: bool) -> None:
+    def _score(self, suite_keys: Iterable[str]) -> dict[str, list[SuiteMetric]]:
+        metrics = {}
+        for key in suite_keys:
+            metrics[key], touched = settle_metrics(self._db, key, bare_name(key))
+            self._note(touched)
+        return metrics
+
+    def _note(self, touched: Touched) -> None:
+        for card_id, model, _ in touched:
+            self._cards.stale_ids.add(card_id)
+            self._runs.stale_models.add(model)
+
+    def _apply_projects(self, *, everywhere: bool) -> Touched:
         """Annotations and prices change what counts, and what it cost, with no run read again."""
         is_whole = everywhere or self.projects.has_changed
         self._db.execute("create temp table reviewed_cards (card_id integer primary key)")
         reviewed = (
-            self._db.execute("select id from cards") if is_whole else zip(self._stale_card_ids)
+            self._db.execute("select id from cards") if is_whole else zip(self._cards.stale_ids)
         )
         self._db.executemany("insert into reviewed_cards values (?)", list(reviewed))
-        touched = apply_annotations(self._db) | apply_prices(
+        return apply_annotations(self._db) | apply_prices(
             self._db, have_changed=self.projects.have_prices_changed
         )
-        for card_id, model, is_oracle in touched:
-            self._stale_card_ids.add(card_id)
-            self._copies.stale_models.add(model)
-            if is_oracle:
-                settle_card(self._db, card_id, self._gone_units)
 
     def holds_anything(self, source_id: int) -> bool:
-        self._copies.flush()
         return any(
             self._db.execute(
                 f"select 1 from _units where source_id = ? "
                 f"and exists (select 1 from {table} where unit_id = _units.id)",
                 (source_id,),
             ).fetchone()
-            for table in ("_copies", "_statements", "_problems")
+            for table in ("_measured", "_statements", "_problems")
         )
 
     def unit_count(self) -> int:
@@ -266,29 +290,21 @@ class Writer:
             for path, line, severity, message in rows
         ]
 
-    def _card_id(self, suite: str, card: str) -> int:
-        card_id = self._card_ids.get((suite, card))
-        if card_id is None:
-            card_id = self._card_ids[suite, card] = stable_id(suite, card)
-            self._db.execute(
-                "insert or ignore into cards (id, suite, card, suite_key) values (?1, ?2, ?3, ?2)",
-                (card_id, suite, card),
-            )
-        return card_id
-
     def _note_statement(self, kind: str, suite_key: str, card_id: int | None, content: str) -> None:
         self._stale_suite_keys.add(suite_key)
         if card_id is not None:
-            self._stale_card_ids.add(card_id)
+            self._cards.stale_ids.add(card_id)
         if kind == "figure":
-            self._copies.stale_models.add(json.loads(content)["model"])
+            self._runs.stale_models.add(json.loads(content)["model"])
 
-    def _remove_statements_and_problems(self, unit_id: int) -> None:
+    def _remove_records(self, unit_id: int) -> None:
         for kind, suite, card_id, content in self._db.execute(
             "select kind, suite_key, card_id, content from _statements where unit_id = ?",
             (unit_id,),
         ):
             self._note_statement(kind, suite, card_id, content)
+        measured = "delete from _measured where unit_id = ? returning suite_key"
+        self._stale_suite_keys.update(key for (key,) in self._db.execute(measured, (unit_id,)))
         self._db.execute("delete from _statements where unit_id = ?", (unit_id,))
         self._db.execute("delete from _problems where unit_id = ? and card_id is null", (unit_id,))
 

@@ -12,7 +12,7 @@ from benchdb._core.errors import InputError
 from benchdb._core.records import Run
 from benchdb._formats import load_formats
 from benchdb._ingest.walk import walk
-from benchdb._store.rows import run_rows
+from benchdb._store.rows import run_fields, run_rows
 from tests.imports.fuzzing import with_odd_bytes, with_odd_values
 from tests.other_tools.conftest import FIXTURES
 from tests.other_tools.test_swe_bench import REPORT
@@ -30,7 +30,7 @@ def count_runs(source):
         for found in walk(str(source), None, READERS, {str(source): None}).units:
             for record in found.format.read(found.unit):
                 if isinstance(record, Run):
-                    runs += bool(run_rows(record))
+                    runs += len(run_rows(run_fields([record]), [], lambda _, why: pytest.fail(why)))
     return runs
 
 

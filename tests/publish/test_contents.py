@@ -28,7 +28,7 @@ def test_only_what_was_asked_for_is_among_the_bytes(project, tmp_path, options, 
     source = project / "results.db"
     before = source.read_bytes()
     assert traces(source, PRIVATE) == PRIVATE
-    assert rows(source, "select 1 from _copies where instr(spare, ?)", REPLY)
+    assert rows(source, "select 1 from _spares")
 
     assert generate(*options).exit_code == 0
 

@@ -58,7 +58,7 @@ def drop(kind, name):
 
 
 @pytest.mark.parametrize(
-    "table", ["runs", "rubric_scores", "cards", "sources", "_texts", "_texts_fts", "_copies"]
+    "table", ["runs", "rubric_scores", "cards", "sources", "_texts", "_texts_fts", "_spares"]
 )
 def test_a_dropped_table_is_named_and_a_rebuild_restores_it(tree, table):
     api.ingest()

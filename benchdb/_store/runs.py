@@ -1,0 +1,163 @@
+"""Inserts and deletes runs, many at once, and notes which cards and models that touches."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import NamedTuple
+
+from benchdb._store.cards import Cards
+from benchdb._store.migrations import stored_tables
+from benchdb._store.parts import PART_TABLES
+from benchdb._store.rows import RunRows
+from benchdb._store.values import Row, as_json
+
+_RUNS_AT_ONCE = 500
+# Sorting all rows once is quicker than keeping these in order, and nothing reads them meanwhile.
+_DEFERRED_INDEXES = (
+    "select name, sql from sqlite_master where type = 'index' and name glob 'runs_by_*' "
+    "and name != 'runs_by_unit' order by name"
+)
+_AMONG = "run in (select value from json_each(?))"
+
+
+class Place(NamedTuple):
+    """Where a run was found. These are columns of `runs`."""
+
+    unit_id: int
+    format: str
+    source_id: int
+    path: str
+    is_committed: bool | None
+
+
+class Counts(NamedTuple):
+    added: int
+    changed: int
+    removed: int
+
+
+class Runs:
+    """Rows wait here, so whoever reads their tables calls flush first."""
+
+    def __init__(self, connection: sqlite3.Connection, cards: Cards) -> None:
+        self._db, self._cards = connection, cards
+        self.stale_models: set[str] = set()
+        # The digests of the runs that were deleted, and of those that were inserted and remain.
+        self._before: dict[str, int] = {}
+        self._after: dict[str, int] = {}
+        self._waiting: defaultdict[str, list[Row]] = defaultdict(list)
+        self._waiting_runs = 0
+        self._began_empty = connection.execute("select 1 from runs").fetchone() is None
+        self._deferred: list[str] = []
+        # Hashes of the texts that were deleted, and have not come back.
+        self._deleted_texts: set[int] = set()
+        # Each table with a row for a run must lose it with the run, whoever added the table.
+        self._tables = [
+            name
+            for (name,) in connection.execute(
+                "select distinct tables.name from sqlite_master as tables, "
+                "pragma_foreign_key_list(tables.name) as link where link.[table] = 'runs'"
+            )
+            if name in stored_tables()
+        ]
+
+    def stored_among(self, runs: Sequence[str]) -> set[str]:
+        stored = self._after.keys() & runs
+        if not self._began_empty:
+            found = self._db.execute(f"select run from runs where {_AMONG}", (as_json(runs),))
+            stored.update(run for (run,) in found)
+        return stored
+
+    def insert(self, rows: RunRows, place: Place) -> None:
+        runs = rows.columns["run"]
+        columns: dict[str, Iterable[object]] = {**rows.columns, **self._cards.place(rows)}
+        for name, value in zip(Place._fields, place, strict=True):
+            if value is not None:
+                columns[name] = repeat(int(value) if isinstance(value, bool) else value)
+        self.stale_models.update(rows.columns.get("model", [""]))
+        self._after.update(zip(runs, rows.columns["digest"], strict=True))
+        statement = _insert("runs", ", ".join(columns))
+        values = zip(*columns.values(), strict=False)
+        self._waiting_runs += len(runs)
+        if self._began_empty and self._waiting_runs >= _RUNS_AT_ONCE and not self._deferred:
+            for name, definition in self._db.execute(_DEFERRED_INDEXES).fetchall():
+                self._db.execute(f"drop index {name}")
+                self._deferred.append(definition)
+        if len(runs) < _RUNS_AT_ONCE:
+            self._waiting[statement] += values
+        else:
+            self._db.executemany(statement, values)
+        for run in runs if rows.parts else ():
+            for table, own in rows.parts.get(run, {}).items():
+                self._waiting[_PART_INSERTS[table]] += [(run, *row) for row in own]
+        if self._waiting_runs >= _RUNS_AT_ONCE:
+            self.flush()
+
+    def flush(self) -> None:
+        self._waiting_runs = 0
+        if not self._waiting:
+            return
+        (last_text,) = self._db.execute("select coalesce(max(id), 0) from _texts").fetchone()
+        for statement, rows in self._waiting.items():
+            self._db.executemany(statement, rows)
+        if texts := self._waiting.get(_PART_INSERTS["_texts"]):
+            if self._deleted_texts:
+                self._deleted_texts.difference_update(hash(row[-1]) for row in texts)
+            # Row by row: one statement for them all would write out the index's buffer each time.
+            added = self._db.execute("select id, text from _texts where id > ?", (last_text,))
+            self._db.executemany("insert into _texts_fts (rowid, text) values (?, ?)", added)
+        self._waiting.clear()
+
+    def delete(self, runs: Sequence[str]) -> None:
+        if not runs:
+            return
+        self.flush()
+        given = (as_json(runs),)
+        for run, digest, model, card_id in self._db.execute(
+            "select run, digest, model, card_id from runs cross join card_versions "
+            f"on card_version_id = card_versions.id where {_AMONG}",
+            given,
+        ):
+            self.stale_models.add(model)
+            self._cards.stale_ids.add(card_id)
+            if self._after.pop(run, None) is None:
+                self._before[run] = digest
+        texts = self._db.execute(f"select id, text from _texts where {_AMONG} order by id", given)
+        for text_id, text in texts:
+            self._deleted_texts.add(hash(text))
+            self._db.execute(
+                "insert into _texts_fts (_texts_fts, rowid, text) values ('delete', ?, ?)",
+                (text_id, text),
+            )
+        for table in (*self._tables, "runs"):
+            self._db.execute(f"delete from {table} where {_AMONG}", given)
+
+    def delete_all(self) -> None:
+        """Without taking texts out of the search index one by one."""
+        self._before.update(self._db.execute("select run, digest from runs"))
+        self._db.execute("insert into _texts_fts (_texts_fts) values ('delete-all')")
+        for table in (*self._tables, "runs"):
+            self._db.execute(f"delete from {table}")
+        self._began_empty = True
+
+    def finish(self) -> None:
+        self.flush()
+        while self._deferred:
+            self._db.execute(self._deferred.pop(0))
+        if self._deleted_texts:
+            # The index only marks a text's words as gone, until its segments are merged.
+            self._db.execute("insert into _texts_fts (_texts_fts) values ('optimize')")
+            self._deleted_texts.clear()
+
+    def counts(self) -> Counts:
+        again = [run for run in self._before if run in self._after]
+        changed = sum(self._before[run] != self._after[run] for run in again)
+        return Counts(len(self._after) - len(again), changed, len(self._before) - len(again))
+
+
+def _insert(table: str, columns: str) -> str:
+    return f"insert into {table} ({columns}) values ({', '.join('?' * (columns.count(',') + 1))})"
+
+
+_PART_INSERTS = {table: _insert(table, f"run, {own}") for table, own in PART_TABLES.items()}
