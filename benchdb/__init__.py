@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         Step,
         VersionClues,
     )
+    from benchdb._execute.log.batches import Batch, batch
     from benchdb._formats.discovery import Format, Unit
     from benchdb._ingest import IngestSummary, ingest
     from benchdb._ingest.frames import ingest_frame
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Artifact",
+    "Batch",
     "BenchdbError",
     "CardVersion",
     "Criterion",
@@ -44,15 +46,18 @@ __all__ = [
     "Step",
     "Unit",
     "VersionClues",
+    "batch",
     "ingest",
     "ingest_frame",
     "read_query",
     "read_view",
 ]
+# The lightest first, so that `batch` loads no more than it needs.
 _HOMES = (
     "_core.errors",
     "_core.records",
     "_core.folders",
+    "_execute.log.batches",
     "_formats.discovery",
     "_ingest",
     "_ingest.frames",

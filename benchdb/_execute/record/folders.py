@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from benchdb._core.settings import Settings
-from benchdb._execute.record.yaml_text import to_yaml
 
 # Two names, the date and the mark stay under the 255 bytes that file systems allow.
 _LONGEST_NAME_BYTES = 100
@@ -32,6 +31,12 @@ def claim_run_folder(runs: Path, *, card: str, date: dt.date, model: str, harnes
     folder = runs / folder_name(card) / name
     folder.mkdir(parents=True)
     return folder
+
+
+def metas_of(runs: Path, model: str, harness: str) -> list[Path]:
+    """The meta.yaml of each run whose folder is named for them, a dataset's included."""
+    name = f"*_{slug(model)}_{slug(harness)}*/meta.yaml"
+    return [*runs.glob(f"*/{name}"), *runs.glob(f"*/*/{name}")]
 
 
 def unique_mark() -> str:
@@ -55,6 +60,8 @@ def _fit(name: str) -> str:
 
 def write_meta(folder: Path, meta: Mapping[str, Any]) -> None:
     """Write it last: meta.yaml is what makes a folder a run."""
+    from benchdb._execute.record.yaml_text import to_yaml
+
     write_atomically(folder / "meta.yaml", to_yaml(dict(meta)))
 
 

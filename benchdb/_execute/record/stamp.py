@@ -6,16 +6,22 @@ import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from benchdb._cards import Card
 from benchdb._core.errors import BenchdbError
 from benchdb._core.git import git
 from benchdb._core.settings import Settings
 from benchdb._execute.record.stack import load_stack_settings, read_stack
 
+if TYPE_CHECKING:
+    from benchdb._cards import Card
+
 # Recording and ingest write these, so a change to them says nothing about what is benchmarked.
 _OUTPUTS = (":(top,exclude,glob)**/runs/**", ":(top,exclude)*.db", ":(top,exclude)*RESULTS.md")
+_UNCOMMITTED = (
+    "The checkout has uncommitted changes, so its commit does not say what was run. "
+    "Commit them before you record a run."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,7 +32,11 @@ class Environment:
     has_uncommitted_changes: bool
     stack: Mapping[str, str]
     hardware: Mapping[str, str | int]
-    warnings: Sequence[str]
+    stack_warnings: Sequence[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.stack_warnings, *[_UNCOMMITTED] * self.has_uncommitted_changes]
 
 
 def read_environment(root: Path, settings: Settings) -> Environment:
@@ -34,17 +44,12 @@ def read_environment(root: Path, settings: Settings) -> Environment:
     stack, warnings = read_stack(root, load_stack_settings(settings))
     head = git(root, "rev-parse", "--short=7", "--verify", "HEAD")
     changes = head and git(root, "status", "--porcelain", "-uno", "--", ":/", *_OUTPUTS)
-    if changes:
-        warnings.append(
-            "The checkout has uncommitted changes, so its commit does not say what was run. "
-            "Commit them before you record a run."
-        )
     return Environment(
         commit=head.decode().strip() if head else None,
         has_uncommitted_changes=bool(changes),
         stack=stack,
         hardware=_hardware(),
-        warnings=warnings,
+        stack_warnings=warnings,
     )
 
 
@@ -60,11 +65,12 @@ def _hardware() -> dict[str, str | int]:
 
 
 def stamp(
-    card: Card,
+    card: "Card",
     environment: Environment,
     *,
     model: str,
     harness: str,
+    setup: str = "",
     variant: str = "",
     batch: str | None = None,
     started_at: dt.datetime | None = None,
@@ -81,10 +87,12 @@ def stamp(
         "prompt_version": version_value(card.label),
         "prompt_sha256": card.prompt_hash,
         "card_hash": card.card_hash,
+        "expected": card.expected,
         "date": started_at.date().isoformat(),
         "started_at": started_at.isoformat(timespec="seconds"),
         "model": model.strip(),
         "harness": harness.strip(),
+        "setup": setup or None,
         "variant": variant.strip() or None,
         "batch": (batch or "").strip() or None,
         "assistant_sha": environment.commit or "unknown",

@@ -1,0 +1,113 @@
+"""Real pytest processes, on made-up tests."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.logging.test_batch import ingested
+from tests.support import benchdb, write
+
+PLUGINS = "benchdb._execute.log.pytest_plugin,xdist.plugin,pytest_rerunfailures"
+TESTS = """
+import pytest
+
+@pytest.mark.refunds
+@pytest.mark.parametrize("city", ["Paris", "Lyon"])
+def test_capital(city, benchdb):
+    benchdb.log(answer=city, metrics={"f1": 0.5})
+    benchdb.log(metrics={"tone": 4})
+    assert city == "Paris"
+
+tries = []
+
+@pytest.mark.flaky(reruns=2)
+def test_flaky(benchdb):
+    tries.append(1)
+    if len(tries) == 1:
+        benchdb.log(answer="first try")
+    assert len(tries) == 2
+
+@pytest.fixture
+def broken():
+    raise OSError("no database")
+
+def test_fixture(broken): pass
+
+def test_limited():
+    raise RuntimeError("Error code: 429 - rate limit exceeded")
+
+@pytest.mark.skip(reason="later")
+def test_skipped(): pass
+
+@pytest.mark.xfail
+def test_known(): assert False
+"""
+GATED = """
+import os, pytest
+
+@pytest.mark.parametrize("case", range(20))
+def test_case(case, benchdb):
+    benchdb.log(duration_s=1)
+    assert str(case) not in os.environ["FAILING"].split()
+"""
+
+
+def run_pytest(folder, *options, **variables):
+    env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": PLUGINS, **variables}
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *options]
+    return subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("options", [[], ["-n", "2"]])
+def test_each_try_at_each_test_is_a_run_of_one_batch(tmp_path, options):
+    write(tmp_path / "test_bot.py", TESTS)
+    finished = run_pytest(tmp_path, "--benchdb", "--benchdb-batch", "nightly", *options)
+    assert (finished.returncode, "Recorded the batch nightly" in finished.stdout) == (1, True)
+    sql = "select substr(card, 19), status, score, answer from run_details"
+    assert ingested(tmp_path, f"{sql} left join run_texts using (run) order by run") == [
+        ("capital[Lyon]", "scored", 0, "Lyon"),
+        ("capital[Paris]", "scored", 100, "Paris"),
+        ("fixture", "error", None, None),
+        ("flaky", "scored", 0, "first try"),
+        ("flaky", "scored", 100, None),
+        ("known", "scored", 0, None),
+        ("limited", "error", None, None),
+        ("skipped", "pending", None, None),
+    ]
+    [log] = tmp_path.glob("runs/*/*.jsonl")
+    lines = [json.loads(line) for line in log.read_text().splitlines()]
+    [lyon] = (line for line in lines if line.get("answer") == "Lyon")
+    assert (lyon["metrics"], lyon["tags"]) == ({"f1": 0.5, "tone": 4, "passed": False}, ["refunds"])
+    assert "assert 'Lyon' == 'Paris'" in lyon["reason"]
+    assert (lyon["duration_s"] > 0, lines[-1]) == (True, {"benchdb": "end"})
+
+
+def test_without_the_flag_nothing_is_written_or_loaded(tmp_path):
+    loaded = "assert not any(name.startswith('benchdb._core') for name in sys.modules)"
+    tests = f"import sys\ndef test_a(): {loaded}\ndef test_b(benchdb): benchdb.log(answer='x')\n"
+    write(tmp_path / "test_bot.py", tests)
+    assert run_pytest(tmp_path).returncode == 0
+    assert not (tmp_path / "runs").exists()
+
+
+def test_a_session_that_stops_early_is_unfinished(tmp_path):
+    write(tmp_path / "test_bot.py", TESTS)
+    assert run_pytest(tmp_path, "--benchdb-baseline", "main", "-x").returncode == 1
+    assert ingested(tmp_path, "select distinct is_batch_unfinished from runs") == [(1,)]
+
+
+def test_the_gate_sets_the_exit_status(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "test_bot.py", GATED)
+    run_pytest(tmp_path, "--benchdb", FAILING="0")
+    assert benchdb("baseline", "save", "main", ".").exit_code == 0
+
+    flaky = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="1")
+    broken = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="0 1 2 3 4 5 6 7 8 9")
+    misspelt = run_pytest(tmp_path, "--benchdb-baseline", "mian", FAILING="")
+
+    assert [one.returncode for one in (flaky, broken, misspelt)] == [0, 1, 4]
+    assert "REGRESSION" in broken.stdout
