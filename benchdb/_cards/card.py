@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -57,6 +59,9 @@ class Card:
     # A YAML card's `prompt` is sent alone; its `task_prompt` follows the teaching prompt.
     replaces_teaching_prompt: bool = False
     expected_stdout: str | None = None
+    # Of a dataset's row: its right answer, and the settings of its file.
+    expected: str | None = None
+    dataset: Fields | None = None
     rubric: tuple[RubricRow, ...] = ()
     # A Markdown card's own text, without its title, prompt and rubric.
     prose: str | None = None
@@ -101,6 +106,18 @@ def may_be_card(name: str) -> bool:
     )
 
 
+def is_among_cards(path: str) -> bool:
+    return "cards" in path.lower().replace(os.sep, "/").split("/")[-4:-1]
+
+
+def by_id(cards: Iterable[Card]) -> defaultdict[str, list[Card]]:
+    """Cards of different suites may share an id."""
+    grouped = defaultdict(list)
+    for card in cards:
+        grouped[card.id].append(card)
+    return grouped
+
+
 def looks_like_card(path: str, content: bytes) -> bool:
     """Tells cards, broken ones too, from teaching prompts and other documents.
 
@@ -108,21 +125,20 @@ def looks_like_card(path: str, content: bytes) -> bool:
     """
     # A card saved as UTF-16 must be refused aloud, not passed over.
     content = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n")
-    is_among_cards = "cards" in path.lower().replace(os.sep, "/").split("/")[-4:-1]
     is_yaml = path.lower().endswith(YAML_SUFFIXES)
     # A manual may show a whole card in a fenced block.
     head = content if is_yaml else _FENCE.split(content, maxsplit=1)[0]
     keys = {fold_key(key.decode()) for key in _KEY.findall(head)}
     if is_yaml:
-        is_named = "id" in keys and bool(is_among_cards or keys & {"languages", *_CARD_KEYS})
+        is_named = "id" in keys and bool(is_among_cards(path) or keys & {"languages", *_CARD_KEYS})
         return bool(keys & _PROGRAM_KEYS) or (is_named and bool(keys & {"prompt", "languages"}))
     if not keys & {"id", "version"}:
         return False
     has_body = bool(_PROMPT_LINE.search(content) or _RUBRIC_ROW.search(content))
     if not head.lstrip().startswith(b"---"):
         return has_body and keys >= {"id", "version"}
-    signs = [has_body, keys >= {"id", "version"}, bool(keys & _CARD_KEYS), is_among_cards]
-    return sum(signs) >= 2 and (has_body or is_among_cards or "weighted" in keys)
+    signs = [has_body, keys >= {"id", "version"}, bool(keys & _CARD_KEYS), is_among_cards(path)]
+    return sum(signs) >= 2 and (has_body or is_among_cards(path) or "weighted" in keys)
 
 
 def load_card(path: FilePath) -> Card:

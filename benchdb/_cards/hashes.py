@@ -11,7 +11,7 @@ from benchdb._core.reading.fields import Fields, fold_key
 # The fields of a card that decide how an answer is scored.
 SCORING_FIELDS = ("checks", "weighted", "scorer", "gates", "metrics")
 # What the answer is given when it is run.
-CONDITION_FIELDS = ("stdin", "args", "files", "budget")
+CONDITION_FIELDS = ("stdin", "args", "files", "budget", "system")
 
 
 def hash_prompt(prompt: str) -> str:
@@ -39,7 +39,7 @@ def hash_rubric(
 
 def hash_card(prompt_hash: str, rubric_hash: str | None, fields: Fields) -> str:
     """The prompt's own hash where there is no rubric, so that a lock entry names a version."""
-    if rubric_hash is None:
+    if rubric_hash is None and not fields.get("system"):
         return prompt_hash
     conditions = _chosen(fields, CONDITION_FIELDS)
     # The same words are another task when the teaching prompt no longer comes before them.

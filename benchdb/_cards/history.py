@@ -5,16 +5,26 @@ import hashlib
 import os
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from benchdb._cards.card import Card, card_fields, looks_like_card, may_be_card, parse_card
+from benchdb._cards.datasets import (
+    MAX_DATASET_BYTES,
+    looks_like_dataset,
+    looks_like_settings,
+    may_be_dataset,
+    parse_dataset,
+    settings_paths,
+)
 from benchdb._cards.tree import card_folders, loose_card_folders
 from benchdb._core.errors import InputError
 from benchdb._core.git import git
-from benchdb._core.reading.fields import fold_key
+from benchdb._core.reading.fields import fold_key, parse_yaml
 from benchdb._core.reading.files import FilePath, decode
 from benchdb._core.reading.limits import MAX_TYPED_BYTES
 from benchdb._core.settings import Settings
@@ -41,8 +51,16 @@ class Revision:
     committed_at: dt.datetime
 
 
+class _Log(NamedTuple):
+    # Each commit's blob by path.
+    trees: dict[str, dict[str, str]]
+    # By a card file's path and blob.
+    first_commits: dict[tuple[str, str], str]
+    times: dict[str, dt.datetime]
+
+
 class CardHistory:
-    """Asks git at most four times, and only when a question needs it. Empty outside a checkout."""
+    """Asks git only when a question needs it. Empty outside a checkout."""
 
     def __init__(self, root: FilePath, settings: Settings, also: Sequence[str] = ()) -> None:
         """also names further files or folders of cards, relative to root."""
@@ -78,15 +96,56 @@ class CardHistory:
     @cached_property
     def revisions(self) -> list[Revision]:
         """Oldest first. Contents that were no readable card are left out."""
-        return [
-            Revision(self._cards[file], commit, committed_at)
-            for file, (commit, committed_at) in self._log[1].items()
+        own = [
+            Revision(self._cards[file], commit, self._log.times[commit])
+            for file, commit in self._log.first_commits.items()
             if file in self._cards
         ]
+        return [*own, *self._rows()]
+
+    def revisions_of(self, card_id: str) -> list[Revision]:
+        return self._revisions_by_id.get(card_id, [])
+
+    @cached_property
+    def _revisions_by_id(self) -> dict[str, list[Revision]]:
+        grouped: dict[str, list[Revision]] = {}
+        for revision in self.revisions:
+            grouped.setdefault(revision.card.id, []).append(revision)
+        return grouped
+
+    def _rows(self) -> Iterable[Revision]:
+        """Each version that a dataset's row has had."""
+        first: dict[object, Revision] = {}
+        known: defaultdict[object, dict[str, Card]] = defaultdict(dict)
+        for (path, blob, settings_blob), commit in self._dataset_states().items():
+            contents = self._contents({blob, settings_blob} - {""}, MAX_DATASET_BYTES)
+            table, typed = contents.get(blob, b""), contents.get(settings_blob, b"")
+            has_settings = looks_like_settings(settings_paths(path)[0], typed)
+            if not table or not (has_settings or looks_like_dataset(table)):
+                continue
+            with suppress(InputError):
+                settings = parse_yaml(decode(typed, path) if has_settings else "", path)
+                place, text = os.path.join(self._root, path), decode(table, path)
+                for card in parse_dataset(text, place, settings, known[path, settings_blob]):
+                    key = path, card.suite, card.id, card.label, card.card_hash
+                    first.setdefault(key, Revision(card, commit, self._log.times[commit]))
+        return first.values()
+
+    def _dataset_states(self) -> dict[tuple[str, str, str], str]:
+        """The first commit of each path, with its blob and that of its settings."""
+        states: dict[tuple[str, str, str], str] = {}
+        seen = set()
+        for commit, files in self._log.trees.items():
+            for path in () if id(files) in seen else filter(may_be_dataset, files):
+                blobs = (files.get(name, "") for name in settings_paths(path))
+                settings_blob = next((blob for blob in blobs if blob.strip("0")), "")
+                states.setdefault((path, files[path], settings_blob), commit)
+            seen.add(id(files))
+        return states
 
     def cards_at(self, commit: str, card_id: str) -> list[Card]:
         """The cards of this id at a commit, given as a run recorded it; none if it is unknown."""
-        files = self._log[0].get(self._in_full(commit), {})
+        files = self._log.trees.get(self._in_full(commit), {})
         return [
             card
             for (path, blob), card in self._files_by_id.get(card_id, ())
@@ -106,7 +165,7 @@ class CardHistory:
 
     @cached_property
     def _commits(self) -> list[str]:
-        return sorted(self._log[0])
+        return sorted(self._log.trees)
 
     @cached_property
     def _files_by_id(self) -> dict[str, list[tuple[tuple[str, str], Card]]]:
@@ -116,30 +175,27 @@ class CardHistory:
         return by_id
 
     @cached_property
-    def _log(
-        self,
-    ) -> tuple[dict[str, dict[str, str]], dict[tuple[str, str], tuple[str, dt.datetime]]]:
-        """Each commit's blob by path; and the first commit of each path and blob."""
+    def _log(self) -> _Log:
         output = git(self._root, *_LOG, *self._pathspecs) if self.digest else None
-        trees: dict[str, dict[str, str]] = {}
-        first_seen: dict[tuple[str, str], tuple[str, dt.datetime]] = {}
-        commit, seconds, inherited = "", 0, {}
+        trees, first_commits, times = log = _Log({}, {}, {})
+        commit, inherited = "", {}
         for entry in _LOG_ENTRY.finditer(output or b""):
             if entry["commit"]:
                 commit, seconds = entry["commit"].decode(), int(entry["time"] or 0)
+                times[commit] = dt.datetime.fromtimestamp(min(seconds, 2**35), dt.UTC)
                 # Most commits touch no card, and share their parent's mapping.
                 trees[commit] = inherited = trees.get(entry["parent"].decode(), {})
                 continue
             path, blob = os.fsdecode(entry["path"]), entry["blob"].decode()
-            if not may_be_card(os.path.basename(path)):
+            is_card = may_be_card(os.path.basename(path))
+            if not is_card and not may_be_dataset(path):
                 continue
             if trees[commit] is inherited:
                 trees[commit] = dict(inherited)
             trees[commit][path] = blob
-            if entry["mode"].startswith(b"100"):
-                committed_at = dt.datetime.fromtimestamp(min(seconds, 2**35), dt.UTC)
-                first_seen.setdefault((path, blob), (commit, committed_at))
-        return trees, first_seen
+            if is_card and entry["mode"].startswith(b"100"):
+                first_commits.setdefault((path, blob), commit)
+        return log
 
     def files_of(self, folded_id: str) -> list[tuple[str, str, str]]:
         """The path, blob and first commit of each content that had this id. No card is parsed."""
@@ -151,7 +207,7 @@ class CardHistory:
         for (path, blob), text in self._texts.items():
             with suppress(InputError):
                 key = fold_key(card_fields(text, path).required_text("id"))
-                files.setdefault(key, []).append((path, blob, self._log[1][path, blob][0]))
+                files.setdefault(key, []).append((path, blob, self._log.first_commits[path, blob]))
         return files
 
     @cached_property
@@ -165,21 +221,21 @@ class CardHistory:
 
     @cached_property
     def _texts(self) -> dict[tuple[str, str], str]:
-        contents = self._contents({blob for _, blob in self._log[1]})
+        contents = self._contents({blob for _, blob in self._log.first_commits}, MAX_TYPED_BYTES)
         texts = {}
-        for path, blob in self._log[1]:
+        for path, blob in self._log.first_commits:
             if blob in contents and looks_like_card(path, contents[blob]):
                 with suppress(InputError):
                     texts[path, blob] = decode(contents[blob], path)
         return texts
 
-    def _contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
+    def _contents(self, blobs: Iterable[str], limit: int) -> dict[str, bytes]:
         wanted = "\n".join(blobs).encode()
         listing = git(self._root, "cat-file", "--batch-check", stdin=wanted) if wanted else None
         sizes = {
             blob: int(size)
             for blob, size in re.findall(r"(\w+) blob (\d+)", (listing or b"").decode())
-            if int(size) <= MAX_TYPED_BYTES
+            if int(size) <= limit
         }
         wanted = "\n".join(sizes).encode()
         output = git(self._root, "cat-file", "--batch", stdin=wanted) if sizes else None
@@ -192,22 +248,12 @@ class CardHistory:
         return contents
 
 
-def revisions_of(card: Card, history: CardHistory, cards: Sequence[Card]) -> list[Revision]:
-    """The card's own revisions, apart from those of cards that share its id."""
-    return [
-        revision
-        for revision in history.revisions
-        if revision.card.id == card.id and successor(revision.card, cards) is card
-    ]
-
-
 def successor(old: Card, cards: Sequence[Card]) -> Card | None:
-    """Which of today's cards an earlier one became, through moves and changes of suite."""
-    namesakes = [card for card in cards if card.id == old.id]
+    """Which of today's cards with its id an earlier one became, through moves and new suites."""
     for candidates in (
-        [card for card in namesakes if card.path == old.path],
-        [card for card in namesakes if card.suite == old.suite],
-        namesakes if old.suite is None and len(namesakes) == 1 else [],
+        [card for card in cards if card.path == old.path],
+        [card for card in cards if card.suite == old.suite],
+        cards if old.suite is None and len(cards) == 1 else [],
     ):
         if candidates:
             return candidates[0]

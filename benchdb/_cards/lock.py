@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchdb._cards.card import Card
+from benchdb._cards.datasets import MAX_DATASET_BYTES
 from benchdb._cards.tree import CARD_FOLDER_NAMES
-from benchdb._core.reading.fields import Fields, load_yaml
-from benchdb._core.reading.files import FilePath
+from benchdb._core.reading.fields import Fields, parse_yaml
+from benchdb._core.reading.files import FilePath, read_text
 from benchdb._core.reading.values import version_label
 
 LOCK_FILE = "VERSIONS.lock"
@@ -46,7 +47,7 @@ def load_lock(path: FilePath) -> list[LockEntry]:
     """The entries in the file's order; none where there is no such file."""
     if not os.path.exists(path):
         return []
-    fields = load_yaml(path)
+    fields = parse_yaml(read_text(path, MAX_DATASET_BYTES), path)
     fields.refuse_later_format()
     entries = []
     for card, listed in fields.items():

@@ -2,14 +2,15 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from benchdb._cards.card import Card, card_fields
+from benchdb._cards.card import Card, by_id, card_fields, may_be_card
 from benchdb._cards.history import CardHistory, successor
-from benchdb._cards.tree import card_files, find_cards
+from benchdb._cards.tree import card_files, find_cards, load_cards
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope
 from benchdb._core.reading.fields import fold_key
@@ -28,6 +29,10 @@ class Project:
     @cached_property
     def cards(self) -> list[Card]:
         return find_cards(self.root, self.settings)[0]
+
+    @cached_property
+    def by_id(self) -> defaultdict[str, list[Card]]:
+        return by_id(self.cards)
 
     @cached_property
     def digest(self) -> str:
@@ -82,7 +87,7 @@ class Project:
     @cached_property
     def _deleted(self) -> set[tuple[str, str | None]]:
         earlier = (revision.card for revision in self.history.revisions)
-        return {(old.id, old.suite) for old in earlier if successor(old, self.cards) is None}
+        return {(old.id, old.suite) for old in earlier if not successor(old, self.by_id[old.id])}
 
     @cached_property
     def _declared_suites(self) -> dict[str, set[str | None]]:
@@ -90,9 +95,13 @@ class Project:
         for path in card_files(self.root, self.settings):
             # The format that reads cards reports the broken ones.
             with suppress(InputError):
-                fields = card_fields(read_text(path), path)
-                suite = fields.text("suite")
-                suites.setdefault(fields.required_text("id"), set()).add(suite)
+                if may_be_card(path.name):
+                    fields = card_fields(read_text(path), path)
+                    declared = [(fields.required_text("id"), fields.text("suite"))]
+                else:
+                    declared = [(card.id, card.suite) for card in load_cards(path)]
+                for card_id, suite in declared:
+                    suites.setdefault(card_id, set()).add(suite)
         return suites
 
     @cached_property

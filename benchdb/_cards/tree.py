@@ -2,12 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from benchdb._cards.card import Card, load_card, looks_like_card, may_be_card
+from benchdb._cards.datasets import (
+    load_dataset,
+    looks_like_dataset,
+    looks_like_settings,
+    may_be_dataset,
+    settings_paths,
+)
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.folders import Folder, Scope, list_folder
-from benchdb._core.reading.files import FilePath
+from benchdb._core.reading.files import FilePath, read_bytes
 from benchdb._core.settings import Settings, load_settings
 
 CARD_FOLDER_NAMES = ("cards", "prompts")
@@ -41,16 +49,36 @@ def loose_card_folders(settings: Settings) -> list[str]:
 
 def card_files_in(folder: Folder, *, at_any_depth: bool) -> Iterator[str]:
     for name in folder.files:
+        path = os.path.join(folder.path, name)
         if may_be_card(name):
-            path = os.path.join(folder.path, name)
             if looks_like_card(path, folder.head(name, _ENOUGH_TO_RECOGNISE)):
                 yield path
+        elif may_be_dataset(path) and (
+            dataset_settings(path) or looks_like_dataset(folder.head(name, _ENOUGH_TO_RECOGNISE))
+        ):
+            yield path
     for name in folder.folders if at_any_depth else ():
         yield from card_files_in(folder.child(name), at_any_depth=True)
 
 
+def dataset_settings(path: FilePath) -> str | None:
+    """The path of a dataset's settings, if it has any."""
+    for candidate in settings_paths(path) if may_be_dataset(os.fspath(path)) else ():
+        with suppress(InputError):
+            if looks_like_settings(candidate, read_bytes(candidate)):
+                return candidate
+    return None
+
+
+def load_cards(path: FilePath) -> list[Card]:
+    """The one card of a card's file, or those of a dataset."""
+    if may_be_card(os.path.basename(path)):
+        return [load_card(path)]
+    return load_dataset(path, dataset_settings(path))
+
+
 def card_files(root: FilePath, settings: Settings | None = None) -> list[Path]:
-    """Every file of the project that is meant as a card, broken ones too."""
+    """Every file of the project that is meant as a card or a dataset, broken ones too."""
     root = os.path.realpath(root)
     settings = settings or load_settings(root)
     scope = Scope(root, settings)
@@ -71,7 +99,7 @@ def find_cards(
     cards, errors = [], []
     for path in card_files(root, settings):
         try:
-            cards.append(load_card(path))
+            cards += load_cards(path)
         except InputError as error:
             errors.append(error)
     return cards, errors
@@ -90,7 +118,9 @@ def find_card(root: FilePath, name: str, settings: Settings | None = None) -> Ca
         return matches[0]
     if matches:
         paths = ", ".join(os.path.relpath(card.path, root) for card in matches)
-        raise BenchdbError(f"Several cards are called {name}: {paths}. Give the path of one.")
+        raise BenchdbError(
+            f"Several cards are called {name}: {paths}. Give one as SUITE/ID, or its path."
+        )
     known = ", ".join(sorted({card.id for card in cards})[:20])
     remedy = f"Choose one of: {known}." if known else "Add one in cards/, or pass --root."
     broken = "".join(f"\nThis card cannot be read: {error}" for error in errors)

@@ -24,7 +24,12 @@ def command(name: str, lang: str | None, agent: bool, root: Path) -> None:
     from benchdb._cards import find_card
     from benchdb._core.settings import load_settings
     from benchdb._execute.record.languages import choose_language, load_languages
-    from benchdb._execute.record.prompts import agent_prompt, model_prompt
+    from benchdb._execute.record.prompts import (
+        agent_prompt,
+        model_prompt,
+        system_message,
+        system_prompts,
+    )
 
     settings = load_settings(root)
     card = find_card(root, name, settings)
@@ -38,9 +43,8 @@ def command(name: str, lang: str | None, agent: bool, root: Path) -> None:
     if card.replaces_teaching_prompt:
         warning = f"Warning: {card.id} has `prompt`, so no teaching prompt is sent with it."
         click.echo(f"{warning} `task_prompt` would follow one.", err=True)
-    if agent:
-        text = agent_prompt(card, language, root)
-    else:
-        text = model_prompt(card, language, root) if language else card.prompt
+    if system := system_message(card, system_prompts(card.dataset).get("", "")):
+        click.echo(f"Send this system prompt first:\n{system}\n", err=True)
+    text = (agent_prompt if agent else model_prompt)(card, language, root)
     # Click would otherwise strip escape sequences from a prompt that is piped.
     click.echo(text, color=True)

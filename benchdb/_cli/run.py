@@ -44,6 +44,13 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
 )
 @_repeatable("--model", "models", "The agent's model, or one in place of the profile's")
 @click.option(
+    "--system",
+    "systems",
+    metavar="FILE|NAME=TEXT",
+    multiple=True,
+    help="A system prompt, whose name is the run's setup; repeatable.",
+)
+@click.option(
     "--judge", metavar="PROFILE", callback=one_line, help="Have this model judge the runs."
 )
 @_repeatable("--tag", "tags", "Only the cards with this tag")
@@ -89,9 +96,9 @@ def command(
 ) -> None:
     """Run cards against models or agents, and record the runs.
 
-    CARD is a card's id, its file, or a folder of cards. Checks are scored at once; judged criteria
-    stay pending unless --judge is given. A card whose reference solution does not score 100 is
-    reported as broken and not run. After an interruption, the same call resumes.
+    CARD is a card's id, its file, a dataset, or a folder of cards. Checks are scored at once;
+    judged criteria stay pending unless --judge is given. A card whose reference solution does not
+    score 100 is reported as broken and not run. After an interruption, the same call resumes.
 
     The exit status is 1 if a card is broken, a run ended in an error or the judge could not finish
     one. A score of 0 is not an error.
@@ -100,6 +107,7 @@ def command(
     Examples:
       benchdb run cards --oracle
       benchdb run cards --profile small --profile large --judge large
+      benchdb run cards/quiz.csv --profile small --system terse.txt --system patient.txt
       benchdb run --tag difficulty:hard --harness claude-code --model sonnet
       benchdb plan --format json | benchdb run --plan -
     """
@@ -153,8 +161,8 @@ def _check_call(oracle: bool, judge: str | None, options: Mapping[str, Any]) -> 
         raise click.UsageError("Give one of --profile, --harness and --oracle.")
     if options["harnesses"] and not options["models"]:
         raise click.UsageError("--harness needs --model.")
-    if oracle and (options["models"] or judge):
-        raise click.UsageError("--oracle runs no model. Leave out --model and --judge.")
+    if oracle and (options["models"] or options["systems"] or judge):
+        raise click.UsageError("--oracle runs no model. Leave out --model, --system and --judge.")
     if options["repair"] and not options["profiles"]:
         raise click.UsageError("--repair needs --profile.")
     if options["workspace"] and options["profiles"]:

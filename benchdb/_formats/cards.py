@@ -2,16 +2,23 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from benchdb._cards.card import Card, load_card
+from benchdb._cards.card import Card, by_id
 from benchdb._cards.history import CardHistory, Revision, successor, unversioned_edits
 from benchdb._cards.lock import LOCK_FILE, LockEntry, load_lock, lock_path
 from benchdb._cards.project import Project, project_of
-from benchdb._cards.tree import CARD_FOLDER_NAMES, TREE_FOLDER_NAME, card_files_in
+from benchdb._cards.tree import (
+    CARD_FOLDER_NAMES,
+    TREE_FOLDER_NAME,
+    card_files_in,
+    dataset_settings,
+    load_cards,
+)
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, is_file_within
 from benchdb._core.records import CardVersion, Criterion, Problem, Record
@@ -19,6 +26,7 @@ from benchdb._formats.discovery import Unit
 
 _RUN_FILES = frozenset({"meta.yaml", "meta.yml", "score.md"})
 _OWN_COLUMNS = ("id", "version", "suite", "title", "prompt", "task_prompt", "prompt_sha256")
+_ById = defaultdict[str, list[Card]]
 
 
 class CardsFormat:
@@ -33,6 +41,7 @@ class CardsFormat:
         files = list(card_files_in(folder, at_any_depth=is_card_folder))
         if not files and not is_card_folder:
             return
+        files += list(filter(None, map(dataset_settings, files)))
         within = os.path.join(folder.path, LOCK_FILE)
         project = project_of(folder.scope, within)
         lock = os.fspath(lock_path(within))
@@ -75,12 +84,13 @@ class _CardFolder:
         for card in sorted(cards, key=_newest_last, reverse=True):
             newest = current.setdefault((self._suite(card.suite), card.id), card)
             if card is not newest:
-                self._warn_of_namesake(card, newest)
+                self._warn_of_duplicate(card, newest)
             self._add(self._version(card, self._suite(card.suite), is_current=card is newest))
-        self._add_history(cards, current)
+        cards_of = by_id(cards)
+        self._add_history(cards_of, current)
         for path in self._unit.files:
             if os.path.basename(path) == LOCK_FILE:
-                self._add_lock(path, cards)
+                self._add_lock(path, cards_of)
         yield from self._versions.values()
         yield from self._problems
 
@@ -91,9 +101,10 @@ class _CardFolder:
             folder = Folder(parent(path), (os.path.basename(path),), (), self._unit.scope)
             if any(card_files_in(folder, at_any_depth=False)):
                 try:
-                    card = load_card(path)
-                    cards.append(card)
-                    _criteria(card)
+                    loaded = load_cards(path)
+                    cards += loaded
+                    for card in loaded:
+                        _criteria(card)
                 except InputError as error:
                     self._problems.append(_problem(error))
         return cards
@@ -114,7 +125,7 @@ class _CardFolder:
         criteria: Sequence[Criterion] = ()
         with suppress(InputError):
             criteria = _criteria(card)
-        prose = {"prose": card.prose} if card.prose else {}
+        texts = {"prose": card.prose, "expected": card.expected}
         return CardVersion(
             suite=suite,
             card=card.id,
@@ -129,17 +140,18 @@ class _CardFolder:
             path=os.fspath(card.path),
             tags=card.tags,
             cluster=card.cluster,
-            details=card.fields.to_data(without=_OWN_COLUMNS) | prose,
+            details=card.fields.to_data(without=_OWN_COLUMNS)
+            | {k: v for k, v in texts.items() if v},
         )
 
-    def _add_history(self, cards: list[Card], current: dict[tuple[str, str], Card]) -> None:
+    def _add_history(self, cards: _ById, current: dict[tuple[str, str], Card]) -> None:
         revisions = _history(self._project, self._folder, self._unit.files).revisions
         last_paths = {(r.card.id, r.card.suite): r.card.path for r in revisions}
         by_card: dict[tuple[str, str], list[Revision]] = {}
         for revision in revisions:
             old = revision.card
             suites = self._project.suites_of(old.id)
-            if heir := successor(old, cards):
+            if heir := successor(old, cards[old.id]):
                 suite = heir.suite
             elif self._speaks_for(old, last_paths[old.id, old.suite]):
                 suite = next(iter(suites)) if old.suite is None and len(suites) == 1 else old.suite
@@ -168,21 +180,26 @@ class _CardFolder:
             return path.is_relative_to(self._folder)
         return path.parent == Path(self._folder)
 
-    def _add_lock(self, path: str, cards: list[Card]) -> None:
+    def _add_lock(self, path: str, cards: _ById) -> None:
         try:
             entries = load_lock(path)
         except InputError as error:
             self._problems.append(_problem(error))
             return
+        known = {(v.suite, v.card, v.label, v.prompt_hash) for v in self._versions.values()}
+        own_ids = {version.card for version in self._versions.values()}
         for entry in entries:
-            owners = [card for card in cards if entry.is_for(card)]
+            owners = [card for card in cards[entry.card] if entry.is_for(card)]
             suites = self._project.suites_of(entry.card) | {card.suite for card in owners}
             if entry.suite is None and len(suites) > 1:
-                # An entry that could be any namesake's would invent versions for the others.
+                # An entry that fits several suites' cards would invent versions for the others.
                 continue
-            if suites and not owners and self._is_elsewhere(entry):
+            if suites and not owners and entry.card not in own_ids:
+                # Another folder's unit, or none, speaks for the entry's card.
                 continue
-            self._add_lock_entry(entry, self._suite(entry.suite or next(iter(suites), None)), path)
+            suite = self._suite(entry.suite or next(iter(suites), None))
+            if entry.card_hash or (suite, entry.card, entry.label, entry.prompt_hash) not in known:
+                self._add(_frozen_version(entry, suite, path))
             for card in owners:
                 if card.label == entry.label and not entry.holds(card):
                     message = (
@@ -191,26 +208,7 @@ class _CardFolder:
                     )
                     self._warn(card.path, card.prompt_line, message)
 
-    def _is_elsewhere(self, entry: LockEntry) -> bool:
-        """Whether another folder's unit, or none, speaks for the entry's card."""
-        return all(version.card != entry.card for version in self._versions.values())
-
-    def _add_lock_entry(self, entry: LockEntry, suite: str, path: str) -> None:
-        frozen = (suite, entry.card, entry.label, entry.prompt_hash)
-        known = {(v.suite, v.card, v.label, v.prompt_hash) for v in self._versions.values()}
-        if entry.card_hash is not None or frozen not in known:
-            self._add(
-                CardVersion(
-                    suite=suite,
-                    card=entry.card,
-                    label=entry.label,
-                    card_hash=entry.card_hash or entry.prompt_hash,
-                    prompt_hash=entry.prompt_hash,
-                    path=path,
-                )
-            )
-
-    def _warn_of_namesake(self, card: Card, newest: Card) -> None:
+    def _warn_of_duplicate(self, card: Card, newest: Card) -> None:
         other = os.path.relpath(newest.path, self._folder)
         message = (
             f"the id {card.id} is also that of {other}, which counts as the current card. "
@@ -221,6 +219,17 @@ class _CardFolder:
     def _warn(self, path: Path, line: int | None, message: str) -> None:
         problem = Problem(path=os.fspath(path), line=line, severity="warning", message=message)
         self._problems.append(problem)
+
+
+def _frozen_version(entry: LockEntry, suite: str, path: str) -> CardVersion:
+    return CardVersion(
+        suite=suite,
+        card=entry.card,
+        label=entry.label,
+        card_hash=entry.card_hash or entry.prompt_hash,
+        prompt_hash=entry.prompt_hash,
+        path=path,
+    )
 
 
 def _newest_last(card: Card) -> tuple[list[int], Path]:

@@ -220,7 +220,7 @@ def test_line_ends_and_byte_order_marks_stay_as_saved(tree):
 
 
 def test_an_endless_expression_is_stopped_and_awards_nothing(tree, card, monkeypatch):
-    monkeypatch.setattr("benchdb._execute.record.checks._MATCH_SECONDS", 0.3)
+    monkeypatch.setattr("benchdb._execute.record.check_kinds._MATCH_SECONDS", 0.3)
     edit(card, "exists: artifacts/*.py", "file: artifacts/log\n    matches: ^(a+)+$")
     run = finish(new_run(tree))
     write(run / "artifacts/log", "a" * 80 + "!")

@@ -29,7 +29,7 @@ def run(root, *arguments):
 
 
 def metas(root):
-    return [yaml.safe_load(path.read_text()) for path in sorted(root.glob("runs/*/*/meta.yaml"))]
+    return [yaml.safe_load(path.read_text()) for path in sorted(root.glob("runs/**/meta.yaml"))]
 
 
 def only_meta(root):

@@ -308,7 +308,7 @@ def test_a_harness_that_cannot_start_is_refused(tree, start, harness, message):
 
 
 def test_a_check_that_runs_out_of_time_is_an_error(tree, start, monkeypatch):
-    monkeypatch.setattr("benchdb._execute.record.checks._MATCH_SECONDS", 0.2)
+    monkeypatch.setattr("benchdb._execute.record.check_kinds._MATCH_SECONDS", 0.2)
     add_oneshot(tree, checks={"slow": {"file": "result.json", "matches": "(a+)+b"}})
     assert start("json.dump({'a' * 60: 1}, open('result.json', 'w'))").exit_code == 1
     assert (only_meta(tree)["status"], only_meta(tree)["error_category"]) == (

@@ -33,7 +33,7 @@ from benchdb._formats.native.sheets import (
     load_further_sheet,
     load_score_sheet,
 )
-from benchdb._ingest.redaction import redacted_run
+from benchdb._ingest.redaction import redacted
 
 # After one of these, every other run would fail alike.
 _LASTING_FAULTS = frozenset({"connection", "unauthorized", "not_found"})
@@ -165,7 +165,7 @@ class Judge:
             row.name: row._replace(points=None, evidence=None, description=wording.get(row.name))
             for row in rows_to_judge(main)
         }
-        exhibit = Exhibit(redacted_run(run), card.prompt, " ".join(map(str, wording.values())))
+        exhibit = Exhibit(redacted(run), card.prompt, " ".join(map(str, wording.values())))
         # One judgement comes from one setup, so a changed judge starts its open sheet again.
         resumed = sheet if sheet and self._is_own_setup(sheet) else None
         for row in resumed.rows if resumed else ():
@@ -234,7 +234,7 @@ class Judge:
         self._stop_after_lasting_fault()
         task = recorded.card.prompt if recorded.card else "(as the run shows it)"
         try:
-            account = await review(Exhibit(redacted_run(run), task), asker)
+            account = await review(Exhibit(redacted(run), task), asker)
         except RefusedAnswerError as error:
             outcome.faults.append(f"no review was written: {error}")
         else:

@@ -22,7 +22,7 @@ _KEYS = (
     *("datasets", "paths", "mirrors", "workspace_packages", "prompt_sha256", "budget", "checks"),
     *("weighted", "scorer", "solution", "task_prompt", "prompt", "expected_stdout", "languages"),
     *("caps", "entrypoint", "expected_gain", "stdin", "args", "files", "hidden"),
-    *("tags", "cluster"),
+    *("tags", "cluster", "system"),
 )
 _CHOICES = {
     "difficulty": ("trivial", "easy", "medium", "hard", "expert"),
@@ -35,7 +35,8 @@ _PART_HEADING = re.compile(
 
 
 def card_findings(card: Card) -> Iterator[Problem]:
-    for rule in (_required_fields, _choices, _amounts, _prompt, _totals, _scoring):
+    of_a_file = (_required_fields, _choices, _amounts, _prompt, _totals)
+    for rule in (*(of_a_file if card.dataset is None else ()), _scoring):
         try:
             yield from rule(card)
         except InputError as error:
@@ -84,6 +85,7 @@ def _amounts(card: Card) -> Iterator[Problem]:
 
 
 def _prompt(card: Card) -> Iterator[Problem]:
+    card.fields.text("system")
     if card.replaces_teaching_prompt:
         message = (
             "`prompt` replaces the teaching prompt, so the model is never taught the language. "

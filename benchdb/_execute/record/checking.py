@@ -78,10 +78,10 @@ def _settings_findings(settings: Settings) -> Iterator[Problem]:
 
 
 def _duplicate_ids(cards: Sequence[Card], default_suite: str, root: Path) -> Iterator[Problem]:
-    namesakes: dict[tuple[str, str], list[Card]] = {}
+    groups: dict[tuple[str, str], list[Card]] = {}
     for card in cards:
-        namesakes.setdefault((card.suite or default_suite, card.id), []).append(card)
-    for (suite, card_id), group in namesakes.items():
+        groups.setdefault((card.suite or default_suite, card.id), []).append(card)
+    for (suite, card_id), group in groups.items():
         for card in group if len(group) > 1 else ():
             other = next(each for each in group if each is not card).path.relative_to(root)
             message = (
@@ -96,4 +96,4 @@ def _freeze_sound_cards(cards: Sequence[Card], findings: Sequence[Problem]) -> l
     faulty = {Path(found.path) for found in findings if found.severity == "error"}
     if any(path.name == LOCK_FILE for path in faulty):
         return []
-    return [card for card in cards if card.path not in faulty and freeze(card, cards)]
+    return freeze([card for card in cards if card.path not in faulty], cards)

@@ -1,6 +1,7 @@
 """Holds each card to its version: by its own hash, by VERSIONS.lock and by git history."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from benchdb._cards import (
     find_cards,
     load_lock,
     lock_path,
-    revisions_of,
     unversioned_edits,
 )
+from benchdb._cards.card import by_id
+from benchdb._cards.datasets import MAX_DATASET_BYTES
+from benchdb._cards.history import successor
 from benchdb._cards.lock import parse_hash
 from benchdb._core.errors import InputError
 from benchdb._core.reading.files import read_text
@@ -33,14 +36,14 @@ def version_findings(
 ) -> Iterator[Problem]:
     cards, _ = find_cards(root, settings)
     history = CardHistory(root, settings)
-    lock_at = cache(load_lock)
+    cards_of, entries_of = by_id(cards), _lock_reader()
     for card in cards:
-        if only is not None and card.path != only.path.resolve():
+        if only is not None and (card.id != only.id or card.path != only.path.resolve()):
             continue
         try:
-            yield from _against_history(card, history, cards)
+            yield from _against_history(card, history, cards_of[card.id])
             yield from _against_own_hash(card)
-            entries = [entry for entry in lock_at(lock_path(card.path)) if entry.is_for(card)]
+            entries = entries_of(card)
             yield from _against_lock(card, entries)
             if not will_freeze:
                 yield from _not_frozen(card, entries)
@@ -48,8 +51,22 @@ def version_findings(
             yield from_error(error)
 
 
+def _lock_reader() -> Callable[[Card], list[LockEntry]]:
+    """Gives a card's entries, and reads each lock once."""
+
+    @cache
+    def entries_in(lock: Path) -> defaultdict[str, list[LockEntry]]:
+        entries = defaultdict(list)
+        for entry in load_lock(lock):
+            entries[entry.card].append(entry)
+        return entries
+
+    lock_of = cache(lock_path)
+    return lambda card: [e for e in entries_in(lock_of(card.path))[card.id] if e.is_for(card)]
+
+
 def _against_history(card: Card, history: CardHistory, cards: Sequence[Card]) -> Iterator[Problem]:
-    revisions = revisions_of(card, history, cards)
+    revisions = [r for r in history.revisions_of(card.id) if successor(r.card, cards) is card]
     first = next((each.card for each in revisions if each.card.label == card.label), card)
     for edit in unversioned_edits(card, revisions):
         # History cannot be mended. Once the version is raised or restored, a warning remains.
@@ -97,19 +114,22 @@ def _not_frozen(card: Card, entries: Sequence[LockEntry]) -> Iterator[Problem]:
         yield finding(card.path, line, message, "error" if entries else "warning")
 
 
-def freeze(card: Card, cards: Sequence[Card]) -> bool:
-    """Appends the card's version to its lock, and says whether it was new there."""
-    path = lock_path(card.path)
-    frozen = {entry.label for entry in load_lock(path) if entry.is_for(card)}
-    if card.label is None or card.label in frozen:
-        return False
-    entry = {
-        "version": version_value(card.label),
-        "prompt_sha256": card.prompt_hash,
-        "card_hash": card.card_hash,
-    }
-    if card.suite is not None and sum(other.id == card.id for other in cards) > 1:
-        entry["suite"] = card.suite
-    text = read_text(path) if path.exists() else _NEW_LOCK
-    write_edited(path, edit_yaml(text, path, {card.id: Appended(entry)}))
-    return True
+def freeze(sound: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
+    """Appends the versions of the sound cards to their locks, and returns those that were new."""
+    cards_of, entries_of, lock_of = by_id(cards), _lock_reader(), cache(lock_path)
+    new = [c for c in sound if c.label not in (None, *(e.label for e in entries_of(c)))]
+    changes: defaultdict[Path, dict[str, Appended]] = defaultdict(dict)
+    for card in new:
+        entry = {
+            "version": version_value(card.label),
+            "prompt_sha256": card.prompt_hash,
+            "card_hash": card.card_hash,
+        }
+        # The next dataset's rows may well be numbered from 1 too.
+        if card.suite is not None and (len(cards_of[card.id]) > 1 or card.dataset is not None):
+            entry["suite"] = card.suite
+        changes[lock_of(card.path)].setdefault(card.id, Appended()).append(entry)
+    for path, entries in changes.items():
+        text = read_text(path, MAX_DATASET_BYTES) if path.exists() else _NEW_LOCK
+        write_edited(path, edit_yaml(text, path, entries))
+    return new

@@ -52,15 +52,15 @@ class RecordedRun:
         card_id, label = self.card_and_label
         card_hash = self.meta.parsed(parse_hash, "card_hash")
         suite = self.meta.text("suite")
-        current = [card for card in self.project.cards if card.id == card_id]
+        current = self.project.by_id[card_id]
         if len(current) > 1:
             current = [card for card in current if card.suite == suite]
-        revisions = self.project.history.revisions
+        revisions = self.project.history.revisions_of(card_id)
         if card_hash is not None:
             known = (*current, *(revision.card for revision in revisions))
             return next((card for card in known if card.card_hash == card_hash), None)
         then = self.project.card_at(recorded_commit(self.meta), card_id, suite)
-        earlier = (each.card for each in revisions if each.card.id == card_id)
+        earlier = (each.card for each in revisions)
         candidates = [*filter(None, [then]), *current, *earlier]
         return next((card for card in candidates if label in (None, card.label)), None)
 

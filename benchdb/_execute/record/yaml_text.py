@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -35,11 +34,8 @@ def to_yaml(data: Any) -> str:
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-@dataclass(frozen=True, slots=True)
-class Appended:
-    """As a change, adds an item to the list under exactly this key."""
-
-    item: Mapping[str, Any]
+class Appended(list[Mapping[str, Any]]):
+    """As a change, adds its items to the list under exactly this key."""
 
 
 class _AsTyped(VersionedResolver):
@@ -80,7 +76,7 @@ def _merge(mapping: CommentedMap, changes: Mapping[str, Any]) -> None:
         if isinstance(value, Appended):
             if not isinstance(items := mapping.get(key), list):
                 items = mapping[_node(key)] = [items] if items else []
-            items.append(_node(value.item))
+            items.extend(map(_node, value))
             continue
         typed = next((other for other in mapping if fold_key(str(other)) == fold_key(key)), key)
         if isinstance(value, Mapping) and isinstance(mapping.get(typed), CommentedMap):

@@ -1,17 +1,19 @@
 """Everything that one call of `benchdb run` will do, checked before any of it starts."""
 
+import os
+import re
 import shlex
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError
+from benchdb._core.reading.files import read_text
 from benchdb._core.settings import load_settings
 from benchdb._execute.record.commands import fill
 from benchdb._execute.record.folders import runs_folder
-from benchdb._execute.record.prompts import teaching_prompt
+from benchdb._execute.record.prompts import system_message, system_prompts, teaching_prompt
 from benchdb._execute.record.run_findings import artifact_cap_bytes
 from benchdb._execute.run.agent_work import ResultTask
 from benchdb._execute.run.agents import Agent
@@ -39,6 +41,7 @@ class Request:
     profiles: Sequence[str]
     harnesses: Sequence[str]
     models: Sequence[str]
+    systems: Sequence[str]
     languages: Sequence[str]
     variant: str
     batch: str | None
@@ -59,6 +62,17 @@ class Entry:
     variant: str
     repeats: int
     may_repair: bool = False
+    setup: str = ""
+    # The system prompt that is being tested, without the card's own.
+    system: str = ""
+
+    @property
+    def system_hash(self) -> str:
+        return self.system and fingerprint(self.system)
+
+    @property
+    def dataset(self) -> str | None:
+        return None if self.task.card.dataset is None else self.task.card.path.stem
 
     @property
     def model(self) -> str:
@@ -79,9 +93,9 @@ class Entry:
         return self.model, self.harness, self.profile or ""
 
     @property
-    def what(self) -> tuple[str, str, str, str]:
+    def what(self) -> tuple[str, ...]:
         card = self.task.card
-        return card.suite or "", card.id, card.card_hash, self.variant
+        return card.suite or "", card.id, card.card_hash, self.variant, self.setup, self.system_hash
 
     @property
     def target(self) -> str | None:
@@ -120,8 +134,23 @@ class Agenda:
         cap = artifact_cap_bytes(self.settings)
         return Agent(harness=harness, model=model, workspace=workspace, artifact_cap_bytes=cap)
 
+    def setups(self, entrant: Entrant | None, task: Task) -> Mapping[str, str]:
+        """System prompts by name: the call's, else the profile's, else the dataset's."""
+        own = entrant.systems if isinstance(entrant, Profile) else {}
+        found = entrant and (self._systems or own or system_prompts(task.card.dataset))
+        return found or {"": ""}
+
+    @cached_property
+    def _systems(self) -> dict[str, str]:
+        prompts = dict(map(_named_prompt, self.request.systems))
+        if len(prompts) < len(self.request.systems):
+            raise BenchdbError("Two system prompts have one name. Rename one.")
+        return prompts
+
     def stack(self, entry: Entry) -> Mapping[str, str]:
         stack, task = {}, entry.task
+        if entry.system:
+            stack["system_prompt"] = entry.system_hash
         if isinstance(task, ProgramTask) and entry.entrant:
             teaching = teaching_prompt(task.card, task.language, self.root)
             stack["teaching_prompt"] = fingerprint(teaching) if teaching else "none"
@@ -134,6 +163,7 @@ class Agenda:
         entries = [entry for entry in self.entries if entry.entrant or entry.task.solution]
         for entry in entries:
             self.stack(entry)
+            system_message(entry.task.card, entry.system)
             self.workspace(entry.task)
         for warning in dict.fromkeys(_warnings([entry for entry in entries if entry.entrant])):
             tell(f"Warning: {warning}")
@@ -159,13 +189,36 @@ def make_agenda(request: Request, tell: Callable[[str], None]) -> Agenda:
         *(one.with_model(model) for one in profiles for model in request.models or [one.model]),
         *(agenda.agent(name, model) for name in request.harnesses for model in request.models),
     ]
-    entries = (_entry(entrant, task, request) for entrant in entrants or [None] for task in tasks)
+    entries = (
+        _entry(entrant, task, request, _setup(entrant, name, entrants), system)
+        for entrant in entrants or [None]
+        for task in tasks
+        for name, system in agenda.setups(entrant, task).items()
+    )
     agenda.entries += {(one.who, one.what, one.task.card.path): one for one in entries}.values()
     agenda.check(tell)
     return agenda
 
 
-def _entry(entrant: Entrant | None, task: Task, request: Request) -> Entry:
+def _named_prompt(typed: str) -> tuple[str, str]:
+    if os.path.isfile(typed):
+        return Path(typed).stem, read_text(typed).strip()
+    if named := re.fullmatch(r"(\w[\w.-]*)=(.*)", typed, re.DOTALL):
+        return named[1], named[2].strip()
+    # Taken as the prompt itself, a mistyped path would be sent to the model.
+    raise BenchdbError(f"--system {typed[:60]} is no file. Give a file, or NAME=TEXT.")
+
+
+def _setup(entrant: Entrant | None, prompt_name: str, entrants: Sequence[Entrant | None]) -> str:
+    """Profiles that serve one model are told apart by their names, and never pooled."""
+    if not isinstance(entrant, Profile):
+        return prompt_name
+    profiles = (one for one in entrants if isinstance(one, Profile) and one.name != entrant.name)
+    is_shared = (entrant.model, entrant.harness) in {(one.model, one.harness) for one in profiles}
+    return ", ".join(filter(None, (entrant.name if is_shared else "", prompt_name)))
+
+
+def _entry(entrant: Entrant | None, task: Task, request: Request, setup: str, system: str) -> Entry:
     may_repair = request.repair and isinstance(task, ProgramTask)
     parts = (language_key(task), request.variant.strip(), may_repair and REPAIR)
     return Entry(
@@ -174,11 +227,12 @@ def _entry(entrant: Entrant | None, task: Task, request: Request) -> Entry:
         variant="+".join(part for part in parts if part),
         repeats=request.repeats if entrant or task.solution else 0,
         may_repair=may_repair,
+        setup=setup,
+        system=system,
     )
 
 
 def _warnings(entries: Sequence[Entry]) -> Iterator[str]:
-    profiles: dict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
     for entry in entries:
         task, card = entry.task, entry.task.card
         if card.replaces_teaching_prompt:
@@ -187,13 +241,9 @@ def _warnings(entries: Sequence[Entry]) -> Iterator[str]:
             yield f"of {card.id}'s budget, only `run_seconds` is enforced."
         if isinstance(task, ResultTask) and not task.checks and not task.scorer:
             yield f"{card.id} has no rubric, `checks` or `scorer`, so its runs stay pending."
-        if entry.profile:
-            profiles[entry.model, entry.harness, entry.variant][entry.profile] = None
-            if not isinstance(task, ProgramTask) and (
-                card.fields.names("datasets") or any(check.file for check in task.checks)
-            ):
-                yield f"{card.id} works with files, which only an agent can open or save."
-    for (model, *_), names in profiles.items():
-        if len(names) > 1:
-            listed = " and ".join(names)
-            yield f"{listed} both serve {model}, so their runs are pooled. See --variant."
+        if (
+            entry.profile
+            and not isinstance(task, ProgramTask)
+            and (card.fields.names("datasets") or any(check.file for check in task.checks))
+        ):
+            yield f"{card.id} works with files, which only an agent can open or save."

@@ -16,7 +16,8 @@ from benchdb._core.processes import Finished
 from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import as_number, as_object, as_text
 from benchdb._core.reading.limits import MAX_TYPED_BYTES
-from benchdb._execute.record.checks import Check, CheckTimedOut, load_checks
+from benchdb._execute.record.check_kinds import CheckTimedOut
+from benchdb._execute.record.checks import Check, load_checks
 from benchdb._execute.record.commands import fill, read_command
 from benchdb._execute.record.prompts import RESULT_FILE, needs_result_file
 from benchdb._execute.record.replies import without_thinking
@@ -65,7 +66,10 @@ class ResultTask:
                 return no_score("scorer_error", error)
             gates += more_gates
             metrics += more_metrics
-        return _judged(gates, metrics)
+        verdict = _judged(gates, metrics)
+        if self.card.dataset is not None and verdict.failure:
+            return replace(verdict, failure="wrong_answer", cause=None)
+        return verdict
 
     async def run_beside_card(
         self, template: Sequence[str], work: Path, sandbox: Sandbox

@@ -13,11 +13,20 @@ from benchdb._core.processes import Finished, Limits
 from benchdb._core.reading.files import read_text
 from benchdb._core.reading.limits import KB, MAX_TRANSCRIPT_BYTES
 from benchdb._execute.record.commands import fill
-from benchdb._execute.record.prompts import RESULT_FILE, agent_prompt
+from benchdb._execute.record.prompts import RESULT_FILE, agent_prompt, model_prompt
 from benchdb._execute.record.stack import version_in
 from benchdb._execute.run import deliveries
 from benchdb._execute.run.agent_work import ResultTask, run_seconds
-from benchdb._execute.run.attempts import Attempt, Gate, Grade, no_score, shortened, transcript
+from benchdb._execute.run.attempts import (
+    Attempt,
+    Gate,
+    Grade,
+    no_score,
+    shortened,
+    transcript,
+    write_files,
+)
+from benchdb._execute.run.completions import files_in
 from benchdb._execute.run.harnesses import Harness
 from benchdb._execute.run.programs import CANNOT_EXECUTE, ProgramTask
 from benchdb._execute.run.rubrics import RubricTask, no_answer
@@ -69,9 +78,10 @@ class Agent:
         version = version_in(finished.stdout or finished.stderr)
         return {harness.name: version} if version else {}
 
-    async def attempt(self, task: Task, sandbox: Sandbox) -> Attempt:
+    async def attempt(self, task: Task, sandbox: Sandbox, system: str) -> Attempt:
         language = task.language if isinstance(task, ProgramTask) else None
-        prompt = agent_prompt(task.card, language, sandbox.root)
+        compose = model_prompt if self.harness.is_chat else agent_prompt
+        prompt = "\n\n".join(filter(None, (system, compose(task.card, language, sandbox.root))))
         limits = Limits(
             seconds=run_seconds(task.card),
             memory_mb=self.harness.memory_mb,
@@ -98,14 +108,18 @@ class Agent:
                 return Attempt(verdict=no_score("harness_error", error), files=transcript(messages))
             hide = partial(redact, secrets=self.harness.secrets())
             finished = replace(finished, stdout=hide(finished.stdout), stderr=hide(finished.stderr))
-            logs = _transcript_files(prompt, finished)
+            if self.harness.is_chat:
+                write_files(work, files_in(finished.stdout, task))
+            # A chat model's answer may itself be JSON.
+            is_log = not self.harness.is_chat and _is_json(finished.stdout)
+            logs = _transcript_files(prompt, finished, is_log)
             artifacts, left_out = await asyncio.to_thread(self._keep, task, work, committed, logs)
             told = parse_transcript(finished.stdout)
             has_files = bool(artifacts or left_out)
             compared: dict[str, str] = {}
             verdict = cut_short(finished, told, limits, has_files)
             if verdict is None:
-                reply = (told.final_text or "") if _is_json(finished.stdout) else finished.stdout
+                reply = (told.final_text or "") if is_log else finished.stdout
                 verdict, compared = await _score(task, work, reply, has_files, sandbox)
         # Before any response, a harness names only the model that it means to ask.
         served = told.model if told.tokens_in or told.final_text else None
@@ -117,7 +131,7 @@ class Agent:
             tokens_cached=told.tokens_cached,
             tokens_out=told.tokens_out,
             cost_usd=told.cost_usd,
-            turns=told.turns if _is_json(finished.stdout) else None,
+            turns=told.turns if is_log else None,
             files={**logs, **artifacts},
             stack={name: version for name, version in versions.items() if version},
             details={
@@ -211,9 +225,9 @@ def _is_json(stdout: str) -> bool:
     return stdout.lstrip().startswith(("{", "[{")) or '\n{"' in stdout[:8192]
 
 
-def _transcript_files(prompt: str, finished: Finished) -> dict[str, str]:
+def _transcript_files(prompt: str, finished: Finished, is_log: bool) -> dict[str, str]:
     files = {"transcript.jsonl": finished.stdout, "prompt.txt": prompt}
-    if not _is_json(finished.stdout):
+    if not is_log:
         said = {"user": prompt, "assistant": finished.stdout}
         files = transcript([{"role": role, "content": text} for role, text in said.items()])
     if finished.stderr.strip():

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from benchdb._core.records import Status
-from benchdb._execute.record.folders import claim_run_folder, write_meta
+from benchdb._execute.record.folders import claim_run_folder, folder_name, write_meta
 
 _KEPT_CHARACTERS = 16_000
 
@@ -68,6 +68,8 @@ class Grade:
 
     @property
     def reason(self) -> str | None:
+        if self.failure and not self.cause:
+            return self.failure.replace("_", " ")
         return f"{self.failure}: {self.cause}" if self.failure else None
 
     def reworded(self, change: Callable[[str], str]) -> "Grade":
@@ -120,11 +122,18 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
         (folder / name).write_bytes(data)
 
 
-def write_run(runs: Path, head: Mapping[str, Any], attempt: Attempt) -> Path:
+def write_run(
+    runs: Path, head: Mapping[str, Any], attempt: Attempt, dataset: str | None = None
+) -> Path:
     """head is how meta.yaml starts. It is written last, so no reader meets half a run."""
     verdict = attempt.verdict
     files = dict(attempt.files)
-    if verdict.status == "scored" and not verdict.sheet:
+    if dataset:
+        # These come by the thousand, so they get a folder of their own and one file less.
+        runs /= folder_name(dataset)
+        if len(verdict.metrics) > 1:
+            head = {**head, "metrics": {one.name: bool(one.value) for one in verdict.metrics}}
+    elif verdict.status == "scored" and not verdict.sheet:
         files["score.json"] = json.dumps(_score_document(head, verdict), indent=2) + "\n"
     folder = claim_run_folder(
         runs,

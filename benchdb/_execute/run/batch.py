@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from tqdm import tqdm
 
 from benchdb._core.records import Run
+from benchdb._execute.record.prompts import system_message
 from benchdb._execute.record.stamp import read_environment, stamp
 from benchdb._execute.run.agenda import Agenda, Entry
 from benchdb._execute.run.agent_work import ResultTask
@@ -106,6 +107,8 @@ def _summary(agenda: Agenda, batch: Batch, *, is_dry_run: bool) -> Summary:
             variant=entry.variant,
             model=entry.model,
             harness=entry.harness,
+            setup=entry.setup,
+            dataset=entry.dataset,
             target=entry.target,
             oracle="unchecked" if entry.task.solution else "unverified",
             planned=entry.repeats,
@@ -218,11 +221,12 @@ class _Runner:
 
     async def _attempt(self, entry: Entry) -> Attempt:
         task, workspace = entry.task, self.agenda.workspace(entry.task)
+        system = system_message(task.card, entry.system)
         if isinstance(entry.entrant, Agent):
-            return await entry.entrant.attempt(task, self.sandbox)
+            return await entry.entrant.attempt(task, self.sandbox, system)
         if entry.entrant:
             conversation = Conversation(self.endpoints[entry.who], self.sandbox, self.tell)
-            return await conversation.attempt(task, workspace, may_repair=entry.may_repair)
+            return await conversation.attempt(task, workspace, system, may_repair=entry.may_repair)
         return await run_oracle(task, self.sandbox, workspace)
 
     def _record(self, entry: Entry, attempt: Attempt, started_at: dt.datetime) -> RunSummary:
@@ -231,6 +235,7 @@ class _Runner:
             self.environment,
             model=entry.model,
             harness=entry.harness,
+            setup=entry.setup,
             variant=entry.variant,
             batch=self.batch.name,
             started_at=started_at,
@@ -244,7 +249,7 @@ class _Runner:
             **self.agenda.stack(entry),
             **attempt.stack,
         }
-        folder = write_run(self.agenda.runs, head, replace(attempt, stack=stack))
+        folder = write_run(self.agenda.runs, head, replace(attempt, stack=stack), entry.dataset)
         return RunSummary(
             path=os.path.relpath(folder, self.agenda.root),
             status=attempt.verdict.status,

@@ -53,8 +53,11 @@ class Conversation:
         self._details: dict[str, Any] = {}
 
     async def attempt(
-        self, task: Task, workspace: Workspace | None, *, may_repair: bool
+        self, task: Task, workspace: Workspace | None, system: str, *, may_repair: bool
     ) -> Attempt:
+        if system:
+            self._sent.append({"role": "system", "content": system})
+            self._messages += self._sent
         try:
             if isinstance(task, ProgramTask):
                 verdict = await self._program(task, may_repair)
@@ -109,7 +112,7 @@ class Conversation:
 
     async def _answer(self, task: ResultTask | RubricTask, workspace: Workspace | None) -> Grade:
         reply = await self._ask(task.card.prompt)
-        self._files = _files_in(reply, task)
+        self._files = files_in(reply, task)
         if isinstance(task, RubricTask):
             return Grade() if without_thinking(reply).strip() else no_answer()
         with scratch_folder() as scratch:
@@ -128,7 +131,8 @@ class Conversation:
             seconds = sum(r.seconds for r in replies) + sum(e.seconds for e in self._executions)
             details = {"truncated": replies[-1].is_truncated, **self._details}
             if verdict.failure and replies[-1].is_truncated:
-                verdict = replace(verdict, cause=f"{verdict.cause} (the reply hit its token limit)")
+                cause = f"{verdict.cause or ''} (the reply hit its token limit)"
+                verdict = replace(verdict, cause=cause.lstrip())
         versions = await self._endpoint.versions() if replies else {}
         return Attempt(
             verdict=verdict,
@@ -144,11 +148,13 @@ class Conversation:
         )
 
 
-def _files_in(reply: str, task: ResultTask | RubricTask) -> dict[str, str]:
+def files_in(reply: str, task: Task) -> dict[str, str]:
     """A model cannot save the files that a card looks for, so its code blocks stand for them.
 
     One block is one file: it does not also pass for a second of the same type.
     """
+    if isinstance(task, ProgramTask):
+        return {task.language.file: extract_code(reply, task.language.key, task.language.file)}
     files = {}
     if needs_result_file(task.card) and (result := extract_code(reply, "json", RESULT_FILE)):
         files[RESULT_FILE] = result

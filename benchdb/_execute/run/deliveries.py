@@ -8,7 +8,8 @@ from pathlib import Path
 
 from benchdb._core.folders import is_file_within
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
-from benchdb._execute.record.checks import Check, CheckTimedOut
+from benchdb._execute.record.check_kinds import CheckTimedOut
+from benchdb._execute.record.checks import Check
 from benchdb._execute.run.secrets import redact_file
 
 # These say what a run is and how it scored, so no model may write them.

@@ -1,12 +1,13 @@
 """Turns what `benchdb plan --format json` asks for into an agenda."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import BinaryIO, NamedTuple
 
 from benchdb._cards import Card, find_cards
+from benchdb._cards.card import by_id
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.documents import parse_json_document
 from benchdb._core.reading.fields import Fields, load_yaml
@@ -14,7 +15,7 @@ from benchdb._core.reading.files import decode, too_large
 from benchdb._core.reading.limits import MAX_TYPED_BYTES
 from benchdb._core.reading.values import version_label
 from benchdb._core.wording import count
-from benchdb._execute.record.folders import slug
+from benchdb._execute.record.folders import metas_of
 from benchdb._execute.record.languages import load_languages
 from benchdb._execute.run.agenda import REPAIR, Agenda, Entrant, Entry, Request
 from benchdb._execute.run.harnesses import has_harness
@@ -28,6 +29,7 @@ class _Wanted(NamedTuple):
     label: str | None
     model: str
     harness: str
+    setup: str
     variant: str
 
 
@@ -35,19 +37,20 @@ def follow_plan(file: BinaryIO, request: Request, tell: Callable[[str], None]) -
     """Leaves out, and names, what this tree cannot run. A plan never brings a command."""
     plan = _read_plan(file)
     agenda = Agenda(request)
-    cards, _ = find_cards(agenda.root, agenda.settings)
+    cards = by_id(find_cards(agenda.root, agenda.settings)[0])
     languages = load_languages(agenda.settings)
     entrant_for = cache(_Entrants(agenda).find)
     skipped: Counter[str] = Counter()
     for wanted, repeats in Counter(map(_wanted, plan.sections("runs"))).items():
         try:
-            card = _card(wanted, cards, agenda.settings.suite)
+            card = _card(wanted, cards[wanted.card], agenda.settings.suite)
             # A program's variant starts with its language.
             language, *rest = wanted.variant.split("+") if card.kind == "program" else [""]
             if card.kind == "program" and not language:
                 raise UnfitError(f"the plan names no language for {card.id}.")
-            entrant = entrant_for(wanted.model, wanted.harness, wanted.variant)
+            entrant = entrant_for(wanted.model, wanted.harness, wanted.variant, wanted.setup)
             task = load_task(card, language or None, languages)
+            system = _system(wanted.setup, entrant, agenda.setups(entrant, task))
         except UnfitError as error:
             skipped[str(error)] += repeats
             continue
@@ -58,6 +61,8 @@ def follow_plan(file: BinaryIO, request: Request, tell: Callable[[str], None]) -
             variant=wanted.variant,
             repeats=repeats,
             may_repair=may_repair,
+            setup=wanted.setup,
+            system=system,
         )
         agenda.entries.append(entry)
     for reason, runs in skipped.items():
@@ -66,6 +71,15 @@ def follow_plan(file: BinaryIO, request: Request, tell: Callable[[str], None]) -
         raise BenchdbError("None of the plan's runs can be made here. The lines above say why.")
     agenda.check(tell)
     return agenda
+
+
+def _system(setup: str, entrant: Entrant, prompts: Mapping[str, str]) -> str:
+    """A setup names a system prompt, a profile, or both."""
+    profile = entrant.name if isinstance(entrant, Profile) else ""
+    for name, text in prompts.items():
+        if setup in (name, ", ".join(filter(None, (profile, name)))):
+            return text
+    raise UnfitError(f"no system prompt fits the setup {setup or 'with no name'}. See --system.")
 
 
 def _read_plan(file: BinaryIO) -> Fields:
@@ -90,12 +104,12 @@ def _wanted(run: Fields) -> _Wanted:
         label=version_label(run.text("card_version")),
         model=run.required_text("model"),
         harness=run.required_text("harness"),
+        setup=run.text("setup") or "",
         variant=run.text("variant") or "",
     )
 
 
-def _card(wanted: _Wanted, cards: Sequence[Card], tree_suite: str | None) -> Card:
-    named = [card for card in cards if card.id == wanted.card]
+def _card(wanted: _Wanted, named: Sequence[Card], tree_suite: str | None) -> Card:
     if wanted.suite:
         named = [card for card in named if (card.suite or tree_suite) in (None, wanted.suite)]
     if len(named) != 1:
@@ -117,12 +131,12 @@ class _Entrants:
         names = request.profiles if self._is_limited else settings.fields.section("profiles")
         self._profiles = {p.name: p for p in (find_profile(settings, name) for name in names)}
 
-    def find(self, model: str, harness: str, variant: str) -> Entrant:
+    def find(self, model: str, harness: str, variant: str, setup: str) -> Entrant:
         agenda = self._agenda
         # The database knows a model by one name, and its server perhaps by an alias.
         aliases = agenda.settings.model_aliases
         names = [model, *(alias for alias in aliases if aliases[alias] == model)]
-        last_model, last_profile = self._last_run(names, harness, variant)
+        last_model, last_profile = self._last_run(names, harness, variant, setup)
         profiles = {p.name: p for p in self._profiles.values() if p.harness == harness}
         if last_profile in profiles:
             return profiles[last_profile].with_model(last_model)
@@ -137,15 +151,16 @@ class _Entrants:
             return agenda.agent(harness, last_model)
         raise UnfitError(f"no profile or harness fits {model} through {harness}.")
 
-    def _last_run(self, names: Sequence[str], harness: str, variant: str) -> tuple[str, str]:
+    def _last_run(
+        self, names: Sequence[str], harness: str, variant: str, setup: str
+    ) -> tuple[str, str]:
         """Its model and profile, which alone know how the variant is made."""
-        patterns = (f"*/*_{slug(name)}_{slug(harness)}*/meta.yaml" for name in names)
-        paths = [path for pattern in patterns for path in self._agenda.runs.glob(pattern)]
+        paths = [path for name in names for path in metas_of(self._agenda.runs, name, harness)]
         for path in sorted(paths, key=lambda path: path.parent.name, reverse=True):
             with suppress(InputError):
                 meta = load_yaml(path)
                 model = meta.required_text("model")
-                found = (meta.text("harness"), meta.text("variant") or "")
-                if model in names and found == (harness, variant):
+                found = [meta.text(key) or "" for key in ("harness", "variant", "setup")]
+                if model in names and found == [harness, variant, setup]:
                     return model, meta.text("profile") or ""
         return names[0], ""

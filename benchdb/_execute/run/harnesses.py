@@ -13,7 +13,10 @@ from benchdb._execute.run.sandbox import positive
 
 _NAMES = ("harnesses.yaml", "harnesses.yml")
 # `transcript` is taken for other tools' sake: a transcript's form is told by its content.
-_KEYS = ("command", "version", "env", "set_env", "network", "read_only", "memory_mb", "transcript")
+_KEYS = (
+    *("command", "version", "chat", "env", "set_env", "network", "read_only", "memory_mb"),
+    "transcript",
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,6 +25,8 @@ class Harness:
     command: Sequence[str]
     # A command that prints the agent's version.
     version: Sequence[str] = ()
+    # It answers one message, so it gets no instructions for working unattended.
+    is_chat: bool = False
     # The only variables that are passed on.
     variables: Sequence[str] = ()
     # Settings that are no secret.
@@ -83,6 +88,7 @@ def find_harness(root: Path, name: str) -> Harness:
         name=typed,
         command=command,
         version=read_command(fields, "version") or asked,
+        is_chat=bool(fields.boolean("chat")),
         variables=variables,
         fixed_env=fixed_env,
         network=fields.boolean("network") is not False,

@@ -12,6 +12,7 @@ from benchdb._core.prices import Price
 from benchdb._core.reading.fields import Fields, fold_key
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.settings import Settings
+from benchdb._execute.record.prompts import system_prompts
 
 PROVIDERS = {fold_key(name): name for name in ("openai_compatible", "openai_responses", "ollama")}
 # What the vendors' own clients allow, as a reasoning model may think for minutes.
@@ -22,6 +23,7 @@ _KEYS = (
     "base_url",
     "model",
     "api_key_env",
+    "system",
     "temperature",
     "max_tokens",
     "max_completion_tokens",
@@ -49,6 +51,8 @@ class Profile:
     api_key_env: str | None = None
     # Only an application's own config may hold one.
     api_key: str | None = field(default=None, repr=False)
+    # System prompts, by the names of their setups.
+    systems: Mapping[str, str] = field(default_factory=dict)
     temperature: float | None = None
     max_tokens: int | None = None
     # What the server calls max_tokens.
@@ -101,7 +105,7 @@ def load_own_profile(name: str, fields: Fields) -> Profile:
         message = "a key does not belong in a file. Name its variable as `api_key_env` instead."
         raise fields.error("api_key", message)
     refuse_unknown_keys(fields, _KEYS)
-    return load_profile(name, fields)
+    return replace(load_profile(name, fields), systems=system_prompts(fields))
 
 
 def load_profile(name: str, fields: Fields) -> Profile:

@@ -13,13 +13,14 @@ from pathlib import Path
 
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.fields import load_yaml
-from benchdb._execute.record.folders import slug
+from benchdb._execute.record.folders import metas_of
 from benchdb._execute.record.recorded import Trees
 from benchdb._execute.run.agenda import Agenda
 from benchdb._execute.run.completions import fingerprint
 from benchdb._execute.run.summary import RunSummary, score_of
 
 _NOTES = Path(".benchdb-cache", "unfinished")
+_ENTRY_KEYS = ("model", "harness", "profile", "suite", "benchmark", "card_hash", "variant", "setup")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,15 +70,14 @@ def finished_runs(agenda: Agenda, batch: Batch) -> list[list[RunSummary]]:
     found = defaultdict(list)
     trees = Trees(agenda.root)
     entrants = {entry.who for entry in agenda.entries} if batch.may_have_runs else set()
-    patterns = {f"*/*_{slug(model)}_{slug(harness)}*/meta.yaml" for model, harness, _ in entrants}
-    for path in sorted({path for pattern in patterns for path in agenda.runs.glob(pattern)}):
+    paths = {path for who in entrants for path in metas_of(agenda.runs, *who[:2])}
+    for path in sorted(paths):
         with suppress(InputError):
             meta = load_yaml(path)
             if meta.text("batch") != batch.name:
                 continue
             run, _ = trees.open(path.parent).read()
             if run.status != "error":
-                keys = ("model", "harness", "profile", "suite", "benchmark", "card_hash", "variant")
                 reason = meta.text("reason")
                 summary = RunSummary(
                     path=os.path.relpath(path.parent, agenda.root),
@@ -88,5 +88,6 @@ def finished_runs(agenda: Agenda, batch: Batch) -> list[list[RunSummary]]:
                     cost_usd=run.cost_usd,
                     is_new=False,
                 )
-                found[tuple(meta.text(key) or "" for key in keys)].append(summary)
+                key = (*map(meta.text, _ENTRY_KEYS), run.stack.get("system_prompt"))
+                found[tuple(part or "" for part in key)].append(summary)
     return [found[(*entry.who, *entry.what)] for entry in agenda.entries]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from benchdb._cards import Card
-from benchdb._execute.record.checks import Check, CheckTimedOut
+from benchdb._execute.record.check_kinds import CheckTimedOut
+from benchdb._execute.record.checks import Check
 from benchdb._execute.record.score_sheet import blank_sheet, fill_checked_rows, row_checks
 from benchdb._execute.record.scorecards import blank_evidence
 from benchdb._execute.run.attempts import Attempt, CheckedRows, Grade, no_score, write_files

@@ -1,6 +1,7 @@
 """What one call of `benchdb run` did, and how that is printed."""
 
 import json
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
@@ -37,6 +38,9 @@ class CardSummary:
     variant: str
     model: str
     harness: str
+    setup: str
+    # The name of the dataset whose row the card is.
+    dataset: str | None
     # The endpoint's address, or the agent's command.
     target: str | None
     # Unverified: it has no reference solution. Unchecked: it has one, which was not run.
@@ -98,6 +102,7 @@ def render_summary(summary: Summary, output_format: str) -> str:
         return "There is nothing to run."
     escape = markdown if output_format == "markdown" else plain
     names = ["card", "variant", *(name for name in ("model", "harness") if not shared[name])]
+    names += ["setup"] * any(card.setup for card in summary.cards)
     results = ["finished", "to run"] if summary.is_dry_run else ["scores", "failures"]
     rows: list[list[object]] = [
         [
@@ -105,12 +110,15 @@ def render_summary(summary: Summary, output_format: str) -> str:
             card.oracle,
             *([card.finished, card.left] if summary.is_dry_run else _results(card)),
         ]
+        # A dataset has too many rows to list.
         for card in summary.cards
+        if not card.dataset
     ]
     notes = dict.fromkeys(f"{card.card} is broken: {card.problem}." for card in summary.broken)
     closing = _forecast(summary) if summary.is_dry_run else _closing(summary)
     paragraphs = map(escape, [*notes, *closing])
-    return "\n\n".join([table([*names, "oracle", *results], rows, output_format), *paragraphs])
+    listed = [table([*names, "oracle", *results], rows, output_format)] if rows else []
+    return "\n\n".join([*listed, *paragraphs])
 
 
 def _shared(cards: Sequence[CardSummary], name: str) -> str | None:
@@ -128,7 +136,8 @@ def _results(card: CardSummary) -> list[str | None]:
 def _by_entrant(summary: Summary) -> dict[str, list[CardSummary]]:
     grouped = defaultdict(list)
     for card in summary.cards:
-        grouped[f"{card.model} through {card.harness}"].append(card)
+        setup = f", with {card.setup}" if card.setup else ""
+        grouped[f"{card.model} through {card.harness}{setup}"].append(card)
     return grouped
 
 
@@ -152,6 +161,10 @@ def _closing(summary: Summary) -> Iterator[str]:
         return
     if summary.runs("error"):
         yield f"To make up for the errors alone, repeat the call with --batch {summary.batch}"
+    first, *others = dict.fromkeys(card.setup for card in summary.cards)
+    if first and others and others[0]:
+        sides = shlex.join(f"setup:{name}" for name in (first, others[0]))
+        yield f"To compare the setups: benchdb ingest && benchdb compare {sides}"
     if pending := summary.runs("pending"):
         yield (
             f"Pending: {count(len(pending), 'run')}. Finish with `benchdb judge --profile NAME`, "

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from benchdb._cards import Card, find_card, find_cards
+from benchdb._cards.datasets import may_be_dataset
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.settings import Settings
 from benchdb._execute.record.languages import (
@@ -35,8 +37,8 @@ def choose_tasks(
     tell: Callable[[str], None],
 ) -> list[Task]:
     """An unfit card is refused where it was named, and passed over where its folder was."""
-    languages = load_languages(settings)
-    tasks: dict[tuple[Path, str | None], Task] = {}
+    languages, resolved = load_languages(settings), cache(Path.resolve)
+    tasks: dict[tuple[Path, str, str | None], Task] = {}
     for card, is_named in _tagged(list(_cards(root, settings, names or [str(root)])), tags):
         asked: Sequence[str | None] = asked_languages
         if every_language and not asked:
@@ -50,7 +52,7 @@ def choose_tasks(
                     raise
                 tell(f"Skipped: {error}")
             else:
-                tasks[card.path.resolve(), language_key(task)] = task
+                tasks[resolved(card.path), card.id, language_key(task)] = task
     return list(tasks.values())
 
 
@@ -73,20 +75,31 @@ def language_key(task: Task) -> str | None:
 
 def _cards(root: Path, settings: Settings, names: Sequence[str]) -> Iterator[tuple[Card, bool]]:
     cards, errors = find_cards(root, settings)
+    files = {card.path for card in cards} | {Path(error.path) for error in errors}
     for name in names:
         matches = [card for card in cards if card.id == name]
-        folder = next((path for path in (root / name, Path(name)) if os.path.isdir(path)), None)
-        if matches or folder is None:
+        # A folder, or a dataset by its path or its name.
+        stems = sorted(path for path in files if path.stem == name)
+        places = [path for path in (root / name, Path(name)) if os.path.isdir(path)]
+        places += [p for p in (root / name, Path(name), *stems) if _is_dataset(p)]
+        if matches or not places:
             yield matches[0] if len(matches) == 1 else find_card(root, name, settings), True
             continue
-        folder = folder.resolve()
+        place = places[0].resolve()
         for error in errors:
-            if Path(error.path).is_relative_to(folder):
+            if (path := Path(error.path)).is_relative_to(place) or path.stem == place.stem:
                 raise error
-        within = [card for card in cards if card.path.is_relative_to(folder)]
+        within = [card for card in cards if card.path.is_relative_to(place)]
+        if not within and place.is_file():
+            message = "is no dataset. It needs the columns `prompt` and `expected`, and no results."
+            raise InputError(name, message)
         if not within:
             raise InputError(name, "holds none of this tree's cards. Check the folder and --root.")
         yield from ((card, False) for card in within)
+
+
+def _is_dataset(path: Path) -> bool:
+    return may_be_dataset(os.path.abspath(path)) and os.path.isfile(path)
 
 
 def load_task(card: Card, key: str | None, languages: dict[str, Language]) -> Task:

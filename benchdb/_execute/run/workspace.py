@@ -78,7 +78,7 @@ def load_workspace(root: Path, settings: Settings, other: Path | None) -> Worksp
     paths += [path for card in cards for path in _card_files(card)]
     patterns = [*_DATABASES, *settings.fields.names("hidden")]
     bases = dict.fromkeys([root, Path(top)] if other else [root])
-    hidden = [_literal(path) for path in paths]
+    hidden = [_literal(path) for path in dict.fromkeys(paths)]
     hidden += [f"{_literal(base)}/{PurePosixPath(name)}" for base in bases for name in patterns]
     return Workspace(
         top=Path(top), commit=commit, hidden=[name.lower() for name in hidden], root=root
