@@ -22,6 +22,11 @@ profiles:
     temperature: 0
     max_tokens: 200
     roles: []
+  smollm2-135m-brief:
+    <<: *smollm2
+    temperature: 0
+    max_tokens: 32
+    roles: []
   smollm2-135m-openai:
     <<: *smollm2
     provider: openai_compatible

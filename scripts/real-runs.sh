@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the short cards and the probe on three small real models, and adds the runs to runs/.
+# Runs the short cards, the dataset and the probe on three small real models, and adds the runs to runs/.
 # It needs ollama and hf (from huggingface_hub) on PATH. Its arguments go to `benchdb run`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -43,6 +43,7 @@ benchdb run cards/python --oracle --batch "$batch"
 benchdb run cards/python --repeats 3 --batch "$batch" "$@" \
   --profile smollm2-360m --profile smollm2-135m --profile smollm2-135m-openai
 benchdb run cards/python --profile smollm2-1.7b --batch "$batch" "$@"
+benchdb run quick-facts --profile smollm2-135m-brief --batch "$batch" "$@"
 # Status 1 says that the judge left a row open, or that a model failed a role's probe. Each is a
 # result like any other.
 benchdb run cards/short-answers --profile smollm2-360m --profile smollm2-135m \
