@@ -1,0 +1,39 @@
+format_version: 1
+benchmark: boiling-point
+suite: quick-facts
+prompt_version: d4a41bf74b40
+prompt_sha256: 4ab7cde843c085e19d82bb8638cff875cdf01b73b46a8c8c38178891aa0a0f06
+card_hash: d4a41bf74b40d52037e0fdaf875a1e68f94451b031079c7fa4f2609c1091638b
+expected: '100'
+date: '2026-12-31'
+started_at: '2026-12-31T06:14:13+00:00'
+model: smollm2-135m-instruct
+harness: ollama
+setup: bare
+batch: smollm2-20261231-0613
+assistant_sha: b365ed8
+stack:
+  system_prompt: eb506677b914
+  temperature: '0'
+  max_tokens: '32'
+  served_model: smollm2-135m-instruct
+  model_digest: a8b389f0c7cc
+  ollama: 0.24.0
+hardware:
+  system: Linux
+  machine: x86_64
+  cpu_count: 2
+  memory_gb: 24
+profile: smollm2-135m-brief
+kind: oneshot
+truncated: false
+run:
+  wall_seconds: 0.4084
+  tokens_in: 39
+  tokens_out: 24
+  cost_usd: null
+  turns: 1
+status: complete
+error_category: none
+reason: null
+score: 100.0

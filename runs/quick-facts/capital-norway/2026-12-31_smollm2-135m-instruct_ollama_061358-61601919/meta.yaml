@@ -1,0 +1,39 @@
+format_version: 1
+benchmark: capital-norway
+suite: quick-facts
+prompt_version: fc03e4c65e9a
+prompt_sha256: a5d57b3b0029226e19a330d439ec8ba5b5e5fcc548bb5d8fe669031edc4b755c
+card_hash: fc03e4c65e9ae2c5e8a64cc0a0fef3858fe39e35c4175af92965448c52b2beb8
+expected: Oslo
+date: '2026-12-31'
+started_at: '2026-12-31T06:13:58+00:00'
+model: smollm2-135m-instruct
+harness: ollama
+setup: bare
+batch: smollm2-20261231-0613
+assistant_sha: b365ed8
+stack:
+  system_prompt: eb506677b914
+  temperature: '0'
+  max_tokens: '32'
+  served_model: smollm2-135m-instruct
+  model_digest: a8b389f0c7cc
+  ollama: 0.24.0
+hardware:
+  system: Linux
+  machine: x86_64
+  cpu_count: 2
+  memory_gb: 24
+profile: smollm2-135m-brief
+kind: oneshot
+truncated: false
+run:
+  wall_seconds: 0.1839
+  tokens_in: 34
+  tokens_out: 8
+  cost_usd: null
+  turns: 1
+status: complete
+error_category: none
+reason: null
+score: 100.0

@@ -1,0 +1,39 @@
+format_version: 1
+benchmark: country-marrakesh
+suite: quick-facts
+prompt_version: 5be9b2141c12
+prompt_sha256: dfbaa579014c28673915b13597afeef1894defa6dfa7c3edf1bffdcc07b2f007
+card_hash: 5be9b2141c12c7ba4cbd4cea37e81bf3e3f087787a19d98b841e3b820f3f6885
+expected: Morocco
+date: '2026-12-31'
+started_at: '2026-12-31T06:14:02+00:00'
+model: smollm2-135m-instruct
+harness: ollama
+setup: sentence
+batch: smollm2-20261231-0613
+assistant_sha: b365ed8
+stack:
+  system_prompt: 9876f5275d2a
+  temperature: '0'
+  max_tokens: '32'
+  served_model: smollm2-135m-instruct
+  model_digest: a8b389f0c7cc
+  ollama: 0.24.0
+hardware:
+  system: Linux
+  machine: x86_64
+  cpu_count: 2
+  memory_gb: 24
+profile: smollm2-135m-brief
+kind: oneshot
+truncated: true
+run:
+  wall_seconds: 0.4679
+  tokens_in: 39
+  tokens_out: 32
+  cost_usd: null
+  turns: 1
+status: complete
+error_category: none
+reason: null
+score: 100.0

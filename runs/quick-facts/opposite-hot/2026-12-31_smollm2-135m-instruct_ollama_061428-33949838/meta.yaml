@@ -1,0 +1,39 @@
+format_version: 1
+benchmark: opposite-hot
+suite: quick-facts
+prompt_version: 093417b2c634
+prompt_sha256: 7a11d678b4cd444e388570bb8dcf805ba6691fd9a2b7473a50d10d190a9677d2
+card_hash: 093417b2c634b8c5c337647101c32fa5f1182a119988ba70bb0f751f16256c29
+expected: cold
+date: '2026-12-31'
+started_at: '2026-12-31T06:14:28+00:00'
+model: smollm2-135m-instruct
+harness: ollama
+setup: bare
+batch: smollm2-20261231-0613
+assistant_sha: b365ed8
+stack:
+  system_prompt: eb506677b914
+  temperature: '0'
+  max_tokens: '32'
+  served_model: smollm2-135m-instruct
+  model_digest: a8b389f0c7cc
+  ollama: 0.24.0
+hardware:
+  system: Linux
+  machine: x86_64
+  cpu_count: 2
+  memory_gb: 24
+profile: smollm2-135m-brief
+kind: oneshot
+truncated: false
+run:
+  wall_seconds: 0.2295
+  tokens_in: 36
+  tokens_out: 11
+  cost_usd: null
+  turns: 1
+status: complete
+error_category: none
+reason: null
+score: 100.0

@@ -1,0 +1,39 @@
+format_version: 1
+benchmark: product-7-9
+suite: quick-facts
+prompt_version: db6256c456ab
+prompt_sha256: 12c3c5c8c6b2fd277eaddb9e450f49fc4235bc3fb34d8b8e2a88ff1b5b9241c8
+card_hash: db6256c456ab40126e41eae5bda19c340066a66b4cf28a4cbfc1212d83b6a992
+expected: '63'
+date: '2026-12-31'
+started_at: '2026-12-31T06:14:17+00:00'
+model: smollm2-135m-instruct
+harness: ollama
+setup: bare
+batch: smollm2-20261231-0613
+assistant_sha: b365ed8
+stack:
+  system_prompt: eb506677b914
+  temperature: '0'
+  max_tokens: '32'
+  served_model: smollm2-135m-instruct
+  model_digest: a8b389f0c7cc
+  ollama: 0.24.0
+hardware:
+  system: Linux
+  machine: x86_64
+  cpu_count: 2
+  memory_gb: 24
+profile: smollm2-135m-brief
+kind: oneshot
+truncated: true
+run:
+  wall_seconds: 0.4665
+  tokens_in: 35
+  tokens_out: 32
+  cost_usd: null
+  turns: 1
+status: complete
+error_category: none
+reason: null
+score: 100.0
