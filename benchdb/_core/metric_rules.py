@@ -5,6 +5,8 @@ where it is sure, since a mean, a rank and a paired test need none.
 """
 
 import json
+import shlex
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -24,6 +26,7 @@ _ROUNDING = 1e-6
 # Marks out of 5, 10 and 20 are common, so only larger ones are taken for percentages.
 _LARGEST_SMALL_SCALE = 20
 _Ends = tuple[float, float]
+_UNSETTLED = "Until you say, no lead and no gate is settled."
 _Value = TypeVar("_Value")
 
 
@@ -43,6 +46,8 @@ class Measured(NamedTuple):
     # The median of the values above 0.
     typical: float = 0.0
     is_whole: bool = True
+    # The share of those that are at most 1.
+    small_share: float = 0.0
 
 
 class Rule(NamedTuple):
@@ -57,6 +62,8 @@ class Rule(NamedTuple):
     conversions: Sequence[tuple[str, _Ends, _Ends]]
     # The file's main metrics, with their worst and best, where the total is each run's own.
     pooled: Mapping[str, _Ends | None]
+    # From the file's spelling of a metric to the suite's, which the other fields use.
+    renamed: Mapping[str, str]
 
 
 def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measured:
@@ -72,7 +79,10 @@ def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measu
     above_zero = sorted(value for value in values if value > 0)
     typical = above_zero[(len(above_zero) - 1) // 2] if above_zero else 0.0
     is_whole = all(map(float.is_integer, map(float, values)))
-    return Measured(name, *said, len(values), min(values), max(values), typical, is_whole)
+    small_share = round(bisect_right(above_zero, 1) / (len(above_zero) or 1), 2)
+    return Measured(
+        name, *said, len(values), min(values), max(values), typical, is_whole, small_share
+    )
 
 
 def decide(
@@ -85,6 +95,14 @@ def decide(
 
     added are metrics that no file need hold, such as a reviewer's. They displace no main metric.
     """
+    # `Score` and `score` are one metric. Lower case sorts last, and is the spelling that is kept.
+    spellings = sorted({one.name for _, held in files for one in held})
+    kept = {name.casefold(): name for name in spellings}
+    renamed = [_renamed(held, kept) for _, held in files]
+    files = [
+        (path, [one._replace(name=names.get(one.name, one.name)) for one in held])
+        for (path, held), names in zip(files, renamed, strict=True)
+    ]
     by_name: defaultdict[str, list[tuple[str, Measured]]] = defaultdict(list)
     for path, held in files:
         for one in held:
@@ -93,7 +111,7 @@ def decide(
     own = set(by_name)
     by_name.update({one.name: [("", one)] for one in added if one.name not in own})
     metrics = {name: _metric(suite, name, held, setting_of(name)) for name, held in by_name.items()}
-    total = next(name for name in ("score", "total", "total score", "points") if name not in own)
+    total = next(name for name in ("score", "total", "total score", "points") if name not in kept)
     stated = [[one.name for one in held if one.is_main] for _, held in files]
     mains = {name for names in stated for name in names}
     # Where files lead with different verdicts, each file's own is the score.
@@ -118,7 +136,19 @@ def decide(
     if main is not None:
         metrics[main] = replace(metrics[main], is_main=True)
     rules = [_rule(held, metrics, main, total, is_pooled) for _, held in files]
+    rules = [rule._replace(renamed=names) for rule, names in zip(rules, renamed, strict=True)]
     return list(metrics.values()), rules
+
+
+def _renamed(held: Sequence[Measured], kept: Mapping[str, str]) -> dict[str, str]:
+    """A file that has both spellings means two things by them."""
+    folded = [one.name.casefold() for one in held]
+    pairs = (
+        (one.name, kept[key])
+        for one, key in zip(held, folded, strict=True)
+        if folded.count(key) == 1
+    )
+    return {name: other for name, other in pairs if name != other}
 
 
 def _rule(
@@ -139,7 +169,7 @@ def _rule(
             pooled[one.name] = metric.worst_and_best
     has_total = bool(pooled) or any(one.name == TOTAL for one in held)
     worst_and_best = None if main is None else metrics[main].worst_and_best
-    return Rule(main, worst_and_best, total if has_total else None, conversions, pooled)
+    return Rule(main, worst_and_best, total if has_total else None, conversions, pooled, {})
 
 
 def _metric(
@@ -231,6 +261,13 @@ def _question(
     sense: NameSense,
 ) -> str | None:
     """Where one file's values are too small for the scale that another's suggest."""
+    for path, one in bare if sense.better == "higher" and not sense.is_unbounded else ():
+        if one.high > _LARGEST_SMALL_SCALE and one.small_share >= (0.75 if one.is_whole else 0.25):
+            return (
+                f"is `{name}` on one scale? In {path}, {one.small_share:.0%} of its values above 0 "
+                f"are at most 1, yet others reach {one.high:g}. {_UNSETTLED} Correct the values, "
+                f"or if they are right put {_maximum(name, one.high)} in benchdb.yml."
+            )
     # Zeros fit any scale, and so do a few whole numbers.
     telling = [
         (p, one) for p, one in bare if one.high > 0 and (one.values >= 5 or not one.is_whole)
@@ -250,14 +287,16 @@ def _question(
         is_apart = is_mark and small.high <= 10 and large.typical > max(20, 5 * small.high)
     if not is_apart:
         return None
-    top = next((top for top in (5, 10, 100) if large.high <= top), large.high)
+    smaller = next(end for end in (1, 5, 10) if small.high <= end + _ROUNDING)
     return (
         f"is `{name}` on one scale? It reaches {small.high:g} in {small_path} and {large.high:g} "
-        f"in {large_path}. Until you say, no lead and no gate is settled. If both are out of "
-        f"{top:g}, put {_answer(name, f'maximum: {top:g}')} in benchdb.yml. If not, state the "
-        f"smaller scale: `benchdb ingest {small_path} --set max_score="
-        f"{next(end for end in (1, 5, 10) if small.high <= end + _ROUNDING)}`."
+        f"in {large_path}. {_UNSETTLED} If it is, put {_maximum(name, large.high)} in benchdb.yml. "
+        f"If not, run `benchdb ingest {shlex.quote(small_path)} --set max_score={smaller}`."
     )
+
+
+def _maximum(name: str, high: float) -> str:
+    return _answer(name, f"maximum: {next((top for top in (5, 10, 100) if high <= top), high):g}")
 
 
 def _answer(name: str, entry: str) -> str:

@@ -11,6 +11,7 @@ class SqlFiles:
 
     def __init__(self, module_file: str, folder: str = ".") -> None:
         self.folder = Path(module_file).parent / folder
+        self._named: dict[str, str] = {}
 
     def text(self, name: str) -> str:
         return _read(self.folder, name)
@@ -31,8 +32,10 @@ class SqlFiles:
 
     def named(self, name: str) -> str:
         """The statement "run.criteria" stands in run.sql, under `-- name: criteria`."""
-        file, key = name.split(".")
-        return _sections(self.text(file))[key]
+        if name not in self._named:
+            file, key = name.split(".")
+            self._named[name] = _sections(self.text(file))[key]
+        return self._named[name]
 
 
 @cache

@@ -3,7 +3,6 @@
 import dataclasses
 import os
 from collections.abc import Mapping
-from itertools import repeat
 
 from benchdb._core.credentials import without_credentials
 from benchdb._core.errors import InputError
@@ -11,7 +10,7 @@ from benchdb._core.records import CardVersion, Metric, Problem, ReportedFigure, 
 from benchdb._core.systems import one_name
 from benchdb._ingest.redaction import redacted
 from benchdb._ingest.walk import Found
-from benchdb._store.rows import Columns, run_fields, run_rows
+from benchdb._store.rows import Columns, filled, run_fields, run_rows
 from benchdb._store.statements import card_statement, figure_statement
 from benchdb._store.suites import own_suite_key
 from benchdb._store.values import storable
@@ -88,7 +87,7 @@ def _apply_aliases(fields: Columns, aliases: Mapping[str, str]) -> bool:
         fields["model"] = [names.get(model, model) for model in models]
         fields["details"] = [
             {**details, "recorded_model": model} if model in names else details
-            for model, details in zip(models, fields.get("details") or repeat({}), strict=False)
+            for model, details in zip(models, filled(fields, "details"), strict=True)
         ]
     return bool(names)
 

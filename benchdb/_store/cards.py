@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 from benchdb._core.records import VersionClues
 from benchdb._store import sql
@@ -20,11 +20,10 @@ from benchdb._store.versions import (
     shown_label,
 )
 
-_CURRENT_VERSION = "select id from card_versions where card_id = ? and is_current"
 _Key = tuple[str | None, str | None]
 _Stated = dict[str, Any]
 _Clues = dict[int | None, CardClues]
-_STORED = ("prompt", "rubric", "path", "commit", "committed_at", "details")
+_STORED = ("prompt_hash", "prompt", "rubric", "path", "commit", "committed_at", "details")
 _RUBRICS_DIFFER = (
     "this run's rubric differs from that of {other}, yet both count under version {label}. "
     "Give them different versions."
@@ -33,18 +32,6 @@ _FILES_DIFFER = (
     "another file holds this card at version {label}, which counts as the current one. "
     "Update this one, or drop a stale source with --forget."
 )
-
-
-class _CardRun(NamedTuple):
-    run: str
-    clues_id: int | None
-    unit_id: int
-    path: str
-    version_id: int
-    moment: str | None
-    is_oracle: int
-    batch: str | None
-    score: float | None
 
 
 def known_versions(connection: sqlite3.Connection, card_id: int) -> list[KnownVersion]:
@@ -114,71 +101,78 @@ def _known(stated: dict[_Key, _Stated]) -> list[KnownVersion]:
 
 
 def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Container[int]) -> bool:
-    """True if that moved an earlier run to another version, or changed which one is current."""
-    was_current = connection.execute(_CURRENT_VERSION, (card_id,)).fetchone()
-    stated = _stated_versions(connection, card_id, gone_units)
-    known = tuple(_known(stated))
+    """True if that moved a run to another version, or changed which one is current."""
+
+    def ask(name: str, *given: object) -> sqlite3.Cursor:
+        return connection.execute(sql.named(f"cards.{name}"), given)
 
     def warn(unit_id: int, path: str, message: str) -> None:
-        connection.execute(
-            "insert into _problems values (?, ?, ?, null, 'warning', ?)",
-            (unit_id, card_id, path, message),
-        )
+        ask("warn", unit_id, card_id, path, message)
 
-    all_runs = list(map(_CardRun._make, connection.execute(sql.named("cards.runs"), (card_id,))))
-    stored = connection.execute("select * from _card_clues where card_id = ?", (card_id,))
-    clues: _Clues = {row[0]: CardClues(*row[2:]) for row in stored}
-    for unused in clues.keys() - {run.clues_id for run in all_runs}:
+    stated = _stated_versions(connection, card_id, gone_units)
+    known = tuple(_known(stated))
+    groups = ask("groups", card_id).fetchall()
+    clues: _Clues = {row[0]: CardClues(*row[1:]) for row in ask("clues", card_id)}
+    for unused in clues.keys() - {clues_id for clues_id, _ in groups}:
         connection.execute("delete from _card_clues where id = ?", (unused,))
-    clues[None] = NO_CLUES
     connection.execute("delete from _problems where card_id = ?", (card_id,))
-    connection.execute("delete from card_versions where card_id = ?", (card_id,))
     connection.execute("delete from card_tags where card_id = ?", (card_id,))
-    runs_of: defaultdict[_Key, list[_CardRun]] = defaultdict(list)
-    for run in all_runs:
-        label, card_hash, warning = _matched(clues[run.clues_id].clues, known)
-        runs_of[label, card_hash].append(run)
+    was_current = [id for id, is_current in ask("drop_versions", card_id) if is_current]
+    clues_of: defaultdict[_Key, set[CardClues]] = defaultdict(set)
+    has_moved, doubts = False, {}
+    for clues_id, version_id in groups:
+        own = clues.get(clues_id, NO_CLUES)
+        label, card_hash, warning = _matched(own.clues, known)
+        clues_of[label, card_hash].add(own)
+        matched_id = stable_id(card_id, label, card_hash)
+        if matched_id != version_id:
+            has_moved = True
+            ask("move", matched_id, version_id, clues_id)
         if warning:
-            warn(run.unit_id, run.path, warning)
-    for (label, card_hash), runs in runs_of.items():
-        if card_hash is None and (odd := _with_another_rubric(runs, clues)):
-            warn(odd.unit_id, odd.path, _RUBRICS_DIFFER.format(label=label, other=runs[0].path))
-    keys = sorted({*stated, *runs_of}, key=str)
-    if not keys:
+            doubts[matched_id, clues_id] = warning
+    for group_key, warning in doubts.items():
+        for unit_id, path in ask("places", *group_key).fetchall():
+            warn(unit_id, path, warning)
+    ids = {key: stable_id(card_id, *key) for key in sorted({*stated, *clues_of}, key=str)}
+    if not ids:
         connection.execute("delete from cards where id = ?", (card_id,))
         return False
 
     def claim_to_be_current(key: _Key) -> tuple[object, ...]:
-        content, runs = stated.get(key, {}), runs_of[key]
+        content, last = stated.get(key, {}), ask("last_run", ids[key]).fetchone()
         # Runs of one day, or of none, do not show which version came last.
-        last_run = (runs[-1].moment or "", label_numbers(key[0]), runs[-1].run) if runs else ()
+        last_run = (last[0], label_numbers(key[0]), last[1]) if last else ()
         return bool(content.get("is_current")), last_run, content.get("committed_at") or ""
 
-    current = max(keys, key=claim_to_be_current)
-    for key in keys:
+    current = max(ids, key=claim_to_be_current) if len(ids) > 1 else next(iter(ids))
+    for key, version_id in ids.items():
         content = stated.get(key, {})
-        _write_version(connection, card_id, key, content, runs_of[key], key == current)
+        oracle = _oracle_verdict(ask("oracle_runs", version_id).fetchall())
+        ask(
+            "put_version",
+            version_id,
+            card_id,
+            *key,
+            key == current,
+            oracle,
+            *map(content.get, _STORED),
+        )
         if key != current and content.get("is_current") and not content["is_gone"]:
-            message = _FILES_DIFFER.format(label=current[0])
-            warn(content["unit_id"], content["path"] or ".", message)
-    titles = (stated.get(key, {}).get("title") for key in (current, *keys))
-    title = next(filter(None, titles), None)
-    recorded = {clues[run.clues_id] for run in runs_of[current]}
-    tags, cluster, group = _traits(stated.get(current, {}), recorded)
-    connection.execute(
-        "update cards set title = ?, cluster = ?, card_group = ? where id = ?",
-        (title, cluster, group, card_id),
-    )
+            warn(content["unit_id"], content["path"] or ".", _FILES_DIFFER.format(label=current[0]))
+        if key[1] is None and len(clues_of[key]) > 1:
+            first = ask("first_runs", version_id).fetchall()
+            for unit_id, path, _ in first[1:2]:
+                warn(unit_id, path, _RUBRICS_DIFFER.format(label=key[0], other=first[0][1]))
+    title = next(filter(None, (stated.get(key, {}).get("title") for key in (current, *ids))), None)
+    tags, cluster, group = _traits(stated.get(current, {}), clues_of[current])
+    ask("describe", title, cluster, group, card_id)
     connection.executemany("insert into card_tags values (?, ?)", [(card_id, tag) for tag in tags])
-    return was_current not in (None, (stable_id(card_id, *current),)) or any(
-        {run.version_id for run in runs} - {stable_id(card_id, *key)}
-        for key, runs in runs_of.items()
-    )
+    return has_moved or was_current not in ([], [ids[current]])
 
 
 def _traits(content: _Stated, recorded: set[CardClues]) -> tuple[set[str], str | None, str | None]:
     """The tags, cluster and group that the version states, else those that its runs agree on."""
-    tags, cluster = json.loads(content.get("traits") or "[[], null]")
+    tags, cluster = json.loads(content["traits"]) if content.get("traits") else ((), None)
     tagged = [set(json.loads(one.tags)) for one in recorded if one.tags]
     return (
         # In one case, so that `Maths` and `maths` do not each slice half of the cards.
@@ -188,46 +182,13 @@ def _traits(content: _Stated, recorded: set[CardClues]) -> tuple[set[str], str |
     )
 
 
-def _with_another_rubric(runs: list[_CardRun], clues: _Clues) -> _CardRun | None:
-    """The first run whose rubric's rows are not those of the runs before it."""
-    first_with: dict[str, _CardRun] = {}
-    for run in runs:
-        first_with.setdefault(clues[run.clues_id].clues, run)
-    shapes = [(json.loads(text).get("rubric_shape"), run) for text, run in first_with.items()]
-    shapes = [(shape, run) for shape, run in shapes if shape]
-    return next((run for shape, run in shapes if shape != shapes[0][0]), None)
-
-
-def _write_version(
-    connection: sqlite3.Connection,
-    card_id: int,
-    key: _Key,
-    content: _Stated,
-    runs: list[_CardRun],
-    is_current: bool,
-) -> None:
-    version_id = stable_id(card_id, *key)
-    oracle = _oracle_verdict([run for run in runs if run.is_oracle])
-    stored = [content.get(field) for field in _STORED]
-    connection.execute(
-        "insert into card_versions (id, card_id, card_version, card_hash, prompt_hash, is_current, "
-        "oracle, prompt, rubric, path, first_commit, committed_at, details) "
-        "values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (version_id, card_id, *key, content.get("prompt_hash"), is_current, oracle, *stored),
-    )
-    connection.executemany(
-        "update runs set card_version_id = ? where run = ?",
-        [(version_id, run.run) for run in runs if run.version_id != version_id],
-    )
-
-
-def _oracle_verdict(oracle_runs: list[_CardRun]) -> str | None:
+def _oracle_verdict(runs: list[tuple[str | None, float | None]]) -> str | None:
     """Goes by the last batch in which the reference solution got a score."""
-    scored = [run for run in oracle_runs if run.score is not None]
+    scored = [(batch, score) for batch, score in runs if score is not None]
     if not scored:
-        return "unverified" if oracle_runs else None
-    last_batch = (run for run in scored if run.batch == scored[-1].batch)
-    return "sound" if all(run.score == 100 for run in last_batch) else "broken"
+        return "unverified" if runs else None
+    last_batch = (score for batch, score in scored if batch == scored[-1][0])
+    return "sound" if all(score == 100 for score in last_batch) else "broken"
 
 
 def _stated_versions(

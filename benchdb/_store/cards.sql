@@ -1,19 +1,33 @@
--- name: runs
--- The runs of one card, oldest first, with what each recorded about its version.
-select
-    runs.run,
-    runs.clues_id,
-    runs.unit_id,
-    runs.path,
-    runs.card_version_id,
-    runs.moment,
-    runs.is_oracle and runs.excluded is null,
-    runs.batch,
-    runs.score
+-- name: groups
+-- A card's runs, by what they recorded about it, and the version that they have for now.
+select distinct runs.clues_id, runs.card_version_id
 from card_versions
 cross join runs on card_versions.id = runs.card_version_id
-where card_versions.card_id = ?
-order by runs.moment, runs.run;
+where card_versions.card_id = ?;
+
+-- name: move
+update runs set card_version_id = ? where card_version_id = ? and clues_id is ?;
+
+-- name: places
+select distinct unit_id, path from runs where card_version_id = ? and clues_id is ?;
+
+-- name: last_run
+select coalesce(moment, ''), run from runs where card_version_id = ?
+order by moment desc, run desc limit 1;
+
+-- name: first_runs
+-- For each rubric, the first of a version's runs that has it.
+select unit_id, path, min(coalesce(moment, '') || ' ' || run) as first
+from runs
+cross join _card_clues as clues on runs.clues_id = clues.id
+where card_version_id = ? and json_extract(clues.clues, '$.rubric_shape') != ''
+group by json_extract(clues.clues, '$.rubric_shape')
+order by first;
+
+-- name: oracle_runs
+select batch, score from runs indexed by runs_of_oracles
+where card_version_id = ? and is_oracle and excluded is null
+order by moment, run;
 
 -- name: statements
 -- All that units said about one card's versions, in an order that ingest order does not change.
@@ -33,3 +47,22 @@ where
     and not exists (select 1 from card_versions where card_id = ?1 and id != versions.id)
     and not exists (select 1 from _problems where card_id = ?1)
     and exists (select 1 from runs where card_version_id = versions.id and clues_id is ?2);
+
+-- name: clues
+select id, clues, tags, cluster, card_group from _card_clues where card_id = ?;
+
+-- name: drop_versions
+delete from card_versions where card_id = ? returning id, is_current;
+
+-- name: put_version
+insert into card_versions (
+    id, card_id, card_version, card_hash, is_current, oracle,
+    prompt_hash, prompt, rubric, path, first_commit, committed_at, details
+)
+values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: describe
+update cards set title = ?, cluster = ?, card_group = ? where id = ?;
+
+-- name: warn
+insert into _problems values (?, ?, ?, null, 'warning', ?);

@@ -78,7 +78,8 @@ class Copies:
         # What is gone from disk can no longer be corrected, so it yields to any rival.
         copies.sort(key=lambda copy: is_gone(copy["unit_id"], copy["source_id"], copy["path"]))
         taken = {result for (result,) in self._db.execute(sql.named("copies.superseded"))}
-        losers, winners = [], []
+        losers: list[sqlite3.Row] = []
+        winners: list[sqlite3.Row] = []
         for copy in copies:
             names = {copy["run"], copy["result"]}
             counts = taken.isdisjoint(names)

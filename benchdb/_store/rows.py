@@ -93,7 +93,7 @@ def run_fields(runs: Sequence[Run], tables: Iterable[RunColumns] = ()) -> Column
             blocks[-1]["metrics"] = list(map(dict, map(zip, repeat(names), values)))
     joined = blocks[0] if len(blocks) == 1 else {}
     for name in {name for block in blocks for name in block} - joined.keys():
-        joined[name] = [value for block in blocks for value in _filled(block, name)]
+        joined[name] = [value for block in blocks for value in filled(block, name)]
     return {
         name: column
         for name, column in joined.items()
@@ -114,7 +114,7 @@ def run_rows(
     faults = dict(_faults(fields))
     if not PART_FIELDS.isdisjoint(fields):
         fields["parts"] = list(_parts(fields, faults))
-    runs, suites = fields["run"], list(_filled(fields, "suite"))
+    runs, suites = fields["run"], list(filled(fields, "suite"))
     for index, fault in sorted(faults.items()):
         refuse(runs[index], fault)
     groups = {suites[0]: fields}
@@ -141,7 +141,7 @@ def _faults(fields: Columns) -> Iterator[tuple[int, str]]:
             if amount is not None and not 0 <= amount < _LARGEST_AMOUNT:
                 yield index, f"its {name} is negative, too large or not a number"
     names = ("status", "points", "max_points", "metrics", "duration_s")
-    results = zip(*(_filled(fields, name) for name in names), strict=True)
+    results = zip(*(filled(fields, name) for name in names), strict=True)
     for index, (status, points, max_points, metrics, duration_s) in enumerate(results):
         if status != "scored":
             if status not in ("pending", "error"):
@@ -152,14 +152,14 @@ def _faults(fields: Columns) -> Iterator[tuple[int, str]]:
         elif not (max_points and 0 <= points <= max_points < math.inf):
             yield index, f"it is scored {points} of {max_points}, which is out of range"
     for name in ("run", "suite", "card"):
-        if not all(_filled(fields, name)):
-            blank = (index for index, text in enumerate(_filled(fields, name)) if not text)
+        if not all(filled(fields, name)):
+            blank = (index for index, text in enumerate(filled(fields, name)) if not text)
             yield from zip(blank, repeat("it lacks an id, a suite or a card"))
 
 
 def _parts(fields: Columns, faults: dict[int, str]) -> Iterator[Parts]:
     names = ["run", "suite", "card", "status", *PART_FIELDS.intersection(fields)]
-    for index, values in enumerate(zip(*(_filled(fields, name) for name in names), strict=True)):
+    for index, values in enumerate(zip(*(filled(fields, name) for name in names), strict=True)):
         try:
             yield parts_of(Run(**dict(zip(names, values, strict=True))))
         except (ValueError, OverflowError) as error:
@@ -182,7 +182,7 @@ def _rows(suite: str, fields: Columns, stated: Sequence[Metric]) -> RunRows:
     if "cost_usd" in fields:
         columns["recorded_cost_usd"] = columns["cost_usd"]
         columns["cost_usd"] = known_costs(columns)
-    system = (_filled(fields, name) for name in ("model", "harness", "setup"))
+    system = (filled(fields, name) for name in ("model", "harness", "setup"))
     columns["system"] = list(map(_system_name, *system))
     columns |= _times(fields)
     parts = fields.get("parts") or ()
@@ -191,9 +191,9 @@ def _rows(suite: str, fields: Columns, stated: Sequence[Metric]) -> RunRows:
         columns |= zip(("stack_hash", "tool_calls", "tool_errors"), counted, strict=True)
     clues = [NO_CLUES] * len(runs)
     if not fields.keys().isdisjoint(("version", "tags", "cluster", "group")):
-        tags = map(tuple, _filled(fields, "tags"))
-        others = (_filled(fields, name) for name in ("cluster", "group"))
-        clues = list(map(_card_clues, _filled(fields, "version"), tags, *others))
+        tags = map(tuple, filled(fields, "tags"))
+        others = (filled(fields, name) for name in ("cluster", "group"))
+        clues = list(map(_card_clues, filled(fields, "version"), tags, *others))
     # Version 2 of marshal writes equal values as equal bytes, ten times as fast as JSON.
     content = zip(
         *(columns.get(name) or repeat(STORED_DEFAULTS.get(name)) for name in RECORDED),
@@ -210,7 +210,7 @@ def _rows(suite: str, fields: Columns, stated: Sequence[Metric]) -> RunRows:
 
 def known_costs(columns: Columns) -> list[float | None]:
     """Tools write 0 for a model whose price they do not know."""
-    tokens = (_filled(columns, name) for name in ("tokens_in", "tokens_out"))
+    tokens = (filled(columns, name) for name in ("tokens_in", "tokens_out"))
     return [
         None if cost == 0 and (tokens_in or tokens_out) else cost
         for cost, tokens_in, tokens_out in zip(columns["recorded_cost_usd"], *tokens, strict=True)
@@ -225,7 +225,7 @@ def _measurements(fields: Columns) -> Sequence[Values]:
     names = {name: metric_name(name) for name in sorted(set().union(*given))}
     for name in names.keys() & RESOURCES.keys():
         del names[name]
-        pairs = zip(_filled(fields, name), (one.get(name) for one in given), strict=True)
+        pairs = zip(filled(fields, name), (one.get(name) for one in given), strict=True)
         fields[name] = [own if own is not None or not (v or 0) >= 0 else v for own, v in pairs]
     is_finite = math.isfinite
     return [
@@ -243,9 +243,9 @@ def _times(fields: Columns) -> Columns:
     if "revised_at" in fields:
         times["revised_at"] = list(map(timestamp, fields["revised_at"]))
     if "date" in fields or "started_at" in fields:
-        moments = map(_moment, *(_filled(fields, n) for n in ("date", "started_at", "repeat")))
+        moments = map(_moment, *(filled(fields, n) for n in ("date", "started_at", "repeat")))
         times |= zip(("date", "started_at", "moment"), zip(*moments, strict=True), strict=True)
-        batches = zip(_filled(fields, "batch"), times["date"], strict=True)
+        batches = zip(filled(fields, "batch"), times["date"], strict=True)
         times["batch"] = [batch or date for batch, date in batches]
     return times
 
@@ -282,7 +282,7 @@ def _results(fields: Columns) -> Iterator[Row]:
         yield from ((storable(result), run, 1) for result in set(superseded))
 
 
-def _filled(fields: Columns, name: str) -> Iterable[Any]:
+def filled(fields: Columns, name: str) -> Iterable[Any]:
     return fields.get(name) or repeat(_DEFAULTS[name], len(fields["run"]))
 
 

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import repeat
 from typing import Any
@@ -15,6 +16,7 @@ from benchdb._core.metric_settings import Setting
 from benchdb._core.metrics import COLUMNS, RESOURCES, SuiteMetric
 from benchdb._core.reading.fields import fold_key
 from benchdb._core.records import Metric
+from benchdb._core.wording import some
 from benchdb._store import sql
 from benchdb._store.parts import share_of
 from benchdb._store.values import Row, as_json, put_rows, stored_name
@@ -101,8 +103,8 @@ def _scored(
         corrections is not None
         and corrections.get(rule.main or next(iter(corrections))) is not None
     )
-    if rule.total or rule.conversions or rule.pooled or corrections:
-        effective = dict(recorded)
+    if rule.total or rule.conversions or rule.pooled or rule.renamed or corrections:
+        effective = {rule.renamed.get(name, name): value for name, value in recorded.items()}
         for name, before, after in rule.conversions:
             if effective.get(name) is not None:
                 share = (effective[name] - before[0]) / (before[1] - before[0])
@@ -228,6 +230,16 @@ def put_metrics(connection: sqlite3.Connection, suite: str, metrics: list[SuiteM
     return put_rows(connection, "metrics", {"suite": suite}, rows)
 
 
-def warn_of_questions(connection: sqlite3.Connection) -> None:
+def warn_of_metrics(connection: sqlite3.Connection) -> None:
+    """Of each question, and of each name in the settings that no metric has."""
     notices = connection.execute(sql.named("scoring.questions")).fetchall()
+    pairs = connection.execute("select suite, metric from metrics").fetchall()
+    known = {fold_key(name) for suite, metric in pairs for name in (metric, f"{suite}/{metric}")}
+    for source, path, typed in connection.execute(sql.named("scoring.typed_names")):
+        if pairs and fold_key(metric_name(typed)) not in known:
+            names = sorted({metric for _, metric in pairs})
+            meant = get_close_matches(typed, names, 1)
+            remedy = f"Did you mean `{meant[0]}`?" if meant else f"There are {some(names)}."
+            message = f"no run has the metric `{typed}`, so its settings do nothing. {remedy}"
+            notices.append(("metric", source, path, None, "warning", message))
     put_rows(connection, "_notices", {"topic": "metric"}, notices)

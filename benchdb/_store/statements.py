@@ -46,4 +46,4 @@ def card_statement(version: CardVersion, path: str | None) -> Statement:
 def figure_statement(figure: ReportedFigure) -> Statement:
     content = dataclasses.asdict(figure) | {"started_at": timestamp(figure.started_at)}
     content = {key: stored_name(v) if isinstance(v, str) else v for key, v in content.items()}
-    return Statement("figure", content["suite"], None, as_json(content))
+    return Statement("figure", stored_name(figure.suite), None, as_json(content))

@@ -21,7 +21,7 @@ from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
 from benchdb._store.rows import RunRows
 from benchdb._store.runs import Counts, Place, Runs
-from benchdb._store.scoring import Touched, put_metrics, rescore, settle_metrics, warn_of_questions
+from benchdb._store.scoring import Touched, put_metrics, rescore, settle_metrics, warn_of_metrics
 from benchdb._store.shuffled_cards import warn_of_shuffled_cards
 from benchdb._store.spellings import warn_of_spellings
 from benchdb._store.statements import Statement
@@ -222,7 +222,7 @@ class Writer:
         for key in metrics.keys() & after.keys():
             if put_metrics(self._db, after[key], metrics[key]):
                 renamed.add(key)
-        for warn in (warn_of_questions, warn_of_spellings, warn_of_outages, warn_of_shuffled_cards):
+        for warn in (warn_of_metrics, warn_of_spellings, warn_of_outages, warn_of_shuffled_cards):
             warn(self._db)
         stale_cards: dict[str, set[str]] = {key: set() for key in self._stale_suite_keys | renamed}
         for card_id, key, card in cards:

@@ -2,10 +2,19 @@
 
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import yaml
 
-from tests.support import write
+from benchdb._core.folders import Scope
+from benchdb._core.metric_settings import read_metric_settings
+from benchdb._core.reading.fields import parse_yaml
+from benchdb._core.records import Run
+from benchdb._core.settings import Settings
+from benchdb._ingest.reading import read_unit
+from benchdb._store.database import writing
+from benchdb._store.writer import Writer, place_of
+from tests.support import rows, write
 
 RUBRIC = {"M1": 40, "J1": 60}
 
@@ -59,3 +68,37 @@ def content(db):
             )
             for (name,) in names
         }
+
+
+def result(card="q1", model="heron", **fields):
+    """A synthetic Run. Its id comes from its card and model, unless one is given."""
+    defaults = {"run": f"{card}/{model}", "suite": "demo", "status": "scored"}
+    return Run(card=card, model=model, **defaults | fields)
+
+
+def store(db, files, settings=None, flags=()):
+    """Puts each file's records in db, as an ingest would. A file with None is removed."""
+    scope = Scope(str(db.parent), Settings())
+    with writing(db) as connection:
+        writer = Writer(connection)
+        source = writer.put_source(".", None)
+        writer.choose_metrics(source.id, flags)
+        if settings is not None:
+            fields = parse_yaml(settings, "benchdb.yml")
+            metrics, problems = read_metric_settings(Settings(fields=fields))
+            writer.projects.put(".", problems=problems, metrics=metrics)
+        for path, records in files.items():
+            place = place_of(source.id, path, "synthetic")
+            reader = SimpleNamespace(name="synthetic", read=lambda _, records=records: records)
+            found = SimpleNamespace(format=reader, unit=SimpleNamespace(path=path, scope=scope))
+            if records is None:
+                writer.remove_unit(place)
+            else:
+                writer.put_unit(place, 0, read_unit(found))
+        writer.finish(lambda source_id, path: True, is_all_stale=False)
+        return writer.counts()
+
+
+def notices(db):
+    query = "select message from _notices union all select message from _problems"
+    return [row["message"] for row in rows(db, query)]

@@ -135,7 +135,8 @@ where spare is not null;
 drop table _copies;
 drop table _earlier_runs;
 
-create index runs_by_card on runs (card_version_id, model, date);
+create index runs_by_card on runs (card_version_id, clues_id);
+create index runs_of_oracles on runs (card_version_id) where is_oracle;
 -- Wide, so that a model's stack changes are found without reading its runs.
 create index runs_by_model on runs (
     model, date, variant, harness, card_version_id, stack_hash, batch
