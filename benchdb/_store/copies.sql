@@ -85,7 +85,7 @@ where run = ?;
 
 -- name: differing
 -- Warns of each spare that tells another story than the copy that counts. An error that was tried
--- again tells none, and nor does a result whose format knows of its copies.
+-- again tells none.
 with pairs as (
     select
         spares.unit_id,
@@ -117,9 +117,7 @@ with pairs as (
     cross join runs on spares.run = runs.run
     cross join card_versions on runs.card_version_id = card_versions.id
     cross join cards on card_versions.card_id = cards.id
-    where content is not null and not exists (
-        select 1 from _results as own where own.unit_id = spares.unit_id and own.run = spares.run
-    )
+    where content is not null
 )
 
 select distinct
