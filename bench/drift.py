@@ -36,10 +36,10 @@ def database(scores: Floats) -> sqlite3.Connection:
     )
     db.executemany("insert into card_versions (id, card_id, is_current) values (?1, ?1, 1)", cards)
     db.executemany(
-        "insert into runs (run, card_version_id, model, batch, date, moment, score, status, "
-        "variant, harness, is_oracle, format, source_id, path) "
-        "values (?1, ?2, ?3, ?4, ?4, ?4, nullif(?5, -1), iif(?5 < 0, 'error', 'scored'), "
-        "'', 'synthetic', 0, 'synthetic', 0, '')",
+        "insert into runs (run, card_version_id, model, system, batch, date, moment, score, "
+        "main_value, status, format, source_id, path) "
+        "values (?1, ?2, ?3, ?3, ?4, ?4, ?4, nullif(?5, -1), nullif(?5, -1), "
+        "iif(?5 < 0, 'error', 'scored'), 'synthetic', 0, '')",
         (
             (number, card, f"model-{model}", days[day], float(score))
             for number, ((day, model, card, _), score) in enumerate(np.ndenumerate(scores))
@@ -54,6 +54,10 @@ def _empty() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:")
     migrate(db)
     summarise.install(db, force=True)
+    db.execute(
+        "insert into metrics (suite, metric, better, minimum, maximum, is_main, is_verdict, "
+        "is_quality, tolerance) values ('s', 'score', 'higher', 0, 100, 1, 0, 1, 5)"
+    )
     db.commit()
     return db
 

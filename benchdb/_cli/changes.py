@@ -1,5 +1,6 @@
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,8 +12,8 @@ from benchdb._cli.options import db_option, format_option
 @narrowing_options
 @db_option
 @format_option
-def command(db: Path, output_format: str, **narrowing: str | None) -> None:
-    """List the changes found in scores and errors.
+def command(db: Path, output_format: str, **narrowing: Any) -> None:
+    """List the changes found in every metric, and in errors.
 
     Standing drops, which have not recovered, come first. Suspects are what else changed at the
     time, which does not make them the cause.

@@ -2,9 +2,12 @@
 
 import datetime as dt
 import re
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+import yaml
 
 from benchdb._core.errors import InputError
 from benchdb._core.reading.documents import Entries, parse_yaml_document
@@ -13,11 +16,12 @@ from benchdb._core.reading.files import read_text
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.reading.values import day_of, parse_moment
 from benchdb._core.records import Problem
+from benchdb._core.reviews import REVIEW_KEYS, CauseName, Review, read_judgements, read_review
 
 ANNOTATIONS_FILE = "annotations.yml"
 ANNOTATIONS_NAMES = (ANNOTATIONS_FILE, "annotations.yaml")
 MOST_ANNOTATIONS = 1000
-_NAMES = ("run", "batch", "model", "harness", "card", "suite", "variant")
+_NAMES = ("run", "batch", "model", "harness", "setup", "system", "card", "suite", "variant")
 _KEYS = (*_NAMES, "date", "note", "exclude", "change")
 _REVIEWS = {
     "acknowledged": "acknowledged",
@@ -40,30 +44,66 @@ class Annotation:
     selector: Mapping[str, list[str]]
 
 
+Entry = Annotation | Review | CauseName
+
+
 def annotation_files(folder: Path) -> list[Path]:
     """Only the first is read."""
     return sorted(p for p in folder.glob("[Aa][Nn][Nn]*") if p.name.lower() in ANNOTATIONS_NAMES)
 
 
-def read_annotations(folder: Path) -> tuple[list[Annotation], list[Problem]]:
-    """The entries of this very folder's file. A faulty entry is a problem, and the rest count."""
+def read_annotations(folder: Path) -> tuple[list[Entry], list[Problem]]:
+    """The entries of this very folder. A faulty entry is a problem, and the rest count."""
     paths = annotation_files(folder)
-    annotations: list[Annotation] = []
-    errors = [InputError(p, f"stands beside {paths[0].name}. Merge the two.") for p in paths[1:]]
+    found: list[Entry | InputError] = [*read_judgements(folder)]
+    found += [InputError(p, f"stands beside {paths[0].name}. Merge the two.") for p in paths[1:]]
     try:
-        entries = _entries(paths[0]) if paths else []
+        entries = _entries(read_text(paths[0]), paths[0]) if paths else []
     except InputError as error:
-        entries, errors = [], [*errors, error]
+        entries, found = [], [*found, error]
+    annotations = 0
     for entry in entries:
         try:
-            annotations.append(_annotation(entry))
+            if entry.has_any(REVIEW_KEYS):
+                found.append(read_review(entry, paths[0].name, entry.start_line))
+            elif (annotations := annotations + 1) <= MOST_ANNOTATIONS:
+                found.append(_annotation(entry))
         except InputError as error:
-            errors.append(error)
-    return annotations, [Problem(path=e.path, line=e.line, message=e.message) for e in errors]
+            found.append(error)
+    if annotations > MOST_ANNOTATIONS:
+        message = f"has more than {MOST_ANNOTATIONS:,} entries. List several runs in one entry."
+        found = [one for one in found if not isinstance(one, Annotation)]
+        found.append(InputError(paths[0], message))
+    errors = [one for one in found if isinstance(one, InputError)]
+    return (
+        [one for one in found if not isinstance(one, InputError)],
+        [Problem(path=e.path, line=e.line, message=e.message) for e in errors],
+    )
 
 
-def _entries(path: Path) -> list[Fields]:
-    document = parse_yaml_document(read_text(path), path)
+def append_to_annotations(folder: Path, entry: Review | CauseName) -> None:
+    """Only ever adds lines, so that comments stay and a diff shows the one entry."""
+    path = next(iter(annotation_files(folder)), folder / ANNOTATIONS_FILE)
+    before = read_text(path) if path.exists() else ""
+    dash = re.search(r"^( *)- ", before, re.MULTILINE)
+    lines = yaml.safe_dump([entry.to_entry()], sort_keys=False, allow_unicode=True, width=1000)
+    added = textwrap.indent(lines, dash[1] if dash else "")
+    after = before + "\n" * (before[-1:] not in ("", "\n")) + added
+    count = len(_entries(before, path))
+    try:
+        *kept, last = _entries(after, path)
+    except InputError:
+        kept, last = [], None
+    if last is None or len(kept) != count:
+        raise InputError(path, f"no entry can be added to it as it is written. {_EXAMPLE}")
+    read_review(last, path.name, None)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(after, encoding="utf-8")
+    partial.replace(path.resolve())
+
+
+def _entries(text: str, path: Path) -> list[Fields]:
+    document = parse_yaml_document(text, path)
     if isinstance(document, Entries):
         fields = Fields(document, path, 1)
         fields.refuse_later_format()
@@ -73,9 +113,6 @@ def _entries(path: Path) -> list[Fields]:
         if not all(isinstance(item, Entries) for item in items):
             raise InputError(path, f"is not a list of entries. {_EXAMPLE}", 1)
         entries = [Fields(item, path, min(item.lines.values(), default=1)) for item in items]
-    if len(entries) > MOST_ANNOTATIONS:
-        message = f"has more than {MOST_ANNOTATIONS:,} entries. List several runs in one entry."
-        raise InputError(path, message)
     return entries
 
 
@@ -102,7 +139,7 @@ def _annotation(entry: Fields) -> Annotation:
 
 def _values(entry: Fields, key: str) -> list[str]:
     values = [text.strip() for text in entry.texts(key)]
-    if not values or (key != "variant" and not all(values)):
+    if not values or (key not in ("variant", "setup") and not all(values)):
         raise entry.error(key, f"`{key}` is blank. Fill it in, or delete the line.")
     return values
 

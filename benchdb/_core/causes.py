@@ -80,8 +80,9 @@ _OTHER_NUMBER = re.compile(
 )
 _SECOND_DIAGNOSTIC = re.compile(r" [A-Z_]{6,} at \0.*")
 _WRAPPER = re.compile(r"^(?:(\w+(?:Error|Exception): )?.*(?:\0|\(\w+ …|^…| …(?=:))[)\]]*: +\[?)?")
-_TRAILING_PLACE = re.compile(r"(?: (?:at|in|on) (?:\0|line …)\W*| \(\0\W*)+$")
+_TRAILING_PLACE = re.compile(r"(?: (?:at|in|on) \0\W*| \((?:\0|[\w ]*line …)\W*| at line …)+$")
 _GENERIC_LABEL = re.compile(r"^(?:(?:error|fatal|failed|exception)\s*:\s*)+", re.IGNORECASE)
+_LOOSE_ENDS = re.compile(r"^[ .:-]+|(?<=\S)[.:]$")
 _RUN_OF_MASKS = re.compile(r"…(?:[ ,]+…)+")
 
 
@@ -201,7 +202,8 @@ def _sentence(masked: str) -> str | None:
     text = _TRAILING_PLACE.sub("", _SECOND_DIAGNOSTIC.sub("", text))
     inner = _WRAPPER.sub(lambda wrapper: wrapper[1] or "", text, count=1)
     text = _GENERIC_LABEL.sub("", inner if len(inner.split()) > 1 else text)
-    text = _RUN_OF_MASKS.sub(MASK, text.replace(_PLACE, MASK)).strip(" .:-")
+    text = _RUN_OF_MASKS.sub(MASK, text.replace(_PLACE, MASK))
+    text = _LOOSE_ENDS.sub("", text)
     return _shortened(text) if any(map(str.isalpha, text)) else None
 
 

@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from benchdb._core.errors import InputError
+from benchdb._core.reading.documents import Entries
 from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.files import read_text
 from benchdb._core.reading.spelling import refuse_unknown_keys
 
 JUDGEMENTS_FOLDER = "judgements"
 PERSON = "person"
+# The metric that a verdict becomes, where the suite has no main metric with a scale.
+VERDICT = "verdict"
 # An entry with one of these is a review, and no annotation.
 REVIEW_KEYS = ("verdict", "metrics", "label", "cause")
 _VERDICTS = dict.fromkeys(("pass", "passed", "true", "yes"), True) | dict.fromkeys(
@@ -100,21 +103,24 @@ def read_judgements(folder: Path) -> Iterator[Review | CauseName | InputError]:
             if not line.strip():
                 continue
             try:
-                # Fields takes every value as it was typed.
-                entry = json.loads(line, parse_int=str, parse_float=str)
-                entry = {key: _as_typed(value) for key, value in entry.items()}
+                entry = _as_typed(json.loads(line))
+                if not isinstance(entry, Entries):
+                    raise ValueError(line)
                 name = f"{JUDGEMENTS_FOLDER}/{path.name}"
                 yield read_review(Fields(entry, path, number), name, number)
             except InputError as error:
                 yield InputError(path, error.message, number)
-            except (ValueError, AttributeError, RecursionError):
+            except (ValueError, RecursionError):
                 yield InputError(path, "this line is no JSON object. Delete it.", number)
 
 
 def _as_typed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_typed(item) for key, item in value.items()}
-    return str(value).lower() if isinstance(value, bool) else value
+    """Fields takes every value as the text that YAML would hold."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, str | list | None) else json.dumps(value)
+    entries = Entries()
+    entries.update((key, _as_typed(item)) for key, item in value.items())
+    return entries
 
 
 def _verdict(text: str) -> bool:

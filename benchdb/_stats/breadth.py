@@ -11,10 +11,13 @@ from benchdb._stats.scan import Runs, numbered, residuals
 from benchdb._stats.shifts import STEP_LIMIT, on_both_sides, worth_testing
 
 _AGREEMENT_LIMIT = 0.025
-# How much better a few cards must explain a shift than all do, beyond the luck of choosing them.
+# How much better a few cards must explain a shift than all do, beyond what choosing them gains.
 _GAIN_OF_FEW = 6.0
 # Cards that moved less than this share of what the few did are standing still beside them.
 _NEGLIGIBLE = 0.1
+# A tag moved alone if the rest moved less than this share as far, by so many standard errors.
+_STANDING_STILL = 1 / 3
+_CLEAR_CONTRAST = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ class Sides:
     def most_moved(self, member: Codes) -> bool:
         """Whether most members, such as models, moved with the whole.
 
-        Signs alone would not do: beside one model that collapses, a steady one falls by luck half
+        Signs alone would not do: beside one model that collapses, a steady one falls by chance half
         of the time. So the shift must also hold without the largest minority that moved most.
         """
         sums = _Sums(self, member)
@@ -89,6 +92,16 @@ class Sides:
             if (p := tests * own._p(sums.direction, STEP_LIMIT / tests)) <= STEP_LIMIT:
                 yield own, p
 
+    def contrast_with(self, rest: "Sides", member: Codes) -> float:
+        """The z of how much further these runs moved than the rest; 0 unless they moved alone."""
+        if not rest:
+            return 0.0
+        own, other = _Sums(self, member), _Sums(rest, member)
+        moves = [own.direction * one.excess.sum() / one.weight.sum() for one in (own, other)]
+        variance = sum(one.variance.sum() / one.weight.sum() ** 2 for one in (own, other))
+        z = float((moves[0] - moves[1]) / math.sqrt(variance + 1e-9))
+        return z if z > _CLEAR_CONTRAST and moves[1] < _STANDING_STILL * moves[0] else 0.0
+
     def carrying_cards(self, card: Codes) -> Codes:
         """The cards that moved: all of them, unless some clearly did and the others did not.
 
@@ -103,7 +116,7 @@ class Sides:
         size = int(explained.argmax()) + 1
         few, cards = order[:size], len(order)
         unexplained = sums.squares - sums.excess**2 / sums.weight
-        # With one model and one run a side, a card's move cannot be told from its luck.
+        # With one model and one run a side, a card's move cannot be told from noise.
         if size == cards or not sums.freedom.any():
             return sums.members
         noise = max(
@@ -125,7 +138,7 @@ class Sides:
 
 
 class _Sums:
-    """For each member: how far its later runs lie from their cells' means, and might by luck."""
+    """For each member: how far its later runs lie from their cells' means, and might by chance."""
 
     def __init__(self, sides: Sides, member: Codes) -> None:
         cell = numbered(sides.runs.cell)

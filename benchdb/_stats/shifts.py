@@ -20,11 +20,11 @@ from benchdb._stats.scan import Runs, Scan, dip_widths, numbered, residuals, sca
 
 STEP_LIMIT = 0.02
 DIP_LIMIT = 0.005
-# Each side of a dip must at least be more than a lucky day.
+# Each side of a dip must at least be more than one good or bad day.
 _SIDE_LIMIT = 0.01
 # Scores have shorter tails than the normal curve, so a z this far short may yet be significant.
 _SCREEN_SLACK = 0.75
-# Days that vary this much more than their runs explain have luck of their own.
+# Days that vary this much more than their runs explain have a batch effect.
 _OVERDISPERSED = 1.25
 # How much better a shift must fit within a day than at its start, and a dip than a step.
 _GAIN_WITHIN_DAY = 6.0
@@ -56,12 +56,15 @@ class _Contrast(NamedTuple):
         return abs(self.excess) / math.sqrt(self.variance) if self.variance > 1e-9 else 0.0
 
 
-def promising_series(runs: Runs) -> tuple[list[Runs], int]:
-    """The series of a family in which something stands out, and how many series it has."""
+def promising_series(runs: Runs, families: int = 1) -> tuple[list[Runs], int]:
+    """The series of a family in which something stands out, and how many series it has.
+
+    Where several such families share the false alarms, it counts as that many times larger.
+    """
     if not len(runs.score):
         return [], 0
     orders = _log_orders(runs)
-    family = int(np.count_nonzero(orders))
+    family = families * int(np.count_nonzero(orders))
     is_possible = orders >= math.log(2 * max(family, 1) / STEP_LIMIT)
     if not is_possible.any():
         return [], family
@@ -216,13 +219,13 @@ class _Search:
         return max(contrast.p, self._days_p(contrast, proposed, above=_OVERDISPERSED))
 
     def _days_p(self, contrast: _Contrast, proposed: list[int], above: float = 0) -> float:
-        """Runs of one day share its luck, so they may be less evidence than their number says."""
+        """Runs of one day share a batch effect, so they may be less evidence than they seem."""
         noise = successive_noise(self.whole, [*self.edges, *proposed])
         is_telling = noise.variance * contrast.weight > above * contrast.variance
         return noise.p(contrast.excess, contrast.weight) if is_telling else 0.0
 
     def _settled_p(self, contrast: _Contrast) -> float:
-        """Only for when all shifts are known, as one that is not would pass for lingering luck."""
+        """Only for when all shifts are known, as one that is not would pass for autocorrelation."""
         noise = lingering_noise(self.whole, self.edges)
         return max(self._p(contrast, []), noise.p(contrast.excess, contrast.weight))
 

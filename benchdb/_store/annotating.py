@@ -5,10 +5,9 @@ import re
 import sqlite3
 
 from benchdb._store import sql
+from benchdb._store.reviewing import apply_reviews
 from benchdb._store.rows import storable
-
-# A card's id, a model, and whether that is an oracle.
-Touched = set[tuple[int, str, int]]
+from benchdb._store.scoring import Touched
 
 # LIKE ignores letter case, and stands for the `*` that people may type.
 _LIKE = "like typed.value escape '\\'"
@@ -34,7 +33,7 @@ def apply_annotations(connection: sqlite3.Connection) -> Touched:
     connection.execute("delete from run_annotations where run in differing")
     connection.execute("insert into run_annotations select * from matches where run in differing")
     connection.execute(sql.named("annotating.exclude"))
-    return set(connection.execute(sql.named("annotating.touched")))
+    return set(connection.execute(sql.named("annotating.touched"))) | apply_reviews(connection)
 
 
 def _conditions(selector: dict[str, list[str]]) -> tuple[list[str], dict[str, str]]:

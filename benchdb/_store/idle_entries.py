@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from benchdb._store import sql
+from benchdb._store.values import Row
 
 # A project, a line where one is known, and the message.
 Idle = tuple[str, int | None, str]
@@ -20,6 +21,14 @@ def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
     remedy = "Check its date and model against `benchdb changes`."
     for project, line in connection.execute(sql.named("idle_entries.without_changes")):
         yield project, line, f"this entry names no detected change. {remedy}"
+
+
+def idle_reviews(connection: sqlite3.Connection) -> Iterator[Row]:
+    """Rows of _notices: one for each file, since a model judge's may name thousands of runs."""
+    for project, path, line, run, entries in connection.execute(sql.named("idle_entries.reviews")):
+        more = f", nor do {entries - 1:,} more in this file" if entries > 1 else ""
+        message = f"the review of `{run}` matches no run{more}. Check it against `run_details`."
+        yield "unmatched", project, path, line, "warning", message
 
 
 def idle_prices(connection: sqlite3.Connection) -> Iterator[Idle]:

@@ -16,6 +16,7 @@ from benchdb._store.annotating import apply_annotations
 from benchdb._store.cards import Cards, settle_card
 from benchdb._store.copies import Copies
 from benchdb._store.dependents import models_by_unit, units_with_clues
+from benchdb._store.failing import apply_causes
 from benchdb._store.outages import warn_of_outages
 from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
@@ -198,6 +199,8 @@ class Writer:
         """For a file that an earlier format wrote, whose runs have no measurements yet."""
         for key, suite in stored_names(self._db).items():
             put_metrics(self._db, suite, settle_metrics(self._db, key, suite)[0])
+            cards = self._db.execute("select card from cards where suite_key = ?", (key,))
+            apply_causes(self._db, suite, [card for (card,) in cards])
 
     def _settle(self, promoted: list[str]) -> list[Stale]:
         stale_ids, gone = self._cards.stale_ids, set(self._gone_units)
@@ -239,6 +242,8 @@ class Writer:
         given = {"suites": as_json(list(by_name)), "gone": as_json(self._gone_units)}
         for statement in sql.statements("reported_figures"):
             self._db.execute(statement, given)
+        for suite, names in by_name.items():
+            apply_causes(self._db, suite, names)
         return [
             Stale(suite, names, None if suite in wholly_stale else self._runs.stale_models)
             for suite, names in sorted(by_name.items())

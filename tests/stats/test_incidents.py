@@ -16,8 +16,8 @@ from tests.support import benchdb, rows, write
 
 def steady(days, levels=(90, 80, 70), cards=10, noise=2):
     """Days by models by cards by one repeat."""
-    luck = np.random.default_rng(3).normal(0, noise, (days, len(levels), cards, 1))
-    return np.array(levels, float).reshape(1, -1, 1, 1) + luck
+    noises = np.random.default_rng(3).normal(0, noise, (days, len(levels), cards, 1))
+    return np.array(levels, float).reshape(1, -1, 1, 1) + noises
 
 
 def events(scores):
@@ -39,7 +39,7 @@ def test_a_fall_on_one_card_is_a_change_of_that_card_only(noise, is_rerun_alone)
     if is_rerun_alone:
         scores[10:, :, np.arange(10) != 3] = NOT_RUN
     assert {row["card"] for row in changes_in(scores)} == {"3"}
-    assert told(scores) == [("Most models fell on 3", "01-11", None, True)]
+    assert told(scores) == [("Most systems fell on 3", "01-11", None, True)]
 
 
 def test_cards_too_faint_alone_fall_together_without_the_suite():
@@ -47,7 +47,7 @@ def test_cards_too_faint_alone_fall_together_without_the_suite():
     scores[2:, 1:, :3] = 0
     scores[2:, 0] = NOT_RUN
     (event,) = events(scores)
-    assert (event.title, event.cards) == ("Most models fell on 3 cards", ["0", "1", "2"])
+    assert (event.title, sorted(event.cards)) == ("Most systems fell on 3 cards", ["0", "1", "2"])
 
 
 def test_a_fall_on_most_cards_is_the_suites():

@@ -11,11 +11,12 @@ def lacking(
     variant: str | None = None,
     model: str | None = None,
     harness: str | None = None,
+    system: str | None = None,
 ) -> str | None:
     """None where the runs would have shown a change."""
     is_repeated, is_testable = connection.execute(
         sql.named("changes/queries.coverage"),
-        {"suite": suite, "variant": variant, "model": model, "harness": harness},
+        {"suite": suite, "variant": variant, "model": model, "harness": harness, "system": system},
     ).fetchone()
     if is_testable:
         return None

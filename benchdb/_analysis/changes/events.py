@@ -1,10 +1,14 @@
 """Folds the rows of the view `changes` into one record for each thing that happened."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from benchdb._analysis.failures.moves import CauseMove
+from benchdb._core.metrics import SuiteMetric, format_value
+from benchdb._core.systems import UNNAMED_SYSTEM
 from benchdb._core.wording import count
 
 Row = Mapping[str, Any]
@@ -14,6 +18,8 @@ Row = Mapping[str, Any]
 class Event:
     # The widest first; of equally wide ones, the largest move.
     rows: tuple[Row, ...]
+    # What other metrics did at the same time.
+    companions: tuple["Event", ...] = ()
 
     @property
     def lead(self) -> Row:
@@ -24,17 +30,42 @@ class Event:
         return int(self.lead["event"])
 
     @property
+    def metric(self) -> str | None:
+        """None for errors."""
+        name: str | None = self.lead["metric"]
+        return name
+
+    @property
     def models(self) -> list[str]:
+        return [name for name in _names(self.rows, "model") if name]
+
+    @property
+    def systems(self) -> list[str]:
         """Those that moved on their own evidence."""
-        return _names(self.rows, "model")
+        return [name for name in _names(self.rows, "system") if name != UNNAMED_SYSTEM]
 
     @property
     def cards(self) -> list[str]:
-        return _names(self.rows, "card")
+        """The largest move first."""
+        rows = sorted(self.rows, key=lambda row: -abs(_move(row)))
+        return list(dict.fromkeys(row["card"] for row in rows if row["card"] is not None))
 
     @property
     def is_worse(self) -> bool:
-        return (_move(self.lead) > 0) is (self.lead["measure"] == "errors")
+        return bool(self.lead["is_worse"])
+
+    @property
+    def causes(self) -> list[CauseMove]:
+        return [CauseMove(**move) for move in self._explanation().get("causes", ())]
+
+    @property
+    def turned(self) -> tuple[int, list[list[str]]]:
+        """How many cards turned from pass to fail, and for a few a run before and one after."""
+        explanation = self._explanation()
+        return explanation.get("cards", 0), explanation.get("runs", [])
+
+    def _explanation(self) -> dict[str, Any]:
+        return next((json.loads(row["explanation"]) for row in self.rows if row["explanation"]), {})
 
     @property
     def is_standing(self) -> bool:
@@ -52,36 +83,57 @@ class Event:
 
     @property
     def title(self) -> str:
-        """Such as "alder fell on 3 cards"."""
-        lead = self.lead
-        peers = self._peers()
-        who = _named(_names(peers, "model"), "model")
-        where = _named(_names(peers, "card"), "card")
+        """Such as "alder fell on 3 cards", or "faithfulness fell on tag refunds"."""
+        lead, peers = self.lead, self._peers()
+        systems = _names(peers, "system")
+        # Which harness it was matters only where it tells two of them apart.
+        names = _names(peers, "model") if not any(row["setup"] for row in peers) else systems
+        names = names if len(names) == len(systems) and all(names) else systems
+        who = "" if names == [UNNAMED_SYSTEM] else _named(names, "system")
+        where = f"tag {lead['tag']}" if lead["tag"] else _named(_names(peers, "card"), "card")
         on = f" on {where}" if where else ""
+        verb = "rose" if lead["value_after"] > (lead["value_before"] or 0) else "fell"
         if lead["measure"] == "errors":
             if lead["before"] is None:
-                return f"{who} {'have' if len(peers) > 1 else 'has'} only erred"
-            verb = "rose" if self.is_worse else "fell"
+                return f"{who or 'The app'} {'have' if len(peers) > 1 else 'has'} only erred"
             return f"Errors {verb}{f' for {who}' if who else ''}{on}"
-        verb = "dipped" if self.recovered else "fell" if self.is_worse else "rose"
-        if who:
-            return f"{who} {verb}{on}"
-        return f"Most models {verb}{on}" if where else f"The whole suite {verb}"
+        verb = {"fell": "dipped", "rose": "spiked"}[verb] if self.recovered else verb
+        if not self._is_plain_score:
+            whose = f" for {who or 'most systems'}" if who or not systems else ""
+            return f"{lead['metric']} {verb}{whose}{on}"
+        if systems:
+            return f"{who or 'The score'} {verb}{on}"
+        return f"Most systems {verb}{on}" if where else f"The whole suite {verb}"
 
     @property
     def figures(self) -> str:
-        """Such as "from 90.0 to 40.0". Of several models or cards, the one that moved most."""
+        """Such as "from 90.0 to 40.0". Of several systems or cards, the one that moved most."""
         lead = self.lead
         if lead["before"] is None:
             return f"in {count(lead['runs_after'], 'run')}"
         if lead["measure"] == "errors":
             text = f"from {lead['before']:.0f}% to {lead['after']:.0f}% of runs"
-        else:
+        elif self._is_plain_score:
             text = f"from {lead['before']:.1f} to {lead['after']:.1f}"
+        else:
+            known = ("suite", "metric", "unit", "maximum", "is_verdict")
+            metric = SuiteMetric(**{name: lead[name] for name in known})
+            values = (format_value(lead[name], metric) for name in ("value_before", "value_after"))
+            text = f"from {' to '.join(values)}"
         differing = [
-            lead[column] for column in ("model", "card") if len(_names(self._peers(), column)) > 1
+            lead[column] for column in ("system", "card") if len(_names(self._peers(), column)) > 1
         ]
         return f"({' on '.join(differing)} most, {text})" if differing else text
+
+    @property
+    def _is_plain_score(self) -> bool:
+        """A total or a pass rate is "the score". Any other metric is called by its name."""
+        lead = self.lead
+        is_total = lead["metric"] == "score" and lead["maximum"] == 100
+        is_rate = lead["is_verdict"] and lead["is_worse"] == (
+            lead["value_after"] < lead["value_before"]
+        )
+        return bool(lead["measure"] == "score" and (is_total or is_rate))
 
     @property
     def sentence(self) -> str:
@@ -109,6 +161,28 @@ def fold(rows: Iterable[Row]) -> list[Event]:
     return sorted(events, key=lambda event: (event.lead["moment"], event.id), reverse=True)
 
 
+def with_companions(events: Iterable[Event]) -> list[Event]:
+    """One event for all the metrics that moved together, led by the one that matters most."""
+    together = defaultdict(list)
+    for event in events:
+        lead = event.lead
+        place = [lead[name] for name in ("suite", "variant", "date", "batch", "system", "review")]
+        together[*place, lead["metric"] is None].append(event)
+    found = []
+    for own in together.values():
+        first = min(own, key=_importance)
+        others = sorted((one for one in own if one.metric != first.metric), key=_importance)
+        found.append(replace(first, companions=tuple(others)))
+        found += [one for one in own if one.metric == first.metric and one is not first]
+    return found
+
+
+def _importance(event: Event) -> tuple[bool, ...]:
+    lead = event.lead
+    flags = event.is_standing, lead["is_quality"], event.is_worse, lead["measure"] == "score"
+    return tuple(not flag for flag in flags)
+
+
 def most_pressing(events: Iterable[Event]) -> list[Event]:
     """Drops that still stand come first, and the others keep their order.
 
@@ -119,7 +193,10 @@ def most_pressing(events: Iterable[Event]) -> list[Event]:
         if not event.is_standing:
             return True, True, True, 0.0
         lead = event.lead
-        return False, event.review is not None, lead["card"] is not None, -abs(_move(lead))
+        # As a share of the scale, or else of the earlier mean, so that metrics can be compared.
+        whole = 100 if lead["measure"] == "errors" else lead["maximum"] or lead["value_before"]
+        size = abs((lead["value_after"] - (lead["value_before"] or 0)) / (whole or 1))
+        return False, event.review is not None, lead["card"] is not None, -size
 
     return sorted(events, key=urgency)
 

@@ -8,8 +8,8 @@ import numpy as np
 from benchdb._analysis.changes.timeline import Timeline, distinct
 from benchdb._stats.shifts import STEP_LIMIT
 
-# A variant, a model and harness (or all), whether it reran a card, and whether often enough.
-Coverage = tuple[str, str | None, str | None, bool, bool]
+# One of its runs, whether it is one system or all, whether it reran a card, and often enough.
+Coverage = tuple[int, bool, bool, bool]
 
 
 def coverage(timeline: Timeline) -> Iterator[Coverage]:
@@ -18,8 +18,10 @@ def coverage(timeline: Timeline) -> Iterator[Coverage]:
     if not len(rows):
         return
     period = np.zeros_like(timeline.batch)
-    for by_model in (False, True):
-        runs = timeline.series(timeline.score, rows, period, by_model=by_model, by_card=False)
+    for by_system in (False, True):
+        runs = timeline.series(
+            np.zeros(len(period)), rows, period, by_system=by_system, by_card=False
+        )
         if not len(runs.row):
             continue
         cell = np.unique(runs.cell, return_inverse=True)[1]
@@ -33,13 +35,12 @@ def coverage(timeline: Timeline) -> Iterator[Coverage]:
         evidence = np.bincount(runs.series, (best / sizes)[cell])
         points = distinct(runs.series, runs.point)
         tests = 2 * np.count_nonzero(points > 1) * (points - 1)
-        who = (timeline.contender if by_model else timeline.variant)[runs.row]
+        who = (timeline.system if by_system else timeline.variant)[runs.row]
         for index in np.unique(who, return_index=True)[1].tolist():
             row, series = runs.row[index], runs.series[index]
             yield (
-                timeline.variants[timeline.variant[row]],
-                timeline.models[timeline.model[row]] if by_model else None,
-                timeline.harnesses[timeline.harness[row]] if by_model else None,
+                int(timeline.rowid[row]),
+                by_system,
                 bool(evidence[series] > 1e-9),
                 bool(evidence[series] >= math.log(max(tests[series], 1) / STEP_LIMIT)),
             )

@@ -6,7 +6,7 @@ select
         from cards
         cross join card_versions on cards.id = card_versions.card_id
         cross join runs as one on card_versions.id = one.card_version_id
-        cross join runs as other indexed by runs_by_card
+        cross join runs as other
             on one.card_version_id = other.card_version_id and one.model = other.model
         where
             cards.suite = :suite
@@ -29,11 +29,36 @@ inner join card_versions on cards.id = card_versions.card_id
 where cards.suite = ?
 order by cards.card, card_versions.id;
 
--- name: setups
-select min(run), stack_hash, harness, judge, hardware
+-- name: card_tags
+select tag, json_group_array(card_versions.id)
+from cards
+cross join card_tags on cards.id = card_tags.card_id
+cross join card_versions on cards.id = card_versions.card_id
+where cards.suite = ?
+group by tag;
+
+-- name: run_tags
+select tags.value, json_group_array(clues.id)
+from cards
+cross join _card_clues as clues on cards.id = clues.card_id
+cross join json_each(clues.tags) as tags
+where cards.suite = ?
+group by tags.value;
+
+-- name: causes
+select rowid, cause from runs where rowid in (select value from json_each(?)) and cause is not null;
+
+-- name: add_coverage
+insert into _change_coverage
+select ?1, variant, iif(?3, model, null), iif(?3, harness, null), iif(?3, system, null), ?4, ?5
+from runs
+where rowid = ?2;
+
+-- name: circumstances
+select min(run), stack_hash, setup, harness, judge, hardware
 from runs
 where rowid in (select value from json_each(?))
-group by stack_hash, harness, judge, hardware;
+group by stack_hash, setup, harness, judge, hardware;
 
 -- name: reviews
 select
@@ -56,4 +81,5 @@ where
     suite = :suite
     and (:variant is null or variant = :variant)
     and (:model is null or model = :model)
-    and (:harness is null or harness = :harness);
+    and (:harness is null or harness = :harness)
+    and (:system is null or system = :system);

@@ -6,14 +6,12 @@ import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from benchdb._analysis import sql
+from benchdb._analysis.changes.measures import Kind
 from benchdb._stats.permutation import Codes
-
-Measure = Literal["score", "errors"]
 
 # One card has few runs, so noise may put its change this many days from another card's.
 _DAYS_APART = 2
@@ -24,15 +22,23 @@ class Change:
     """A row of _changes."""
 
     variant: str
-    measure: Measure
+    measure: Kind
     moment: str
     date: str | None
     batch: str | None
     model: str | None = None
     harness: str | None = None
+    setup: str | None = None
+    system: str | None = None
     card_version_id: int | None = None
+    tag: str | None = None
+    metric: str | None = None
     before: float | None = None
     after: float = 0.0
+    value_before: float | None = None
+    value_after: float = 0.0
+    is_worse: bool | None = None
+    explanation: str | None = None
     runs_before: int = 0
     runs_after: int = 0
     p: float | None = None
@@ -68,7 +74,7 @@ class Reviews:
 
     def applied(self, change: Change, rowids: Codes) -> Change:
         """An entry must name one of these runs, and be no narrower than the change."""
-        of_all = {"model", "harness"} if change.model is None else set()
+        of_all = {"model", "harness", "setup", "system"} if change.model is None else set()
         of_all |= {"card"} if change.card_version_id is None else set()
         for number, review, note, fields, named in reversed(self._entries):
             if not fields & of_all and np.isin(rowids, named).any():
@@ -87,7 +93,8 @@ def numbered_events(suite: str, findings: list[list[Change]]) -> list[Change]:
     for rows in sorted(findings, key=lambda rows: rows[0].moment):
         lead = rows[0]
         is_up = lead.after > (lead.before or 0)
-        alike = events[lead.variant, lead.measure, is_up, lead.until is None, lead.review]
+        measure = lead.metric if lead.measure == "metric" else lead.measure
+        alike = events[lead.variant, measure, is_up, lead.until is None, lead.review, lead.tag]
         if alike and _belongs(lead, alike[-1]):
             alike[-1] += rows
         else:
@@ -103,6 +110,7 @@ def numbered_events(suite: str, findings: list[list[Change]]) -> list[Change]:
                 first.model,
                 first.harness,
                 first.card_version_id,
+                *filter(None, (first.setup, first.tag)),
             ]
             number = int.from_bytes(hashlib.sha256(json.dumps(name).encode()).digest()[:5])
             numbered += [replace(row, event=number) for row in rows]
@@ -112,13 +120,13 @@ def numbered_events(suite: str, findings: list[list[Change]]) -> list[Change]:
 def _belongs(change: Change, event: list[Change]) -> bool:
     first = event[0]
     is_of_cards = None not in (change.card_version_id, first.card_version_id)
-    leeway = _DAYS_APART if is_of_cards and change.model == first.model else 0
+    leeway = _DAYS_APART if is_of_cards and change.system == first.system else 0
     if _days_apart(change.moment, first.moment) > leeway:
         return False
     if change.until and first.until and _days_apart(change.until, first.until) > leeway:
         return False
-    series = change.model, change.harness, change.card_version_id
-    return all(series != (row.model, row.harness, row.card_version_id) for row in event)
+    series = change.system, change.card_version_id
+    return all(series != (row.system, row.card_version_id) for row in event)
 
 
 def _days_apart(one: str, other: str) -> int:

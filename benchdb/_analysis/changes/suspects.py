@@ -22,7 +22,7 @@ _VALUES_SHOWN = 3
 _COMMIT = re.compile(r"^([0-9a-f]{12})[0-9a-f]{28,}$")
 
 Stack = tuple[tuple[str, str], ...]
-# What a run was made with: its stack, harness, judge and hardware.
+# What a run was made with: its stack, harness, judge and hardware. Its setup is in the stack.
 Circumstances = tuple[Stack, str, str | None, str | None]
 
 
@@ -52,8 +52,8 @@ class Suspects:
         leeway = _LEEWAY if len(np.unique(runs.point)) >= LONG_SERIES else 0
         found = defaultdict(list)
         for points in self._points(runs, at, leeway + 1):
-            setups = [self._setups(rows) for rows in points.values()]
-            for offset, both in zip(list(points)[1:], pairwise(setups), strict=True):
+            circumstances = [self._circumstances(rows) for rows in points.values()]
+            for offset, both in zip(list(points)[1:], pairwise(circumstances), strict=True):
                 day = self._timeline.moments[self._timeline.moment[points[offset]].min()][:10]
                 for name, old, new in self._differences(*both):
                     found[name].append(
@@ -72,8 +72,8 @@ class Suspects:
         return "; ".join(text for _, text in sorted(suspects)) or None
 
     def _points(self, runs: Runs, at: int, reach: int) -> Iterator[dict[int, list[int]]]:
-        """For each model, the rows of its points around the shift. Point 0 is the first after."""
-        model = self._timeline.model[runs.row]
+        """For each system, the rows of its points around the shift. Point 0 is the first after."""
+        model = self._timeline.lineage[runs.row]
         order = np.lexsort((runs.batch, model))
         model, point, is_after = model[order], runs.point[order], runs.batch[order] >= at
         is_new = np.diff([model, point, is_after], prepend=-1).any(axis=0)
@@ -89,12 +89,12 @@ class Suspects:
                 if -reach <= offset < reach
             }
 
-    def _setups(self, rows: list[int]) -> frozenset[Circumstances]:
+    def _circumstances(self, rows: list[int]) -> frozenset[Circumstances]:
         rowids = json.dumps(self._timeline.rowid[rows].tolist())
-        found = self._connection.execute(sql.named("changes/queries.setups"), (rowids,))
+        found = self._connection.execute(sql.named("changes/queries.circumstances"), (rowids,))
         return frozenset(
-            (self._stacks.of(run, stack_hash), harness, judge, hardware)
-            for run, stack_hash, harness, judge, hardware in found.fetchall()
+            ((*self._stacks.of(run, stack_hash), ("setup", setup)), harness, judge, hardware)
+            for run, stack_hash, setup, harness, judge, hardware in found.fetchall()
         )
 
 
@@ -110,7 +110,7 @@ def _values_by_name(runs: Iterable[Circumstances]) -> dict[str, set[str]]:
     found = defaultdict(set)
     for stack, *others in runs:
         for name, value in (*stack, *zip(("harness", "judge", "hardware"), others, strict=True)):
-            if value is not None:
+            if value:
                 found[name].add(value)
     return found
 

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from benchdb._analysis import sql
+from benchdb._analysis.changes.measures import value_sql
 from benchdb._analysis.counting import COUNTABLE
+from benchdb._core.metrics import SuiteMetric
 from benchdb._stats.cells import renumbered
 from benchdb._stats.day_noise import LONG_SERIES
 from benchdb._stats.permutation import Codes, Flags, Floats
@@ -28,62 +30,72 @@ class Timeline:
     for, so nothing depends on the order in which runs were ingested.
     """
 
-    def __init__(self, connection: sqlite3.Connection, suite: str, columns: Sequence[str]) -> None:
-        rowid, variants, models, harnesses, version_ids, batches, moments, scores = columns
-        variant, self.variants = _coded(json.loads(variants))
-        model, self.models = _coded(json.loads(models))
-        harness, self.harnesses = _coded(json.loads(harnesses))
-        name, _ = _coded(json.loads(batches))
-        moment, self.moments = _coded(json.loads(moments))
+    def __init__(
+        self, connection: sqlite3.Connection, suite: str, columns: Sequence[list[Any]]
+    ) -> None:
+        rowid, variants, models, systems, version_ids, batches, moments, errors, clues = columns[:9]
+        variant, self.variants = _coded(variants)
+        name, _ = _coded(batches)
+        moment, self.moments = _coded(moments)
         versions = connection.execute(sql.named("changes/queries.versions"), (suite,)).fetchall()
         self.version_ids: list[int] = [one[0] for one in versions]
         self.is_current: Flags = np.array([one[2] for one in versions], bool)
-        version = _places(json.loads(version_ids), self.version_ids)
-        score = np.array(json.loads(scores), float)
+        version = _places(version_ids, self.version_ids)
+        values = [np.array(column, float) for column in columns[9:]]
         batch, day = _places_in_time(name, moment, self.moments)
-        contender = joined(joined(variant, model), harness)
-        lineage = _lineages(joined(variant, model), contender, batch)
+        model = joined(variant, _coded(models)[0])
+        system = joined(model, _coded(systems)[0])
+        lineage = _lineages(model, system, batch)
+        clues_id, is_error = np.array(clues, np.int64), np.array(errors, bool)
 
-        order = np.lexsort((score, name, moment, batch, joined(lineage, version)))
-        self.rowid: Codes = np.array(json.loads(rowid), np.int64)[order]
-        self.variant, self.model, self.harness = variant[order], model[order], harness[order]
-        self.contender, self.lineage = contender[order], lineage[order]
-        self.version = version[order]
+        # The values break ties, so that the order of ingest leaves no trace.
+        ties = (*values[::-1], ~is_error, clues_id)
+        order = np.lexsort((*ties, name, moment, batch, joined(lineage, version)))
+        self.rowid: Codes = np.array(rowid, np.int64)[order]
+        self.variant, self.system, self.lineage = variant[order], system[order], lineage[order]
+        self.version, self.clues_id = version[order], clues_id[order]
         self.card = _coded([one[1] for one in versions])[0][self.version]
         self.batch_name, self.moment = name[order], moment[order]
         self.batch, self.day = batch[order], day[order]
-        self.score: Floats = score[order]
-        self.is_error: Flags = self.score < 0
+        self.is_error: Flags = is_error[order]
+        # For each metric that was asked for, with NaN where a run lacks it.
+        self.values: list[Floats] = [column[order] for column in values]
 
     @classmethod
-    def read(cls, connection: sqlite3.Connection, suite: str) -> "Timeline | None":
+    def read(
+        cls, connection: sqlite3.Connection, suite: str, metrics: Sequence[SuiteMetric]
+    ) -> "Timeline | None":
         """None where no model ran a card twice, so that nothing can have changed."""
         has_history = connection.execute(sql.named("changes/queries.has_history"), {"suite": suite})
         if not has_history.fetchone()[0]:
             return None
-        query = sql.text("changes/dated_runs").format(countable=COUNTABLE)
-        columns = connection.execute(query, (suite,)).fetchone()
-        return None if columns[0] == "[]" else cls(connection, suite, columns)
+        values = [value_sql(metric) for metric in metrics]
+        query = sql.text("changes/dated_runs").format(
+            countable=COUNTABLE, values="".join(f", json_group_array({one})" for one, _ in values)
+        )
+        columns = connection.execute(query, [*(one for _, own in values for one in own), suite])
+        lists = [json.loads(column) for column in columns.fetchone()]
+        return cls(connection, suite, lists) if lists[0] else None
 
     def series(
-        self, value: Floats, rows: Codes, period: Codes, *, by_model: bool, by_card: bool
+        self, value: Floats, rows: Codes, period: Codes, *, by_system: bool, by_card: bool
     ) -> Runs:
-        """A series for each variant, and within it for each model, card version or both.
+        """A series for each variant, and within it for each system, card version or both.
 
         Runs of different periods are in different cells, so a known change is not found again.
         """
-        # A model that moved to another harness goes on in one series, so that the move can be a
-        # suspect. Across all models it would look like a suite-wide change, and end ranks.
-        who = (self.lineage if by_model else self.contender)[rows]
+        # A model that moved to another harness or setup goes on in one series, so that the move can
+        # be a suspect. Across all models it would look like a suite-wide change, and end ranks.
+        who = (self.lineage if by_system else self.system)[rows]
         is_new = np.diff(who) | np.diff(self.version[rows]) | np.diff(period[rows])
         cell = np.concatenate(([0], np.cumsum(is_new != 0)))
-        series = (self.lineage if by_model else self.variant)[rows]
+        series = (self.lineage if by_system else self.variant)[rows]
         if by_card:
             series = joined(series, self.version[rows])
         day, batch = self.day[rows], self.batch[rows]
         point = np.where(distinct(series, day)[series] >= LONG_SERIES, day, batch)
         runs = Runs(series, cell, point, batch, value[rows], rows)
-        return runs if by_model else runs.take(distinct(series, self.model[rows])[series] > 1)
+        return runs if by_system else runs.take(distinct(series, self.lineage[rows])[series] > 1)
 
     def first(self, rows: Codes) -> int:
         """The row of the earliest of these runs."""
@@ -109,23 +121,23 @@ def distinct(group: Codes, member: Codes) -> Codes:
     return np.bincount((np.flatnonzero(np.bincount(keys)) if is_dense else np.unique(keys)) // span)
 
 
-def _lineages(model: Codes, contender: Codes, batch: Codes) -> Codes:
-    """Contenders, but one code for a model that never went back to a harness that it had left."""
-    size = int(contender.max()) + 1
+def _lineages(model: Codes, system: Codes, batch: Codes) -> Codes:
+    """Systems, but one code for a model that never went back to a harness or setup that it left."""
+    size = int(system.max()) + 1
     first, last = np.full(size, batch.max()), np.zeros(size, np.int64)
-    np.minimum.at(first, contender, batch)
-    np.maximum.at(last, contender, batch)
+    np.minimum.at(first, system, batch)
+    np.maximum.at(last, system, batch)
     lineage = np.arange(size)
     model_of = np.zeros(size, np.int64)
-    model_of[contender] = model
-    by_model = defaultdict(list)
+    model_of[system] = model
+    by_system = defaultdict(list)
     for code, own in enumerate(model_of.tolist()):
-        by_model[own].append(code)
-    for codes in by_model.values():
+        by_system[own].append(code)
+    for codes in by_system.values():
         in_order = sorted(codes, key=first.__getitem__)
         if all(last[earlier] < first[later] for earlier, later in pairwise(in_order)):
             lineage[codes] = codes[0]
-    return lineage[contender]
+    return lineage[system]
 
 
 def _places_in_time(name: Codes, moment: Codes, moments: list[str]) -> tuple[Codes, Codes]:

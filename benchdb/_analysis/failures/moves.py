@@ -7,6 +7,8 @@ from typing import Literal
 
 # In standard errors of a difference of two Poisson rates.
 _CLEAR_GROWTH = 2.0
+# Rare causes come and go all the time. Beside one this many times larger, they are left out.
+_DWARFED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,4 +48,5 @@ def cause_moves(
             continue
         move = CauseMove(cause, old, new, kind, runs_before, runs_after)
         moves.append((kind == "gone", -abs(rise), cause, move))
-    return [move for *_, move in sorted(moves)]
+    largest = min((size for _, size, _, _ in moves), default=0)
+    return [move for _, size, _, move in sorted(moves) if size * _DWARFED < largest]
