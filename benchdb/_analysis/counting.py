@@ -1,16 +1,19 @@
-"""Which runs count. Summaries, ranges of dates, comparisons and lists of runs all ask here."""
+"""When runs count: since the last lasting change, and outside incidents.
+
+The view `counted_runs` holds the outcome for the main metric as of now. A range of dates, another
+metric and a comparison ask here.
+"""
 
 import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 from benchdb._analysis import sql
-from benchdb._store.outages import outages
 
-# On the table runs. Every figure starts from these; ranks then narrow them by `Windows`.
+# The view `eligible_runs`, as a condition on the table runs.
 COUNTABLE = "runs.excluded is null and not runs.is_oracle"
 BEFORE_A_CHANGE = "from before the last detected change"
 DURING_AN_INCIDENT = "made during an incident"
@@ -25,21 +28,25 @@ class RankScope:
     date_from: str | None = None
     date_to: str | None = None
     tag: str | None = None
-
-    @property
-    def has_dates(self) -> bool:
-        return bool(self.date_from or self.date_to)
+    # None for the main metric, as a score where its scale is known.
+    metric: str | None = None
+    # More SQL conditions on the table runs, each with its one parameter.
+    conditions: tuple[tuple[str, str], ...] = ()
 
 
 class Window(NamedTuple):
-    """When the runs of one model and harness on one card version count."""
+    """When the runs of one system on one card version count."""
 
     since: str | None = None
     # The moment at which each began, and the one from which runs were back to normal.
     incidents: tuple[tuple[str, str], ...] = ()
     # The version was retired before a change. Its runs still count on that version, but say
-    # nothing of the model as it is now.
+    # nothing of the system as it is now.
     is_outdated: bool = False
+
+    def spans_left_out(self) -> list[tuple[str, str]]:
+        """The first moment of each, and the one from which runs count again."""
+        return [*([("", self.since)] if self.since else []), *self.incidents]
 
     def why_left_out(self, moment: str | None) -> str | None:
         """None where a run of that moment counts. An undated run is older than any change."""
@@ -54,9 +61,8 @@ class Window(NamedTuple):
 
 class WindowEdge(NamedTuple):
     variant: str
-    # None stands for all models, harnesses or cards.
-    model: str | None
-    harness: str | None
+    # None stands for all systems, or all cards.
+    system: str | None
     card_version_id: int | None
     moment: str
     # None for a lasting change.
@@ -67,7 +73,8 @@ _ALWAYS = Window()
 
 
 class Windows:
-    """A suite's windows, as of the last day of a range.
+    """A suite's windows, as of the last day of a range. They follow the changes of the main metric,
+    and those of the one named.
 
     An incident is left out unless the range holds nothing else of its series, since whoever asks
     for just those days wants to see them.
@@ -79,14 +86,13 @@ class Windows:
         suite: str,
         date_from: str | None = None,
         date_to: str | None = None,
+        metric: str | None = None,
     ) -> None:
-        self._connection, self._suite = connection, suite
-        self._days = date_from or "", date_to or "9"
         given = {"suite": suite, "date_from": date_from or None, "date_to": date_to or None}
-        rows = connection.execute(sql.named("counting.changes"), given)
+        rows = connection.execute(sql.named("counting.changes"), given | {"metric": metric})
         self.changes = [WindowEdge(*row) for row in rows]
         if date_from:
-            others = sql.named("counting.run_outside_incident").format(countable=COUNTABLE)
+            others = sql.named("counting.run_outside_incident")
             self.changes = [
                 change
                 for change in self.changes
@@ -95,7 +101,7 @@ class Windows:
             ]
         self._by_series: defaultdict[tuple[object, ...], list[WindowEdge]] = defaultdict(list)
         for change in self.changes:
-            self._by_series[change.variant, change.model, change.card_version_id].append(change)
+            self._by_series[change.variant, change.system, change.card_version_id].append(change)
         self._named_versions = {change.card_version_id for change in self.changes}
         # The moment of each retired version's last run.
         self.retired: dict[int, str] = {}
@@ -110,42 +116,32 @@ class Windows:
     def of(
         self,
         variant: str,
-        model: str | None,
-        harness: str | None,
+        system: str | None,
         card_version_id: int | None,
         *,
         own_only: bool = False,
     ) -> Window:
-        """With own_only, only the changes that the model did not share with all models."""
+        """With own_only, only the changes that the system did not share with all systems."""
         if not self.changes:
             return _ALWAYS
         last_moment = self.retired.get(card_version_id) if card_version_id else None
         # Most of a wide suite's cards have no change of their own, and share one answer.
         version = card_version_id if card_version_id in self._named_versions else None
-        key = variant, model, harness, version, last_moment, own_only
+        key = variant, system, version, last_moment, own_only
         if key not in self._known:
             shared = self._in_series(variant, None, version)
-            own = [
-                change
-                for change in (self._in_series(variant, model, version) if model else ())
-                if change.harness in (None, harness)
-            ]
+            own = self._in_series(variant, system, version) if system else []
             days = {change.moment[:10] for change in shared}
             changes = [c for c in own if c.moment[:10] not in days] if own_only else shared + own
             self._known[key] = _window(changes, last_moment)
         return self._known[key]
-
-    def counts(
-        self, variant: str, model: str, harness: str, card_version_id: int, moment: str | None
-    ) -> bool:
-        return self.of(variant, model, harness, card_version_id).why_left_out(moment) is None
 
     def exceptions(self) -> set[int]:
         """The card versions whose windows may differ from those of the suite's other cards."""
         return {version for version in (*self._named_versions, *self.retired) if version}
 
     def period(self, variant: str, card_version_id: int | None, moment: str | None) -> int:
-        """Equal for runs that were made in the same conditions, as far as all models show.
+        """Equal for runs that were made in the same conditions, as far as all systems show.
 
         It counts the lasting changes before the moment, and is negative during an incident.
         """
@@ -155,35 +151,46 @@ class Windows:
                 return -number
         return bisect_right(sorted(one.moment for one in shared if not one.until), moment or "")
 
-    def last_suite_change(self, variant: str) -> str | None:
-        """The moment of the last lasting change of all models on all cards."""
-        return self.of(variant, None, None, None).since
-
-    def erring_since(self, variant: str, model: str, harness: str) -> str | None:
-        """The day of a rise in a model's errors that has lasted, so that its scores may be old."""
+    def erring_since(self, variant: str, system: str) -> str | None:
+        """The day of a rise in a system's errors that has lasted, so that its scores may be old."""
         since = None
-        for *series, date, is_rise in self._in_errors:
-            if all(
-                one in (None, own)
-                for one, own in zip(series, (variant, model, harness), strict=True)
-            ):
+        for own_variant, own_system, date, is_rise in self._in_errors:
+            if own_variant == variant and own_system in (None, system):
                 since = date if is_rise else None
         return since
 
-    @cached_property
-    def in_outages(self) -> set[tuple[str, str]]:
-        """The variants and models with runs that count, although they look like an outage."""
-        return {
-            (run.variant, model)
-            for model, streak in outages(self._connection).get(self._suite, ())
-            for run in streak
-            if self._days[0] <= (run.date or "") <= self._days[1]
-            and self.counts(run.variant, model, run.harness, run.card_version_id, run.moment)
-        }
-
-    def _in_series(self, variant: str, model: str | None, version: int | None) -> list[WindowEdge]:
+    def _in_series(self, variant: str, system: str | None, version: int | None) -> list[WindowEdge]:
         versions = (None,) if version is None else (None, version)
-        return [c for one in versions for c in self._by_series.get((variant, model, one), ())]
+        return [c for one in versions for c in self._by_series.get((variant, system, one), ())]
+
+
+def window_condition(
+    connection: sqlite3.Connection,
+    date_from: str | None = None,
+    date_to: str | None = None,
+    *,
+    metric: str | None = None,
+    incidents_only: bool = False,
+) -> str:
+    """SQL on the table runs, for this connection: the run is in its window, in whatever suite.
+
+    With incidents_only, runs from before a lasting change are kept.
+    """
+    if not connection.execute("select 1 from _changes").fetchone():
+        return "true"
+    windows = cache(lambda suite: Windows(connection, suite, date_from, date_to, metric))
+    suites = dict(connection.execute(sql.named("counting.suites_with_changes")).fetchall())
+    of_version = {version: windows(suite) for version, suite in suites.items()}
+
+    def is_in_window(variant: str, system: str, version: int, moment: str | None) -> bool:
+        window = of_version[version].of(variant, system, version) if version in suites else _ALWAYS
+        if incidents_only:
+            window = Window(incidents=window.incidents)
+        return not (window.is_outdated or window.why_left_out(moment))
+
+    name = f"is_in_window_{abs(hash((date_from, date_to, metric, incidents_only)))}"
+    connection.create_function(name, 4, is_in_window, deterministic=True)
+    return f"{name}(runs.variant, runs.system, runs.card_version_id, runs.moment)"
 
 
 def _window(changes: list[WindowEdge], last_moment: str | None) -> Window:

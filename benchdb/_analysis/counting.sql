@@ -1,33 +1,41 @@
 -- name: changes
--- Those that move a window. A rise in errors does not, since errors are in no mean.
-select distinct variant, model, harness, card_version_id, moment, until
+-- Those that move a window. A rise in errors does not, since errors are in no mean. Nor does a row
+-- that sums up a tag, whose cards have rows of their own.
+select distinct variant, system, card_version_id, moment, until
 from _changes
 where
-    suite = :suite and measure = 'score' and review is not 'dismissed'
+    suite = :suite and review is not 'dismissed'
+    and (measure = 'score' or measure = 'metric' and metric = :metric)
+    and (tag is null or card_version_id is not null)
     and (:date_to is null or substr(moment, 1, 10) <= :date_to)
-order by moment, variant, model, harness, card_version_id, until;
+order by moment, variant, system, card_version_id, until;
 
 -- name: changes_in_errors
-select variant, model, harness, date, "after" > "before" as is_rise
+select variant, system, date, "after" > "before" as is_rise
 from _changes
 where
-    suite = :suite and measure = 'errors' and review is not 'dismissed'
+    suite = :suite and measure = 'errors' and review is not 'dismissed' and tag is null
     and card_version_id is null and until is null and (:date_to is null or date <= :date_to)
 order by moment;
 
 -- name: run_outside_incident
 select 1
-from cards
-cross join card_versions on cards.id = card_versions.card_id
-cross join runs on card_versions.id = runs.card_version_id
+from eligible_runs
 where
-    cards.suite = :suite and runs.variant = :variant and runs.status = 'scored' and {countable}
-    and runs.date between :date_from and coalesce(:date_to, '9999-12-31')
-    and (:model is null or runs.model = :model)
-    and (:harness is null or runs.harness = :harness)
-    and (:card_version_id is null or card_versions.id = :card_version_id)
-    and (runs.moment < :moment or runs.moment >= :until)
+    suite = :suite and variant = :variant and +status = 'scored'
+    and date between :date_from and coalesce(:date_to, '9999-12-31')
+    and (:system is null or system = :system)
+    and (:card_version_id is null or card_version_id = :card_version_id)
+    and (moment < :moment or moment >= :until)
 limit 1;
 
 -- name: retired_versions
-select card_version_id, last_moment from _versions where suite = :suite and not is_current;
+select card_version_id, coalesce(max(moment), '')
+from eligible_runs
+where suite = :suite and not is_current
+group by card_version_id;
+
+-- name: suites_with_changes
+select card_versions.id, suite
+from cards inner join card_versions on cards.id = card_versions.card_id
+where suite in (select suite from _changes);

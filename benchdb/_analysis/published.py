@@ -16,7 +16,6 @@ _DROP_TRANSCRIPTS = """
 delete from _texts where kind = 'transcript';
 delete from _tool_use;
 delete from _faults;
-delete from _agent_struggles;
 update runs set details = null;
 """
 # A model judge must quote the run for each award, and its review retells the transcript.

@@ -1,38 +1,40 @@
-"""How sure the order of the ranked models is.
+"""How sure the order of the ranked systems is.
 
 There are two questions. "Is A better on these cards?" can rest on repeats. "Is A better on tasks
 like them?" counts each card, or each cluster of cards, once.
 """
 
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, renumbered
+from benchdb._stats.cells import Cells, Indexes, Mask, Numbers
 from benchdb._stats.estimates import Estimates
+from benchdb._stats.intervals import NORMAL_QUANTILE as SIGNIFICANT
+from benchdb._stats.intervals import student_quantile, student_quantiles
 
-# A difference is small if its whole interval lies within this many points.
-CLOSE_POINTS = 5.0
 # Under this many, not even the same sign on all of them has a two-sided chance below 5%.
 UNITS_NEEDED = 6
-SIGNIFICANT = NormalDist().inv_cdf(0.975)
-# Two-sided. Either of two tests can part two models, and at 5% each they would do so in 6%.
+# Two-sided. Either of two tests can part two systems, and at 5% each they would do so in 6%.
 _LIMIT = 0.04
-# Without a rank, it takes this many standard errors, on so many shared cards, to part two models.
+# Without a rank, it takes this many standard errors, on so many shared cards, to part two systems.
 _DEFICIT, _CARDS_TO_TRAIL = 2.6, 10
 # A single run is taken to vary as much as a score can, unless the scatter of many shows less.
 _LARGEST_VARIANCE = 50.0**2
-# A few runs often agree by luck. Every variance allows for one more that is off by this much.
+# A few runs often agree by chance. Every variance allows for one more that is off by this much.
 _STRAY_PASS, _STRAY_SCORE = 100.0, 20.0
 _TINY = 1e-9
 _ROWS_AT_ONCE = 64
+# With this many degrees of freedom, Student's distribution is the normal one.
+_AS_NORMAL = 1e5
 
 
 class Against(NamedTuple):
-    """Every model against one. Each field has an entry for each model."""
+    """Every system against one. Each field has an entry for each system."""
 
-    # The model's mean minus the one's, and how far the 95% interval of that reaches.
+    # The system's mean minus the one's, and how far the 95% interval of that reaches.
     gap: Numbers
     reach: Numbers
     is_behind: Mask
@@ -42,23 +44,26 @@ class Against(NamedTuple):
 
 
 class Contests:
-    """The cells are the scored ones. Their models and cards number the rows and columns."""
+    """The cells are the scored ones, in points. Their systems and cards number the grid.
 
-    def __init__(self, cells: Cells, estimates: Estimates) -> None:
-        models, cards = estimates.scores.shape
-        self._estimates = estimates
+    A gap is close if its whole interval lies within `close` points.
+    """
+
+    def __init__(
+        self, cells: Cells, estimates: Estimates, unit: Indexes, weights: Numbers, close: float
+    ) -> None:
+        systems = len(estimates.scores)
+        self._estimates, self._close = estimates, close
         self._estimate_variance = estimates.variance()
-        self.means: Numbers = estimates.scores.mean(axis=1)
-        unit = np.zeros(cards, np.int64)
-        unit[cells.card] = renumbered(cells.cluster)
-        self.unit_of_card = unit
-        self._unit_shares = np.bincount(unit) / cards
-        # Each unit's part in each model's mean.
-        self._parts = np.array([np.bincount(unit, row) / cards for row in estimates.scores])
+        self.means: Numbers = estimates.scores @ weights
+        self._unit_shares = np.bincount(unit, weights)
+        self._freedom = max(min(len(self._unit_shares), 1 / (weights @ weights)) - 1, 1)
+        # Each unit's part in each system's mean.
+        self._parts = np.array([np.bincount(unit, row) for row in estimates.scores * weights])
         self._squared_parts = (self._parts**2).sum(axis=1)
 
         def totals(values: Numbers | Mask) -> Numbers:
-            return np.asarray(np.bincount(cells.model, values, models), float)
+            return np.asarray(np.bincount(cells.system, values, systems), float)
 
         has_repeats = (cells.runs > 1) & (cells.trials <= cells.runs)
         squares = cells.variance * (cells.runs - 1) / cells.runs
@@ -67,14 +72,14 @@ class Contests:
         step = np.where(has_partial_scores, _STRAY_SCORE, _STRAY_PASS)
         of_one_run = np.full(len(cells.runs), _LARGEST_VARIANCE)
         if estimates.scatter is not None:
-            is_bounded = has_partial_scores[cells.model]
-            of_one_run[is_bounded] = estimates.scatter[cells.model, cells.card][is_bounded]
-        noise = _noise_of_means(cells, of_one_run) / cards**2
-        cards_run = np.maximum(np.bincount(cells.model, minlength=models), 1)
-        self._stray = (step / cards) ** 2 * totals(1 / cells.runs**2) / cards_run
+            is_bounded = has_partial_scores[cells.system]
+            of_one_run[is_bounded] = estimates.scatter[cells.system, cells.card][is_bounded]
+        noise = _noise_of_means(cells, of_one_run) * weights[cells.card] ** 2
+        cards_run = np.maximum(np.bincount(cells.system, minlength=systems), 1)
+        self._stray = step**2 * totals((weights[cells.card] / cells.runs) ** 2) / cards_run
         # Nothing shows that single runs within a cluster vary apart, so they vary as one.
         is_single = cells.trials <= 1
-        place = cells.model * len(self._unit_shares) + unit[cells.card]
+        place = cells.system * len(self._unit_shares) + unit[cells.card]
         together = np.bincount(place, np.sqrt(noise) * is_single, self._parts.size)
         self._noise = (together.reshape(self._parts.shape) ** 2).sum(axis=1)
         self._noise += totals(noise * ~is_single) + self._stray * totals(has_repeats) / cards_run
@@ -82,7 +87,7 @@ class Contests:
         self._noise_doubt = totals(has_repeats * noise**2 / np.maximum(cells.runs - 1, 1))
 
     def rank_ranges(self) -> tuple[Indexes, Indexes]:
-        """For each model, how many are shown to be ahead of it, and how many behind."""
+        """For each system, how many are shown to be ahead of it, and how many behind."""
         ahead, behind = [], []
         for start in range(0, len(self.means), _ROWS_AT_ONCE):
             rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(self.means)))
@@ -98,25 +103,25 @@ class Contests:
         by_runs, by_cards = self._separations(row)
         estimated = self._variance_of_estimates(row)
         variance, freedom = self._variance_of_runs(row, estimated)
-        reach = (_student(freedom) * np.sqrt(variance))[0]
+        reach = student_quantiles(freedom[0]) * np.sqrt(variance[0])
         reach_in_general = np.full(len(gap), np.inf)
         if (units := len(self._unit_shares)) >= UNITS_NEEDED:
             residuals = self._parts - self._parts[one] - gap[:, None] * self._unit_shares
             between = (residuals**2).sum(axis=1) * units / (units - 1)
             between += np.maximum(self._stray, self._stray[one]) + estimated[0]
-            reach_in_general = _student(np.array(units - 1.0)) * np.sqrt(between)
+            reach_in_general = student_quantile(self._freedom) * np.sqrt(between)
         reach = np.minimum(reach, reach_in_general)
         return Against(
             gap=gap,
             reach=reach,
             is_behind=_holm(np.maximum(by_runs, by_cards))[0] & (gap < 0),
             is_behind_in_general=_holm(by_cards)[0] & (gap < 0),
-            is_close=np.abs(gap) + reach <= CLOSE_POINTS,
-            is_close_in_general=np.abs(gap) + reach_in_general <= CLOSE_POINTS,
+            is_close=np.abs(gap) + reach <= self._close,
+            is_close_in_general=np.abs(gap) + reach_in_general <= self._close,
         )
 
     def _separations(self, rows: Indexes) -> tuple[Numbers, Numbers]:
-        """Each row's gap to every model as a normal deviate: by the runs, and by the cards."""
+        """Each row's gap to every system as a normal deviate: by the runs, and by the cards."""
         gap = np.abs(self.means - self.means[rows, None])
         estimated = self._variance_of_estimates(rows)
         variance, freedom = self._variance_of_runs(rows, estimated)
@@ -160,21 +165,24 @@ def _noise_of_means(cells: Cells, of_one_run: Numbers) -> Numbers:
 
 
 def _holm(deviates: Numbers) -> Mask:
-    """Holm's two-sided tests within each row. One entry is a model against itself."""
+    """Holm's two-sided tests within each row. One entry is a system against itself."""
     rivals = deviates.shape[1] - 1
-    limits = [NormalDist().inv_cdf(1 - _LIMIT / 2 / left) for left in range(rivals, 0, -1)]
     ordered = -np.sort(-deviates, axis=1)[:, :rivals]
-    passes = np.logical_and.accumulate(ordered > limits, axis=1)
+    passes = np.logical_and.accumulate(ordered > _holm_limits(rivals), axis=1)
     return np.asarray(deviates >= np.where(passes, ordered, np.inf).min(axis=1, keepdims=True))
 
 
+@lru_cache(maxsize=16)
+def _holm_limits(rivals: int) -> Numbers:
+    return np.array([NormalDist().inv_cdf(1 - _LIMIT / 2 / left) for left in range(rivals, 0, -1)])
+
+
 def _normal(student: Numbers, freedom: Numbers) -> Numbers:
-    """The normal deviate that is as rare as Student's, by Wallace's approximation."""
-    shrink = (8 * freedom + 1) / (8 * freedom + 3)
-    return np.asarray(shrink * np.sqrt(freedom * np.log1p(student**2 / freedom)))
+    """The normal deviate that is as rare as Student's. One that is not significant stays so."""
+    deviate, differs = student.copy(), (student > SIGNIFICANT) & (freedom < _AS_NORMAL)
+    if differs.any():
+        from scipy.special import ndtri, stdtr
 
-
-def _student(freedom: Numbers) -> Numbers:
-    """The inverse of that, for a 95% interval."""
-    deviate = SIGNIFICANT * (8 * freedom + 3) / (8 * freedom + 1)
-    return np.asarray(np.sqrt(freedom * np.expm1(deviate**2 / freedom)))
+        tail = stdtr(freedom[differs], -student[differs])
+        deviate[differs] = np.minimum(-ndtri(tail), student[differs])
+    return deviate

@@ -1,7 +1,7 @@
-"""Estimates the scores that are missing from a grid of models by cards.
+"""Estimates the scores that are missing from a grid of systems by cards.
 
 It uses Rasch's item response model: a score is about sigmoid(ability - difficulty). Cards get no
-slopes of their own, so of two models that ran the same cards, the better there stays the better.
+slopes of their own, so of two systems that ran the same cards, the better there stays the better.
 """
 
 from typing import NamedTuple
@@ -19,16 +19,16 @@ _MOST_STEPS = 60
 _PRIOR_RESIDUALS = 1
 _LEAST_DISPERSION = 0.02
 _FREEDOM_FOR_SCATTER = 30
-# Real cards do differ in slope, by about this share. That tells most on models far from those
+# Real cards do differ in slope, by about this share. That tells most on systems far from those
 # that ran a card, and does not average out over cards.
 _SLOPE_DOUBT = 0.25
 
 
 class Estimates(NamedTuple):
-    """The grid without gaps, and the error of each model's mean over it, in score points."""
+    """The grid without gaps, and the error of each system's mean over it, in score points."""
 
     scores: Numbers
-    # A row for each model: the part of its error that it may share with others, as factors.
+    # A row for each system: the part of its error that it may share with others, as factors.
     shared_error: Numbers
     # The rest, as a variance.
     own_variance: Numbers
@@ -40,9 +40,9 @@ class Estimates(NamedTuple):
         return np.asarray(self.own_variance + (self.shared_error**2).sum(axis=1))
 
 
-def fill_gaps(scores: Numbers, cards: int) -> Estimates:
-    """Scores are from 0 to 100, or NaN. Columns after the first `cards` only link the models."""
-    is_seen = ~np.isnan(scores)
+def fill_gaps(scores: Numbers, weights: Numbers) -> Estimates:
+    """Scores are from 0 to 100, or NaN. Columns beyond those with a weight only link systems."""
+    is_seen, cards = ~np.isnan(scores), len(weights)
     freedom = max(int(is_seen.sum()) - sum(scores.shape) + 1, 0)
     shows_scatter = freedom >= _FREEDOM_FOR_SCATTER and (scores[is_seen] % 100).any()
     is_complete = is_seen[:, :cards].all()
@@ -61,13 +61,12 @@ def fill_gaps(scores: Numbers, cards: int) -> Estimates:
         scatter = 100**2 * dispersion * np.maximum(spread, spread[is_seen].mean())[:, :cards]
     if is_complete:
         return exact._replace(scatter=scatter)
-    is_gap = ~is_seen
-    is_gap[:, cards:] = False
-    # How far a model's mean moves with each logit of each of its estimates.
-    leverage = 100 * spread * is_gap / cards
+    in_mean = np.append(weights, np.zeros(scores.shape[1] - cards))
+    # How far a system's mean moves with each logit of each of its estimates.
+    leverage = 100 * spread * ~is_seen * in_mean
     information = spread * is_seen / dispersion
     shared_error, own_variance = _error_of_fit(information, leverage)
-    own_variance += dispersion * 100 / cards * leverage.sum(axis=1)
+    own_variance += dispersion * 100 * leverage @ in_mean
     usual_ability = ability @ is_seen / is_seen.sum(axis=0)
     stretch = (leverage * (ability[:, None] - usual_ability)).sum(axis=1)
     own_variance += (_SLOPE_DOUBT * stretch) ** 2

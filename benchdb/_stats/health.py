@@ -1,86 +1,80 @@
-"""Which cards tell models apart, and which only cost runs."""
+"""Which cards tell systems apart, and which only cost runs."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.cells import Cells, Indexes, Mask, Numbers
-from benchdb._stats.intervals import student_quantile
+from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, ratio
+from benchdb._stats.intervals import student_quantiles
 
-_MODELS_NEEDED = 3
-# Two models will do if they have this many runs between them.
+_SYSTEMS_NEEDED = 3
+# Two systems will do if they have this many runs between them.
 _RUNS_NEEDED = 6
 _REPEATS_NEEDED = 6
-_MODELS_FOR_DISCRIMINATION = 4
-# Every model's mean is within this many points of 0, or of 100.
+_SYSTEMS_FOR_DISCRIMINATION = 4
+# Every system's mean is within this many points of 0, or of 100.
 _MARGIN = 5
 _FLAKY_FROM = 1 / 3
 _INVERTED_FROM = -0.5
-# The one-sided 5% quantile is at most this share of the two-sided one, and close to it.
-_ONE_SIDED = 0.84
+# The usual floor of item analysis, and how many systems it takes to tell a card under it.
+_NOISY_UNDER, _SYSTEMS_FOR_NOISE = 0.2, 10
 _TINY = 1e-9
 
 
 class CardHealth(NamedTuple):
     """Each field has an entry for each card. Unknown is NaN."""
 
-    models: Indexes
-    runs: Indexes
-    mean: Numbers
-    # The correlation of models' scores on the card with their means on the other cards.
+    # The correlation of systems' scores on the card with their means on the other cards.
     discrimination: Numbers
-    # For passes and failures, the chance that two runs of one model disagree.
+    # For passes and failures, the chance that two runs of one system disagree.
     flakiness: Numbers
     health: list[str]
 
 
-def card_health(scored: Cells, mean_elsewhere: Numbers, cards: int) -> CardHealth:
-    """The cells are those of one version a card. mean_elsewhere is NaN for unranked models."""
+def card_health(scored: Cells, elsewhere: Numbers, cards: int, *, has_scale: bool) -> CardHealth:
+    """The cells are in points, of one version a card. `elsewhere` is NaN for unranked systems.
+
+    A card is "ok" only on evidence: its repeats agree, or it orders systems as other cards do.
+    """
 
     def totals(values: Numbers | Indexes | Mask) -> Numbers:
         return np.asarray(np.bincount(scored.card, values, cards), float)
 
-    models, runs = np.bincount(scored.card, minlength=cards), totals(scored.runs).astype(np.int64)
-    repeats = runs - models
-    flakiness = 2 * _ratio(totals(scored.variance * (scored.runs - 1)), repeats) / 100**2
-    is_known = ~np.isnan(mean_elsewhere)
-    discrimination, compared = _correlations(scored.take(is_known), mean_elsewhere[is_known], cards)
+    systems, repeats = np.bincount(scored.card, minlength=cards), totals(scored.runs - 1)
+    flakiness = 2 * ratio(totals(scored.variance * (scored.runs - 1)), repeats * has_scale) / 100**2
+    is_known = ~np.isnan(elsewhere)
+    discrimination, compared = _correlations(scored.take(is_known), elsewhere[is_known], cards)
+    is_significant, is_defined = np.zeros(cards, bool), ~np.isnan(discrimination)
+    freedom, square = compared[is_defined] - 2, discrimination[is_defined] ** 2
+    limit = student_quantiles(freedom, 0.95)
+    is_significant[is_defined] = square * freedom > limit**2 * (1 - square)
     looks_inverted = discrimination <= _INVERTED_FROM
-    is_inverted = np.zeros(cards, bool)
-    for card in np.flatnonzero(looks_inverted):
-        freedom, square = int(compared[card]) - 2, discrimination[card] ** 2
-        limit = _ONE_SIDED * student_quantile(freedom)
-        is_inverted[card] = square * freedom > limit**2 * (1 - square)
-    has_evidence = (models >= _MODELS_NEEDED) | (models > 1) & (
+    has_evidence = (systems >= _SYSTEMS_NEEDED) | (systems > 1) & (
         totals(scored.trials) >= _RUNS_NEEDED
     )
+    is_repeated = (repeats >= _REPEATS_NEEDED) & has_scale
+    is_steady = is_repeated | (totals(scored.trials <= scored.runs) == 0)
     in_order = [
-        ("unknown", ~has_evidence),
-        ("saturated", totals(scored.mean < 100 - _MARGIN) == 0),
-        ("unsolved", totals(scored.mean > _MARGIN) == 0),
-        ("inverted", is_inverted),
-        ("flaky", (flakiness >= _FLAKY_FROM) & (repeats >= _REPEATS_NEEDED)),
-        ("unknown", looks_inverted),
+        ("saturated", has_evidence & has_scale & (totals(scored.mean < 100 - _MARGIN) == 0)),
+        ("unsolved", has_evidence & has_scale & (totals(scored.mean > _MARGIN) == 0)),
+        ("inverted", looks_inverted & is_significant),
+        ("flaky", is_repeated & (flakiness >= _FLAKY_FROM)),
+        ("ok", is_significant & (discrimination > 0) | has_evidence & is_steady & ~looks_inverted),
+        ("noisy", (discrimination < _NOISY_UNDER) & (compared >= _SYSTEMS_FOR_NOISE)),
     ]
-    health = np.select([holds for _, holds in in_order], [word for word, _ in in_order], "ok")
-    mean = _ratio(totals(scored.mean), models)
-    return CardHealth(models, runs, mean, discrimination, flakiness, health.tolist())
+    health = np.select([holds for _, holds in in_order], [word for word, _ in in_order], "unknown")
+    return CardHealth(discrimination, flakiness, health.tolist())
 
 
 def _correlations(scored: Cells, elsewhere: Numbers, cards: int) -> tuple[Numbers, Indexes]:
-    models = np.bincount(scored.card, minlength=cards)
+    systems = np.bincount(scored.card, minlength=cards)
     here, there = (
-        values - _ratio(np.bincount(scored.card, values, cards), models)[scored.card]
+        values - ratio(np.bincount(scored.card, values, cards), systems)[scored.card]
         for values in (scored.mean, elsewhere)
     )
     joint, spread_here, spread_there = (
         np.bincount(scored.card, product, cards) for product in (here * there, here**2, there**2)
     )
-    varies = (np.minimum(spread_here, spread_there) > _TINY) & (
-        models >= _MODELS_FOR_DISCRIMINATION
-    )
-    return np.clip(_ratio(joint, np.sqrt(spread_here * spread_there) * varies), -1, 1), models
-
-
-def _ratio(above: Numbers | Indexes, below: Numbers | Indexes) -> Numbers:
-    return np.asarray(np.divide(above, below, out=np.full(len(below), np.nan), where=below > 0))
+    varies = np.minimum(spread_here, spread_there) > _TINY
+    varies &= systems >= _SYSTEMS_FOR_DISCRIMINATION
+    return np.clip(ratio(joint, np.sqrt(spread_here * spread_there) * varies), -1, 1), systems

@@ -1,16 +1,26 @@
-"""95% intervals for mean scores, from 0 to 100, that hold at a handful of runs."""
+"""95% intervals of means, in the metric's own unit, that hold at a handful of runs.
 
-import math
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from functools import cache
+They work on arrays, with NaN for what is unknown. views/interval.sql states `card_intervals` in SQL.
+"""
+
 from typing import NamedTuple
 
-_NORMAL_QUANTILE = 1.959963984540054
-# A variance this small is the rounding error of equal means.
-_NO_VARIANCE = 1e-9
-_SERIES_FROM = 200
+import numpy as np
+from numpy.typing import ArrayLike
+
+from benchdb._stats.cells import Cells, Indexes, Numbers, ratio
+
+NORMAL_QUANTILE = 1.959963984540054
+# A standard deviation this small, as a share of the scale, is the rounding error of equal means.
+_NO_SPREAD = 1e-7
 _FINEST_ERROR = 1e-6
+# Partial scores that agree are worth up to this many more runs. Without it, three of them would
+# have to allow that most runs crash to 0.
+_RUNS_FOR_AGREEING = 3
+
+# The least and the greatest value that a metric can take. Either may be unknown.
+Bounds = tuple[float | None, float | None]
+SCORE_BOUNDS: Bounds = (0, 100)
 
 
 class Interval(NamedTuple):
@@ -18,131 +28,196 @@ class Interval(NamedTuple):
     high: float
 
 
+def student_quantile(degrees_of_freedom: float) -> float:
+    """How many standard errors a two-sided 95% interval reaches."""
+    return float(student_quantiles(np.array([degrees_of_freedom]))[0])
+
+
+def student_quantiles(degrees_of_freedom: Numbers | Indexes, level: float = 0.975) -> Numbers:
+    if not degrees_of_freedom.size:
+        return np.zeros(0)
+    # Imported late: it takes longer than most reports.
+    from scipy.special import stdtrit
+
+    distinct = np.unique(degrees_of_freedom)
+    return np.asarray(stdtrit(distinct, level)[distinct.searchsorted(degrees_of_freedom)])
+
+
 def card_interval(mean: float, runs: float) -> Interval:
-    """Wilson's interval (1927) for one card's mean.
+    """Wilson's interval (1927), for a mean from 0 to 100 of so many passes and failures."""
+    low, high = _wilson(np.array([mean / 100]), np.array([NORMAL_QUANTILE**2 / runs]))
+    return Interval(100 * float(low[0]), 100 * float(high[0]))
 
-    Partial scores vary less than passes and failures with the same mean, so for them it is wide.
+
+def card_intervals(
+    mean: Numbers, runs: Indexes, variance: Numbers, trials: Numbers, bounds: Bounds = SCORE_BOUNDS
+) -> tuple[Numbers, Numbers]:
+    """Each entry is one card's mean, with the fields of `Cells`.
+
+    On a known scale this is a score interval. Its lower end is the mean that the runs would have
+    if some unseen share of them crashed to the bottom of the scale, and its upper end likewise.
+    For passes and failures that is Wilson's interval. Without a scale it is Student's.
     """
-    return _wilson(mean / 100, runs, _NORMAL_QUANTILE)
+    least, most = bounds
+    if least is None or most is None:
+        return _student(mean, ratio(variance, runs), runs - 1, bounds)
+    share = np.clip((mean - least) / (most - least), 0, 1)
+    greatest = share * (1 - share)
+    spread = np.minimum(variance * ratio(runs - 1, runs) / (most - least) ** 2, greatest)
+    spread = np.where(trials > runs, greatest, spread)
+    agreement = np.nan_to_num(1 - ratio(spread, greatest))
+    pull = NORMAL_QUANTILE**2 * ratio(1, trials + _RUNS_FOR_AGREEING * agreement)
+    low, high = _wilson(share, pull, spread)
+    return least + (most - least) * low, least + (most - least) * high
 
 
-def variance_of_runs(runs: int, score_sum: float, squares: float) -> float:
-    """Rounded, so that equal scores give exactly 0 and not the noise of a subtraction."""
-    return max(round((squares - score_sum**2 / runs) / (runs - 1), 6), 0.0) if runs > 1 else 0.0
+def trials_of_run(share: ArrayLike, samples: ArrayLike, standard_error: ArrayLike) -> Numbers:
+    """How many passes and failures would be as precise as a run that is itself a mean.
+
+    The share and its standard error are from 0 to 100.
+    """
+    share, samples, error = (np.asarray(one, float) for one in (share, samples, standard_error))
+    by_error = share * (100 - share) / np.maximum(error, _FINEST_ERROR) ** 2
+    return np.asarray(np.fmax(np.where((error > 0) & (by_error > 0), by_error, samples), 1))
 
 
-def trials_of_run(score: float, samples: int | None, standard_error: float | None) -> float:
-    """How many passes and failures would be as precise as a run that is itself a mean."""
-    if standard_error and 0 < score < 100:
-        return max(score * (100 - score) / max(standard_error, _FINEST_ERROR) ** 2, 1)
-    return max(samples or 1, 1)
-
-
-def trials_of_runs(mean: float, runs: int, variance: float, inverse_trials: float) -> float:
+def trials_of_runs(
+    share: ArrayLike, runs: ArrayLike, variance: ArrayLike, inverse_trials: ArrayLike
+) -> Numbers:
     """The same for a mean of runs, given the sum of 1 / trials_of_run over them.
 
     Repeats ask the same samples again, so together they are worth one run, and less where they
     disagree by more than their own errors allow.
     """
-    trials = runs / inverse_trials
-    if variance > _NO_VARIANCE:
-        trials = min(trials, runs * mean * (100 - mean) / variance)
-    return max(trials, runs)
-
-
-def mean_interval(
-    means: Sequence[float],
-    units: Sequence[Hashable],
-    runs: Sequence[int],
-    trials: Sequence[float],
-    estimate_variance: float = 0.0,
-) -> Interval:
-    """The interval of a mean over cards, each given by an entry. The cards of a unit count once.
-
-    An estimated card has no runs, and estimate_variance is what all those add to the mean's.
-    Where every run is itself a mean, its samples and not the cards stand for other tasks.
-    """
-    cards, count = len(means), len(set(units))
-    mean = math.fsum(means) / cards
-    if cards == 1 and runs[0]:
-        return card_interval(mean, trials[0])
-    if count == cards and any(runs) and all(t > n for t, n in zip(trials, runs, strict=True) if n):
-        spread = math.fsum(m * (100 - m) / t for m, t in zip(means, trials, strict=True) if t)
-        variance = spread / cards**2 + estimate_variance
-        worth = mean * (100 - mean) / variance if variance else math.fsum(trials)
-        interval = card_interval(mean, worth)
-    else:
-        variance = _variance_over_units(means, units, mean, count) + estimate_variance
-        interval = suite_interval(mean, count * variance, count, 1)
-    # Wilson's interval leans towards 50, and the error of an estimate need not.
-    reach = _NORMAL_QUANTILE * math.sqrt(estimate_variance)
-    low, high = max(mean - reach, 0.0), min(mean + reach, 100.0)
-    return Interval(min(interval.low, low), max(interval.high, high))
-
-
-def _variance_over_units(
-    means: Sequence[float], units: Sequence[Hashable], mean: float, count: int
-) -> float:
-    """Of the mean: the usual cluster-robust one, which for lone cards is the plain one."""
-    residuals = [one - mean for one in means]
-    if count < len(means):
-        totals: defaultdict[Hashable, float] = defaultdict(float)
-        for unit, residual in zip(units, residuals, strict=True):
-            totals[unit] += residual
-        residuals = list(totals.values())
-    return (math.hypot(*residuals) / len(means)) ** 2 * count / max(count - 1, 1)
+    share, runs = np.asarray(share, float), np.asarray(runs, float)
+    by_variance = ratio(runs * share * (100 - share), np.round(variance, 9))
+    return np.asarray(np.fmax(np.fmin(ratio(runs, inverse_trials), by_variance), runs))
 
 
 def suite_interval(mean: float, variance: float | None, cards: int, runs: float) -> Interval:
-    """The interval of a mean of card means, given their sample variance.
-
-    It is Wilson's, for the number of passes and failures that would vary as much as the cards do,
-    with Student's quantile. One card has no variance, and gets the interval of its runs.
-    """
+    """The interval of a mean of card means from 0 to 100, given only their sample variance."""
     if variance is None or cards < 2:
         return card_interval(mean, runs)
-    spread = mean * (100 - mean)
-    varies = variance > _NO_VARIANCE and spread > 0
-    trials = cards * spread / variance if varies else cards
-    return _wilson(mean / 100, trials, student_quantile(cards - 1))
+    trials = cards * mean * (100 - mean) / variance if variance > _NO_SPREAD else 0
+    return card_interval(
+        mean, (trials or cards) * (NORMAL_QUANTILE / student_quantile(cards - 1)) ** 2
+    )
 
 
-@cache
-def student_quantile(degrees_of_freedom: int) -> float:
-    """How many standard errors a two-sided 95% interval reaches.
+def group_weights(groups: ArrayLike) -> Numbers:
+    """For each card, given its group: every group weighs the same, and the weights add up to 1."""
+    _, group, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
+    return np.asarray(1 / (sizes[group] * len(sizes)))
 
-    Every ingest needs this, and importing scipy for it would take longer than most ingests.
+
+def mean_over_cards(
+    means: ArrayLike,
+    *,
+    units: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    runs: ArrayLike = 1,
+    variances: ArrayLike = 0,
+    trials: ArrayLike | None = None,
+    bounds: Bounds | None = SCORE_BOUNDS,
+) -> tuple[float, Interval | None]:
+    """`means_over_cards` for one system. Each argument has an entry for each card."""
+    mean = np.asarray(means, float)
+    card = np.arange(len(mean))
+    cluster, group = (
+        card if one is None else np.unique(np.asarray(one), return_inverse=True)[1]
+        for one in (units, groups)
+    )
+    count = np.broadcast_to(np.asarray(runs, np.int64), mean.shape)
+    cells = Cells(
+        system=0 * card,
+        card=card,
+        cluster=cluster,
+        group=group,
+        version=card,
+        runs=count,
+        errors=0 * card,
+        missing=0 * card,
+        mean=mean,
+        variance=np.broadcast_to(np.asarray(variances, float), mean.shape),
+        trials=np.asarray(count if trials is None else trials, float),
+    )
+    (centre,), (low,), (high,) = means_over_cards(cells, 1, bounds or (None, None))
+    return float(centre), None if np.isnan(low) else Interval(float(low), float(high))
+
+
+def means_over_cards(
+    cells: Cells, systems: int, bounds: Bounds, estimate_variance: Numbers | None = None
+) -> tuple[Numbers, Numbers, Numbers]:
+    """Each system's mean and the ends of its interval, from one cell with a mean for each card.
+
+    The interval allows for the choice of cards, and those of a cluster count once. On a known
+    scale it is Wilson's, for the number of passes and failures that would vary as much as the cards
+    do, with Student's quantile. Where every run is itself a mean, its samples and not the cards
+    stand for other tasks. An estimated card has no runs, and adds to `estimate_variance`.
     """
-    if degrees_of_freedom >= _SERIES_FROM:
-        # Fisher's expansion, 26.7.5 in Abramowitz and Stegun.
-        z, square = _NORMAL_QUANTILE, _NORMAL_QUANTILE**2
-        terms = (
-            (square + 1) / 4,
-            ((5 * square + 16) * square + 3) / 96,
-            (((3 * square + 19) * square + 17) * square - 15) / 384,
-        )
-        return z * (1 + sum(term / degrees_of_freedom**n for n, term in enumerate(terms, 1)))
-    # With t = sqrt(df) tan(angle), the density of the angle is a power of its cosine.
-    wanted = 0.95 * _cosine_power_area(degrees_of_freedom - 1, math.pi / 2)
-    angle = 0.0
-    while (short := wanted - _cosine_power_area(degrees_of_freedom - 1, angle)) > 1e-13:
-        angle += short / math.cos(angle) ** (degrees_of_freedom - 1)
-    return math.sqrt(degrees_of_freedom) * math.tan(angle)
+
+    def total(values: ArrayLike) -> Numbers:
+        return np.asarray(np.bincount(cells.system, np.asarray(values, float), systems), float)
+
+    estimated = np.zeros(systems) if estimate_variance is None else estimate_variance
+    weight, cards = cells.weights(systems), np.bincount(cells.system, minlength=systems)
+    mean = np.where(cards > 0, total(weight * cells.mean), np.nan)
+    owner, unit = cells.parts(cells.cluster)
+    units = np.bincount(owner, minlength=systems)
+    residuals = np.bincount(unit, weight * (cells.mean - mean[cells.system]))
+    # The usual cluster-robust variance, which for lone cards is the plain one.
+    variance = np.bincount(owner, residuals**2, systems) * ratio(units, units - 1) + estimated
+    # A few heavy cards among many light ones are a small sample (Kish's effective size).
+    freedom = np.minimum(units, ratio(1, total(weight**2)).round(6)) - 1
+    least, most = bounds
+    if least is None or most is None:
+        low, high = _student(mean, variance, freedom, bounds)
+    else:
+        span = most - least
+        of_cell, share = (np.clip((one - least) / span, 0, 1) for one in (cells.mean, mean))
+        of_samples = total(np.nan_to_num(ratio(weight**2 * of_cell * (1 - of_cell), cells.trials)))
+        has_samples = (units == cards) & (total(cells.runs) > 0)
+        has_samples &= total((cells.runs > 0) & (cells.trials <= cells.runs)) == 0
+        variance = np.where(has_samples, of_samples + estimated / span**2, variance / span**2)
+        varies = (variance > _NO_SPREAD**2) & (share > 0) & (share < 1)
+        trials = np.where(has_samples, total(cells.trials), units)
+        trials = np.where(varies, ratio(share * (1 - share), variance), trials)
+        quantile, is_of_cards = np.full(systems, NORMAL_QUANTILE), ~has_samples & (freedom > 0)
+        quantile[is_of_cards] = student_quantiles(freedom[is_of_cards])
+        # Cards that all score the same show no variance, but are known not to be passes and fails.
+        spread = np.where(varies | has_samples | (units < 2), share * (1 - share), 0)
+        ends = _wilson(share, ratio(quantile**2, trials), spread)
+        # Wilson's interval leans towards the middle, and the error of an estimate need not.
+        reach = NORMAL_QUANTILE * np.sqrt(estimated)
+        low = np.minimum(least + span * ends[0], np.maximum(mean - reach, least))
+        high = np.maximum(least + span * ends[1], np.minimum(mean + reach, most))
+    # One card has no variance between cards, and gets the interval of its runs.
+    if (is_only := (cards[cells.system] == 1) & (cells.runs > 0)).any():
+        only = cells.take(is_only)
+        own = card_intervals(only.mean, only.runs, only.variance, only.trials, bounds)
+        low[only.system], high[only.system] = own
+    return mean, low, high
 
 
-def _cosine_power_area(power: int, angle: float) -> float:
-    area = math.sin(angle) if power % 2 else angle
-    for n in range(2 + power % 2, power + 1, 2):
-        area = (math.cos(angle) ** (n - 1) * math.sin(angle) + (n - 1) * area) / n
-    return area
+def _student(
+    mean: Numbers, variance: Numbers, freedom: Numbers | Indexes, bounds: Bounds
+) -> tuple[Numbers, Numbers]:
+    reach, is_known = np.full(len(mean), np.nan), freedom > 0
+    reach[is_known] = student_quantiles(freedom[is_known]) * np.sqrt(variance[is_known])
+    least = -np.inf if bounds[0] is None else bounds[0]
+    most = np.inf if bounds[1] is None else bounds[1]
+    return np.maximum(mean - reach, least), np.minimum(mean + reach, most)
 
 
-def _wilson(share: float, trials: float, quantile: float) -> Interval:
-    share = min(max(share, 0.0), 1.0)
-    pull = quantile * quantile / trials
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
-    # Rounding must not leave a mean of 0 or 100 outside its own interval.
-    low = 100 * (centre - reach) if share > 0 else 0.0
-    high = 100 * (centre + reach) if share < 1 else 100.0
-    return Interval(max(low, 0.0), min(high, 100.0))
+def _wilson(
+    share: Numbers, pull: Numbers, spread: Numbers | None = None
+) -> tuple[Numbers, Numbers]:
+    """`pull` is the squared quantile over the trials, and `spread` the variance of one trial."""
+    variance = share * (1 - share) if spread is None else spread
+
+    def lower_end(share: Numbers) -> Numbers:
+        lean = pull * (share + np.nan_to_num(ratio(variance, share))) / 2
+        end = (share + lean - np.sqrt(pull * variance + lean**2)) / (1 + pull)
+        return np.asarray(np.clip(end, 0, share))
+
+    return lower_end(share), 1 - lower_end(1 - share)

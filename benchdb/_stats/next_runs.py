@@ -17,7 +17,7 @@ from benchdb._stats.contests import trails
 
 # So many cards can stand for those that still wait, where the runner-up trails on them.
 _CARDS_IN_A_SAMPLE = 30
-# A model this many standard errors behind waits for the best two, who may yet show it to be out.
+# A system this many standard errors behind waits for the best two, who may yet show it to be out.
 _LAG = 1.5
 # Running a card once more is no remedy where it has only erred this often.
 HOPELESS_ERRORS = 3
@@ -37,13 +37,13 @@ class Why(Enum):
 
 
 class NextRun(NamedTuple):
-    model: int
+    system: int
     card: int
     why: Why
 
 
 class Placing(NamedTuple):
-    """A model's row of `overall`. All None for an unranked one."""
+    """A system's row of `overall`. All None for an unranked one."""
 
     rank: int | None
     vs_leader: str | None
@@ -54,22 +54,27 @@ class Placing(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Board:
-    """A row for each model and a column for each card, at the version that a new run would get."""
+    """A row for each system and a column for each card, at the version that a new run would get."""
 
     runs: Indexes
+    missing: Indexes
     errors: Indexes
     mean: Numbers
     variance: Numbers
 
     @classmethod
-    def of(cls, cells: Cells, models: int, current: Indexes) -> "Board":
-        own, shape = cells.take(cells.version == current[cells.card]), (models, len(current))
-        board = cls(
-            np.zeros(shape, int), np.zeros(shape, int), np.full(shape, np.nan), np.zeros(shape)
-        )
+    def of(cls, cells: Cells, systems: int, current: Indexes) -> "Board":
+        own, shape = cells.take(cells.version == current[cells.card]), (systems, len(current))
+        runs, missing, errors = np.zeros((3, *shape), np.int64)
+        board = cls(runs, missing, errors, np.full(shape, np.nan), np.zeros(shape))
         for name in cls.__slots__:
-            getattr(board, name)[own.model, own.card] = getattr(own, name)
+            getattr(board, name)[own.system, own.card] = getattr(own, name)
         return board
+
+    @property
+    def pending(self) -> Indexes:
+        """Runs that were made and wait for a score. A plan does not ask for them again."""
+        return self.missing - self.errors
 
 
 class Race:
@@ -108,7 +113,7 @@ class Race:
             self._is_won = bool(trails(deficits, cards=_CARDS_IN_A_SAMPLE)[runner_up])
 
     def is_settled(self) -> bool:
-        """Every other model is shown to be behind or close, and no run is left to make."""
+        """Every other system is shown to be behind or close, and no run is left to make."""
         is_decided = self._lead in ("clear", "close") and not self.is_newcomer.any()
         return is_decided and next(self.choices(), None) is None
 
@@ -117,12 +122,13 @@ class Race:
         if len(self._ranks) < 2:
             return
         board, is_in = self._board, ~self.is_out
-        is_missing = (board.runs == 0) & self._can_run & ~self.is_hopeless
-        # A version ranks once two models have scored it, so the runner-up may have to help.
+        is_missing = (board.runs + board.pending == 0) & self._can_run & ~self.is_hopeless
+        # A version ranks once two systems have scored it, so the runner-up may have to help.
         opens = is_in.copy()
         if opens.sum() < 2:
             opens[np.argsort(self._ranks, kind="stable")[:2]] = True
-        lacks_a_second = ((board.runs > 0) | (is_missing & is_in[:, None])).sum(axis=0) < 2
+        has_run = board.runs + board.pending > 0
+        lacks_a_second = (has_run | (is_missing & is_in[:, None])).sum(axis=0) < 2
         to_open = is_missing & opens[:, None] & (is_in[:, None] | lacks_a_second)
         is_old = ~self._is_waiting & ~self._is_up_to_date
         yield from self._by_card(to_open & is_old, Why.NEW_VERSION)
@@ -130,38 +136,43 @@ class Race:
         to_fill = is_missing & fills[:, None] & self._is_up_to_date
         for turn in (~self._lags[:, None], self._lags[:, None]):
             for choice in self._by_card(to_fill & turn, Why.ESTIMATED):
-                yield choice if self._is_ranked[choice.model] else choice._replace(why=Why.UNRANKED)
+                yield (
+                    choice if self._is_ranked[choice.system] else choice._replace(why=Why.UNRANKED)
+                )
             if not self._is_won:
                 yield from self._by_card(to_open & self._is_waiting & turn, Why.WAITING)
         yield from self._repeats()
 
     def _by_card(self, is_wanted: Mask, why: Why) -> Iterator[NextRun]:
-        """Cards that most models have run come first, since each run there makes most pairs.
+        """Cards that most systems have run come first, since each run there makes most pairs.
 
         Those on which several all scored the same come last, since they seldom part any.
         """
         have_run, mean = (self._board.runs > 0).sum(axis=0), self._board.mean
         is_level = (have_run >= _SEVERAL) & (np.fmax.reduce(mean) == np.fmin.reduce(mean))
         order = np.lexsort((-have_run, is_level))
-        models = np.argsort(self._ranks, kind="stable")
-        cards, rows = np.nonzero(is_wanted[models][:, order].T)
-        for card, model in zip(order[cards].tolist(), models[rows].tolist(), strict=True):
-            yield NextRun(model, card, why)
+        systems = np.argsort(self._ranks, kind="stable")
+        cards, rows = np.nonzero(is_wanted[systems][:, order].T)
+        for card, system in zip(order[cards].tolist(), systems[rows].tolist(), strict=True):
+            yield NextRun(system, card, why)
 
     def _repeats(self) -> Iterator[NextRun]:
         """By how much each would narrow the gap's interval; a card that parts two counts more."""
         if self.leader is None or not self._is_undecided.any():
             return
         board = self._board
-        models = np.union1d(np.flatnonzero(self._is_undecided), [self.leader])
-        apart = np.nan_to_num(np.abs(board.mean[models] - board.mean[self.leader]))
-        apart[models == self.leader] = apart.max(axis=0)
-        runs = board.runs[models]
-        variance = np.where(runs > 1, board.variance[models] + _LEAST_VARIANCE, _UNKNOWN_VARIANCE)
+        systems = np.union1d(np.flatnonzero(self._is_undecided), [self.leader])
+        apart = np.nan_to_num(np.abs(board.mean[systems] - board.mean[self.leader]))
+        apart[systems == self.leader] = apart.max(axis=0)
+        runs = board.runs[systems]
+        variance = np.where(runs > 1, board.variance[systems] + _LEAST_VARIANCE, _UNKNOWN_VARIANCE)
         then = np.maximum(runs, 1) + np.arange(_REPEATS_AT_ONCE)[:, None, None]
         gain = variance * (1 + apart / 100) / (then * (then + 1))
+        gain *= np.arange(_REPEATS_AT_ONCE)[:, None, None] >= board.pending[systems]
         gain = (gain * ((runs > 0) & self._is_up_to_date & self._can_run)).transpose(0, 2, 1)
         order = np.argsort(-gain, axis=None, kind="stable")[: np.count_nonzero(gain)]
         _, cards, rows = np.unravel_index(order, gain.shape)
         for card, row in zip(cards.tolist(), rows.tolist(), strict=True):
-            yield NextRun(int(models[row]), card, Why.PARTS_THEM if apart[row, card] else Why.NOISY)
+            yield NextRun(
+                int(systems[row]), card, Why.PARTS_THEM if apart[row, card] else Why.NOISY
+            )

@@ -1,63 +1,64 @@
 """The rows of `card_health`."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from benchdb._analysis.standings.grid import Grid, Row
-from benchdb._analysis.standings.overall_rows import figures, rounded
-from benchdb._stats.cells import NO_VERSION, newest_versions
+from benchdb._analysis.standings.columns import Columns, taken
+from benchdb._analysis.standings.grid import Grid
+from benchdb._stats.cells import NO_VERSION, Indexes, Mask, newest_versions, ratio, rounded
 from benchdb._stats.health import card_health
-from benchdb._stats.intervals import card_interval
-from benchdb._stats.ranking import Ranking
-
-WAITING = "waiting"
+from benchdb._stats.intervals import card_intervals
 
 
-def card_rows(grid: Grid, ranking: Ranking, listed: Iterable[int]) -> list[Row]:
-    """One for each of the listed cards, whether or not any of its runs counts."""
-    catalogue, scope = grid.catalogue, grid.reader.scope
-    cards = len(catalogue.cards)
-    is_ranking = ranking.versions != NO_VERSION
-    shown = np.where(is_ranking, ranking.versions, newest_versions(grid.cells, cards, 1))
-    current = np.searchsorted(catalogue.card_of, np.arange(cards), side="right") - 1
-    shown = np.where(shown == NO_VERSION, current, shown)
+def listed_cards(grid: Grid, *, with_unrun: bool = True) -> Mask:
+    """Those that were run in the variant. One that nobody has run waits in every variant."""
+    runs = grid.measure.runs
+    is_listed = ~grid.measure.has_been_run & with_unrun
+    is_listed[runs.catalogue.card_of[runs.version[grid.positions]]] = True
+    return is_listed
+
+
+def card_columns(grid: Grid, *, with_unrun: bool = True) -> Columns:
+    measure, ranking, catalogue = grid.measure, grid.ranking, grid.measure.runs.catalogue
+    cards, is_ranking = len(catalogue.cards), ranking.versions != NO_VERSION
+    shown: Indexes = np.where(is_ranking, ranking.versions, newest_versions(grid.cells, cards, 1))
+    shown = np.where(shown == NO_VERSION, catalogue.current, shown)
     scored = grid.cells.take((grid.cells.version == shown[grid.cells.card]) & (grid.cells.runs > 0))
-    means = np.array([one.mean if one.rank else np.nan for one in ranking.standings], float)
-    others = is_ranking.sum() - 1
-    elsewhere = np.full(len(scored.mean), np.nan)
-    if others > 0:
-        own_part = (scored.mean - means[scored.model]) * is_ranking[scored.card] / others
-        elsewhere = means[scored.model] - own_part
-    health = card_health(scored, elsewhere, cards)
-    models, runs, mean, discrimination, flakiness = (np.asarray(of).tolist() for of in health[:-1])
-    # One model's runs stand alone; of several, each counts once.
-    trials = np.where(
-        health.models > 1, health.models, np.bincount(scored.card, scored.trials, cards)
+
+    systems = np.bincount(scored.card, minlength=cards)
+    runs, trials, within, total = (
+        np.bincount(scored.card, values, cards)
+        for values in (scored.runs, scored.trials, scored.variance, scored.mean)
     )
-    standing = np.select(
-        [~is_ranking, shown == current], [WAITING, "ranked"], "needs rerun"
-    ).tolist()
-    rows = []
-    for card in listed:
-        version = catalogue.versions[shown[card]]
-        interval = card_interval(mean[card], float(trials[card])) if models[card] else None
-        rows.append(
-            {
-                "suite": scope.suite,
-                "variant": scope.variant,
-                "card": version.card,
-                "health": health.health[card],
-                **figures(mean[card], interval),
-                "models": models[card],
-                "runs": runs[card],
-                "discrimination": rounded(discrimination[card]),
-                "flakiness": rounded(flakiness[card]),
-                "standing": standing[card],
-                "card_version": version.card_version,
-                "card_hash": version.card_hash,
-                "oracle": version.oracle,
-                "card_version_id": version.card_version_id,
-            }
-        )
-    return rows
+    mean = ratio(total, systems)
+    between = ratio(
+        np.bincount(scored.card, (scored.mean - mean[scored.card]) ** 2, cards), systems - 1
+    )
+    # One system's runs stand alone; of several, each counts once.
+    count, variance, trials = (
+        np.where(systems > 1, *pair)
+        for pair in ((systems, runs), (between, within), (systems, trials))
+    )
+    low, high = card_intervals(mean, count, variance, trials, measure.scale.bounds)
+
+    points = measure.scale.points_for(scored)
+    means = (np.where(ranking.rank > 0, ranking.mean, np.nan) - points.worst)[scored.system]
+    scored, means = points.of(scored), means / points.step
+    own_part = ratio((scored.mean - means) * is_ranking[scored.card], is_ranking.sum() - 1)
+    has_scale = measure.scale.is_known and not measure.withheld
+    health = card_health(scored, means - own_part, cards, has_scale=has_scale)
+    columns = {
+        "suite": measure.runs.suite,
+        "variant": grid.variant,
+        "card": np.array(catalogue.cards, object),
+        "health": np.array(health.health, object),
+        **measure.shown(mean=mean, ci_low=low, ci_high=high),
+        "models": systems,
+        "runs": runs.astype(np.int64),
+        "discrimination": rounded(health.discrimination, 9),
+        "flakiness": rounded(health.flakiness, 9),
+        "standing": np.select(
+            [~is_ranking, shown == catalogue.current], ["waiting", "ranked"], "needs rerun"
+        ),
+        "card_version_id": catalogue.ids[shown],
+    }
+    return taken(columns, listed_cards(grid, with_unrun=with_unrun))

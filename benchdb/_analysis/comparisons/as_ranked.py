@@ -7,6 +7,7 @@ from dataclasses import replace
 from benchdb._analysis.comparisons.sides import Side, SideRun
 from benchdb._analysis.counting import BEFORE_A_CHANGE, Windows
 from benchdb._analysis.selection import Selection
+from benchdb._core.systems import system_name
 
 # A suite and a variant.
 _Place = tuple[str, str]
@@ -42,7 +43,8 @@ def current_rivals(
 def _marked(run: SideRun, windows: Windows, *, own_only: bool = False) -> SideRun:
     if run.left_out or run.is_oracle:
         return run
-    window = windows.of(run.variant, run.model, run.harness, run.version_id, own_only=own_only)
+    system = system_name(run.model, run.harness, "")
+    window = windows.of(run.variant, system, run.version_id, own_only=own_only)
     is_outdated = window.is_outdated and not own_only
     reason = BEFORE_A_CHANGE if is_outdated else window.why_left_out(run.moment)
     return run._replace(left_out=reason) if reason else run

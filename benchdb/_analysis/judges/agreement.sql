@@ -1,30 +1,35 @@
 -- name: runs
--- Each run that two judges have finished, once for each pair of them.
-select
-    a.judge as judge_a,
-    b.judge as judge_b,
-    runs.run,
-    runs.variant,
-    runs.model,
-    runs.harness,
-    runs.moment,
-    runs.card_version_id,
-    cards.card,
-    card_versions.is_current,
-    a.score as score_a,
-    b.score as score_b
-from judgements as a
+-- Each eligible run that two judges have finished, once for each pair of them.
+select a.judge, b.judge, runs.rowid, a.score, b.score
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+cross join runs on card_versions.id = runs.card_version_id
+cross join judgements as a on runs.run = a.run
 cross join judgements as b on a.run = b.run and a.judge < b.judge
-cross join runs on a.run = runs.run
-cross join card_versions on runs.card_version_id = card_versions.id
-cross join cards on card_versions.card_id = cards.id
-where a.score is not null and b.score is not null and cards.suite = :suite and {countable}
-order by a.run, a.judge, b.judge;
+where
+    exists (select 1 from judgements)
+    and suite = :suite and a.score is not null and b.score is not null and {countable}
+order by a.judge, b.judge;
 
 -- name: awards
--- In a fixed order, so that sums come out the same after any sequence of ingests.
+-- How often two judges gave each pair of awards for a judged row, in those runs.
 select
-    judge_a, judge_b, card, card_version, card_hash, criterion, share_a, share_b, at_stake, runs
-from _judge_awards
-where suite = :suite
-order by card, card_version, card_hash, criterion, judge_a, judge_b, share_a, share_b, at_stake;
+    by_a.judge,
+    by_b.judge,
+    card_version_id,
+    a.criterion,
+    round(a.points / a.max_points, 12) as share_a, -- of the row's maximum
+    round(b.points / b.max_points, 12) as share_b,
+    100.0 * a.max_points / by_a.max_points as at_stake, -- that maximum, in score points
+    count(*)
+from eligible_runs as runs
+cross join judgements as by_a on runs.run = by_a.run
+cross join judgements as by_b on runs.run = by_b.run and by_a.judge < by_b.judge
+cross join judgement_awards as a on runs.run = a.run and by_a.judge = a.judge
+cross join judgement_awards as b
+    on runs.run = b.run and by_b.judge = b.judge and a.criterion = b.criterion
+where
+    suite = :suite and by_a.score is not null and by_b.score is not null
+    and a.kind = 'judged' and a.max_points > 0 and b.max_points > 0
+    and a.points is not null and b.points is not null
+group by card_version_id, a.criterion, by_a.judge, by_b.judge, share_a, share_b, at_stake;

@@ -1,20 +1,21 @@
 """The runs that would do most to settle who leads, each with its reason and likely cost."""
 
 import sqlite3
-import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, compress, islice, zip_longest
 
 import numpy as np
 
-from benchdb._analysis.counting import RankScope, Windows
-from benchdb._analysis.standings.catalogue import Catalogue
-from benchdb._analysis.standings.grid import Contender, Grid, Reader, Row
+from benchdb._analysis.card_health.rows import listed_cards
+from benchdb._analysis.counting import RankScope
+from benchdb._analysis.standings.columns import Row, to_rows
+from benchdb._analysis.standings.grid import Grid
+from benchdb._analysis.standings.measure import Measure
 from benchdb._core.errors import BenchdbError
 from benchdb._core.wording import count, some
-from benchdb._stats.cells import NO_VERSION
+from benchdb._stats.cells import Numbers, ratio
 from benchdb._stats.decision import FALSE_ALARMS, PARTS_LIMIT, SMALLEST_CHANGE
 from benchdb._stats.next_runs import HOPELESS_ERRORS, Board, Placing, Race, Why
 from benchdb._stats.power import repeats_to_catch
@@ -31,6 +32,8 @@ class PlannedRun:
     variant: str
     model: str
     harness: str
+    setup: str
+    system: str
     reason: str
     cost_usd: float | None
 
@@ -44,6 +47,7 @@ class Outlook:
     settled: bool
     leader: str | None
     harness: str | None
+    system: str | None
     reason: str
     # Of each card on each side of a comparison. None where no number would do, or none has scored.
     repeats_needed: int | None
@@ -90,7 +94,13 @@ def next_runs(
         "where coalesce(suite = ?, true) and coalesce(variant = ?, true) order by suite, variant",
         (suite, variant),
     )
-    planners = [_Planner(connection, RankScope(*scope)) for scope in scopes.fetchall()]
+    planners = [
+        Planner(grid)
+        for name in dict.fromkeys(name for name, _ in scopes.fetchall())
+        for measure in [Measure.read(connection, RankScope(name))]
+        for grid in Grid.of_variants(measure, measure.eligible)
+        if variant in (None, grid.variant)
+    ]
     in_turns = filter(None, chain.from_iterable(zip_longest(*(one.runs() for one in planners))))
     plan = Plan([], [one.outlook(drop) for one in planners], drop)
     if budget is None:
@@ -109,100 +119,114 @@ def next_runs(
     return replace(plan, runs=chosen, runs_without_cost=unknown)
 
 
-class _Planner:
-    def __init__(self, connection: sqlite3.Connection, scope: RankScope) -> None:
-        self._scope = scope
-        cursor = connection.execute(
-            "select * from overall where suite = ? and variant = ?", (scope.suite, scope.variant)
-        )
-        names = [column[0] for column in cursor.description]
-        rows = [dict(zip(names, row, strict=True)) for row in cursor]
-        self._harnesses = Counter(row["model"] for row in rows)
-        # Of those that are behind, only the runner-up may be needed, so the others are not read.
-        self._rows: list[Row] = rows[:2] + [row for row in rows[2:] if row["vs_leader"] != "behind"]
-        catalogue = Catalogue(connection, scope.suite)
-        reader = Reader(connection, scope, Windows(connection, scope.suite))
-        contenders = [Contender(row["model"], row["harness"]) for row in self._rows]
-        grid = Grid.read(reader, catalogue, contenders)
-
+class Planner:
+    def __init__(self, grid: Grid) -> None:
+        self._grid, catalogue = grid, grid.measure.runs.catalogue
+        self._rows = rows = to_rows(grid.columns)
         # Names often sort by topic, and the first few cards of a plan should be a fair sample.
-        order = np.argsort([zlib.crc32(card.encode()) for card in catalogue.cards], kind="stable")
-        current = np.searchsorted(catalogue.card_of, order, side="right") - 1
-        self._versions = [catalogue.versions[number] for number in current.tolist()]
-        cells = replace(grid.cells, card=np.argsort(order)[grid.cells.card])
-        self._board = Board.of(cells, len(contenders), current)
-        listed = connection.execute(
-            "select card_version_id, standing != 'waiting' from card_health "
-            "where suite = ? and variant = ?",
-            (scope.suite, scope.variant),
-        )
-        ids, ranks = np.array([tuple(row) for row in listed], np.int64).reshape(-1, 2).T
-        numbers = catalogue.numbers_of(ids)
-        ranking, is_listed = np.full(len(order), NO_VERSION), np.zeros(len(order), bool)
-        ranking[catalogue.card_of[numbers]] = np.where(ranks, numbers, NO_VERSION)
-        is_listed[catalogue.card_of[numbers]] = True
-        places = [Placing(*(row[name] for name in Placing._fields)) for row in self._rows]
-        can_run = is_listed[order] & ~catalogue.is_broken[current]
-        self._race = Race(self._board, places, ranking[order], current, can_run)
-
-        self._costs = np.zeros((2, *self._board.runs.shape))
-        for part, name in zip(
-            self._costs, ("scored_cost_usd", "scored_runs_with_cost"), strict=True
-        ):
-            np.add.at(part, (cells.model, cells.card), grid.sums[name])
-        self._totals = self._costs.sum(axis=2)
-        for model in np.flatnonzero(self._totals[1] == 0).tolist():
-            # Runs that count in no rank still show what a model costs. The plus avoids the index
-            # by status, and the order lets SQLite drop the view's own.
-            self._totals[:, model] = connection.execute(
-                "select total(cost_usd), count(cost_usd) from run_details "
-                "where suite = ? and model = ? and harness = ? and +status = 'scored' order by 1",
-                (scope.suite, *contenders[model]),
-            ).fetchone()[:]
+        self._order = order = catalogue.shuffled
+        self._current = current = catalogue.current[order]
+        self._points = points = grid.measure.scale.points_for(grid.cells)
+        cells = replace(points.of(grid.cells), card=np.argsort(order)[grid.cells.card])
+        self._board = Board.of(cells, len(rows), current)
+        places = [
+            Placing(
+                *(row[name] for name in ("rank", "vs_leader", "lead")),
+                *(self._in_points(row[name]) for name in ("mean", "mean_with_errors")),
+            )
+            for row in rows
+        ]
+        can_run = listed_cards(grid)[order] & ~catalogue.is_broken[current]
+        can_run &= not grid.measure.withheld
+        self._race = Race(self._board, places, grid.ranking.versions[order], current, can_run)
 
     def runs(self) -> Iterator[PlannedRun]:
-        for model, card, why in self._race.choices():
-            row, version = self._rows[model], self._versions[card]
-            spent, runs = self._costs[:, model, card]
-            if not runs:
-                spent, runs = self._totals[:, model]
+        runs = self._grid.measure.runs
+        for system, card, why in self._race.choices():
+            row, version = self._rows[system], runs.catalogue.versions[self._current[card]]
+            cost = self._costs[system, self._order[card]]
             yield PlannedRun(
-                self._scope.suite,
+                runs.suite,
                 version.card,
                 version.card_version,
-                self._scope.variant,
-                row["model"],
-                row["harness"],
-                self._reason(model, card, why),
-                round(float(spent / runs), 9) if runs else None,
+                *(row[name] for name in ("variant", "model", "harness", "setup", "system")),
+                reason=self._reason(system, card, why),
+                cost_usd=None if np.isnan(cost) else round(float(cost), 9),
             )
 
     def outlook(self, drop: float) -> Outlook:
-        race = self._race
-        leader = {} if race.leader is None else self._rows[race.leader]
-        is_settled = race.is_settled()
+        leader = {} if self._race.leader is None else self._rows[self._race.leader]
         return Outlook(
-            self._scope.suite,
-            self._scope.variant,
-            is_settled,
-            leader.get("model"),
-            leader.get("harness"),
-            self._state(leader, is_settled),
+            self._grid.measure.runs.suite,
+            self._grid.variant,
+            self._race.is_settled(),
+            *(leader.get(name) for name in ("model", "harness", "system")),
+            self.state(),
             *self._repeats(drop),
         )
 
-    def _reason(self, model: int, card: int, why: Why) -> str:
-        is_leader = model == self._race.leader
+    def state(self) -> str:
+        race, rows = self._race, self._rows
+        leader = {} if race.leader is None else rows[race.leader]
+        if len(rows) < 2:
+            parts = [f"Only {rows[0]['system']} has run, so there is no lead to settle."]
+        elif withheld := self._grid.measure.withheld:
+            parts = [f"No run would settle a lead, because {withheld}."]
+        elif not leader:
+            parts = ["Nobody can be ranked yet: systems must score the same cards."]
+        elif leader["lead"] == "clear":
+            parts = [
+                f"{leader['system']} has a clear lead{'' if race.is_settled() else ' so far'}."
+            ]
+        elif len(leaders := [row for row in rows if row["rank"] == 1]) > 1:
+            parts = [f"{_names(leaders)} share the lead."]
+        else:
+            parts = [f"{leader['system']} leads, but {leader['lead_reason']}."]
+        if leader.get("lead") == "qualified" and leader["errors"] and not any(race.choices()):
+            parts.append("Mend the cause of its errors, or exclude them in annotations.yml.")
+        if leader and race.is_newcomer.any():
+            parts.append(f"Not ranked yet: {_names(compress(rows, race.is_newcomer))}.")
+        if trailing := [row for row in compress(rows, race.is_out) if not row["rank"]]:
+            parts.append(f"Unranked, and well behind on the cards run: {_names(trailing)}.")
+        if pending := int(self._board.pending[~race.is_out].sum()):
+            parts.append(f"Not planned again: {count(pending, 'run')} with no score yet.")
+        if stuck := int(race.is_hopeless[~race.is_out].any(axis=0).sum()):
+            parts.append(
+                f"Left out: {count(stuck, 'card')} on which a system erred {HOPELESS_ERRORS} times "
+                "or more, and never scored."
+            )
+        return " ".join(parts)
+
+    def _in_points(self, value: float | None) -> float | None:
+        return None if value is None else (value - self._points.worst) / self._points.step
+
+    @cached_property
+    def _costs(self) -> Numbers:
+        """Each system's mean cost on each card, or else on the variant."""
+        grid, runs = self._grid, self._grid.measure.runs
+        shape = len(self._rows), len(runs.catalogue.cards)
+        own = grid.positions
+        known = own[~np.isnan(runs.cost_usd[own] + runs.main_value[own])]
+        system = grid.entrants.searchsorted(runs.entrant[known])
+        place = system * shape[1] + runs.catalogue.card_of[runs.version[known]]
+        spent, paid = (
+            np.bincount(place, of, shape[0] * shape[1]).reshape(shape)
+            for of in (runs.cost_usd[known], None)
+        )
+        usual = ratio(spent.sum(axis=1), paid.sum(axis=1))
+        return np.where(paid > 0, ratio(spent, paid), usual[:, None])
+
+    def _reason(self, system: int, card: int, why: Why) -> str:
+        is_leader = system == self._race.leader
         match why:
             case Why.NEW_VERSION:
-                return "The card has a new version, which needs two models"
+                return "The card has a new version, which needs two systems"
+            case Why.WAITING if self._board.runs[:, card].any():
+                return "The card waits for another system"
             case Why.WAITING:
-                has_one = self._board.runs[:, card].any()
-                return (
-                    "The card waits for a second model" if has_one else "The card needs two models"
-                )
+                return "The card needs two systems"
             case Why.UNRANKED:
-                return f"Unranked: {self._rows[model]['unranked']}"
+                return f"Unranked: {self._rows[system]['unranked']}"
             case Why.ESTIMATED if is_leader:
                 return "Its lead rests on an estimate for this card"
             case Why.ESTIMATED:
@@ -210,49 +234,17 @@ class _Planner:
             case Why.PARTS_THEM:
                 return f"This card parts it from {'a close rival' if is_leader else 'the leader'}"
             case Why.NOISY:
-                return "A repeat shows how much of the gap is luck"
-
-    def _state(self, leader: Row, is_settled: bool) -> str:
-        race, rows = self._race, self._rows
-        if len(rows) < 2:
-            return f"Only {rows[0]['model']} has run. A ranking needs a second model."
-        if not leader:
-            parts = ["Nobody can be ranked yet: models must score the same cards."]
-        elif leader["lead"] == "clear":
-            parts = [f"{self._names([leader])} has a clear lead{'' if is_settled else ' so far'}."]
-        elif len(leaders := [row for row in rows if row["rank"] == 1]) > 1:
-            parts = [f"{self._names(leaders)} share the lead."]
-        else:
-            parts = [f"{self._names([leader])} leads, but {leader['lead_reason']}."]
-        if leader.get("lead") == "qualified" and leader["errors"] and not any(race.choices()):
-            parts.append("Mend the cause of its errors, or exclude them in annotations.yml.")
-        if leader and race.is_newcomer.any():
-            parts.append(f"Not ranked yet: {self._names(compress(rows, race.is_newcomer))}.")
-        if trailing := [row for row in compress(rows, race.is_out) if not row["rank"]]:
-            parts.append(f"Unranked, and well behind on the cards run: {self._names(trailing)}.")
-        if stuck := int(race.is_hopeless[~race.is_out].any(axis=0).sum()):
-            parts.append(
-                f"Left out: {count(stuck, 'card')} on which a model erred {HOPELESS_ERRORS} times "
-                "or more, and never scored."
-            )
-        return " ".join(parts)
-
-    def _names(self, rows: Iterable[Row]) -> str:
-        """With the harness where a model ran in several."""
-        return some(
-            row["model"] + (f" ({row['harness']})" if self._harnesses[row["model"]] > 1 else "")
-            for row in rows
-        )
+                return "A repeat shows how much of the gap is chance"
 
     def _repeats(self, drop: float) -> tuple[int | None, bool]:
-        """From the noise of the leader, or else of the model with most cards."""
+        """From the noise of the leader, or else of the system with most cards."""
         board, leader = self._board, self._race.leader
-        model = int((board.runs > 0).sum(axis=1).argmax()) if leader is None else leader
-        is_run = board.runs[model] > 0
-        if not is_run.any():
+        system = int((board.runs > 0).sum(axis=1).argmax()) if leader is None else leader
+        is_run = board.runs[system] > 0
+        if not is_run.any() or not self._grid.measure.is_score:
             return None, False
         runs, level, variance = (
-            of[model, is_run] for of in (board.runs, board.mean, board.variance)
+            of[system, is_run] for of in (board.runs, board.mean, board.variance)
         )
         is_coarse = np.allclose(variance * (runs - 1) / runs, level * (100 - level), atol=1e-3)
         is_assumed = bool((runs < 2).all())
@@ -270,3 +262,7 @@ class _Planner:
             least=SMALLEST_CHANGE,
         )
         return needed, is_assumed
+
+
+def _names(rows: Iterable[Row]) -> str:
+    return some(row["system"] for row in rows)

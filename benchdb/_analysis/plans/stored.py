@@ -3,9 +3,11 @@
 import dataclasses
 import json
 import sqlite3
+from itertools import islice
 from typing import NamedTuple
 
-from benchdb._analysis.plans.plan import PlannedRun, next_runs
+from benchdb._analysis.plans.plan import PlannedRun, Planner
+from benchdb._analysis.standings.grid import Grid
 
 _RUNS_KEPT = 5
 
@@ -15,15 +17,13 @@ class PlanStart(NamedTuple):
     runs: list[PlannedRun]
 
 
-def store_plans(connection: sqlite3.Connection, suite: str) -> None:
-    variants = connection.execute("select distinct variant from _overall where suite = ?", (suite,))
-    for (variant,) in variants.fetchall():
-        plan = next_runs(connection, suite, variant, runs=_RUNS_KEPT)
-        runs = json.dumps([dataclasses.asdict(run) for run in plan.runs])
-        connection.execute(
-            "insert into _next_runs values (?, ?, ?, ?)",
-            (suite, variant, plan.rankings[0].reason, runs),
-        )
+def store_plan(grid: Grid) -> None:
+    planner, runs = Planner(grid), grid.measure.runs
+    first = json.dumps([dataclasses.asdict(run) for run in islice(planner.runs(), _RUNS_KEPT)])
+    runs.connection.execute(
+        "insert into _next_runs values (?, ?, ?, ?)",
+        (runs.suite, grid.variant, planner.state(), first),
+    )
 
 
 def stored_plan(connection: sqlite3.Connection, suite: str, variant: str) -> PlanStart:

@@ -1,13 +1,16 @@
-"""A suite's cards, versions and tags, numbered as the statistics want them."""
+"""A suite's cards and their versions, numbered as the statistics want them."""
 
+import json
 import sqlite3
-from collections import defaultdict
+import zlib
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from benchdb._analysis import sql
+from benchdb._analysis.counting import COUNTABLE
 from benchdb._stats.cells import Indexes, Mask
 from benchdb._store.versions import label_numbers
 
@@ -20,39 +23,40 @@ class ListedVersion(NamedTuple):
     is_current: int
     oracle: str | None
     cluster: str | None
+    group: str | None
+    # Of a retired version's last run.
     last_moment: str | None
 
 
 class Catalogue:
     """Cards are numbered by name. A version's number is its place in `versions`."""
 
-    def __init__(self, connection: sqlite3.Connection, suite: str) -> None:
-        self._connection, self._suite = connection, suite
-        rows = connection.execute(sql.named("standings/grid.versions"), {"suite": suite})
+    def __init__(
+        self, connection: sqlite3.Connection, suite: str, cards: Sequence[str] | None = None
+    ) -> None:
+        named = "" if cards is None else "and card in (select value from json_each(:cards))"
+        query = sql.named("standings/queries.versions").format(countable=COUNTABLE, cards=named)
+        rows = connection.execute(query, {"suite": suite, "cards": json.dumps(cards)})
         self.versions = sorted(map(ListedVersion._make, rows), key=_oldest_first)
         self.cards = list(dict.fromkeys(version.card for version in self.versions))
-        self.numbers = {card: number for number, card in enumerate(self.cards)}
-        self.card_of: Indexes = np.array([self.numbers[v.card] for v in self.versions], np.int64)
-        clusters: dict[object, int] = {}
-        keys = (version.cluster or self.numbers[version.card] for version in self.versions)
-        self.cluster_of: Indexes = np.array(
-            [clusters.setdefault(key, len(clusters)) for key in keys], np.int64
-        )
-        self.is_broken: Mask = np.array([v.oracle == "broken" for v in self.versions], bool)
-        self.ids: Indexes = np.array([v.card_version_id for v in self.versions], np.int64)
-        self._by_id = np.argsort(self.ids)
-
-    def numbers_of(self, card_version_ids: Indexes) -> Indexes:
-        return self._by_id[np.searchsorted(self.ids, card_version_ids, sorter=self._by_id)]
+        self.card_of = _numbered([one.card for one in self.versions])
+        self.cluster_of = _numbered([one.cluster or (one.card,) for one in self.versions])
+        self.group_of = _numbered([one.group or (one.card,) for one in self.versions])
+        # For each card, its current version.
+        self.current: Indexes = self.card_of.searchsorted(np.arange(len(self.cards)), "right") - 1
+        self.is_current: Mask = np.array([one.is_current for one in self.versions], bool)
+        self.is_broken: Mask = np.array([one.oracle == "broken" for one in self.versions], bool)
+        self.ids: Indexes = np.array([one.card_version_id for one in self.versions], np.int64)
 
     @cached_property
-    def tags(self) -> dict[str, list[int]]:
-        """Each tag's cards."""
-        cards = defaultdict(list)
-        given = {"suite": self._suite, "tag": None}
-        for tag, card in self._connection.execute(sql.named("standings/grid.tags"), given):
-            cards[tag].append(self.numbers[card])
-        return dict(sorted(cards.items()))
+    def shuffled(self) -> Indexes:
+        """The cards in a fixed order that has nothing to do with their names."""
+        return np.argsort([zlib.crc32(card.encode()) for card in self.cards], kind="stable")
+
+
+def _numbered(keys: Sequence[object]) -> Indexes:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
 def _oldest_first(version: ListedVersion) -> tuple[object, ...]:
@@ -60,4 +64,4 @@ def _oldest_first(version: ListedVersion) -> tuple[object, ...]:
     if version.is_current:
         return version.card, True
     numbers = label_numbers(version.card_version)
-    return version.card, False, numbers, version.last_moment, version.card_version_id
+    return version.card, False, numbers, version.last_moment or "", version.card_version_id

@@ -1,249 +1,182 @@
-"""Adds up the runs that count, for each model on each card version of a scope."""
+"""Ranks the systems of one variant on some of its runs, and gives the rows of `overall`."""
 
-import datetime as dt
-import json
-import sqlite3
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from benchdb._analysis import sql
-from benchdb._analysis.counting import COUNTABLE, RankScope, Window, Windows
-from benchdb._analysis.standings.catalogue import Catalogue
-from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, by_group, renumbered
-from benchdb._stats.intervals import trials_of_run, trials_of_runs
+from benchdb._analysis.counting import DURING_AN_INCIDENT
+from benchdb._analysis.standings.columns import Columns, taken
+from benchdb._analysis.standings.measure import Measure, distinct
+from benchdb._core.wording import some
+from benchdb._stats.cells import Indexes, Mask, Numbers, ratio
+from benchdb._stats.eligibility import NO_SCORES
+from benchdb._stats.leads import Lead
+from benchdb._stats.ranking import rank
+from benchdb._store.outages import outages
 
-_AMOUNTS = (
-    "runs",
-    "errors",
-    "passes",
-    "score_sum",
-    "squares",
-    "inverse_trials",
-    "cost_usd",
-    "runs_with_cost",
-    "scored_cost_usd",
-    "scored_runs_with_cost",
-    "estimated_costs",
-)
-_LISTS = ("judge_list", "stack_list")
-SUMS = np.dtype(
-    [
-        ("card_version_id", np.int64),
-        *((name, float) for name in _AMOUNTS),
-        *((name, object) for name in _LISTS),
-    ]
-)
-_NAMED_CARDS = "and card in (select value from json_each(:cards))"
-_IN_RANGE = "and date between :date_from and :date_to"
-Sums = NDArray[np.void]
-Row = dict[str, Any]
+_DOUBTS_NAMED = 2
 
 
-class Contender(NamedTuple):
-    model: str
-    harness: str
-
-
-class RunInScope(NamedTuple):
-    run: str
-    card_version_id: int
-    moment: str | None
-    status: str
-    batch: str | None
-
-
-@dataclass(frozen=True)
-class Reader:
-    """Reads one scope. With no dates it takes the sums that the leaderboard has stored."""
-
-    connection: sqlite3.Connection
-    scope: RankScope
-    windows: Windows
-    # None for all of the suite's.
-    cards: Sequence[str] | None = None
-
-    def sums(self, contender: Contender) -> Sums:
-        """One entry for each card version with a run that counts."""
-        if not self.scope.has_dates:
-            found: Sums = np.fromiter(self._select("stored_sums", contender), SUMS)
-            return found[np.flatnonzero(found["runs"] + found["errors"])]
-        usual = self.window(contender, None)
-        others = {one: self.window(contender, one) for one in self.windows.exceptions()}
-        split_days = json.dumps(sorted(self._split_days({usual, *others.values()})))
-        starts = {
-            one: self._first_day(window)
-            for one, window in others.items()
-            if window.since != usual.since
-        }
-        whole = self._select(
-            "sums_of_whole_days",
-            contender,
-            start=self._first_day(usual),
-            other_starts=json.dumps(starts),
-            split_days=split_days,
-        )
-        return _added_up(np.fromiter([*whole, *self._runs_of_days(contender, split_days)], SUMS))
-
-    def runs(self, contender: Contender) -> list[RunInScope]:
-        """Oldest first, whether in their window or not."""
-        return list(map(RunInScope._make, self._select("runs_of_contender", contender)))
-
-    def window(self, contender: Contender, card_version_id: int | None) -> Window:
-        return self.windows.of(self.scope.variant, *contender, card_version_id)
-
-    def _first_day(self, window: Window) -> str:
-        return max((window.since or "")[:10], self.scope.date_from or "")
-
-    def _split_days(self, windows: set[Window]) -> Iterator[str]:
-        """The days of the range on which some runs may count and others not."""
-        spans = {span for window in windows for span in window.incidents}
-        spans |= {(window.since, window.since) for window in windows if window.since}
-        days: set[int] = set()
-        for span in spans:
-            first, last = (dt.date.fromisoformat(moment[:10]).toordinal() for moment in span)
-            days.update(range(first, last + 1))
-        given = self._given
-        named = (dt.date.fromordinal(day).isoformat() for day in days)
-        return (day for day in named if given["date_from"] <= day <= given["date_to"])
-
-    def _runs_of_days(self, contender: Contender, days: str) -> Iterator[tuple[object, ...]]:
-        runs = self._select("runs_of_split_days", contender, split_days=days)
-        for version, moment, score, samples, error, cost, is_estimated, *lists in runs:
-            if self.window(contender, version).why_left_out(moment):
-                continue
-            costs = cost or 0, cost is not None
-            if score is None:
-                yield version, 0, 1, 0, 0, 0, 0, *costs, 0, 0, is_estimated, *lists
-            else:
-                scores = score == 100, score, score**2, 1 / trials_of_run(score, samples, error)
-                yield version, 1, 0, *scores, *costs, *costs, is_estimated, *lists
-
-    @cached_property
-    def _given(self) -> Row:
-        return {
-            "suite": self.scope.suite,
-            "variant": self.scope.variant,
-            "date_from": self.scope.date_from or "0000-01-01",
-            "date_to": self.scope.date_to or "9999-12-31",
-            "cards": None if self.cards is None else json.dumps(self.cards),
-        }
-
-    def _select(self, query: str, contender: Contender, **more: str) -> sqlite3.Cursor:
-        statement = sql.named(f"standings/grid.{query}").format(
-            countable=COUNTABLE,
-            cards="" if self.cards is None else _NAMED_CARDS,
-            dates=_IN_RANGE if self.scope.has_dates else "",
-        )
-        cursor = self.connection.cursor()
-        cursor.row_factory = None
-        return cursor.execute(statement, self._given | contender._asdict() | more)
-
-
-def _added_up(parts: Sums) -> Sums:
-    versions, first, place = np.unique(
-        parts["card_version_id"], return_index=True, return_inverse=True
-    )
-    if len(versions) == len(parts):
-        return parts
-    sums = parts[first]
-    for name in _AMOUNTS:
-        sums[name] = np.bincount(place, parts[name])
-    groups = by_group(place, len(versions))
-    for name in _LISTS:
-        sums[name] = [",".join(filter(None, parts[name][group])) for group in groups]
-    return sums
-
-
-@dataclass(frozen=True)
 class Grid:
-    """`cells` and `sums` have an entry for each model on each version, and are in that order."""
+    """`positions` are eligible runs of one variant, in or out of their windows.
 
-    reader: Reader
-    catalogue: Catalogue
-    contenders: list[Contender]
-    cells: Cells
-    sums: Sums
+    The cells add up those that are in. Their systems are numbered as `entrants` lists them.
+    """
+
+    def __init__(self, measure: Measure, positions: Indexes) -> None:
+        self.measure, self.positions = measure, positions
+        self.entrants, self._system = distinct(measure.runs.entrant[positions])
+        is_in = measure.is_up_to_date[positions]
+        self.inside, self.system = positions[is_in], self._system[is_in]
+        self.cells, self.cell = measure.cells(self.inside, self.system)
+        cards = len(measure.runs.catalogue.cards)
+        self.ranking = rank(self.cells, len(self.entrants), cards, measure.scale, measure.withheld)
+        self.names = taken(measure.runs.entrants, self.entrants)
+        self.variant: str = self.names["variant"][0] if len(positions) else ""
 
     @classmethod
-    def read(cls, reader: Reader, catalogue: Catalogue, contenders: list[Contender]) -> "Grid":
-        """Without what was left behind on retired versions."""
-        parts = []
-        for contender in contenders:
-            sums = reader.sums(contender)
-            retired = reader.windows.retired
-            if outdated := [one for one in retired if reader.window(contender, one).is_outdated]:
-                sums = sums[~np.isin(sums["card_version_id"], outdated)]
-            parts.append(sums[np.argsort(catalogue.numbers_of(sums["card_version_id"]))])
-        sums = np.concatenate(parts) if parts else np.zeros(0, SUMS)
-        model = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        return cls(reader, catalogue, contenders, _cells(sums, model, catalogue), sums)
+    def of_variants(cls, measure: Measure, positions: Indexes) -> Iterator["Grid"]:
+        variant = measure.runs.entrants["variant"]
+        number = np.cumsum(np.append(False, variant[1:] != variant[:-1]))
+        starts = np.flatnonzero(np.diff(number[measure.runs.entrant[positions]])) + 1
+        return (cls(measure, own) for own in np.split(positions, starts) if len(own))
 
-    def part(self, positions: Indexes | Mask, reader: Reader) -> "Grid":
-        """Some cells, and only the models that they belong to."""
-        cells = self.cells.take(positions)
-        contenders = [self.contenders[model] for model in np.unique(cells.model)]
-        cells = replace(cells, model=renumbered(cells.model))
-        return Grid(reader, self.catalogue, contenders, cells, self.sums[positions])
+    @cached_property
+    def counted(self) -> Indexes:
+        """The positions of the runs behind the rows."""
+        return self.inside[self.ranking.is_counted[self.cell]]
 
-    def by_contender(self, is_chosen: Mask) -> Iterator[tuple[Contender, Indexes]]:
-        """Each one, with the positions of its chosen cells."""
-        chosen = np.flatnonzero(is_chosen)
-        groups = by_group(self.cells.model[chosen], len(self.contenders))
-        return zip(self.contenders, (chosen[group] for group in groups), strict=True)
+    @cached_property
+    def columns(self) -> Columns:
+        measure, ranking, systems = self.measure, self.ranking, len(self.entrants)
+        cells, is_counted = self.cells.take(ranking.is_counted), ranking.is_counted[self.cell]
 
-    def heading(self, contender: Contender, positions: Indexes) -> Row:
-        """The columns that every summary of a model's cells has."""
-        scope, since = self.reader.scope, self.reader.window(contender, None).since
-        judges, stacks = (
-            {
-                item
-                for items in set(self.sums[name][positions])
-                if items
-                for item in items.split(",")
-            }
-            for name in _LISTS
-        )
-        return {
-            "suite": scope.suite,
-            "variant": scope.variant,
-            **contender._asdict(),
-            "since": since and since[:10],
-            "cards": int(np.count_nonzero(self.cells.runs[positions])),
-            "runs": int(self.cells.runs[positions].sum()),
-            "judges": len(judges),
-            "stacks": len(stacks),
+        def total(counts: Indexes | Mask) -> Indexes:
+            return np.bincount(cells.system, counts, systems).astype(np.int64)
+
+        is_broken = measure.runs.catalogue.is_broken[cells.version] & (cells.runs > 0)
+        columns = {
+            "suite": measure.runs.suite,
+            **self.names,
+            "rank": [place or None for place in ranking.rank.tolist()],
+            "unranked": [
+                self._why_none(system) if reason == NO_SCORES else reason
+                for system, reason in enumerate(ranking.unranked)
+            ],
+            "since": measure.since(self.entrants),
+            "cards": ranking.cards,
+            "cards_estimated": ranking.cards_estimated,
+            **{name: total(getattr(cells, name)) for name in ("runs", "missing", "errors")},
+            **measure.shown(
+                mean=ranking.mean,
+                ci_low=ranking.ci_low,
+                ci_high=ranking.ci_high,
+                own_mean=ranking.own_mean,
+                mean_with_errors=ranking.mean_with_errors,
+            ),
+            **measure.runs.totals(self.counted, self.system[is_counted], systems),
+            "last_date": measure.runs.date.last(self.positions, self._system, systems),
+            "cost_per_run_usd": self._cost_per_run(is_counted),
+            "broken_cards": total(is_broken),
         }
+        return columns | self._against_leader(columns)
 
+    def _cost_per_run(self, is_counted: Mask) -> Numbers:
+        """Errors often cost nothing, and would make a system look cheap, so they stay out.
 
-def scores_of(sums: Sums) -> tuple[Indexes, Numbers, Numbers, Numbers]:
-    """Each entry's runs, mean, variance and trials, as `Cells` has them."""
-    runs = sums["runs"].astype(np.int64)
-    mean = np.divide(sums["score_sum"], runs, out=np.full(len(runs), np.nan), where=runs > 0)
-    squares = sums["squares"] - np.nan_to_num(mean) * sums["score_sum"]
-    variance = (squares / np.maximum(runs - 1, 1)).round(6).clip(0) * (runs > 1)
-    trials = runs.astype(float)
-    for cell in np.flatnonzero(sums["inverse_trials"] != runs):
-        inverse_trials = sums["inverse_trials"][cell]
-        trials[cell] = trials_of_runs(mean[cell], runs[cell], variance[cell], inverse_trials)
-    return runs, mean, variance, trials
+        It is unknown unless every card has a cost: leaving dear cards out would flatter too.
+        """
+        measure, systems = self.measure, len(self.entrants)
+        cost = measure.runs.cost_usd[self.inside]
+        is_known = is_counted & ~np.isnan(cost) & ~np.isnan(measure.values[self.inside])
+        if not is_known.any():
+            return np.full(systems, np.nan)
+        cell, size = self.cell[is_known], len(self.cells.runs)
+        each = ratio(np.bincount(cell, cost[is_known], size), np.bincount(cell, minlength=size))
+        cells = replace(self.cells, mean=each).take(self.ranking.is_counted & (self.cells.runs > 0))
+        mean = np.bincount(cells.system, cells.mean * cells.weights(systems), systems)
+        return np.where(self.ranking.cards > 0, mean.round(12), np.nan)
 
+    def _against_leader(self, columns: Columns) -> Columns:
+        lead, ranked = self.ranking.lead, np.flatnonzero(self.ranking.rank)
+        names = ("vs_leader", "vs_leader_in_general", "rank_best", "rank_worst")
+        found = {
+            name: np.full(len(self.entrants), None)
+            for name in (*names, "gap", "gap_low", "gap_high", "lead", "lead_reason", "lead_doubts")
+        }
+        if lead is None:
+            return found
+        least, most = self.measure.scale.bounds
+        span = np.inf if least is None or most is None else most - least
+        low, high = (
+            np.maximum(lead.gap - lead.reach, -span),
+            np.minimum(lead.gap + lead.reach, span),
+        )
+        figures = self.measure.shown(gap=lead.gap, gap_low=low, gap_high=high)
+        for name, values in ({name: getattr(lead, name) for name in names} | figures).items():
+            found[name][ranked] = values
+        doubts = list(self._doubts(lead, columns))
+        word, rivals = self._rivals(lead, ranked, has_doubts=bool(doubts))
+        is_first = self.ranking.rank == 1
+        found["lead"][is_first] = word
+        found["lead_reason"][is_first] = "; ".join([*rivals, *doubts]) or None
+        found["lead_doubts"][is_first] = "; ".join(doubts) or None
+        return found
 
-def _cells(sums: Sums, model: Indexes, catalogue: Catalogue) -> Cells:
-    version = catalogue.numbers_of(sums["card_version_id"])
-    runs, mean, variance, trials = scores_of(sums)
-    return Cells(
-        model=model,
-        card=catalogue.card_of[version],
-        cluster=catalogue.cluster_of[version],
-        version=version,
-        runs=runs,
-        errors=sums["errors"].astype(np.int64),
-        mean=mean,
-        variance=variance,
-        trials=trials,
-    )
+    def _rivals(self, lead: Lead, ranked: Indexes, *, has_doubts: bool) -> tuple[str, list[str]]:
+        order = np.argsort(self.ranking.rank[ranked], kind="stable")
+        for word, is_named, state in (
+            ("unknown", lead.is_undecided, "not shown to be behind"),
+            ("close", lead.is_close, "about as good"),
+        ):
+            if names := self.names["system"][ranked[order][is_named[order]]].tolist():
+                return word, [f"{some(names)} {'is' if len(names) == 1 else 'are'} {state}"]
+        return "qualified" if has_doubts else "clear", []
+
+    def _doubts(self, lead: Lead, columns: Columns) -> Iterator[str]:
+        names, measure = self.names["system"], self.measure
+        for one in lead.doubtful[:_DOUBTS_NAMED]:
+            missing, runs = columns["missing"][one], columns["runs"][one]
+            noun = measure.name or "score"
+            yield f"{names[one]} has no {noun} on {missing:,} of its {missing + runs:,} runs"
+        if lead.rests_on_estimates:
+            yield "it rests on estimated scores"
+        if lead.outscoring:
+            yield f"{names[lead.outscoring[0]]} is unranked, and does better on the cards that both ran"
+        leader = np.flatnonzero(self.ranking.rank)[lead.leader]
+        # Recent errors can be few among a long history's runs, and still be all that it now gives.
+        if since := measure.windows.erring_since(self.variant, names[leader]):
+            yield f"its errors rose on {since}"
+        if not lead.is_undecided.any() and (down := self._in_outages(leader)):
+            yield f"scores of {some(down)} look like an outage"
+
+    def _in_outages(self, leader: int) -> list[str]:
+        runs = self.measure.runs
+        streaks = outages(runs.connection).get(runs.suite, ())
+        moments = {(model, run.moment) for model, streak in streaks for run in streak}
+        if not moments:
+            return []
+        models = runs.entrants["model"][runs.entrant[self.counted]]
+        counted = zip(models, runs.moment.names[runs.moment.codes[self.counted]], strict=True)
+        return sorted({model for model, _ in moments & {*counted}} - {self.names["model"][leader]})
+
+    def _why_none(self, system: int) -> str:
+        """Why none of a system's scores counts, going by the last that it has."""
+        measure, moment = self.measure, self.measure.runs.moment
+        own = self.positions[self._system == system]
+        scored = own[~np.isnan(measure.values[own])]
+        if not len(scored):
+            return NO_SCORES
+        last = scored[moment.codes[scored].argmax()]
+        when, (number, windows) = moment.names[moment.codes[last]], measure.window_of
+        window = windows[number[last]]
+        if window.why_left_out(when) == DURING_AN_INCIDENT:
+            start = max(start for start, _ in window.incidents if start <= (when or ""))
+            return f"ran only during the incident of {start[:10]}"
+        of_all = measure.windows.of(self.variant, None, None).since
+        if of_all and (moment.names[moment.codes[own].max()] or "") < of_all:
+            return f"not run since the suite-wide change of {of_all[:10]}"
+        since = max(window.since or "", measure.since(self.entrants)[system] or "")
+        return f"{NO_SCORES} since the change of {since[:10]}"

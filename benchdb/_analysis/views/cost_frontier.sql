@@ -1,11 +1,13 @@
 -- What does a better score cost? One row is a row of overall. It is on the frontier if no ranked
--- model is as cheap and as good, and better in one. Without a rank or a cost, that is unknown.
+-- system is as cheap and as good, and better in one. Without a rank or a cost, that is unknown.
 create view cost_frontier as
 select
     suite,
     variant,
     model,
     harness,
+    setup,
+    system,
     rank,
     cards,
     runs,
@@ -22,11 +24,11 @@ select
             cost_per_run_usd = min(cost_per_run_usd) over as_good
             and cost_per_run_usd < coalesce(min(cost_per_run_usd) over better, cost_per_run_usd + 1)
     end as integer) as on_frontier,
-    vs_leader, -- close marks a cheaper model that is shown to be about as good
+    vs_leader, -- close marks a cheaper system that is shown to be about as good
     cards_estimated,
     is_cost_estimated -- 1 if any cost comes from `prices`
-from _overall
+from overall
 window
     as_good as (partition by suite, variant order by rank nulls last),
     better as (as_good groups between unbounded preceding and 1 preceding)
-order by suite, variant, cost_per_run_usd is null, cost_per_run_usd, model, harness;
+order by suite, variant, cost_per_run_usd is null, cost_per_run_usd, system;

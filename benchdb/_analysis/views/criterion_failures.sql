@@ -8,14 +8,19 @@ select
     variant,
     model,
     harness,
+    setup,
+    system,
     criterion,
     kind,
-    description,
-    runs,
-    failures,
-    cast(100.0 * failures / runs as real) as failure_rate,
-    zeros,
-    points_lost,
-    max_points
-from _criterion_failures
-order by suite, card, card_version, card_hash, variant, model, harness, criterion, kind;
+    cast(min(description) as text) as description,
+    cast(count(*) as integer) as runs,
+    cast(sum(scores.points < scores.max_points) as integer) as failures,
+    cast(100.0 * avg(scores.points < scores.max_points) as real) as failure_rate,
+    cast(sum(scores.points = 0) as integer) as zeros,
+    cast(round(sum(scores.max_points - scores.points), 9) as real) as points_lost,
+    cast(max(scores.max_points) as real) as max_points
+from eligible_runs
+inner join rubric_scores as scores using (run)
+where +status = 'scored' and scores.points is not null and scores.max_points is not null
+group by suite, card, card_version, card_hash, variant, system, criterion, kind
+order by suite, card, card_version, card_hash, variant, system, criterion, kind;

@@ -2,7 +2,7 @@
 -- It covers the runs that both have finished. Each interval is 95%.
 create view judge_agreement as
 select
-    suite,
+    pairs.suite,
     card, -- null for the whole suite
     card_version,
     card_hash,
@@ -19,5 +19,7 @@ select
     bias, -- b minus a, in points of the run's score
     bias_low, -- null for a single run
     bias_high
-from _judge_agreement
-order by suite, card, card_version, card_hash, criterion, judge_a, judge_b;
+from _judge_agreement as pairs
+left join card_versions on pairs.card_version_id = card_versions.id
+left join cards on card_versions.card_id = cards.id
+order by pairs.suite, card, card_version, card_hash, criterion, judge_a, judge_b;

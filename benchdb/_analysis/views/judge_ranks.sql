@@ -1,4 +1,4 @@
--- Would the ranking change under another judge? One row is a model and harness, ranked once by
+-- Would the ranking change under another judge? One row is a system, ranked once by
 -- each of two judges, on the same runs: those that count towards ranks and that both have finished.
 create view judge_ranks as
 select
@@ -8,6 +8,8 @@ select
     judge_b,
     model,
     harness,
+    setup,
+    system,
     runs,
     rank_a, -- by judge_a's scores; null where too few of its cards were judged by both
     rank_b,
@@ -19,4 +21,4 @@ select
     ci_high_b,
     cards_estimated -- in both means, since the two judges did not both score them
 from _judge_ranks
-order by suite, variant, judge_a, judge_b, rank_a is null, rank_a, model, harness;
+order by suite, variant, judge_a, judge_b, rank_a is null, rank_a, system;

@@ -6,6 +6,8 @@ select
     variant,
     model,
     harness,
+    setup,
+    system,
     harnesses,
     since,
     cards,
@@ -15,5 +17,6 @@ select
     ci_high,
     judges,
     stacks
-from _model_harnesses
-order by suite, variant, model, harness;
+from _means
+where kind = 'harness'
+order by suite, variant, model, setup, harness;

@@ -1,11 +1,13 @@
--- Which model is best on a suite? One row is a model and harness on a suite and variant, over the
--- runs since its last lasting change. Every ranked mean covers the same cards.
+-- Which system is best on the main metric? One row is a system on a suite and variant, over its
+-- counted runs. Every ranked mean covers the same cards.
 create view overall as
 select
     suite,
     variant,
     model,
     harness,
+    setup,
+    system,
     rank, -- 1 is best, and equal means share a rank
     unranked,
     since,
@@ -33,6 +35,11 @@ select
     gap_high,
     lead, -- for a leader: clear, qualified, close or unknown
     lead_reason, -- why that lead is not clear
-    is_cost_estimated -- 1 if any cost comes from `prices`
-from _overall
-order by suite, variant, rank is null, rank, model, harness;
+    is_cost_estimated, -- 1 if any cost comes from `prices`
+    missing, -- counted runs with no value: errors, pending runs and blanks
+    pending,
+    last_date,
+    lead_doubts -- the part of lead_reason that could overturn the lead
+from _standings
+where metric = '' and tag is null
+order by suite, variant, rank is null, rank, system;

@@ -1,4 +1,5 @@
 -- What happened in each run? One row is a run.
+-- It has no order, which would slow every view that reads it.
 create view run_details as
 select
     runs.run,
@@ -10,10 +11,13 @@ select
     runs.batch,
     runs.model,
     runs.harness,
+    runs.setup,
+    runs.system,
     runs.judge,
     runs.date,
     runs.status,
     runs.score,
+    runs.main_value,
     runs.points,
     runs.max_points,
     runs.cost_usd,
@@ -24,6 +28,7 @@ select
     runs.tool_calls,
     runs.tool_errors,
     runs.outcome,
+    runs.cause,
     runs.started_at,
     runs.is_oracle,
     card_versions.is_current,
@@ -33,9 +38,12 @@ select
     runs.path,
     runs.excluded,
     runs.is_cost_estimated,
-    runs.tokens_cached
+    runs.tokens_cached,
+    runs.samples,
+    runs.standard_error,
+    runs.moment,
+    runs.stack_hash,
+    runs.card_version_id
 from runs
 inner join card_versions on runs.card_version_id = card_versions.id
-inner join cards on card_versions.card_id = cards.id
--- The order in which they are stored, since any other would slow every scan.
-order by runs.rowid;
+inner join cards on card_versions.card_id = cards.id;

@@ -1,4 +1,4 @@
--- Does the score depend on a library's version? One row is a model and harness under one version
+-- Does the score depend on a library's version? One row is a system under one version
 -- of one stack entry, over the current card versions that it ran with it.
 create view score_by_stack as
 select
@@ -6,8 +6,10 @@ select
     variant,
     model,
     harness,
+    setup,
+    system,
     name,
-    version,
+    step as version,
     first_date,
     last_date,
     cards,
@@ -16,5 +18,6 @@ select
     ci_low,
     ci_high,
     judges
-from _score_by_stack
-order by suite, variant, name, model, harness, version;
+from _means
+where kind = 'stack'
+order by suite, variant, name, system, step;

@@ -1,4 +1,4 @@
--- How did a model do on a suite over time? One row is a model and harness on one day, over the
+-- How did a system do on a suite over time? One row is a system on one day, over the
 -- current card versions that it ran that day.
 create view suite_days as
 select
@@ -6,15 +6,19 @@ select
     variant,
     model,
     harness,
-    date,
+    setup,
+    system,
+    step as date,
     cards,
     runs,
     errors,
+    missing,
     mean,
     ci_low,
     ci_high,
     judges,
     stacks,
     card_set -- equal for rows that cover the same card versions
-from _suite_days
-order by suite, variant, model, harness, date;
+from _means
+where kind = 'day'
+order by suite, metric, variant, system, step;

@@ -1,4 +1,4 @@
--- Where is a model strong or weak? One row is a row of overall, on the cards of one tag alone.
+-- Where is a system strong or weak? One row is a row of overall, on the runs of one tag alone.
 create view tag_scores as
 select
     suite,
@@ -6,33 +6,40 @@ select
     tag,
     model,
     harness,
+    setup,
+    system,
     rank,
-    mean,
-    ci_low,
-    ci_high,
-    vs_leader,
-    rank_best,
-    rank_worst,
     unranked,
     since,
     cards,
-    cards_estimated,
     runs,
     errors,
-    own_mean,
+    mean,
+    ci_low,
+    ci_high,
     mean_with_errors,
+    cost_usd,
+    runs_with_cost,
+    cost_per_run_usd,
+    judges,
+    stacks,
+    broken_cards,
+    vs_leader,
+    rank_best,
+    rank_worst,
+    cards_estimated,
+    own_mean,
     vs_leader_in_general,
     gap,
     gap_low,
     gap_high,
     lead,
     lead_reason,
-    cost_usd,
-    runs_with_cost,
-    cost_per_run_usd,
     is_cost_estimated,
-    judges,
-    stacks,
-    broken_cards
-from _tag_scores
-order by suite, variant, tag, rank is null, rank, model, harness;
+    missing,
+    pending,
+    last_date,
+    lead_doubts
+from _standings
+where metric = '' and tag is not null
+order by suite, variant, tag, rank is null, rank, system;

@@ -10,9 +10,12 @@ select
     runs.batch,
     runs.model,
     runs.harness,
+    runs.setup,
+    runs.system,
     runs.date,
     runs.status,
     runs.outcome,
+    runs.cause,
     runs.is_oracle,
     runs.path
 from runs

@@ -1,0 +1,82 @@
+-- name: versions
+select
+    card,
+    card_versions.id,
+    card_version,
+    card_hash,
+    is_current,
+    oracle,
+    cluster,
+    card_group,
+    case
+        when not is_current then (
+            select max(moment) from runs where card_version_id = card_versions.id and {countable}
+        )
+    end
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+where suite = :suite {cards};
+
+-- name: runs
+-- Oracles too, which have rows in batch_summary.
+select {columns}
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+cross join runs on card_versions.id = runs.card_version_id
+where cards.suite = ? and runs.excluded is null and {condition};
+
+-- name: systems
+select runs.rowid, model, harness, setup
+from json_each(?) as listed cross join runs on listed.value = runs.rowid;
+
+-- name: stacks
+select runs.rowid, name, version
+from json_each(?) as listed
+cross join runs on listed.value = runs.rowid
+cross join stack_versions using (run);
+
+-- name: run_names
+select run from json_each(?) as listed cross join runs on listed.value = runs.rowid;
+
+-- name: slices
+select slice.value, json_group_array(runs.rowid)
+from cards as suite_cards
+cross join card_versions as suite_versions on suite_cards.id = suite_versions.card_id
+cross join runs on suite_versions.id = runs.card_version_id
+{slice_join}
+where suite_cards.suite = ? and slice.value is not null
+group by slice.value
+order by slice.value;
+
+-- name: has_tags
+select 1 from cards
+where suite = ? and (
+    exists (select 1 from card_tags where card_id = cards.id)
+    or exists (select 1 from _card_clues where card_id = cards.id and tags is not null)
+);
+
+-- name: overall
+select * from overall where suite = :suite and variant = :variant;
+
+-- name: tag_scores
+select * from tag_scores
+where suite = :suite and variant = :variant and (:tag is null or tag = :tag);
+
+-- name: metric_summary
+select * from metric_summary where suite = :suite and variant = :variant and metric = :metric;
+
+-- name: card_health
+select * from card_health where suite = :suite and variant = :variant;
+
+-- name: named_cards
+select * from card_health
+where suite = :suite and variant = :variant and card in (select value from json_each(:cards));
+
+-- name: card_of_version
+select card from cards inner join card_versions on cards.id = card_versions.card_id
+where card_versions.id = :card_version_id;
+
+-- name: counted_runs
+select run from counted_runs
+where suite = :suite and variant = :variant and system = :system
+order by moment, run;
