@@ -2,6 +2,10 @@
 
 import json
 import sqlite3
+from collections import defaultdict
+from dataclasses import dataclass
+
+from benchdb._core.metrics import RESOURCES, SuiteMetric, read_metrics
 
 # A run is counted by its spares only where these sources do not hold the copy that counts.
 _RUNS_BY_FORMAT = """
@@ -19,8 +23,70 @@ select format, sum(runs) from (
 where runs != 0
 group by format
 """
+_RUNS_OF_UNITS = """
+from runs
+cross join card_versions on runs.card_version_id = card_versions.id
+cross join cards on card_versions.card_id = cards.id
+where runs.unit_id in (select value from json_each(:units))
+"""
+_COUNTS = f"""
+select suite, count(distinct cards.id), count(*), sum(status != 'scored'), count(distinct batch)
+{_RUNS_OF_UNITS}
+group by cards.suite
+order by count(*) desc
+"""
+_MOST_METRICS = 100
 
 
 def runs_by_format(connection: sqlite3.Connection, source_ids: list[int]) -> dict[str, int]:
     """Copies count once."""
     return dict(connection.execute(_RUNS_BY_FORMAT, {"sources": json.dumps(source_ids)}))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SuiteIntake:
+    """Plain counts and means over runs, so that a person can hold them against the files."""
+
+    suite: str
+    cards: int
+    runs: int
+    unscored: int
+    batches: int
+    systems: list[str]
+    # Each metric that these runs have, with its mean for each system.
+    means: list[tuple[SuiteMetric, dict[str, float]]]
+
+
+def suite_intakes(
+    connection: sqlite3.Connection, unit_ids: list[int], most: int
+) -> list[SuiteIntake]:
+    """Of the runs of these units, the suites that have most of them."""
+    given: dict[str, object] = {"units": json.dumps(unit_ids)}
+    intakes = []
+    for suite, *counts in connection.execute(_COUNTS, given).fetchall()[:most]:
+        means: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        metrics = read_metrics(connection, suite)[:_MOST_METRICS]
+        names = [one.metric for one in metrics]
+        paths = {f"m{n}": f'$."{name}"' for n, name in enumerate(names)}
+        values = [
+            name if name in RESOURCES else f"json_extract(metrics, :m{n})"
+            for n, name in enumerate(names)
+        ]
+        query = (
+            f"select {', '.join(['system', *(f'avg({value})' for value in values)])} "
+            f"{_RUNS_OF_UNITS} and cards.suite = :suite group by system"
+        )
+        rows = connection.execute(query, given | paths | {"suite": suite}).fetchall()
+        for system, *row in rows:
+            for name, mean in zip(names, row, strict=True):
+                if mean is not None:
+                    means[name][system] = mean
+        intakes.append(
+            SuiteIntake(
+                suite=suite,
+                **dict(zip(("cards", "runs", "unscored", "batches"), counts, strict=True)),
+                systems=[row[0] for row in rows],
+                means=[(one, means[one.metric]) for one in metrics if one.metric in means],
+            )
+        )
+    return intakes

@@ -3,16 +3,20 @@
 import dataclasses
 import gc
 import json
+import os
 import re
+import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from benchdb._cli.options import db_option, format_option
+from benchdb._core.questions import ANSWERS_FOLLOW, Answer, Question
+from benchdb._core.text_tables import plain
 from benchdb._core.wording import count
 
 if TYPE_CHECKING:
@@ -21,7 +25,14 @@ if TYPE_CHECKING:
 
 _MOST_PROBLEMS_SHOWN = 30
 _MOST_OF_ONE_WARNING = 5
-_MOST_LAYOUTS_SHOWN = 4
+# The options that a question's answer may hold, with their parameters.
+_CHOICES = {
+    "--column": "columns",
+    "--set": "values",
+    "--word": "words",
+    "--files": "files",
+    "--metric": "metrics",
+}
 
 
 @click.command("ingest")
@@ -47,67 +58,146 @@ _MOST_LAYOUTS_SHOWN = 4
     metavar="PATTERN",
     help="Read the tables whose path ends like this, such as '{model}/*.csv'.",
 )
+@click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="NAME[:SETTINGS]",
+    help="Name the main metric, or describe one, as in wer:lower or bleu:main,maximum=100.",
+)
+@click.option("--dry-run", is_flag=True, help="Print how the sources are read, and store nothing.")
 @click.option("--rebuild", is_flag=True, help="Reread every source that still exists.")
 @click.option("--forget", is_flag=True, help="Take these sources out of the database instead.")
 @format_option
 def command(
-    sources: tuple[Path, ...],
-    db: Path,
-    suite: str | None,
-    columns: tuple[str, ...],
-    values: tuple[str, ...],
-    words: tuple[str, ...],
-    files: tuple[str, ...],
-    rebuild: bool,
-    forget: bool,
-    output_format: str,
+    sources: tuple[Path, ...], db: Path, forget: bool, output_format: str, **options: Any
 ) -> None:
     """Read cards and results into the database.
 
-    A SOURCE is a table (CSV, JSON lines and others), another tool's results, or a folder of these
-    or of run folders. The default is the current folder. Runs are added, updated and removed to
-    match it. The exit status is 1 if something had to be left out.
+    A SOURCE is a table (CSV, JSON and others), another tool's results, or a folder of these or of
+    run folders. The default is the current folder. A file that was overwritten keeps its earlier
+    evaluations. Options are remembered for each source. The exit status is 1 if something had to
+    be left out.
 
     \b
     Example:
-      benchdb ingest scores.csv --column model=System --column score=Passed
+      benchdb ingest evals/results.json --dry-run
     """
-    from benchdb import _ingest
-    from benchdb._core.text_tables import plain
+    from benchdb._ingest import forget as forget_sources
 
-    if forget and (suite or rebuild or columns or values or words or files or not sources):
+    if forget and (any(options.values()) or not sources):
         raise click.UsageError("--forget takes at least one SOURCE, and no option but --db.")
     # An ingest keeps many small objects and makes few cycles, so collecting often only costs time.
     gc.set_threshold(100_000)
     if not db.exists():
         _load_sqlite_utils_alone()
-    if forget:
-        summary = _ingest.forget(sources, db=db)
-    else:
-        summary = _ingest.ingest(
-            sources,
-            db=db,
-            suite=suite,
-            rebuild=rebuild,
-            progress=sys.stderr.isatty(),
-            columns=_pairs("--column", columns),
-            values={key: ", ".join(given) for key, given in _pairs("--set", values).items()},
-            words={key: given[-1] for key, given in _pairs("--word", words).items()},
-            files=files,
-        )
+    summary = forget_sources(sources, db=db) if forget else _ingest_asking(sources, db, options)
     problems = sorted(summary.problems, key=lambda problem: problem.severity)
-    for line in _problem_lines(problems):
+    for line in _problem_lines(problems, summary.question):
         click.echo(plain(line), err=True)
     if output_format == "json":
-        click.echo(json.dumps(dataclasses.asdict(summary), indent=2))
+        facts = dataclasses.asdict(dataclasses.replace(summary, question=None))
+        click.echo(json.dumps(facts | {"question": _as_json(summary.question)}, indent=2))
+    elif options["dry_run"]:
+        for line in summary.reading or _closing_lines(summary):
+            click.echo(plain(line))
     else:
-        for line in _closing_lines(summary):
+        for line in (*summary.reading, *_closing_lines(summary)):
             click.echo(plain(line), err=True)
         click.echo(
             f"{summary.added} added, {summary.changed} changed, {summary.removed} removed, "
-            f"{summary.unchanged} unchanged, {len(problems)} problem{'s' * (len(problems) != 1)}"
+            f"{summary.unchanged} unchanged, {count(len(problems), 'problem')}"
         )
+    if summary.question:
+        _print_question(summary.question, sources, db, options)
     sys.exit(1 if any(problem.severity == "error" for problem in problems) else 0)
+
+
+def _ingest_asking(sources: Sequence[Path], db: Path, options: dict[str, Any]) -> "IngestSummary":
+    """In a terminal, a question is answered on the spot, and its source is read again."""
+    asked: set[tuple[str, str]] = set()
+    while True:
+        try:
+            summary = _ingest(sources, db, **options)
+            question = summary.question
+        except Question as raised:
+            summary, question = None, raised
+        if question is None or (question.path, question.question) in asked or not _is_terminal():
+            if summary:
+                return summary
+            assert question
+            _print_question(question, sources, db, options)
+            sys.exit(2)
+        asked.add((question.path, question.question))
+        sources, options = [_source_of(question, sources)], _with(_picked(question), options)
+
+
+def _ingest(sources: Sequence[Path], db: Path, **options: Any) -> "IngestSummary":
+    from benchdb._ingest import ingest
+
+    values, words = _pairs("--set", options["values"]), _pairs("--word", options["words"])
+    options["columns"] = _pairs("--column", options["columns"])
+    options["values"] = {key: ", ".join(given) for key, given in values.items()}
+    options["words"] = {key: given[-1] for key, given in words.items()}
+    return ingest(sources, db=db, progress=sys.stderr.isatty(), **options)
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _picked(question: Question) -> Answer:
+    click.echo(plain(f"{os.path.relpath(question.path)}: {question.question}"), err=True)
+    for number, answer in enumerate(question.answers, 1):
+        click.echo(plain(f"  {number}. {answer.meaning} ({shlex.join(answer.flags)})"), err=True)
+    numbers = click.IntRange(1, len(question.answers))
+    return question.answers[int(click.prompt("Which", type=numbers, err=True)) - 1]
+
+
+def _with(answer: Answer, options: dict[str, Any]) -> dict[str, Any]:
+    options = dict(options)
+    for flag, value in zip(answer.flags[::2], answer.flags[1::2], strict=True):
+        if flag in _CHOICES:
+            options[_CHOICES[flag]] += (value,)
+        else:
+            options[flag.removeprefix("--")] = value
+    return options
+
+
+def _source_of(question: Question, sources: Sequence[Path]) -> Path:
+    holders = (
+        one for one in sources if Path(question.path).resolve().is_relative_to(one.resolve())
+    )
+    return next(holders, Path(os.path.relpath(question.path)) if sources else Path())
+
+
+def _print_question(
+    question: Question, sources: Sequence[Path], db: Path, options: dict[str, Any]
+) -> None:
+    call = ["benchdb", "ingest", str(_source_of(question, sources))]
+    call += ("--db", str(db)) if db != Path("results.db") else ()
+    call += ("--suite", options["suite"]) if options["suite"] else ()
+    call += (
+        part for flag, name in _CHOICES.items() for one in options[name] for part in (flag, one)
+    )
+    call += ["--dry-run"] * options["dry_run"]
+    click.echo(
+        plain(f"{os.path.relpath(question.path)} was not read. {question.question}"), err=True
+    )
+    for answer in question.answers:
+        click.echo(plain(f"  # {answer.meaning}"), err=True)
+        click.echo(plain(f"  {shlex.join([*call, *answer.flags])}"), err=True)
+
+
+def _as_json(question: Question | None) -> dict[str, Any] | None:
+    if question is None:
+        return None
+    answers = [dataclasses.asdict(answer) for answer in question.answers]
+    return {
+        "path": os.path.relpath(question.path),
+        "question": question.question,
+        "answers": answers,
+    }
 
 
 def _pairs(flag: str, given: tuple[str, ...]) -> dict[str, list[str]]:
@@ -120,8 +210,10 @@ def _pairs(flag: str, given: tuple[str, ...]) -> dict[str, list[str]]:
     return pairs
 
 
-def _problem_lines(problems: list["Problem"]) -> Iterator[str]:
-    """A warning that many files share is shown once."""
+def _problem_lines(problems: list["Problem"], question: Question | None) -> Iterator[str]:
+    """A warning that many files share is shown once. One question is asked last, and no other."""
+    if question:
+        problems = [one for one in problems if ANSWERS_FOLLOW not in one.message]
     uses = Counter(problem.message for problem in problems if problem.severity == "warning")
     shared: set[str] = set()
     shown = 0
@@ -138,10 +230,6 @@ def _problem_lines(problems: list["Problem"]) -> Iterator[str]:
 
 
 def _closing_lines(summary: "IngestSummary") -> Iterator[str]:
-    for layout in summary.columns[:_MOST_LAYOUTS_SHOWN]:
-        yield f"Columns: {layout}."
-    if (more := len(summary.columns) - _MOST_LAYOUTS_SHOWN) > 0:
-        yield f"... and {count(more, 'more layout')}, which --format json lists."
     if summary.formats:
         read = (f"{count(runs, f'{name} run')}" for name, runs in summary.formats.items())
         yield f"Read {', '.join(read)}."

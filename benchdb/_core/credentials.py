@@ -96,7 +96,8 @@ def holds_credential(text: str) -> bool:
 
 
 def without_credentials(text: str) -> str:
-    parts, kept_from = [], 0
+    parts: list[str] = []
+    kept_from = 0
     for start, end in sorted(_spans(text)):
         if start >= kept_from:
             parts += (text[kept_from:start], REDACTED)

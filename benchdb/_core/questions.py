@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from benchdb._core.errors import InputError
 
+ANSWERS_FOLLOW = "Add one of these to `benchdb ingest`:"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
@@ -31,6 +33,6 @@ class Question(InputError):
 
     def __init__(self, path: str | os.PathLike[str], question: str, answers: Sequence[Answer]):
         listed = (f"\n  {one.meaning}: {shlex.join(one.flags)}" for one in answers)
-        super().__init__(path, f"{question} Add one of these to `benchdb ingest`:{''.join(listed)}")
+        super().__init__(path, f"{question} {ANSWERS_FOLLOW}{''.join(listed)}")
         self.args = (path, question, answers)
         self.question, self.answers = question, answers

@@ -14,7 +14,8 @@ class Unit:
 
     # A file, or a folder. The listed folder itself as path claims all that is below it.
     path: str
-    # Every file that reading depends on, the main one first.
+    # Every file that reading depends on, the main one first. Content is read from these and names
+    # are taken from path: for an earlier version of a file, this is a temporary copy of it.
     files: tuple[str, ...]
     scope: Scope
     # Whatever else reading depends on. It must not hold an absolute path.

@@ -1,24 +1,41 @@
-"""Tells whether git holds a unit's files as they are now."""
+"""Tells whether git holds a unit's files as they are now, and which commits changed a file."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from benchdb._core.git import git
 from benchdb._formats.discovery import Unit
 
+# As many digits of git's id for a file's content as a 64-bit digest has.
+CONTENT_DIGITS = 16
+# In `git log --raw -z`: a commit's line, a rename, or any other change to a file.
+_LOG_ENTRY = re.compile(
+    r"\x01(\w+) (\d+) ?([\w ]*)\0|:\d+ \d+ \w+ \w+ R\d+\0([^\0]*)\0([^\0]*)\0"
+    r"|:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0"
+)
+
+
+class Commit(NamedTuple):
+    id: str
+    time: float
+    # Of the file, after this commit.
+    content: str
+
 
 @dataclass(frozen=True, slots=True)
 class _Status:
+    root: str
     # Modified, deleted and untracked paths, and every folder above one of them.
     touched: frozenset[str]
     # Untracked or ignored files and folders, of which git holds nothing.
     unknown: frozenset[str]
-    # Every path that git listed.
-    listed: frozenset[str]
 
 
 class Checkouts:
@@ -27,13 +44,12 @@ class Checkouts:
     def __init__(self, source: str) -> None:
         self.source = source
         self._status_in: dict[str, _Status | None] = {}
-        self._under_way: list[Future[_Status | None]] = []
 
     @contextmanager
     def asking_meanwhile(self) -> Iterator[None]:
         """Lets git go through the source's own checkout while the caller does."""
         with ThreadPoolExecutor(1) as pool:
-            self._under_way = [pool.submit(self._status, self.source)]
+            pool.submit(self._status, self.source)
             yield
 
     def is_committed(self, unit: Unit) -> bool | None:
@@ -47,13 +63,19 @@ class Checkouts:
             return None
         if unit.path in status.touched or not status.touched.isdisjoint(unit.files):
             return False
-        return status.unknown.isdisjoint((main_file, unit.path, *with_parents(parent)))
+        return status.unknown.isdisjoint((main_file, unit.path, *_with_parents(parent)))
 
-    def uncommitted(self) -> frozenset[str] | None:
-        """The files and folders that are not as HEAD holds them. None outside a checkout."""
-        wait(self._under_way)
-        status = self._status(self.source)
-        return None if status is None else status.listed
+    def commits(self, files: Iterable[str]) -> dict[str, list[Commit]]:
+        """For each file, those of the checked-out branch's own line, oldest first."""
+        by_root = defaultdict(list)
+        for file in files:
+            status = self._status(os.path.dirname(file))
+            if status and status.unknown.isdisjoint(_with_parents(file)):
+                by_root[status.root].append(file)
+        commits: dict[str, list[Commit]] = {}
+        for root, tracked in by_root.items():
+            commits |= _read_log(root, max(root, self.source, key=len), tracked)
+        return commits
 
     def _status(self, folder: str) -> _Status | None:
         if folder not in self._status_in:
@@ -63,6 +85,43 @@ class Checkouts:
             else:
                 self._status_in[folder] = self._status(parent) if parent != folder else None
         return self._status_in[folder]
+
+
+def committed_content(folder: str, content: str) -> bytes | None:
+    return git(folder, "cat-file", "blob", content)
+
+
+def is_on_a_branch(folder: str, commit: str) -> bool:
+    return bool(git(folder, "for-each-ref", "--count=1", f"--contains={commit}"))
+
+
+def _read_log(root: str, within: str, files: list[str]) -> dict[str, list[Commit]]:
+    """Asks for all files of the same endings, so that git can follow a rename."""
+    folder = re.sub(r"[][*?\\]", r"\\\g<0>", within[len(root) + 1 :].replace(os.sep, "/"))
+    depth = "**/" if any(os.path.dirname(file) != within for file in files) else ""
+    endings = {os.path.splitext(file)[1] for file in files}
+    listing = git(
+        root,
+        *("log", "--reverse", "--first-parent", "--diff-merges=first-parent", "--root"),
+        *("--no-follow", "--raw", "-z", "-M100%", "--no-abbrev", "--format=%x01%H %at %P", "--"),
+        *(f":(glob){folder and folder + '/'}{depth}*{ending}" for ending in endings),
+    )
+    # A shallow clone's first commit seems to add every file, and says nothing of when.
+    is_shallow = git(root, "rev-parse", "--is-shallow-repository") == b"true\n"
+    commits: defaultdict[str, list[Commit]] = defaultdict(list)
+    commit, time = None, 0.0
+    for id, at, parents, old, new, mode, content, path in _LOG_ENTRY.findall(
+        os.fsdecode(listing or b"")
+    ):
+        if id:
+            commit, time = id if parents or not is_shallow else None, float(at)
+        elif old:
+            commits[new] += commits.pop(old, [])
+        elif commit and mode.startswith("100"):
+            earlier = commits[path]
+            if not earlier or earlier[-1].content != content[:CONTENT_DIGITS]:
+                earlier.append(Commit(commit, time, content[:CONTENT_DIGITS]))
+    return {file: commits[file[len(root) + 1 :].replace(os.sep, "/")] for file in files}
 
 
 def _read_status(root: str, within: str) -> _Status | None:
@@ -86,15 +145,13 @@ def _read_status(root: str, within: str) -> _Status | None:
         return None
     touched: set[str] = set()
     unknown: set[str] = set()
-    listed: set[str] = set()
     for entry in os.fsdecode(listing).split("\0")[:-1]:
         code, path = entry[:2], os.path.normpath(os.path.join(root, entry[3:]))
-        listed.add(path)
         if code in ("??", "!!"):
             unknown.add(path)
         if code != "!!":
-            touched.update(with_parents(path))
-    return _Status(frozenset(touched), frozenset(unknown), frozenset(listed))
+            touched.update(_with_parents(path))
+    return _Status(root, frozenset(touched), frozenset(unknown))
 
 
 def _without_own_filters(root: str) -> list[str]:
@@ -109,7 +166,7 @@ def _without_own_filters(root: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def with_parents(path: str) -> tuple[str, ...]:
+def _with_parents(path: str) -> tuple[str, ...]:
     paths = []
     while path:
         paths.append(path)

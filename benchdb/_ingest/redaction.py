@@ -33,7 +33,7 @@ def redacted(record: _Value) -> _Value:
     """One search through all of its text, since nearly every record is clean."""
     if isinstance(record, RunColumns):
         return _redacted_columns(record)  # type: ignore[return-value]
-    return _without(record) if _is_tainted([record]) else record  # type: ignore[no-any-return]
+    return _without(record) if _is_tainted([record]) else record
 
 
 def _redacted_columns(columns: RunColumns) -> RunColumns:
@@ -61,7 +61,7 @@ def _is_tainted(values: Iterable[Any]) -> bool:
 def _gather(values: Iterable[Any], texts: list[str]) -> bool:
     """Adds all their strings to texts, but stops with True at a field named for a credential."""
     for value in values:
-        kind = type(value)
+        kind: type = type(value)
         if kind in _TEXTLESS:
             continue
         if isinstance(value, str):

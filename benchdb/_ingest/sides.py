@@ -88,7 +88,7 @@ class Sources:
     def _ingested(self, source: Path, label: str, kind: Kind, is_base: bool) -> Side:
         db = self._scratch() / "side.db"
         try:
-            ingest([source], db=db)
+            ingest([source], db=db, history=False)
         except NothingToIngest:
             if kind == "ref" or (is_base and source.is_dir()):
                 return Side(label=label, kind=kind, notes=(f"No results were found in {label}.",))

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -32,8 +32,6 @@ class Found(NamedTuple):
 
 class Walked(NamedTuple):
     units: list[Found]
-    # Which column of the tables became what.
-    layouts: Sequence[str] = ()
     # How many files looked like results and are not read.
     passed_over: int = 0
 
@@ -43,7 +41,7 @@ class Walked(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class _Obstacle:
+class Obstacle:
     """Stands as the format of what the walk could not enter, so that it is listed as a problem."""
 
     severity: Literal["error", "warning"]
@@ -56,11 +54,22 @@ class _Obstacle:
         yield Problem(path=unit.path, severity=self.severity, message=unit.context)
 
 
-_PASSED_OVER: Format = _Obstacle("warning", "passed over")  # type: ignore[assignment]
+_PASSED_OVER: Format = Obstacle("warning", "passed over")  # type: ignore[assignment]
+OBSTACLES = (Obstacle.name, _PASSED_OVER.name)
 
 
-def _obstacle(path: str, scope: Scope, severity: Literal["error", "warning"], why: str) -> Found:
-    return Found(_Obstacle(severity), "", Unit(path, (), scope, why))  # type: ignore[arg-type]
+def obstacle(path: str, scope: Scope, severity: Literal["error", "warning"], why: str) -> Found:
+    return Found(Obstacle(severity), "", Unit(path, (), scope, why))  # type: ignore[arg-type]
+
+
+def barred_path(found: Found) -> str | None:
+    """The folder or file that the walk failed to look into."""
+    is_barred = isinstance(found.format, Obstacle) and found.format.severity == "error"
+    return found.unit.path if is_barred else None
+
+
+def joined(base: str, stored_path: str) -> str:
+    return os.path.normpath(os.path.join(base, stored_path))
 
 
 def base_folder(source: str) -> str:
@@ -73,18 +82,18 @@ def walk(
     chosen_suite: str | None,
     readers: Sequence[Reader],
     sources: Mapping[str, str | None],
-    skips: Callable[[str], bool] = lambda _: False,
+    overwritten: Iterable[str] = (),
 ) -> Walked:
     """The units in a file or folder, whose path is absolute and has no link in it.
 
     sources gives the table mapping of each of the database's sources, this one among them.
-    skips tells the folders that need no visit.
+    A file that is known to be overwritten is offered even where it now equals another.
     """
     base = base_folder(source)
     scope = Scope(base, _settings_above(source), chosen_suite)
     files: dict[str, Scope] = {}
     if base == source:
-        units = _units_below(source, scope, readers, files, skips)
+        units = _units_below(source, scope, readers, files)
         if (mapping := sources[source]) and (root := load_settings(source)).root:
             patterns = TableMapping.from_json(mapping).files
             files |= matching(patterns, source, dataclasses.replace(scope, settings=root))
@@ -101,7 +110,7 @@ def walk(
     taken = {found.unit.path for found in units if found.format is not CARDS} if files else set()
     for path in list(files):
         if any(
-            folder in taken or skips(folder)
+            folder in taken
             for folder in map(str, PurePath(path).parents)
             if is_within(folder, source)
         ):
@@ -112,12 +121,19 @@ def walk(
         if isinstance(unit, Unread)
     ]
     units = [found for found in units if not isinstance(found.unit, Unread)]
-    others = [one.unit for one in units if not isinstance(one.format, _Obstacle)] if files else []
+    others = [one.unit for one in units if not isinstance(one.format, Obstacle)] if files else []
     choice = choose_tables(sorted(files.items()), source=source, sources=sources, others=others)
-    units += (Found(TABLES, VERSION, unit) for unit in choice.units)
-    unread += choice.passed_over
+    tables = {unit.path: unit for unit in choice.units}
+    for path in overwritten:
+        if path in files and path not in tables:
+            alone = choose_tables(
+                [(path, files[path])], source=source, sources=sources, others=others
+            )
+            tables |= {unit.path: unit for unit in alone.units}
+    units += (Found(TABLES, VERSION, unit) for unit in tables.values())
+    unread += (one for one in choice.passed_over if one.path not in tables)
     units += (Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.message)) for one in unread)
-    return Walked(units, choice.layouts, sum(one.files for one in unread))
+    return Walked(units, sum(one.files for one in unread))
 
 
 def _related(units: list[Found], readers: Sequence[Reader]) -> list[Found]:
@@ -134,7 +150,6 @@ def _units_below(
     scope: Scope,
     readers: Sequence[Reader],
     files: dict[str, Scope],
-    skips: Callable[[str], bool],
 ) -> list[Found]:
     """Adds to files those that could be tables, unless their whole folder is taken."""
     units: dict[tuple[str, str], Found] = {}
@@ -149,8 +164,6 @@ def _units_below(
         # The cards below a card folder are its own, but other results may lie among them.
         is_among_cards = path.startswith(card_folders)
         asked = [one for one in readers if one[0] is not CARDS] if is_among_cards else readers
-        if skips(path):
-            continue
         try:
             folder = list_folder(path, scope)
             if "pyvenv.cfg" in folder.files and path != source:
@@ -164,7 +177,7 @@ def _units_below(
                     if not (tables or entry.skip):
                         where = os.path.join(path, settings_name(folder.files) or "")
                         why = f"`tables` names {entry.files[0]}, and no table fits. Correct that."
-                        found.append(_obstacle(where, scope, "warning", why))
+                        found.append(obstacle(where, scope, "warning", why))
             else:
                 found, below = _visit(folder, asked)
                 links += ((os.path.join(path, name), scope) for name in folder.unfollowed_links)
@@ -175,7 +188,7 @@ def _units_below(
                 files |= {os.path.join(path, name): scope for name in tables_among(folder.files)}
         except OSError as error:
             why = f"cannot be read ({error.strerror}). Check its permissions."
-            found, below = [_obstacle(path, scope, "error", why)], []
+            found, below = [obstacle(path, scope, "error", why)], []
         for one in found:
             units.setdefault((one.unit.path, one.format.name), one)
         pending += reversed(below)
@@ -222,7 +235,7 @@ def _named_folders(
             below.append((path, scope))
         elif name not in Settings().folders:
             why = "benchdb.yml names this folder, which does not exist. Correct `folders` there."
-            found.append(_obstacle(path, scope, "warning", why))
+            found.append(obstacle(path, scope, "warning", why))
     return found, below
 
 
@@ -242,7 +255,7 @@ def _offers(folder: Folder, readers: Sequence[Reader]) -> Iterator[Found]:
         try:
             units = [unit for unit in reader.find(folder) if unit.path not in claimed]
         except InputError as error:
-            yield _obstacle(error.path, folder.scope, "error", error.message)
+            yield obstacle(error.path, folder.scope, "error", error.message)
             continue
         for unit in units:
             claimed.add(unit.path)
@@ -253,4 +266,4 @@ def _offers(folder: Folder, readers: Sequence[Reader]) -> Iterator[Found]:
 
 def _unfollowed(path: str, scope: Scope) -> Found:
     why = "this link is not followed. Copy its target here, or ingest that as a source of its own."
-    return _obstacle(path, scope, "warning", why)
+    return obstacle(path, scope, "warning", why)

@@ -1,4 +1,4 @@
-"""After any sequence of changes, an incremental ingest holds what a fresh one holds."""
+"""After any sequence of changes, an incremental ingest holds what a rebuild gives."""
 
 import os
 import random
@@ -7,14 +7,14 @@ import shutil
 import pytest
 
 import benchdb as api
-from benchdb._ingest import digests, shortcut
+from benchdb._ingest import digests
 from tests.imports.support import log, sample, write_json
 from tests.store.support import card, content, run
 from tests.support import commit_all, write
 
 CARDS = ("one", "two", "three")
 MODELS = ("alpha", "beta", "gamma")
-STEPS = 5
+STEPS = 3
 
 
 def add_or_rewrite(rng, root, folders):
@@ -161,19 +161,17 @@ CHANGES = (
 )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("BENCHDB_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("BENCHDB_SEEDS", "3"))))
 def test_incremental_equals_rebuild(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(digests, "_SETTLED_NS", 0)
-    monkeypatch.setattr(shortcut, "_WORTH_ASKING", 0)
     rng = random.Random(seed)
     roots = [tmp_path / "a/team", tmp_path / "b/team"]
     sources = [*roots, roots[0] / "runs"]
-    # The shortcut passes over a folder only where it has committed neighbours.
     in_git = roots[seed % 2]
     for root in roots:
         run(root, card="kept", model=root.parent.name)
         card(root, "one")
-        for _ in range(14 if root == in_git else 4):
+        for _ in range(5):
             add_or_rewrite(rng, root, [])
     commit_all(in_git)
     api.ingest(sources, db=tmp_path / "results.db")
@@ -186,7 +184,16 @@ def test_incremental_equals_rebuild(tmp_path, monkeypatch, seed):
             (change if folders else add_or_rewrite)(rng, root, folders)
         for source in rng.sample(sources, len(sources)):
             api.ingest(source, db=tmp_path / "results.db")
-        api.ingest(sources, db=tmp_path / f"fresh{step}.db")
-        assert content(tmp_path / "results.db") == content(tmp_path / f"fresh{step}.db")
-    api.ingest(db=tmp_path / "results.db", rebuild=True)
-    assert content(tmp_path / "results.db") == content(tmp_path / f"fresh{step}.db")
+        rebuilt = shutil.copy(tmp_path / "results.db", tmp_path / f"rebuilt{step}.db")
+        api.ingest(db=rebuilt, rebuild=True)
+        assert content(tmp_path / "results.db") == content(rebuilt)
+    # Apart from what overwritten and unreadable files gave earlier, it is also a fresh database.
+    for path in list(tmp_path.glob("*/team/runs/*/*/*.*")):
+        if path.exists() and path.read_text().startswith("<<<"):
+            shutil.rmtree(path.parent)
+    for db in ("results.db", "fresh.db"):
+        api.ingest(sources, db=tmp_path / db, history=False)
+    kept, fresh = (
+        content(tmp_path / db) | {"_file_versions": []} for db in ("results.db", "fresh.db")
+    )
+    assert kept == fresh

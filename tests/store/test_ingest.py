@@ -35,7 +35,13 @@ def test_the_summary_counts_what_happened(tree):
     shutil.rmtree(run(tree, model="beta"))
     summary = json.loads(benchdb("ingest", "--format", "json").stdout)
     counts = {"added": 0, "changed": 0, "removed": 1, "unchanged": 2, "problems": []}
-    assert summary == counts | {"formats": {"native": 2}, "columns": [], "passed_over": 0}
+    assert summary == counts | {
+        "formats": {"native": 2},
+        "columns": [],
+        "passed_over": 0,
+        "reading": [],
+        "question": None,
+    }
     assert scores() == {"alpha": 45, "gamma": 10}
 
 

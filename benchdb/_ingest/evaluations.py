@@ -1,0 +1,119 @@
+"""Tells a corrected file from an overwritten one, and keeps one file's evaluations apart."""
+
+import dataclasses
+import datetime as dt
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, Literal, NamedTuple
+
+from benchdb._core.records import Problem, Record, ReportedFigure, Run, RunColumns
+
+# "moved" and "rerun" start a new evaluation. After "moved", the file's own dates or batches differ.
+Change = Literal["same", "appended", "corrected", "moved", "rerun"]
+CONTINUING = ("same", "appended", "corrected")
+# A correction is made by hand: up to this many rows or this share, and never over a quarter.
+_FEW_ROWS, _FEW_SHARE, _MOST_SHARE = 5, 0.05, 0.25
+_WHEN = ("batch", "date", "started_at")
+_WHO = ("card", "model", "harness", "setup", "variant")
+_RESULT = ("status", "points", "duration_s", "cost_usd", "tokens_out", "answer")
+
+
+@dataclass(slots=True)
+class Outline:
+    """Enough of a file's rows to compare it with its next version, and none of their text."""
+
+    checksums: "array[int]" = field(default_factory=lambda: array("I"))
+    # The batches, else the days, that the file states.
+    labels: set[str] = field(default_factory=set)
+    has_undated_rows: bool = False
+    has_errors: bool = False
+
+    def add(self, record: Record) -> None:
+        if isinstance(record, Run):
+            row = tuple(getattr(record, name) for name in (*_WHEN, *_WHO, *_RESULT))
+            self._add_rows([(*row, *record.metrics.values())])
+        elif isinstance(record, RunColumns):
+            columns = [_column(record, name) for name in (*_WHEN, *_WHO, *_RESULT)]
+            self._add_rows(zip(*columns, *record.metrics.values(), strict=False))
+        elif isinstance(record, ReportedFigure):
+            self.labels.add(record.batch)
+        elif isinstance(record, Problem):
+            self.has_errors |= record.severity == "error"
+
+    def _add_rows(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        times, checksums = set(), self.checksums
+        for row in rows:
+            batch, date, started_at = row[:3]
+            times.add((batch, date or (started_at and started_at.date())))
+            # A run that began at the same instant is the same run, even if it was scored again.
+            known_by = row[2 : 3 + len(_WHO)] if started_at else row
+            checksums.append(zlib.crc32(ascii(known_by).encode()))
+        self.labels.update(str(batch or day) for batch, day in times if batch or day)
+        self.has_undated_rows |= any(day is None for _, day in times)
+
+
+def change_between(old: Outline, new: Outline) -> Change:
+    before, after = Counter(old.checksums), Counter(new.checksums)
+    gone, fresh = (before - after).total(), (after - before).total()
+    if not gone:
+        return "appended" if fresh else "same"
+    rows = min(before.total(), after.total())
+    if gone == 1 and before.total() > 1:
+        return "corrected"
+    if old.labels - new.labels and new.labels - old.labels:
+        return "moved"
+    is_few = min(gone, fresh) <= min(max(_FEW_ROWS, rows * _FEW_SHARE), rows * _MOST_SHARE)
+    # An evaluation that stopped early leaves a few rows, which may well equal earlier ones.
+    is_cut_short = 2 * after.total() < before.total() and not old.labels - new.labels
+    return "corrected" if is_few and not is_cut_short else "rerun"
+
+
+class Stamp(NamedTuple):
+    """What a file's history adds to the rows of one of its evaluations."""
+
+    # For rows that have no date: when the file was committed or written, and their batch.
+    moment: dt.datetime
+    batch: str
+    # Counted from 1, where its ids and batches could be those of an earlier evaluation; else 0.
+    rerun: int
+
+    def on(self, record: Record) -> Record:
+        names = ("run", *_WHEN, "repeat")
+        if isinstance(record, Run):
+            values = self._row(*(getattr(record, name) for name in names))
+            return dataclasses.replace(record, **dict(zip(names, values, strict=True)))
+        if isinstance(record, RunColumns) and record.fields["run"]:
+            rows = map(self._row, *(_column(record, name) for name in names))
+            columns = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+            return dataclasses.replace(record, fields={**record.fields, **columns})
+        if isinstance(record, ReportedFigure) and self.rerun:
+            return dataclasses.replace(record, batch=f"{record.batch}~{self.rerun}")
+        return record
+
+    def _row(
+        self,
+        run: str,
+        batch: str | None,
+        date: dt.date | None,
+        started_at: dt.datetime | None,
+        order: int,
+    ) -> tuple[Any, ...]:
+        if self.rerun:
+            label = batch or date or (started_at and started_at.date())
+            batch = f"{label}~{self.rerun}" if label else None
+            if started_at is None:
+                run, order = f"{run}~{self.rerun}", order + self.rerun
+        if date is None and started_at is None:
+            batch, started_at = batch or self.batch, self.moment
+        return run, batch, date, started_at, order
+
+
+_DEFAULTS = {one.name: one.default for one in dataclasses.fields(Run)}
+
+
+def _column(columns: RunColumns, name: str) -> Sequence[Any] | Iterable[Any]:
+    return columns.fields.get(name) or repeat(_DEFAULTS[name], len(columns.fields["run"]))

@@ -1,0 +1,319 @@
+"""Turns each result file into its evaluations: the one that it holds, and those that it held."""
+
+import dataclasses
+import json
+import os
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from benchdb._core.folders import is_within
+from benchdb._core.records import Record, Run, RunColumns
+from benchdb._core.wording import count
+from benchdb._formats.card_units import CardUnit
+from benchdb._formats.cards import FORMAT as CARDS
+from benchdb._ingest.committed import Checkouts, Commit, committed_content, is_on_a_branch
+from benchdb._ingest.digests import DigestCache
+from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between
+from benchdb._ingest.preparing import holding
+from benchdb._ingest.reading import relative
+from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
+from benchdb._ingest.walk import Found, Obstacle
+from benchdb._store.file_versions import FileVersions, StoredOutline, Version
+
+_DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
+
+
+class Edition(NamedTuple):
+    """One evaluation of a file, or a unit that has no history."""
+
+    found: Found
+    # From 1, where the unit is a file with a history. 0 is for a version that cannot be read.
+    number: int | None = None
+    stamp: Stamp | None = None
+    # Set where the file no longer holds it.
+    earlier: Version | None = None
+    # Where it was read already.
+    records: list[Record] | None = None
+
+
+class Plan(NamedTuple):
+    editions: list[Edition]
+    # Files that give no unit now and keep their runs, each with the warning that says so.
+    kept: dict[str, str]
+
+
+@dataclass
+class _File:
+    found: Found
+    key: str
+    content: str
+    versions: list[Version] = field(default_factory=list)
+    # None where what the file holds now cannot be read.
+    live: int | None = None
+    records: list[Record] | None = None
+
+
+class History:
+    def __init__(self, stored: FileVersions, database: Path, cache: DigestCache) -> None:
+        self._stored, self._folder, self._cache = stored, str(database.parent), cache
+        self._live: dict[str, _File] = {}
+        self._kept: set[str] = set()
+        # By path: what happened to each file since the last ingest, and its number of evaluations.
+        self.changes: dict[str, tuple[list[Change], int]] = {}
+
+    def overwritten(self) -> list[str]:
+        return [self._path(key) for key, one in self._stored.of.items() if _evaluations(one) > 1]
+
+    def wanted_copies(self) -> set[str]:
+        last = (v for one in self._stored.of.values() for v in _last_versions(one))
+        return {version.content for version in last if not version.commit}
+
+    def plan(
+        self,
+        location: str,
+        units: Sequence[Found],
+        checkouts: Checkouts,
+        concerns: Callable[[str], bool],
+    ) -> Plan:
+        """Files at the location whose path `concerns` rejects are not among the units."""
+        editions = [Edition(found) for found in units if not has_history(found)]
+        founds = {self._key(one.unit.path): one for one in units if has_history(one)}
+        commits = checkouts.commits(found.unit.path for found in founds.values())
+        absent = [
+            key
+            for key in self._keys_in(location)
+            if key not in founds and concerns(self._path(key))
+        ]
+        gone = {
+            self._stored.of[key][-1].content: key
+            for key in absent
+            if not os.path.lexists(self._path(key))
+        }
+        files = []
+        for key, found in founds.items():
+            own = commits.get(found.unit.path, [])
+            # Git may hold other bytes for it, as with LFS or converted line ends.
+            is_as_committed = own and checkouts.is_committed(found.unit)
+            content = (
+                own[-1].content if is_as_committed else self._cache.content_at(found.unit.path)
+            )
+            if key not in self._stored.of and content in gone:
+                self._follow_rename(gone.pop(content), key, found)
+            files.append(self._lined_up(_File(found, key, content), own))
+        self._mark_copies(files)
+        for file in files:
+            self._live[file.found.unit.path] = file
+            # A new file's only version counts once it has been read.
+            if (
+                file.key in self._stored.of
+                or file.versions[1:]
+                or any(one.copy_of for one in file.versions)
+            ):
+                self._stored.put(file.key, file.versions)
+        editions += (edition for file in files for edition in self._editions(file))
+        kept = {key: self._why_kept(key) for key in absent if key in self._stored.of}
+        for key, why in kept.items():
+            # A file that this source passes over may be one that another source reads.
+            if not why and not os.path.exists(self._path(key)):
+                self._stored.remove(key)
+        warnings = {self._path(key): why for key, why in kept.items() if why}
+        self._kept.update(warnings)
+        return Plan(editions, warnings)
+
+    def content(self, found: Found, version: Version) -> bytes | None:
+        """None for a plugin's format too, which may read the unit's path and not its file."""
+        if not type(found.format).__module__.startswith("benchdb."):
+            return None
+        copy = self._cache.copy_of(version.content)
+        return copy or committed_content(os.path.dirname(found.unit.path), version.content)
+
+    def is_known(self, found: Found) -> bool:
+        return self._live[found.unit.path].key in self._stored.of
+
+    def note_read(self, found: Found, outline: Outline) -> None:
+        """To be called when what a file holds now was stored."""
+        file, labels = self._live[found.unit.path], json.dumps(sorted(outline.labels))
+        if outline.checksums or outline.labels:
+            self._stored.put(file.key, file.versions)
+            kept = StoredOutline(file.content, labels, outline.checksums.tobytes())
+            self._stored.put_outline(file.key, kept)
+            if not _DATE.search(os.path.basename(file.key)):
+                self._cache.keep_copy(found.unit.path, file.content)
+
+    def forget(self, location: str, *, but: Sequence[str]) -> None:
+        for key in self._keys_in(location):
+            if not any(is_within(self._path(key), other) for other in but):
+                self._stored.remove(key)
+
+    def keeps_any(self, location: str) -> bool:
+        return any(is_within(path, location) for path in self._kept)
+
+    def _keys_in(self, location: str) -> list[str]:
+        return sorted(key for key in self._stored.of if is_within(self._path(key), location))
+
+    def _lined_up(self, file: _File, commits: list[Commit]) -> _File:
+        stored = self._stored.of.get(file.key, [])
+        folder = os.path.dirname(file.found.unit.path)
+        versions = with_commits(stored, commits, partial(is_on_a_branch, folder))
+        if not versions or versions[-1].content != file.content:
+            # Undoing an uncommitted overwrite, as `git checkout` does, is no new evaluation.
+            is_undone = commits and commits[-1].content == file.content
+            restored = (one for one in versions[::-1] if is_undone and one.content == file.content)
+            written = Version(file.content, os.path.getmtime(file.found.unit.path))
+            versions.append(dataclasses.replace(next(restored, written), commit=None))
+        file.versions, changes = numbered(versions, self._comparer(file))
+        if file.versions and file.versions[-1].content == file.content:
+            file.live = file.versions[-1].evaluation
+        if changes:
+            self.changes[file.found.unit.path] = changes, _evaluations(file.versions)
+        return file
+
+    def _comparer(self, file: _File) -> Comparer:
+        outlines: dict[str, Outline | None] = {}
+
+        def outline(version: Version) -> Outline | None:
+            if version.content not in outlines:
+                # Two are enough: each version is compared with the one before.
+                for stale in list(outlines)[:-1]:
+                    del outlines[stale]
+                outlines[version.content] = self._outline(file, version)
+            return outlines[version.content]
+
+        def change(old: Version, new: Version) -> Change | None:
+            before, after = outline(old), outline(new)
+            if before is None or after is None:
+                return None if after is None else "rerun"
+            found = change_between(before, after)
+            lost_rows = found == "corrected" and len(after.checksums) < len(before.checksums)
+            return None if lost_rows and after.has_errors else found
+
+        return Comparer(lambda version: outline(version) is not None, change)
+
+    def _outline(self, file: _File, version: Version) -> Outline | None:
+        """Read again where that is possible, since the settings may have changed as well."""
+        outline = Outline()
+        for record in self._records(file, version):
+            outline.add(record)
+        if outline.checksums or outline.labels:
+            return outline
+        stored = self._stored.outline(file.key, version.content)
+        return stored and Outline(array("I", stored.checksums), set(json.loads(stored.labels)))
+
+    def _records(self, file: _File, version: Version) -> list[Record]:
+        """None of them where it cannot be read. Why is reported when it is read for storing."""
+        with suppress(Exception):
+            if version.content == file.content:
+                file.records = file.records or list(file.found.format.read(file.found.unit))
+                return file.records
+            if (content := self.content(file.found, version)) is not None:
+                with holding(file.found, content) as earlier:
+                    return list(earlier.format.read(earlier.unit))
+        return []
+
+    def _follow_rename(self, old: str, new: str, found: Found) -> None:
+        """Unless that would lose an evaluation. The new name is then a copy of the old one."""
+        earlier = _last_versions(self._stored.of[old])[:-1]
+        if all(one.commit or self.content(found, one) for one in earlier):
+            self._stored.rename(old, new)
+
+    def _mark_copies(self, files: list[_File]) -> None:
+        """An evaluation that was archived before it was overwritten counts once.
+
+        A file that is named by its date stands for it, else the one with the longer history.
+        """
+        holders = defaultdict(list)
+        for file in sorted(
+            files,
+            key=lambda one: (not _is_named_by_date(one.key), -_evaluations(one.versions), one.key),
+        ):
+            for version in _last_versions(file.versions):
+                holders[version.content].append((file, version))
+        for (first, original), *others in holders.values():
+            for file, version in others:
+                is_overwritten = max(_evaluations(first.versions), _evaluations(file.versions)) > 1
+                is_new = file is not first and is_overwritten and version.copy_of != first.key
+                # Equal bytes are other results where each file's name says whose they are.
+                if is_new and _whose(self._records(first, original)) == _whose(
+                    self._records(file, version)
+                ):
+                    marked = dataclasses.replace(version, copy_of=first.key)
+                    file.versions = [marked if one is version else one for one in file.versions]
+            if original.copy_of and any(file.key == original.copy_of for file, _ in others):
+                unmarked = dataclasses.replace(original, copy_of=None)
+                first.versions = [unmarked if one is original else one for one in first.versions]
+
+    def _editions(self, file: _File) -> Iterator[Edition]:
+        for version, stamp in evaluations(file.versions):
+            if self._is_held_elsewhere(version):
+                continue
+            if version.evaluation == file.live:
+                yield Edition(file.found, version.evaluation, stamp, None, file.records)
+            else:
+                yield Edition(file.found, version.evaluation, stamp, version)
+        if file.live is None:
+            yield Edition(file.found, 0, None, None, file.records)
+
+    def _is_held_elsewhere(self, version: Version) -> bool:
+        if version.copy_of is None or not os.path.exists(path := self._path(version.copy_of)):
+            return False
+        live = self._live.get(path)
+        others = live.versions if live else self._stored.of.get(version.copy_of, [])
+        return any(one.content == version.content for one in _last_versions(others))
+
+    def _why_kept(self, key: str) -> str | None:
+        versions, path = self._stored.of[key], self._path(key)
+        if not os.path.isfile(path):
+            last = _last_versions(versions)
+            if len(last) < 2 or all(one.commit for one in last):
+                return None
+            return (
+                f"this file is gone. Its {count(len(last), 'evaluation')} stay, since git does not "
+                "hold them. To drop them, name it to `benchdb ingest --forget`."
+            )
+        content = self._cache.content_at(path)
+        if content == versions[-1].content or any(
+            content == one.content for one in self._live.values()
+        ):
+            return None
+        return (
+            "this file has changed and no longer reads as results, so its earlier runs stay. "
+            "Mend it, or delete it."
+        )
+
+    def _key(self, path: str) -> str:
+        return relative(path, self._folder)
+
+    def _path(self, key: str) -> str:
+        return os.path.normpath(os.path.join(self._folder, key))
+
+
+def has_history(found: Found) -> bool:
+    """A run folder is one run however often it changes, and a card has versions of its own."""
+    unit = found.unit
+    is_result = found.format is not CARDS and not isinstance(found.format, Obstacle)
+    return is_result and not isinstance(unit, CardUnit) and unit.files[:1] == (unit.path,)
+
+
+def _last_versions(versions: Sequence[Version]) -> list[Version]:
+    return list({one.evaluation: one for one in versions}.values())
+
+
+def _evaluations(versions: Sequence[Version]) -> int:
+    return len({one.evaluation for one in versions})
+
+
+def _is_named_by_date(key: str) -> bool:
+    return any(map(_DATE.search, key.split("/")[-2:]))
+
+
+def _whose(records: Sequence[Record]) -> set[tuple[str, ...]]:
+    runs = (run for one in records if isinstance(one, RunColumns) for run in one.runs())
+    every = (*runs, *(one for one in records if isinstance(one, Run)))
+    return {(run.suite, run.variant, run.model, run.harness, run.setup, run.card) for run in every}
