@@ -15,6 +15,8 @@ UNEXPLAINED_ERROR = "error with no message"
 MASK = "…"
 _LONGEST_CAUSE = 120
 _LONGEST_LINE = 600
+# Further into an outcome, a limit is only mentioned.
+_OPENING = 50
 # A fault is reported near the start or the end of an output.
 _ENDS_READ = 4000
 _PLACE = "\0"
@@ -126,7 +128,8 @@ def _evidence(run: Run) -> Iterator[str | None]:
 
 
 def _stated_fault(outcome: str | None, reason: str | None, *, is_error: bool) -> str | None:
-    if outcome and (limit := _LIMITS.search(outcome[:_LONGEST_CAUSE].lower())) and not is_error:
+    opening = "" if is_error else (outcome or "")[:_OPENING].lower()
+    if opening and (limit := _LIMITS.search(opening)) and "assert" not in opening:
         return "timed out" if limit["time"] else "reached the token limit"
     if outcome and (is_error or " " in outcome) and not _BARE_VERDICT.match(outcome):
         return cause_in(outcome)

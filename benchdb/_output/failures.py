@@ -4,8 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import Any
 
 from benchdb._analysis.failures.causes import count_runs, list_causes
@@ -105,7 +104,8 @@ def turned_lines(
 def _where_they_part(*answers: str | None) -> Iterator[str]:
     texts = [" ".join((answer or "").split()) for answer in answers]
     is_long = max(map(len, texts)) > _LONGEST_ANSWER
-    start = max(len(commonprefix(texts)) - _LONGEST_ANSWER // 4, 0) if is_long else 0
+    shared = sum(1 for _ in takewhile(bool, map(str.__eq__, *texts)))
+    start = max(shared - _LONGEST_ANSWER // 4, 0) if is_long else 0
     for text in texts:
         end = start + _LONGEST_ANSWER
         yield f"“{'…' * (start > 0)}{text[start:end]}{'…' * (len(text) > end)}”" if text else "none"
