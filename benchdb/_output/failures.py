@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from typing import Any
 
 from benchdb._analysis.failures.causes import count_runs, list_causes
+from benchdb._analysis.failures.moves import CauseMove
 from benchdb._analysis.selection import Selection
 from benchdb._core import text_tables
 from benchdb._core.metrics import read_metrics
@@ -109,3 +110,18 @@ def _where_they_part(*answers: str | None) -> Iterator[str]:
     for text in texts:
         end = start + _LONGEST_ANSWER
         yield f"“{'…' * (start > 0)}{text[start:end]}{'…' * (len(text) > end)}”" if text else "none"
+
+
+def move_sentence(move: CauseMove) -> str:
+    """Such as "64 new failures: undefined variable: show"."""
+    if move.kind == "new":
+        return f"{count(move.after, 'new failure')}: {move.cause}"
+    if move.kind == "gone":
+        return f"{count(move.before, 'failure')} went away: {move.cause}"
+    earlier = f"{move.before:,}"
+    if move.runs_before != move.runs_after:
+        return (
+            f"{count(move.after, 'failure')} in {move.runs_after:,} runs, "
+            f"up from {earlier} in {move.runs_before:,}: {move.cause}"
+        )
+    return f"{count(move.after, 'failure')}, up from {earlier}: {move.cause}"
