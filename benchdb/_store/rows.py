@@ -12,6 +12,7 @@ from itertools import repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from benchdb._core.causes import WRONG_ANSWER
 from benchdb._core.metrics import RESOURCES
 from benchdb._core.records import Metric, Run, RunColumns, VersionClues
 from benchdb._core.systems import system_name
@@ -94,10 +95,11 @@ def run_fields(runs: Sequence[Run], tables: Iterable[RunColumns] = ()) -> Column
     joined = blocks[0] if len(blocks) == 1 else {}
     for name in {name for block in blocks for name in block} - joined.keys():
         joined[name] = [value for block in blocks for value in filled(block, name)]
+    size = len(joined.get("run", ()))
     return {
         name: column
         for name, column in joined.items()
-        if name == "run" or column.count(_DEFAULTS[name]) < len(column)
+        if column.count(_DEFAULTS[name]) < size or name == "run"
     }
 
 
@@ -158,10 +160,14 @@ def _faults(fields: Columns) -> Iterator[tuple[int, str]]:
 
 
 def _parts(fields: Columns, faults: dict[int, str]) -> Iterator[Parts]:
-    names = ["run", "suite", "card", "status", *PART_FIELDS.intersection(fields)]
-    for index, values in enumerate(zip(*(filled(fields, name) for name in names), strict=True)):
+    names = [*fields.keys() & {"status", "points", "max_points", *PART_FIELDS}]
+    # One record for all, since making each costs more than its parts do.
+    run = Run(run="", suite="", card="", status="error")
+    for index, values in enumerate(zip(*[fields[name] for name in names], strict=True)):
+        for name, value in zip(names, values, strict=True):
+            setattr(run, name, value)
         try:
-            yield parts_of(Run(**dict(zip(names, values, strict=True))))
+            yield parts_of(run)
         except (ValueError, OverflowError) as error:
             faults[index] = str(error)
             yield {}
@@ -196,13 +202,16 @@ def _rows(suite: str, fields: Columns, stated: Sequence[Metric]) -> RunRows:
         clues = list(map(_card_clues, filled(fields, "version"), tags, *others))
     # Version 2 of marshal writes equal values as equal bytes, ten times as fast as JSON.
     content = zip(
-        *(columns.get(name) or repeat(STORED_DEFAULTS.get(name)) for name in RECORDED),
+        *map(columns.get, RECORDED, _ABSENT),
         *(repeat(suite), fields["card"], map(tuple, clues), fields["status"], metrics),
         parts or repeat({}),
         strict=False,
     )
     columns["digest"] = list(map(zlib.crc32, map(marshal.dumps, content, repeat(2))))
     measured, rule, scored = first_scoring(columns, fields["status"], metrics, stated)
+    if "score" in scored:
+        # A guess, which settling corrects. A row that grows later splits its page.
+        scored["cause"] = [None if s is None or s >= 50 else WRONG_ANSWER for s in scored["score"]]
     by_run = {run: own for run, own in zip(runs, parts, strict=False) if own}
     results = list(_results(fields))
     return RunRows(suite, columns | scored, fields["card"], clues, by_run, results, measured, rule)
@@ -314,3 +323,4 @@ def _stack_hash(stack: tuple[Row, ...]) -> str:
 
 _system_name = lru_cache(maxsize=4096)(system_name)
 STORED_DEFAULTS = dict.fromkeys(_NAMES[2:6], "") | dict.fromkeys(_FLAGS, 0)
+_ABSENT = [repeat(STORED_DEFAULTS.get(name)) for name in RECORDED]
