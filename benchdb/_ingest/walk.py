@@ -15,9 +15,8 @@ from benchdb._core.settings import Settings, find_settings, load_settings, setti
 from benchdb._formats.cards import FORMAT as CARDS
 from benchdb._formats.discovery import Format, PassedOver, Unit, Unread
 from benchdb._formats.tables import FORMAT as TABLES
-from benchdb._formats.tables.choosing import choose_tables
+from benchdb._formats.tables.choosing import choose_tables, matching, tables_among
 from benchdb._formats.tables.files import SUFFIXES
-from benchdb._formats.tables.finding import matching, tables_among
 from benchdb._formats.tables.mapping import TableMapping, mappings_in
 from benchdb._version import VERSION
 

@@ -1,61 +1,86 @@
-"""Which of the files that no other format took are read as tables, and which are only reported."""
+"""Makes units of the files that no other format took. Nothing is parsed here."""
 
 import dataclasses
 import filecmp
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import NamedTuple
 
+from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Scope, is_within, project_name
-from benchdb._core.reading.documents import parse_yaml_document
-from benchdb._core.reading.files import read_bytes, read_json, read_text
+from benchdb._core.folders import Scope, is_within, list_folder, project_name
+from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.limits import MAX_JSON_BYTES
-from benchdb._core.reading.values import parse_moment
+from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._formats.discovery import PassedOver, Unit
-from benchdb._formats.tables import advice
-from benchdb._formats.tables.columns import (
-    ColumnsInDoubt,
-    Layout,
-    absent_columns,
-    describe,
-    lay_out,
-    name_test,
-)
-from benchdb._formats.tables.files import Table, load_table, sample_table
-from benchdb._formats.tables.mapping import TableMapping, mappings_in
+from benchdb._formats.tables.files import SUFFIXES
+from benchdb._formats.tables.mapping import TableMapping, fits, mappings_in, may_fit_below
+from benchdb._formats.tables.paths import label_of, stated_by
 
-_DATE_IN_NAME = re.compile(
-    r"(?<![\d.])(20\d\d)(-?)([01]\d)\2([0-3]\d)"
-    r"(?:[T_-]([0-2]\d)[-:]?([0-5]\d)[-:]?([0-5]\d)(Z?))?(?!\d)"
-)
-_SUMMARY_NAME = re.compile(r"(?i)summar|aggregat|leaderboard|average|overview|totals")
-_FEWEST_ROWS_OF_A_COPY = 3
-_NAME_IT = "To read it, name it as a source, or list it under `tables` in benchdb.yml."
+_MOST_NEIGHBOURS = 6
+_MOST_WHOLES = 20
+_BY_LINE = (".csv", ".tsv", ".jsonl", ".ndjson")
+_NEVER_RESULTS = frozenset({*ANNOTATIONS_NAMES, *SETTINGS_NAMES, "readme.md", "changelog.md"})
 
 
 class ChosenTables(NamedTuple):
     units: list[Unit]
     passed_over: list[PassedOver]
-    # Which column became what, for each layout that was read.
-    layouts: list[str]
 
 
-@dataclass(slots=True)
-class _Candidate:
-    path: str
-    scope: Scope
-    mapping: TableMapping
+@dataclass(slots=True, kw_only=True)
+class Context:
+    """All that reading a file depends on, beside its content."""
+
+    mapping: str
+    # From the mapping and a pattern: what holds for every row.
     values: dict[str, str]
     # Asked for by its own name or by a pattern, and not merely lying in a folder.
     is_named: bool
-    sample: Table | None = None
-    layout: Layout | None = None
-    doubt: ColumnsInDoubt | None = None
+    place: str = ""
+    project: str | None = None
+    # Files of other names beside it, or of its name in other folders, relative to its folder.
+    neighbours: Sequence[str] = ()
+    # Why it is only reported, should it hold results.
+    held_back: str | None = None
+
+    @staticmethod
+    def of(unit: Unit) -> "Context":
+        return Context(**json.loads(unit.context))
+
+
+def tables_among(names: Iterable[str]) -> list[str]:
+    return [
+        name
+        for name in names
+        # A dot or `~$` starts the shadow files of macOS and Excel.
+        if name.lower().endswith(SUFFIXES)
+        and not name.startswith((".", "~$"))
+        and name.lower() not in _NEVER_RESULTS
+    ]
+
+
+def matching(patterns: Sequence[str], root: str, scope: Scope) -> dict[str, Scope]:
+    """A pattern reaches beyond the folders that benchdb.yml names, but through no link."""
+    found: dict[str, Scope] = {}
+    pending = [""] if patterns else []
+    while pending:
+        prefix = pending.pop()
+        with suppress(OSError):
+            folder = list_folder(os.path.normpath(os.path.join(root, prefix)), scope)
+            for name in tables_among(folder.files):
+                if any(fits(pattern, prefix + name) for pattern in patterns):
+                    found[os.path.join(folder.path, name)] = scope
+            for name in folder.folders:
+                if any(may_fit_below(pattern, prefix + name) for pattern in patterns):
+                    pending.append(f"{prefix}{name}/")
+    return found
 
 
 def choose_tables(
@@ -65,250 +90,190 @@ def choose_tables(
     sources: Mapping[str, str | None],
     others: Sequence[Unit],
 ) -> ChosenTables:
-    """sources gives the mapping of each of the database's sources; others are the other formats'.
-
-    Raises InputError where the source is one file, and its columns are in doubt.
-    """
-    candidates = [one for file in files if (one := _candidate(*file, sources))]
-    for one in candidates:
-        _examine(one)
-    if candidates and candidates[0].path == source:
-        _refuse_doubt(candidates[0])
-    beside_others = {os.path.dirname(unit.path) for unit in others} if candidates else set()
-    doubted = {os.path.basename(one.path) for one in candidates if one.doubt}
-    chosen: list[_Candidate] = []
-    reasons: dict[str, list[_Candidate]] = {}
-    for one in candidates:
-        if one.is_named:
-            chosen.append(one)
-        elif one.sample is None and one.path.lower().endswith(".parquet"):
-            reason = "It is broken, or benchdb lacks its `parquet` extra. Name it to learn which."
-            reasons.setdefault(reason, []).append(one)
-        elif one.sample is None or advice.is_own_export(one.sample):
-            continue
-        elif one.doubt:
-            if advice.looks_like_results(one.sample):
-                cause = advice.doubt_message(
-                    one.sample, one.doubt, one.path, one.values, is_one_of_many=True
-                )
-                remedy = f"{_NAME_IT} " if others or one.scope.settings.root else ""
-                reasons.setdefault(f"{remedy}{cause[0].upper()}{cause[1:]}", []).append(one)
-        elif one.mapping != TableMapping() and os.path.dirname(one.path) not in beside_others:
-            chosen.append(one)
-        elif others or one.scope.settings.root:
-            reasons.setdefault(f"It may only repeat other results. {_NAME_IT}", []).append(one)
-        elif one.layout and advice.lacks_scale(one.sample, one.layout, one.scope.settings):
-            reason = "Its scores have no plain scale. Add to the command: --set max_score=NUMBER"
-            reasons.setdefault(reason, []).append(one)
-        elif os.path.basename(one.path) in doubted:
-            reasons.setdefault("The columns of its namesakes are in doubt.", []).append(one)
-        else:
-            chosen.append(one)
-    chosen = list(_without_repetitions(chosen, reasons))
-    passed_over = [_passed_over(reason, group) for reason, group in reasons.items()]
-    layouts = (describe(one.layout, _said(one)) for one in chosen if one.layout)
-    return ChosenTables(
-        [_unit(one, sources) for one in chosen],
-        [*passed_over, *_misnamed(chosen)],
-        list(dict.fromkeys(layouts)),
+    """sources gives the mapping of each of the database's sources; others are the other formats'."""
+    scopes = dict(files)
+    if source in scopes:
+        # A file is read as it would be with the other files that were named beside it.
+        files = [
+            (path, scopes[source])
+            for path in sources
+            if path.lower().endswith(SUFFIXES)
+            and os.path.dirname(path) == os.path.dirname(source)
+            and os.path.isfile(path)
+        ]
+    contexts = {
+        path: one
+        for path, scope in sorted(files, key=lambda file: file[0])
+        if (one := _context(path, scope, sources))
+    }
+    beside_others = {os.path.dirname(unit.path) for unit in others} if contexts else set()
+    bases = (
+        {path if os.path.isdir(path) else os.path.dirname(path) for path in sources}
+        if contexts
+        else set()
     )
+    copies = _copies(contexts)
+    _set_neighbours({path: one for path, one in contexts.items() if path not in copies})
+    units, passed_over = [], []
+    for path, context in contexts.items():
+        if (scope := scopes.get(path)) is None:
+            continue
+        if path in copies:
+            first = os.path.relpath(copies[path], os.path.dirname(path)).replace(os.sep, "/")
+            context.held_back = f"It repeats {first}, so its rows count once. If it is another evaluation, put its date in its name."
+        elif not context.is_named and (
+            os.path.dirname(path) in beside_others
+            or (others and (scope.chosen_suite or scope.settings.suite))
+            or "tables" in scope.settings.fields
+        ):
+            context.held_back = "It may only repeat other results. To read it, name it as a source, or list it under `tables` in benchdb.yml."
+        context.place, context.project = _place(path, scope, sources, bases)
+        text = json.dumps({name: getattr(context, name) for name in Context.__slots__})
+        twins = [
+            os.path.join(os.path.dirname(path), one)
+            for one in context.neighbours
+            if os.path.splitext(one)[0] == os.path.splitext(os.path.basename(path))[0]
+        ]
+        units.append(Unit(path, (path, *twins), scope, text))
+    return ChosenTables(units, passed_over)
 
 
-def _candidate(path: str, scope: Scope, sources: Mapping[str, str | None]) -> _Candidate | None:
+def _context(path: str, scope: Scope, sources: Mapping[str, str | None]) -> Context | None:
     """The mapping of the innermost source that has one goes first, so that overlaps agree."""
-    posix = path.replace(os.sep, "/")
-    offers = [
-        (TableMapping.from_json(text), posix, False)
-        for location, text in sorted(sources.items(), reverse=True)
-        if text and is_within(path, location)
-    ]
-    if root := scope.settings.root:
-        key = (mappings_in, root)
-        if key not in scope.cache:
-            scope.cache[key] = mappings_in(scope.settings)
-        within = os.path.relpath(path, root).replace(os.sep, "/")
-        offers += [(mapping, within, True) for mapping in scope.cache[key]]
-    for mapping, spelled, anchored in offers:
-        if (values := mapping.match(spelled, anchored=anchored)) is not None:
+    if os.path.basename(os.path.dirname(path)) == "judgements" and path.endswith(".jsonl"):
+        return None
+    key = (_context, scope.settings.root)
+    if key not in scope.cache:
+        given = [(place, text) for place, text in sorted(sources.items(), reverse=True) if text]
+        scope.cache[key] = [
+            (place, TableMapping.from_json(text), text) for place, text in given
+        ] + [(None, entry, entry.to_json()) for entry in mappings_in(scope.settings)]
+    offers = [offer for offer in scope.cache[key] if offer[0] is None or is_within(path, offer[0])]
+    for place, mapping, text in offers:
+        spelled = path if place else os.path.relpath(path, scope.settings.root)
+        if (values := mapping.match(spelled.replace(os.sep, "/"), anchored=not place)) is not None:
             if mapping.skip and path not in sources:
                 return None
             is_named = path in sources or bool(mapping.files)
-            return _Candidate(path, scope, mapping, values | mapping.values, is_named)
+            return Context(mapping=text, values=values | mapping.values, is_named=is_named)
     if sources.get(path):
         raise InputError(
             path, "this file's path does not end in the pattern of --files. Mend that."
         )
     # A source's own pattern says that its other files are not wanted.
-    if path not in sources and any(not anchored for _, _, anchored in offers):
+    if path not in sources and any(place for place, _, _ in offers):
         return None
-    return _Candidate(path, scope, TableMapping(), {}, path in sources)
+    return Context(mapping="{}", values={}, is_named=path in sources)
 
 
-def _examine(one: _Candidate) -> None:
-    one.sample = sample_table(one.path, name_test(one.mapping))
-    if one.sample is None:
-        return
-    try:
-        one.layout = lay_out(one.sample, one.mapping, one.values)
-    except ColumnsInDoubt as doubt:
-        one.doubt = doubt
-    if one.layout and "date" not in (*one.layout, *one.values, *one.mapping.columns):
-        one.values = _date_in(one.path) | one.values
-        if "batch" in one.layout and "batch" not in one.mapping.values:
-            one.values.pop("batch", None)
+def _copies(contexts: Mapping[str, Context]) -> dict[str, str]:
+    """For each file whose lines all stand in others of its batch, one of those.
 
-
-def _refuse_doubt(one: _Candidate) -> None:
-    if one.layout is not None:
-        return
-    if one.sample is None and one.path.lower().endswith((".json", ".yml", ".yaml")):
-        # Where it is broken, that is the cause to name. A sound one is some other document.
-        if one.path.lower().endswith(".json"):
-            read_json(one.path)
-        else:
-            parse_yaml_document(read_text(one.path), one.path)
-        one.is_named = False
-        return
-    # Later rows may have the columns that the first ones lack.
-    table = load_table(one.path, name_test(one.mapping))
-    if table.faults and not table.rows:
-        raise InputError(one.path, table.faults[0][1], table.faults[0][0])
-    if len(table.columns) < 2:
-        raise InputError(one.path, "holds no table. Give it a header and a row for each result.")
-    try:
-        one.layout = lay_out(table, one.mapping, one.values)
-    except ColumnsInDoubt as doubt:
-        raise InputError(
-            one.path, advice.doubt_message(table, doubt, one.path, one.values)
-        ) from None
-
-
-def _date_in(path: str) -> dict[str, str]:
-    """The date that starts or is a file's or its folder's name. With a time, it names a batch.
-
-    A date further into a name is often a model's, as in gpt-4o-2024-08-06.
+    Rows with their own id or time count once in any case. Plain rows can only be known so.
     """
-    for name in (os.path.basename(path), os.path.basename(os.path.dirname(path))):
-        found = _DATE_IN_NAME.match(re.sub(r"(?i)^(?:(?:eval|result|run|score)s?[-_ ])+", "", name))
-        if found:
-            year, _, month, day, hour, minute, second, zone = found.groups()
-            spelled = f"{year}-{month}-{day}" + (f"T{hour}:{minute}:{second}{zone}" if hour else "")
-            with suppress(ValueError):
-                parse_moment(spelled)
-                return {"date": spelled, "batch": found[0]} if hour else {"date": spelled}
-    return {}
+    batches: defaultdict[str, list[str]] = defaultdict(list)
+    for path, context in contexts.items():
+        batches[f"{os.path.splitext(path)[1]}{context.values}{stated_by(path)}"].append(path)
+    copies = {}
+    for paths in (paths for paths in batches.values() if len(paths) > 1):
+        alike: defaultdict[bytes, dict[str, list[bytes]]] = defaultdict(dict)
+        for path in paths:
+            with suppress(InputError):
+                content = read_bytes(path, MAX_JSON_BYTES)
+                rows = content.splitlines() if path.endswith(_BY_LINE) else [content]
+                header = rows.pop(0) if rows and path.endswith(("csv", "tsv")) else b""
+                alike[header][path] = rows
+        for header, group in alike.items():
+            # Where only their names tell systems apart, two systems may well have equal results.
+            start = header or next((rows[0][:200] for rows in group.values() if rows), b"")
+            is_named = re.search(rb"(?i)model|system|experiment", start)
+            copies |= {
+                path: whole
+                for path, whole in _contained(group)
+                if is_named or len(_labels(path, whole)) < 2
+            }
+    return copies
 
 
-def _said(one: _Candidate) -> dict[str, str]:
-    return {
-        field: f"= {value}" if field in one.mapping.values else "from the path"
-        for field, value in one.values.items()
-    }
+def _labels(first: str, second: str) -> set[str]:
+    """Those of the files, or of their folders where the files have one name."""
+    parts = [os.path.splitext(os.path.basename(path))[0] for path in (first, second)]
+    if parts[0] == parts[1]:
+        parts = [os.path.basename(os.path.dirname(path)) for path in (first, second)]
+    return set(map(label_of, parts)) - {""}
 
 
-def _without_repetitions(
-    chosen: list[_Candidate], reasons: dict[str, list[_Candidate]]
-) -> Iterator[_Candidate]:
-    """Leaves out a file's copies, its twin in another format, and a summary beside the rows."""
-    has_rows = any(not _SUMMARY_NAME.search(os.path.basename(one.path)) for one in chosen)
-    grown_into = _grown_into(chosen)
-    stems: dict[str, str] = {}
-    by_size: dict[tuple[int, str], list[str]] = {}
-    for one in sorted(chosen, key=lambda one: (len(one.path), one.path)):
-        try:
-            alike = by_size.setdefault((os.path.getsize(one.path), str(one.values)), [])
-            same = next((path for path in alike if filecmp.cmp(path, one.path, False)), None)
-        except OSError:
-            alike, same = [], None
-        twin = stems.setdefault(os.path.splitext(one.path)[0], one.path)
-        if one.is_named and not same:
-            reason = None
-        elif same or twin != one.path:
-            first = os.path.relpath(same or twin, os.path.dirname(one.path))
-            reason = f"It repeats {first}, which was read. Delete one, or give them their dates."
-        elif has_rows and _SUMMARY_NAME.search(os.path.basename(one.path)):
-            reason = f"It seems to sum up the other tables. {_NAME_IT}"
-        elif grown := grown_into.get(one.path):
-            later = os.path.relpath(grown, os.path.dirname(one.path))
-            reason = f"Its rows are the first of {later}, so it seems an older copy. {_NAME_IT}"
+def _contained(files: dict[str, list[bytes]]) -> Iterator[tuple[str, str]]:
+    """Of equal files the shortest name stays, and of a part and its whole, the whole."""
+    equal: dict[frozenset[tuple[bytes, int]], str] = {}
+    kept: list[tuple[str, Counter[bytes]]] = []
+    for path in sorted(files, key=lambda path: (-len(files[path]), len(path), path)):
+        own = Counter(files[path])
+        first = equal.setdefault(frozenset(own.items()), path) if own else path
+        longer = takewhile(lambda other: len(files[other[0]]) > len(files[path]), kept)  # noqa: B023
+        whole = next(
+            (other for other, held in islice(longer, _MOST_WHOLES) if own and own <= held), first
+        )
+        if whole == path:
+            kept.append((path, own))
         else:
-            reason = None
-        if reason:
-            reasons.setdefault(reason, []).append(one)
-        else:
-            alike.append(one.path)
-            yield one
+            yield path, whole
 
 
-def _grown_into(chosen: list[_Candidate]) -> dict[str, str]:
-    """For each table, another that starts with all of its rows, as after `cp` and appending."""
-    alike: dict[str, list[tuple[int, str]]] = {}
-    for one in chosen:
-        if one.sample and len(one.sample.rows) >= _FEWEST_ROWS_OF_A_COPY:
-            start = str((one.values, one.sample.rows[:_FEWEST_ROWS_OF_A_COPY]))
-            with suppress(OSError):
-                alike.setdefault(start, []).append((os.path.getsize(one.path), one.path))
-    grown = {}
-    for files in map(sorted, alike.values()):
-        # Each against the largest alone, which keeps a large folder quick.
-        most, largest = files[-1]
-        for path in (path for size, path in files if size < most):
-            with suppress(InputError, OSError):
-                if read_bytes(largest, MAX_JSON_BYTES).startswith(read_bytes(path, MAX_JSON_BYTES)):
-                    grown[path] = largest
-    return grown
+def _set_neighbours(contexts: Mapping[str, Context]) -> None:
+    """One file of each other label stands for all, so that one more run's file changes none."""
+    groups: defaultdict[tuple[str, str], dict[tuple[str, str], str]] = defaultdict(dict)
+    stems: defaultdict[str, list[str]] = defaultdict(list)
+    keys = {}
+    for path in contexts:
+        folder, name = os.path.split(path)
+        stem, suffix = os.path.splitext(name)
+        stems[os.path.join(folder, stem)].append(path)
+        above, folder_name = os.path.split(folder)
+        keys[path] = [
+            ((folder, ""), (label_of(stem), suffix)),
+            ((above, name), (label_of(folder_name), "")),
+        ]
+        for group, label in keys[path]:
+            if len(groups[group]) <= _MOST_NEIGHBOURS:
+                groups[group].setdefault(label, path)
+    for path, context in contexts.items():
+        found = [one for one in stems[os.path.splitext(path)[0]] if one != path]
+        found += [
+            other
+            for group, own in keys[path]
+            for label, other in groups[group].items()
+            if label != own
+        ]
+        folder = os.path.dirname(path)
+        context.neighbours = [
+            os.path.basename(one)
+            if os.path.dirname(one) == folder
+            else "/".join(["..", *one.split(os.sep)[-2:]])
+            for one in dict.fromkeys(found)
+        ]
 
 
-def _passed_over(reason: str, group: list[_Candidate]) -> PassedOver:
-    others = [os.path.relpath(one.path, one.scope.source).replace(os.sep, "/") for one in group[1:]]
-    more = f", like {others[0]}" if others else ""
-    more += f" and {len(others) - 1:,} more" if len(others) > 1 else ""
-    message = f"looks like a table of results, and was passed over{more}. {reason}"
-    return PassedOver(group[0].path, group[0].scope, message, len(group))
-
-
-def _misnamed(chosen: list[_Candidate]) -> Iterator[PassedOver]:
-    """A column that none of a mapping's files has is most likely misspelt."""
-    absent: dict[str, tuple[_Candidate, set[str]]] = {}
-    for one in chosen:
-        if one.sample and one.layout:
-            names = absent_columns(one.sample, one.mapping)
-            absent.setdefault(one.mapping.to_json(), (one, names))[1].intersection_update(names)
-    for one, names in absent.values():
-        with suppress(InputError):
-            if names:
-                names &= absent_columns(load_table(one.path, name_test(one.mapping)), one.mapping)
-        if names:
-            listed = ", ".join(f"`{name}`" for name in sorted(names))
-            message = f"the mapping names {listed}, and no table has such a column. Correct it."
-            yield PassedOver(one.path, one.scope, message, 0)
-
-
-def _unit(one: _Candidate, sources: Mapping[str, str | None]) -> Unit:
-    settings = one.scope.settings
-    bases = [path if os.path.isdir(path) else os.path.dirname(path) for path in sources]
+def _place(
+    path: str, scope: Scope, sources: Mapping[str, str | None], bases: set[str]
+) -> tuple[str, str | None]:
+    """The path from its source's name on, which is part of plain rows' ids; and its project."""
+    settings = scope.settings
     if settings.root is not None:
-        anchor, project = os.fspath(settings.root), None
-        place = f"{settings.suite or os.path.basename(anchor)}/{os.path.relpath(one.path, anchor)}"
-    else:
-        # The outermost source, so that overlapping ones agree.
-        anchor = min(
-            (s for s in sources if s != one.path and is_within(one.path, s)), default=None, key=len
-        ) or os.path.dirname(one.path)
-        scope = dataclasses.replace(one.scope, source=anchor)
-        project = project_name(scope, one.path)
-        place = _place(one.path, anchor, bases)
-    context = [one.mapping.to_json(), one.values, place.replace(os.sep, "/"), project]
-    return Unit(one.path, (one.path,), one.scope, json.dumps(context, sort_keys=True))
-
-
-def _place(path: str, anchor: str, bases: list[str]) -> str:
-    """The path from its source's name on; longer where another source has a namesake."""
-    place = os.path.relpath(path, os.path.dirname(anchor))
-    namesakes = [os.path.join(os.path.dirname(base), place) for base in bases]
+        within = os.path.relpath(path, settings.root).replace(os.sep, "/")
+        return f"{settings.suite or settings.root.name}/{within}", None
+    # The outermost source, so that overlapping ones agree.
+    anchor = min(
+        (base for base in bases if base in sources and is_within(path, base)),
+        default=os.path.dirname(path),
+        key=len,
+    )
+    place = path[len(os.path.dirname(anchor)) :].lstrip(os.sep)
+    # It grows where another source has another file in the same place.
+    others = {os.path.join(os.path.dirname(base), place) for base in bases} - {path}
     rivals = [
-        other
-        for other in namesakes
-        if other != path and os.path.isfile(other) and not filecmp.cmp(other, path, False)
+        other for other in others if os.path.isfile(other) and not filecmp.cmp(other, path, False)
     ]
-    return os.path.relpath(path, os.path.commonpath([path, *rivals])) if rivals else place
+    if rivals:
+        place = os.path.relpath(path, os.path.commonpath([path, *rivals]))
+    return place.replace(os.sep, "/"), project_name(dataclasses.replace(scope, source=anchor), path)

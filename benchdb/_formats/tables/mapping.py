@@ -18,14 +18,19 @@ FIELDS = (
     *("harness", "variant", "batch", "date", "repeat", "run", "status", "error", "outcome"),
     *("cost_usd", "duration_s", "duration_ms", "tokens_in", "tokens_cached", "tokens_out", "turns"),
     *("samples", "standard_error", "tags", "cluster", "criteria", "stack", "judge", "hardware"),
-    *("notes", "prompt", "expected", "answer", "transcript"),
+    *("notes", "prompt", "expected", "answer", "contexts", "reason", "transcript"),
+    *("setup", "metrics", "date_order", "table"),
 )
 # These take several columns.
-PLURAL_FIELDS = frozenset({"cards", "models", "card", "variant", "tags", "criteria", "stack"})
-_ONLY_FROM_COLUMNS = frozenset({"cards", "models", "criteria", "stack", "score"})
+PLURAL_FIELDS = frozenset(
+    {"cards", "models", "card", "setup", "variant", "tags", "metrics", "criteria", "stack"}
+)
+_ONLY_FROM_COLUMNS = frozenset({"cards", "models", "metrics", "criteria", "stack", "score"})
+DATE_ORDERS = ("day-first", "month-first")
 _SPELLINGS = {fold_key(name): name for name in FIELDS} | {
     "startedat": "date",
     "points": "score",
+    "metric": "metrics",
     "maxpoints": "max_score",
 }
 _PATTERN_PART = re.compile(r"(\*\*/|\*+|\?|\{[^{}/]*\})")
@@ -77,6 +82,8 @@ def new_mapping(
     fixed = {_value_field(key): str(value).strip() for key, value in (values or {}).items()}
     if both := [name for name in fixed if named.get(name)]:
         raise BenchdbError(f"`{both[0]}` is given both a column and a value. Keep one.")
+    if fixed.get("date_order", DATE_ORDERS[0]) not in DATE_ORDERS:
+        raise BenchdbError(f"`date_order` is either {' or '.join(DATE_ORDERS)}. Write one.")
     if named.get("cards") and named.get("models"):
         raise BenchdbError("a table's columns are either `cards` or `models`. Keep one.")
     patterns = [posixpath.normpath(pattern.strip().replace("\\", "/")) for pattern in files]

@@ -1,0 +1,259 @@
+"""The columns of a table as the fields of its runs, all but measurements and status."""
+
+import ast
+import datetime as dt
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from benchdb._core.reading.json_values import as_objects
+from benchdb._core.reading.values import day_of, version_label
+from benchdb._core.records import Step, VersionClues
+from benchdb._core.settings import Settings
+from benchdb._formats.names import shortened
+from benchdb._formats.tables import cells, names
+from benchdb._formats.tables.cells import Spelling
+from benchdb._formats.tables.measuring import parsed, plain_numbers
+from benchdb._formats.tables.roles import Roles
+from benchdb._formats.tables.table import Column, distinct
+from benchdb._formats.tags import tags_among
+from benchdb._formats.transcripts import chat, parse_transcript
+from benchdb._formats.variants import digest
+from benchdb._formats.weights import model_name
+
+TOTALS_CARD = "total"
+_TEXTS = ("batch", "cluster", "judge", "hardware", "notes", "prompt", "expected", "answer")
+_COUNTS = ("tokens_in", "tokens_cached", "tokens_out", "turns", "samples")
+_LARGEST_REPEAT = 9999
+_LONGEST_LIST = 1_000_000
+
+
+class Fields:
+    def __init__(self, roles: Roles, given: Mapping[str, str], spelling: Spelling) -> None:
+        self._roles, self._given, self._spelling = roles, given, spelling
+        self._size = roles.table.size
+        # By row, why it cannot be read.
+        self.bad: dict[int, str] = {}
+
+    def columns(self, field: str) -> list[Column]:
+        if field in self._given and not self._roles[field]:
+            return [Column(field, [self._given[field]] * self._size)]
+        return self._roles[field]
+
+    def texts(self, field: str) -> Sequence[Any]:
+        columns = self.columns(field)
+        return columns[0].texts if columns else [None] * self._size
+
+    def amounts(self, field: str, parse: Callable[[Any], Any] | None = None) -> list[Any] | None:
+        for column in self.columns(field):
+            numbers = plain_numbers(column) if str not in column.types and field != "date" else None
+            is_plain = numbers and 0 <= min(numbers) <= max(numbers) <= cells.LARGEST_AMOUNT
+            if is_plain and (field not in _COUNTS or column.types == {int}):
+                return list(column.cells) if field in _COUNTS else numbers
+            values, bad = parsed(column, parse or self._spelling.amount)
+            for row, error in bad.items():
+                self.bad.setdefault(row, f"{error} To do without this column: --column {field}=")
+            return values
+        return None
+
+    def all(self, settings: Settings, *, is_totals: bool) -> dict[str, Sequence[Any]]:
+        roles, spelling = self._roles, self._spelling
+        found: dict[str, Any] = {
+            field: self.texts(field) for field in _TEXTS if self.columns(field)
+        }
+        found |= {field: self.amounts(field, spelling.count) for field in _COUNTS}
+        found |= {field: self._joined(field) for field in ("model", "harness", "setup", "variant")}
+        found |= {
+            "card": self._cards(is_totals),
+            "version": self._versions(),
+            "reason": self._reasons(),
+        }
+        found |= {"tags": self._tags(), "stack": self._records("stack", names.key_of)}
+        found |= {
+            "duration_s": self.amounts("duration_s", spelling.seconds),
+            "cost_usd": self.amounts("cost_usd"),
+        }
+        if milliseconds := self.amounts("duration_ms"):
+            found["duration_s"] = [value and value / 1000 for value in milliseconds]
+        # People write 0 where they do not know the price. Beside tokens, the store tells.
+        if found["cost_usd"] and not (found["tokens_in"] or found["tokens_out"]):
+            found["cost_usd"] = [cost or None for cost in found["cost_usd"]]
+        if moments := self.amounts("date", spelling.moment):
+            found["date"] = Column("date", moments).each(lambda one: one and day_of(one))
+            if any(isinstance(one, dt.datetime) for one in set(moments)):
+                found["started_at"] = [
+                    one if isinstance(one, dt.datetime) else None for one in moments
+                ]
+            # A time that is stated once for all records is that of one evaluation.
+            if "started_at" in found and "batch" not in found and self.columns("date")[0].is_outer:
+                found["batch"] = [one and f"{one:%Y-%m-%dT%H:%M:%S}" for one in found["started_at"]]
+        for column in self.columns("repeat"):
+            found["repeat"] = column.each(_repeat)
+        for field, name, convert in (
+            ("contexts", "contexts", _contexts),
+            ("transcript", "steps", _steps),
+        ):
+            found |= {name: column.each(convert) for column in self.columns(field)}
+        if weights := self._records("weights", names.key_of):
+            pairs = zip(found["model"], weights, strict=True)
+            found["model"] = [
+                model and model_name(model, chosen, settings) for model, chosen in pairs
+            ]
+        kept = [
+            one
+            for field in ("setup", "repeat", "status", "own_id", "weights")
+            for one in roles[field]
+        ]
+        found["details"] = _details([*roles.free, *kept])
+        return {field: values for field, values in found.items() if values is not None}
+
+    def _joined(self, field: str) -> Sequence[str] | None:
+        columns = self.columns(field)
+        if field == "setup" and self._roles["setup"] and "setup" in self._given:
+            columns = [*columns, Column("file", [self._given["setup"]] * self._size)]
+        if not columns:
+            return None
+        if len(columns) == 1 and (field != "setup" or columns[0].kind == "text"):
+            return [text or "" for text in columns[0].texts]
+        joint = ", " if field == "setup" else " "
+        return [
+            joint.join(f"{one.key}={text}" for one, text in zip(columns, row, strict=True) if text)
+            for row in zip(*(one.texts for one in columns), strict=True)
+        ]
+
+    def _cards(self, is_totals: bool) -> Sequence[str]:
+        columns = self.columns("card")
+        if "card" not in self._given and (is_totals or not columns):
+            return [TOTALS_CARD] * self._size if is_totals else self._numbers()
+        if "card" not in self._roles.declared:
+            columns = sorted(columns, key=lambda one: len(one.counts))
+        card = columns[0]
+        if len(columns) > 1:
+            card = Column(
+                "card",
+                [
+                    "/".join(filter(None, row))
+                    for row in zip(*(one.texts for one in columns), strict=True)
+                ],
+            )
+        return card.each(lambda cell: shortened(cells.text(cell) or ""))
+
+    def _numbers(self) -> list[str]:
+        """Rows that nothing names are numbered within each system."""
+        systems = [
+            one.texts for field in ("model", "setup", "repeat") for one in self._roles[field]
+        ]
+        seen: dict[Any, int] = {}
+        numbers = []
+        for _, *system in zip(range(self._size), *systems, strict=True):
+            seen[key] = seen.get(key := tuple(system), 0) + 1
+            numbers.append(f"row {seen[key]}")
+        return numbers
+
+    def _versions(self) -> list[VersionClues] | None:
+        """Another expected answer makes another version, and so does another question."""
+        roles = self._roles
+        if self.columns("card_version"):
+            return self.columns("card_version")[0].each(
+                lambda cell: VersionClues(label=version_label(cells.text(cell)))
+            )
+        # A column called `prompt` may hold the system's own template.
+        frozen = [
+            *roles["expected"],
+            *(
+                one
+                for one in roles["prompt"]
+                if one.suggests.get("prompt") == 0 and one not in roles["card"]
+            ),
+        ]
+        batch = [*roles["card"], *roles["suite"], *roles["batch"], *roles.days]
+        frozen = [one for one in frozen if not batch or distinct(*batch, one) == distinct(*batch)]
+        if not frozen:
+            return None
+        texts = Column("texts", list(zip(*(one.texts for one in frozen), strict=True)))
+        return texts.each(lambda row: VersionClues(card_hash=digest(row) if any(row) else None))
+
+    def _reasons(self) -> Sequence[str | None] | None:
+        columns = self.columns("reason")
+        if len(columns) < 2:
+            return columns[0].texts if columns else None
+        labels = [re.sub(r"[._ ][^._ ]+$", "", names.unwrapped(one.name)) for one in columns]
+        return [
+            "\n".join(f"{label}: {text}" for label, text in zip(labels, row, strict=True) if text)
+            or None
+            for row in zip(*(one.texts for one in columns), strict=True)
+        ]
+
+    def _tags(self) -> list[list[str]] | None:
+        columns = [
+            column.each(lambda cell, key=column.key: _tags(key, cell))
+            for column in self.columns("tags")
+        ]
+        if len(columns) < 2:
+            return next(iter(columns), None)
+        return [[tag for tags in row for tag in tags] for row in zip(*columns, strict=True)]
+
+    def _records(self, field: str, spell: Callable[[str], str]) -> list[dict[str, str]] | None:
+        columns = self._roles[field]
+        keys = [spell(names.unwrapped(one.name)) for one in columns]
+        rows = Column(field, list(zip(*(one.texts for one in columns), strict=True)))
+        return (
+            rows.each(
+                lambda row: {
+                    key: text
+                    for key, text in zip(keys, row, strict=True)
+                    if not cells.is_blank(text)
+                }
+            )
+            or None
+        )
+
+
+def _repeat(cell: Any) -> int:
+    text = cells.text(cell) or ""
+    return int(text) if text.isdecimal() and len(text) <= len(str(_LARGEST_REPEAT)) else 1
+
+
+def _tags(key: str, cell: Any) -> list[str]:
+    key = "tags" if key == "tag" else key
+    if key == "tags" and isinstance(cell, str):
+        cell = [part.strip("[]'\" ") for part in re.split(r"[,;|]", cell)]
+    parts = cell if isinstance(cell, list) else [cell]
+    return tags_among(
+        {key: [cells.text(part) for part in parts if not cells.is_blank(part)]}, [key]
+    )
+
+
+def _contexts(cell: Any) -> list[str]:
+    # pandas writes a list into a CSV as Python spells it. literal_eval runs nothing.
+    if isinstance(cell, str) and cell.startswith("[") and len(cell) < _LONGEST_LIST:
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            cell = ast.literal_eval(cell)
+    return [
+        text for part in (cell if isinstance(cell, list) else [cell]) if (text := cells.text(part))
+    ]
+
+
+def _steps(cell: Any) -> Sequence[Step]:
+    if any("role" in message for message in as_objects(cell)):
+        return chat.parse(as_objects(cell)).steps
+    if cells.is_blank(cell):
+        return ()
+    return parse_transcript(cell if isinstance(cell, str) else json.dumps(cell, default=str)).steps
+
+
+def _details(columns: list[Column]) -> list[dict[str, Any]] | None:
+    columns = [one for one in columns if not (one.is_outer and len(one.counts) < 2)]
+    plain = [
+        one.cells
+        if one.types <= {str, int, bool, type(None)}
+        else json.loads(json.dumps(one.cells, default=str), parse_constant=lambda _: None)
+        for one in columns
+    ]
+    keys = [one.name for one in columns]
+    return [
+        {key: cell for key, cell in zip(keys, row, strict=True) if cell is not None and cell != ""}
+        for row in zip(*plain, strict=True)
+    ] or None

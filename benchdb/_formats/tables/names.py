@@ -1,0 +1,215 @@
+"""What a field's name suggests. Values and structure decide; a name only breaks ties."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+|[#%$]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+# Keys that only hold other fields, as in `metrics.recall`.
+_WRAPPER = re.compile(
+    r"((eval|run|test|ragas|token)_)?(metrics?(_data)?|scores?|results?|meta(data)?|config(uration)?|info"
+    r"|usage|evals?|evaluations?|data|case|inputs|outputs|details|stats|summary|params|settings"
+    r"|aggregates?|averages|means|overall|totals|timings?|vars|run)"
+)
+_CASE = "task|test|test_?case|case|problem|instance|question|sample|item|example|doc|query|scenario"
+_TIME = (
+    r"(total_|avg_|mean_|wall_|run_|response_|execution_|exec_|e2e_|elapsed_|inference_)*"
+    r"(duration|latency|elapsed|time(_taken)?|runtime|wall|took)"
+)
+# For each field, the names that suggest it, the surest first.
+_FIELDS = {
+    "model": (
+        "model|modelo|modele|modell|modello|модель|模型|モデル|모델",
+        "(model|llm)_(name|id|name_or_path|used|label|key|slug)",
+        "llm|(llm|gen|generation|generator|chat|target|answer|candidate|agent|ai)_model(_name|_id)?",
+    ),
+    "card": (
+        "card(_id)?",
+        f"({_CASE}|eval|q)_?id",
+        f"(?!question$|query$)({_CASE})(_name|_key)?|fixture|caso|cas|fall|aufgabe|tarea|用例|任务",
+        r"u?id|(?!.*(run|trace|session|request|user|model|batch|job|exp|config|prompt|expected"
+        r"|gold|retrieved|pred|chunk|span|commit))\w+_id",
+    ),
+    "prompt": (
+        r"((user|test|input)_)?(question|query|input)(_text)?|q|pregunta|pergunta|frage|domanda"
+        "|вопрос|问题|問題|質問|질문|soru|pertanyaan|cau_hoi",
+        "(user_)?(prompt|instruction|message|utterance)(_text)?",
+    ),
+    "expected": (
+        "expected(_answer|_output|_response)?",
+        r"(ground_?truths?|truth|gold(en)?|gt|references?|ref|target|ideal|correct|true)"
+        "(_answer|_output|_response|_label|_text|_sql)|ground_?truths?|truth|gold|reference|target"
+        "|ideal|expectation",
+        r"expected_\w+|\w+_(esperad[ao]|attendue?)",
+    ),
+    "answer": (
+        r"(actual|generated|model|llm|agent|predicted|pred|final|rag|system|bot|ai)"
+        "_(answer|response|output|text|label|sql)|response|output|completion|prediction|predicted"
+        "|pred|actual|reply|hypothesis|got",
+        "answer|respuesta|resposta|reponse|antwort|risposta|ответ|回答|답변",
+    ),
+    "contexts": ("(retrieved_|retrieval_)?contexts?|retrieved_(docs|chunks|documents)",),
+    "reason": (r"(?!finish|stop|done)(\w+_)?(reason(ing)?|rationale|explanation|justification)s?",),
+    "suite": ("suite", "benchmark|dataset"),
+    "card_version": ("(card|task|test)_version",),
+    "harness": ("harness", "agent|scaffold"),
+    "variant": ("variant",),
+    "batch": ("batch",),
+    "date": (
+        "started_at",
+        "timestamp(_utc)?",
+        "date|fecha|datum|дата|日期|日付|날짜",
+        r"(run|eval|evaluation|test|start)_(date|time|timestamp)|date_?time|day|ts|time|when"
+        r"|(created|generated|ran|run|evaluated|executed|finished|completed|updated)(_at|_on)?(_utc)?",
+    ),
+    "repeat": (
+        "(repeat|trial|attempt|rep|repetition|run|seed|epoch|iteration|round)"
+        "(_index|_idx|_number|_num|_no|_id)?",
+    ),
+    "status": ("status",),
+    "error": ("error", r"err|exception|(\w+_)?error(_message|_msg|_text|_type)?"),
+    "outcome": ("outcome", "fail(ure)?_reason"),
+    "cost_usd": (r"(total_|estimated_|est_)?cost(_usd|_\$)?|usd",),
+    "duration_ms": (f"({_TIME}_|total_)?(ms|millis|milliseconds)",),
+    "duration_s": (f"({_TIME}_|total_)?(s|secs?|seconds)", _TIME),
+    "tokens_in": ("tokens_(in|input|prompt)|(in|input|prompt)_tokens",),
+    "tokens_cached": ("tokens_cached|cached_tokens",),
+    "tokens_out": ("tokens_(out|output|completion)|(out|output|completion)_tokens",),
+    "turns": ("(num_|n_)?turns",),
+    "samples": ("(n_|num_)?samples",),
+    "standard_error": ("standard_error|stderr_score|score_stderr",),
+    "max_score": ("max_(score|points)|out_of|points_possible",),
+    "cluster": ("cluster",),
+    "judge": ("(judge|grader|evaluator|evaluation|eval)_model|judge",),
+    "hardware": ("hardware",),
+    "notes": ("notes?|comments?",),
+    "transcript": ("transcript|messages|trajectory|traj|conversation",),
+}
+_PATTERNS = {field: [re.compile(tier) for tier in tiers] for field, tiers in _FIELDS.items()}
+
+# The rest are matched against a whole key, or searched among its words.
+SETUP = re.compile(
+    r"(experiment|exp|setup|system|config(uration)?|condition|arm|variant|method|approach|strategy"
+    r"|pipeline|retriever|technique|architecture|agent)(_name|_id|_label)?"
+    r"|prompt_(name|style|variant|template|strategy)"
+)
+SETTING = re.compile(
+    r"temp(erature)?|top_?[kp]|k|(reasoning_)?effort|(n_|num_)?(few_?)?shots?|(tool|edit)_format"
+    r"|(\w+_)?mode|thinking|provider|backend|chunk_(size|overlap)|max_(new_|output_)?tokens"
+    r"|embed\w*|rerank(er)?(_model)?|(use|with|enable)_[a-z]+|(model_)?size(_b)?|param(eter)?s"
+    r"|prompt(_id|_type)?|lang(uage)?|(global_|train_|training_)?step"
+)
+VERSION = re.compile(r"(\w+_)?versions?|(git_)?(commit|sha)(_hash|_sha|_id)?|git_(hash|rev)")
+TAG = re.compile(
+    r"(\w+_)?(tags?|category|categories|difficulty|subject|topic|domain|split|subset|section)"
+    r"|((question|query|task|test|case|q)_)?(type|kind|group|level|tier)|lang(uage)?|locale"
+    r"|suite|benchmark|dataset|categoria|categorie|kategorie"
+)
+ROW_NUMBER = re.compile(r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+")
+MEASURE_NAME = re.compile(
+    r"(metric|scorer|evaluator|criterion|dimension|measure|metrica)s?(_name)?"
+)
+# A file's own verdict, and then its own total.
+MAIN = (
+    re.compile(
+        r"(is_|overall_|test_|task_|all_|final_)?(pass(ed)?|correct|resolved|solved|pass_fail|verdict)"
+        "|correcto|correcta|correto|korrekt|bestanden|aprobado|acierto|acerto|reussi|正确|通过|正解|정답"
+    ),
+    re.compile(
+        r"(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
+    ),
+    re.compile(r"(overall|total|final|composite|weighted)_score|overall|composite"),
+    re.compile(
+        "score(_%)?|reward|points|grade|puntuacion|puntaje|pontuacao|nota|punkte|punteggio|skor|puan"
+        "|оценка|балл|得分|分数|评分|スコア|点数|점수"
+    ),
+)
+# Words that only an evaluation uses, and those that data sets use too.
+_SURE_QUALITY = (
+    r"acc|accura\w+|correct(ness)?|pass(ed)?|success|resolved|solved|reward|precision|recall|f1|em"
+    r"|exact_match|bleu\d?|rouge\w*|meteor|bert_?score|chrf|[wc]er|mrr|ndcg|hit_rate|faithful\w*"
+    r"|relevancy|grounded\w*|coherence|fluency|helpfulness|hallucinat\w+|spearman|pearson|mae|r?mse"
+    "|perplexity|auc|reciprocal_rank|verdict|exactitud|fidelidad|genauigkeit|acuracia|准确率|정확도"
+)
+_QUALITY = re.compile(
+    rf"(?:^|_)(?:({_SURE_QUALITY})|scores?|rating|grades?|points|quality|coverage|similarity|hit|ok"
+    r"|relevan\w+|complete\w*|valid\w*|match|toxic\w*|bias|rate|win|correlation|iou|overall|rr"
+    r"|clarity|consistency|adherence|safety|conciseness)(?=_|$)"
+)
+# Numbers and flags that describe the task or the settings, and were not measured.
+_GIVEN = re.compile(
+    r"(^|_)(expect\w*|should|must|gold|predicted|pred|actual|target|thresholds?|weights?|required"
+    r"|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index|year|page|port|version"
+    r"|timestamp|std|stdev|stddev|stderr|se|sem|ci|ci95|variance|median|p\d\d|lr|learning_rate|flo_?ps"
+    r"|delta|diff|label|synthetic|cached|strict_mode|answerable)(_|$)(?!(correct|match|acc|ok))"
+)
+_SYSTEM = re.compile(
+    r"(?:^|_)(base(line)?|control|candidate|treatment|before|after|old|new|naive|vanilla|ours|v\d+"
+    r"|(fine_?)?tuned|with(out)?|(no_?)?rag|hybrid|bm25|dense|rerank\w*|(zero|few)_?shot|cot"
+    r"|(gpt|claude|llama|gemini|gemma|mistral|mixtral|qwen|deepseek|phi|grok|sonnet|opus|haiku|bert"
+    r"|openai|anthropic|ollama|whisper|kimi|glm)[\d.]*[a-z]?|o[134]|\d+b|(model|system|prompt)_\w)"
+    r"(?:_|$)"
+)
+_USAGE = re.compile(r"(^|_)(tokens?|latency|duration|cost|time|elapsed|ms|seconds)(_|$)")
+RESULTS = re.compile(r"(?i)result|eval|bench|score|report|metric|grade|judg|ergebnis")
+
+
+@lru_cache(maxsize=16384)
+def key_of(name: str) -> str:
+    """One spelling for `Cost (USD)`, `cost_usd` and `costUsd`."""
+    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", name[:200])))
+    return "_".join(_WORD.findall(plain)).lower()
+
+
+def unwrapped(name: str) -> str:
+    """`recall` for `metrics.recall`, and `tone` for `scores.tone.score`."""
+    *above, last = name.split(".")
+    parts = [part for part in above if not _WRAPPER.fullmatch(key_of(part))]
+    is_value = parts and last.lower() in ("score", "value", "mean", "avg", "average")
+    return ".".join(parts if is_value else [*parts, last])
+
+
+@lru_cache(maxsize=16384)
+def suggested(name: str) -> dict[str, int]:
+    """The fields that a name suggests, each with a rank that is 0 for the surest."""
+    key = key_of(unwrapped(name))
+    ranks = {}
+    for field, tiers in _PATTERNS.items():
+        rank = next((rank for rank, tier in enumerate(tiers) if tier.fullmatch(key)), None)
+        if rank is not None:
+            ranks[field] = rank
+    return ranks
+
+
+def main_rank(name: str) -> int | None:
+    key = key_of(unwrapped(name))
+    return next((rank for rank, tier in enumerate(MAIN) if tier.fullmatch(key)), None)
+
+
+def is_given(name: str) -> bool:
+    key = key_of(unwrapped(name))
+    return bool(_GIVEN.search(key) or SETTING.fullmatch(key) or ROW_NUMBER.fullmatch(key))
+
+
+@lru_cache(maxsize=16384)
+def quality(name: str) -> int:
+    """2 where only an evaluation has such a field, 1 where it may well measure quality, else 0."""
+    key = key_of(unwrapped(name) if "." not in unwrapped(name) else name)
+    if is_given(name) or "cache" in key:
+        return 0
+    is_score = "score" in name.lower() and not suggested(name) and not _USAGE.search(key)
+    found = [2 if match[1] else 1 for match in _QUALITY.finditer(key)] + [1] * is_score
+    return max(found, default=int(main_rank(name) is not None))
+
+
+def is_bound(name: str) -> bool:
+    return _GIVEN.search(key_of(name)) is not None
+
+
+def names_a_system(text: str) -> bool:
+    return _SYSTEM.search(key_of(text)) is not None
+
+
+def is_usage(name: str) -> bool:
+    return _USAGE.search(key_of(name)) is not None

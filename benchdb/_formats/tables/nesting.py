@@ -1,0 +1,252 @@
+"""Finds the like records in a JSON or YAML document, at any depth, and flattens them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from benchdb._formats.tables import cells, names
+from benchdb._formats.tables.table import Column, Table, from_records, keys_of
+
+Record = dict[str, Any]
+_RECORDS_CONSULTED = 50
+_DEEPEST = 6
+# An object with more keys than this, over all records, holds data and not fields.
+_MOST_FIELDS = 60
+# Lists within a case that describe it, and are no attempts at it.
+_PARTS = re.compile(
+    r"retriev|source|chunk|context|doc|hits|top|check|assert|step|turn|message|criteri|claim|cit"
+    r"|rubric|tool|call|traj|event|evidence|candidate|match|verdict|fact|expect|judg|log|field"
+)
+_ATTEMPTS = re.compile(r"(trial|run|attempt|repeat|repetition|sample|iteration|rollout|epoch)s")
+BREAKDOWN = re.compile(r"(^|_)(by|per|breakdown|categories|distribution|confusion|history)(_|$)")
+_MEASURE_KEYS = (
+    "metric",
+    "metric_name",
+    "name",
+    "key",
+    "scorer",
+    "evaluator",
+    "criterion",
+    "dimension",
+)
+
+
+class _Level(NamedTuple):
+    """Like records, with what stood around each."""
+
+    name: str
+    records: list[Record]
+    around: list[Record]
+    lines: Sequence[int]
+    totals: list[tuple[str, Any]]
+    is_listed: bool
+
+
+def tables_in(document: Any, lines: Sequence[int] = ()) -> list[Table]:
+    """Every set of records that could be the results, the outermost first."""
+    items = document if isinstance(document, list) else _by_column(document) or [document]
+    records = [item for item in items if isinstance(item, dict)]
+    # YAML's mappings know their lines.
+    if records and hasattr(records[0], "lines"):
+        lines = [min(one.lines.values(), default=1) for one in records]  # type: ignore[attr-defined]
+    return (
+        list(_tables(_Level("", records, [], lines, [], items[0] is not document), 0))
+        if records
+        else []
+    )
+
+
+def _by_column(document: Any) -> list[Record] | None:
+    """The records of {"score": {"0": 1, "1": 0}} or {"score": [1, 0]}, as pandas writes them."""
+    if not isinstance(document, dict) or len(document) < 2:
+        return None
+    columns = [
+        list(one.values()) if isinstance(one, dict) and "0" in one else one
+        for one in document.values()
+    ]
+    if not all(isinstance(one, list) and len(one) == len(columns[0]) for one in columns):
+        return None
+    rows = zip(*columns, strict=True)
+    return (
+        None
+        if _holds_records(columns[0])
+        else [dict(zip(document, row, strict=True)) for row in rows]
+    )
+
+
+def _tables(level: _Level, depth: int) -> Iterator[Table]:
+    table = _flattened(level)
+    yield table
+    if depth == _DEEPEST:
+        return
+    own = [one for one in table.columns.values() if not one.is_outer and one.kind != "nested"]
+    suggested = {field for one in own for field in one.suggests}
+    mains = {one.kind for one in own if one.is_measurable and names.main_rank(one.name) is not None}
+    # A number such as `passed: 18` may as well count the records below.
+    is_judged = bool(mains - {"number"} or (mains and suggested & {"prompt", "answer"}))
+    is_case = depth + table.size > 1 and (is_judged or suggested & {"card", "prompt", "answer"})
+    for keys in _like_children(level.records):
+        child = _below(level, keys)
+        if child.records and (not is_case or _are_runs(child, keys[0], level, is_judged)):
+            yield from _tables(child, depth + 1)
+
+
+def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool) -> bool:
+    """Whether records within a case are attempts at it, and not its checks or its sources."""
+    if not any(isinstance(one.get(key), list) for one in case.records):
+        return not is_judged and any(map(_holds_records, child.records[0].values()))
+    if _ATTEMPTS.fullmatch(names.key_of(key)):
+        return True
+    if _PARTS.search(key.lower()) or _named_measures(child.records[:1]):
+        return False
+    fields = {field for name in child.records[0] for field in names.suggested(name)}
+    return not is_judged or bool(fields & {"model", "repeat", "prompt"})
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _like_children(records: list[Record]) -> list[list[str]]:
+    """The keys that hold records, with those together whose records have the same fields."""
+    shapes: dict[str, tuple[bool, set[str]]] = {}
+    for record in records[:_RECORDS_CONSULTED]:
+        for key, value in record.items():
+            if key not in shapes and (_holds_records(value) or (value and isinstance(value, dict))):
+                is_list = isinstance(value, list)
+                shapes[key] = is_list, set(value[0] if is_list else value)
+    groups: list[list[str]] = []
+    for key, (is_list, fields) in shapes.items():
+        for group in groups[:_MOST_FIELDS]:
+            was_list, known = shapes[group[0]]
+            if was_list == is_list and len(fields & known) * 2 > min(len(fields), len(known)):
+                group.append(key)
+                break
+        else:
+            groups.append([key])
+    for group in groups:
+        # A list of failures beside the results repeats some of them.
+        if 1 < len(group) <= 4 and all(isinstance(records[0].get(key), list) for key in group):
+            longest = max(group, key=lambda key: len(records[0][key]))
+            whole = {_first_text(item) for item in records[0][longest]}
+            group[:] = [
+                key
+                for key in group
+                if key == longest
+                or not re.search("fail|error|worst|best|wrong|miss|regress", key.lower())
+                or not whole.issuperset(map(_first_text, records[0][key]))
+            ]
+    return groups
+
+
+def _first_text(record: Any) -> str | None:
+    return cells.text(next(iter(record.values()), None)) if isinstance(record, dict) else None
+
+
+def _below(level: _Level, keys: list[str]) -> _Level:
+    # A mapping of cases may have other keys in each record, or only one.
+    is_keyed = len(keys) > 1 or (names.names_a_system(keys[0]) and level.name != "")
+    is_listed = is_keyed or level.is_listed or isinstance(level.records[0].get(keys[0]), list)
+    child = _Level(level.name if is_keyed else keys[0], [], [], [], [*level.totals], is_listed)
+    lines: list[int] = []
+    label, held = _key_name(level.name), set(keys)
+    for index, record in enumerate(level.records):
+        around = dict(level.around[index]) if level.around else {}
+        for name, value in _leaves({key: one for key, one in record.items() if key not in held}):
+            is_figure = cells.kind(value) in ("number", "boolean", "verdict")
+            if (
+                not is_figure
+                or names.is_given(name)
+                or names.suggested(name).keys() & {"date", "card", "repeat"}
+            ):
+                around[f"{level.name or 'file'}.{name}" if name in around else name] = value
+            elif index < _RECORDS_CONSULTED:
+                child.totals.append((name, value))
+        free = next(
+            name for n in range(9) if (name := f"{label} {n + 1}" if n else label) not in around
+        )
+        for key in keys:
+            value = record.get(key)
+            items = [
+                one
+                for one in (value if isinstance(value, list) else [value])
+                if isinstance(one, dict)
+            ]
+            child.records.extend(items)
+            child.around.extend([{**around, free: key} if is_keyed else around] * len(items))
+            if level.lines:
+                lines += [level.lines[index]] * len(items)
+    return child._replace(lines=lines if len(level.records) > 1 else ())
+
+
+def _key_name(holder: str) -> str:
+    """The keys under `models` or `by_model` are models."""
+    name = re.sub(r"^.*(by|per)_|_results$", "", names.key_of(holder))
+    name = re.sub(r"ies$", "y", name).removesuffix("s")
+    is_known = names.suggested(name) or names.SETUP.fullmatch(name) or names.TAG.fullmatch(name)
+    return name if is_known and name != "run" else "key"
+
+
+def _leaves(record: Record, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    for key, value in islice(record.items(), _MOST_FIELDS):
+        if isinstance(value, dict):
+            if depth < 3 and not BREAKDOWN.search(names.key_of(key)):
+                yield from _leaves(value, f"{prefix}{key}.", depth + 1)
+        elif not isinstance(value, list):
+            yield f"{prefix}{key}", value
+
+
+def _flattened(level: _Level) -> Table:
+    table = Table(name=level.name, size=len(level.records), columns={}, lines=level.lines)
+    table.totals, table.is_listed = [*level.totals], level.is_listed
+    for column in from_records(level.records).columns.values():
+        _spread(column, table, 0)
+    for name, column in from_records(level.around).columns.items():
+        table.add(name, column.cells, is_outer=True)
+    return table
+
+
+def _spread(column: Column, table: Table, depth: int) -> None:
+    """Adds a column, or one for each field of the objects in it."""
+    values = column.cells
+    is_nested = dict in column.types or any(hasattr(kind, "lines") for kind in column.types)
+    if (
+        list in column.types
+        and any(map(_named_measures, values[:_RECORDS_CONSULTED]))
+        and (
+            table.size > 1
+            or not names.RESULTS.search(column.name)
+            or "metric" in column.name.lower()
+        )
+    ):
+        values, is_nested = [_named_measures(value) for value in values], True
+    records = [value if isinstance(value, dict) else {} for value in values] if is_nested else []
+    if depth < _DEEPEST and 0 < len(keys_of(records)) <= _MOST_FIELDS:
+        for name, inner in from_records(records).columns.items():
+            _spread(Column(f"{column.name}.{name}", inner.cells), table, depth + 1)
+        rest = [None if isinstance(value, dict) else value for value in values]
+        if any(value is not None for value in rest):
+            table.add(column.name, rest)
+    elif is_nested:
+        table.add(column.name, [dict(one) if isinstance(one, dict) else one for one in values])
+    elif column.name in table.columns:
+        table.add(column.name, values)
+    else:
+        table.columns[column.name] = column
+
+
+def _named_measures(value: Any) -> Record | None:
+    """{"recall": {"score": 1}} for [{"name": "recall", "score": 1}]."""
+    if not _holds_records(value):
+        return None
+    first = {names.key_of(key): key for key in value[0]}
+    label = next((first[key] for key in _MEASURE_KEYS if key in first), None)
+    is_case = any(names.suggested(key).keys() & {"prompt", "answer", "model"} for key in first)
+    if label is None or is_case or first.keys().isdisjoint(("score", "value")):
+        return None
+    return {
+        str(item.get(label)): {key: one for key, one in item.items() if key != label}
+        for item in value
+        if isinstance(item, dict)
+    }

@@ -1,0 +1,103 @@
+"""Holds the runs that were read against the totals that their file states."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from benchdb._core.wording import some
+from benchdb._formats.tables import names
+from benchdb._formats.tables.cells import Spelling
+from benchdb._formats.tables.measuring import Measured
+
+_OF_ANY_TOTAL = re.compile(
+    r"avg|mean|average|overall|totals?|rate|pct|percent|%|scores?|summary|count|n|num|is"
+)
+_OF_A_VERDICT = frozenset({("pass",), ("accur",), ("acc",), ("corre",), ("succe",)})
+_MOST_TOTALS = 500
+
+
+def check_totals(
+    totals: Sequence[tuple[str, Any]],
+    fields: Mapping[str, Sequence[Any]],
+    values: Mapping[str, Sequence[float | None]],
+    main: Measured | None,
+) -> tuple[list[str], list[str]]:
+    """Sentences on the totals that the runs reproduce, and on those that they do not."""
+    agreed, disagreements = [], []
+    stated = list(_figures(totals[:_MOST_TOTALS]))
+    for metric, column in values.items() if stated else ():
+        subjects = {_subject(metric.replace(".", " "))}
+        if main and metric == main.name and main.is_verdict:
+            subjects |= _OF_A_VERDICT
+        claims = [
+            claim
+            for claim in stated
+            if _subject(claim[0]) in subjects and (any(subjects) or "score" in claim[0].lower())
+        ]
+        sums = _sums(column, fields) if claims else {}
+        if not sums:
+            continue
+        if any(
+            _agrees(figure, slack, *one) for _, figure, slack in claims for one in sums.values()
+        ):
+            agreed.append(metric)
+        # More of them are those of categories or of cases.
+        elif len(claims) <= 2 * len(sums) and (
+            main is None or metric == main.name or names.quality(metric)
+        ):
+            name, figure, _ = claims[0]
+            system = max((one for one in sums if one in name), key=len)
+            total, number = sums[system]
+            disagreements.append(
+                f"The file gives `{name}` as {figure:.4g}, but its {number:,} values of {metric} "
+                f"have a mean of {total / number:.4g}. Check whether that leaves some cases out."
+            )
+    return [f"The file's own totals agree on {some(agreed)}."] if agreed else [], disagreements
+
+
+def _figures(totals: Sequence[tuple[str, Any]]) -> Iterator[tuple[str, float, float]]:
+    """Each with how far rounding may have moved it."""
+    for name, cell in totals:
+        with suppress(ValueError):
+            mark = Spelling(has_decimal_commas=True).mark(cell)
+            if mark.value is not None and mark.form == "number":
+                whole = mark.maximum or 1
+                decimals = len(f"{mark.value:.6f}".rstrip("0").partition(".")[2])
+                is_rounded = decimals or whole == 100 or mark.value > 10
+                yield (
+                    name,
+                    mark.value / whole,
+                    (0.51 * 10**-decimals if is_rounded else 0.005) / whole,
+                )
+
+
+def _subject(name: str) -> tuple[str, ...]:
+    words = names.key_of(names.unwrapped(name).rpartition(".")[2]).split("_")
+    return tuple(
+        word[:5].removesuffix("e") if word.startswith("pass") else word[:5]
+        for word in words
+        if not _OF_ANY_TOTAL.fullmatch(word)
+    )
+
+
+def _sums(
+    column: Sequence[float | None], fields: Mapping[str, Sequence[Any]]
+) -> dict[str, tuple[float, int]]:
+    """The sum and number of the values of each system, and under "" those of all."""
+    parts: defaultdict[str, list[float]] = defaultdict(list)
+    systems = [
+        fields[name]
+        for name in ("model", "setup", "variant", "batch")
+        if len(set(fields.get(name, ()))) > 1
+    ]
+    for value, *system in zip(column, *systems, strict=True):
+        for key in {"", " ".join(filter(None, system))} if value is not None else ():
+            parts[key].append(value)
+    return {key: (sum(part), len(part)) for key, part in parts.items()}
+
+
+def _agrees(figure: float, slack: float, total: float, number: int) -> bool:
+    mean = total / number
+    return any(abs(figure - one) <= slack for one in (mean, 100 * mean, mean / 100, total))
