@@ -8,6 +8,8 @@ import click
 
 from benchdb._cli.options import format_option, root_option
 
+_MOST_LISTED = 20
+
 
 @click.command("check")
 @click.option(
@@ -53,8 +55,10 @@ def command(
     else:
         for found in report.findings:
             click.echo(as_line(found))
-    for card in report.frozen:
+    for card in report.frozen[:_MOST_LISTED]:
         click.echo(plain(f"Froze version {card.label} of {card.id}."), err=True)
+    if more := report.frozen[_MOST_LISTED:]:
+        click.echo(f"Froze {len(more)} more.", err=True)
     errors = sum(found.severity == "error" for found in report.findings)
     checked = f"{count(report.cards, 'card')} and {count(report.runs, 'run')}"
     tally = f"{count(errors, 'error')} and {count(len(report.findings) - errors, 'warning')}"

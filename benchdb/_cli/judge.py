@@ -2,16 +2,20 @@
 
 import json
 import os
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from benchdb._cli.options import format_option, root_option
+from benchdb._cli.narrowing import narrowing_options, tag_option, where_option
+from benchdb._cli.options import db_option, format_option, root_option
 from benchdb._core.platforms import require_posix
 
 if TYPE_CHECKING:
     from benchdb._execute.judge.judging import JudgedRun
+    from benchdb._execute.judge.stored_runs import Tally
 
 
 @click.command("judge")
@@ -22,11 +26,25 @@ if TYPE_CHECKING:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 @click.option("--profile", required=True, help="The judge, from benchdb.yml's `profiles`.")
+@click.option(
+    "--criterion",
+    "typed",
+    metavar="NAME=TEXT",
+    multiple=True,
+    help="Judge the database's answers by this, as the metric NAME; repeatable.  "
+    "[default: benchdb.yml's `criteria`]",
+)
+@click.option("--causes", is_flag=True, help="Sort the database's wrong answers into a few causes.")
 @click.option("--name", help="The name that its awards go under.  [default: its model]")
 @click.option("--review", is_flag=True, help="Also write review.md, on where the model struggled.")
 @click.option(
     "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
 )
+@narrowing_options
+@click.option("--batch", metavar="NAME", help="Only this batch.")
+@tag_option
+@where_option
+@db_option
 @root_option
 @format_option
 @click.pass_context
@@ -34,43 +52,97 @@ def command(
     context: click.Context,
     folders: tuple[Path, ...],
     profile: str,
+    typed: tuple[str, ...],
+    causes: bool,
     name: str | None,
     review: bool,
     jobs: int,
+    db: Path,
     root: Path,
     output_format: str,
+    **narrowing: Any,
 ) -> None:
-    """Have a model judge each RUN, or all pending runs.
+    """Have a model judge run folders by their rubrics, or any answers by a criterion.
 
-    RUN is a run's folder, or a folder of runs. The awards go into score.NAME.md, so no other
-    judgement is overwritten. A criterion with no valid award stays blank, and the exit status is
-    then 1. Call it again to resume.
+    RUN is a run's folder, or a folder of runs; by default, all pending runs. The awards go into
+    score.NAME.md. Verdicts on a criterion go into judgements/, beside the database. No source or
+    other judgement is overwritten. If a run is left open, the exit status is 1: call it again to
+    resume.
 
     \b
-    Example:
+    Examples:
       benchdb judge --profile referee
+      benchdb judge --profile referee --criterion "polite=The reply is polite" --suite support
     """
     require_posix("judge")
+    from benchdb._analysis.selection import Selection, refuse_unknown_names
     from benchdb._core.settings import load_settings
-    from benchdb._core.text_tables import plain, table
-    from benchdb._core.wording import count, dollars
     from benchdb._execute.judge.choosing import pending_runs, runs_in
     from benchdb._execute.judge.judging import Judge
+    from benchdb._execute.judge.stored_runs import StoredRuns, criteria
     from benchdb._execute.run.profiles import find_profile
+    from benchdb._store.database import open_for_reading
 
-    def tell(message: str) -> None:
-        click.echo(plain(message), err=True)
+    settings, selection = load_settings(root), Selection(**narrowing)
+    judge = Judge(root, find_profile(settings, profile), tell=_tell, reviews=review, name=name)
+    is_for_stored = bool(typed or causes or selection != Selection())
+    if is_for_stored and (folders or review):
+        raise click.UsageError("RUN and --review go with rubrics. Leave them out.")
+    wanted = criteria(settings, typed) if typed or not (causes or folders or review) else {}
+    if is_for_stored and not (wanted or causes):
+        raise click.UsageError("Say what to judge these runs by, with --criterion.")
+    runs = [] if is_for_stored else runs_in(folders) if folders else pending_runs(root)
+    faults = 0
+    if runs or not (wanted or causes):
+        faults += _print_outcomes(judge.judge_all(runs, jobs), judge.name, review, output_format)
+    if wanted or causes:
+        with closing(open_for_reading(db)) as connection:
+            refuse_unknown_names(connection, selection)
+            stored = StoredRuns(connection, db, selection, judge, jobs)
+            for metric in wanted:
+                stored.refuse_recorded(metric)
+            tallies = [stored.measure(*criterion) for criterion in wanted.items()]
+            tallies += stored.sort_wrong_answers() if causes else ()
+        faults += _print_tallies(tallies, output_format, beside_json=bool(runs))
+    context.exit(int(faults > 0))
 
-    judge_profile = find_profile(load_settings(root), profile)
-    judge = Judge(root, judge_profile, tell=tell, reviews=review, name=name)
-    outcomes = judge.judge_all(runs_in(folders) if folders else pending_runs(root), jobs)
+
+def _tell(message: str) -> None:
+    from benchdb._core.text_tables import plain
+
+    click.echo(plain(message), err=True)
+
+
+def _print_tallies(tallies: "list[Tally]", output_format: str, *, beside_json: bool) -> int:
+    from benchdb._core.wording import count, dollars
+
+    if output_format == "json" and not beside_json:
+        click.echo(json.dumps(list(map(asdict, tallies)), indent=2))
+    for tally in tallies:
+        for fault, run in {fault: run for run, fault in tally.faults.items()}.items():
+            _tell(f"{run}: {fault}")
+        _tell(
+            f"{tally.question}: judged {count(tally.judged, 'run')}; "
+            f"{len(tally.faults)} left open, {tally.judged_before} judged before."
+            + (f" The judge cost {dollars(tally.cost_usd)}." if tally.cost_usd else "")
+        )
+    _tell("Next: benchdb ingest" if tallies else "No run has the cause `wrong answer`.")
+    return sum(len(tally.faults) for tally in tallies)
+
+
+def _print_outcomes(
+    outcomes: "list[JudgedRun]", name: str, review: bool, output_format: str
+) -> int:
+    from benchdb._core.text_tables import plain, table
+    from benchdb._core.wording import count, dollars
+
     results = [_result(outcome) for outcome in outcomes]
     if output_format == "json":
         click.echo(json.dumps(results, indent=2))
     elif results:
         rows = ([one["path"], one["status"], _number(one["score"]), _note(one)] for one in results)
         click.echo(
-            table(["path", "status", f"score by {plain(judge.name)}", "note"], rows, output_format)
+            table(["path", "status", f"score by {plain(name)}", "note"], rows, output_format)
         )
     faulty = sum(bool(outcome.faults) for outcome in outcomes)
     judged = sum(not (outcome.faults or outcome.skipped) for outcome in outcomes)
@@ -78,7 +150,7 @@ def command(
     cost_usd = sum(outcome.cost_usd or 0 for outcome in outcomes)
     is_priced = cost_usd and all(outcome.cost_usd is not None for outcome in outcomes)
     if outcomes:
-        tell(
+        _tell(
             f"Judged {count(judged, 'run')}; {faulty} left open, "
             f"{len(outcomes) - judged - faulty} skipped."
             + (f" Wrote {count(reviews, 'review')}." if review else "")
@@ -86,8 +158,8 @@ def command(
             + (" Next: benchdb ingest" if judged or reviews else "")
         )
     else:
-        tell("No run is pending. Name a folder of runs for a second opinion.")
-    context.exit(int(faulty > 0))
+        _tell("No run is pending. Name a folder of runs for a second opinion, or a --criterion.")
+    return faulty
 
 
 def _result(outcome: "JudgedRun") -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from benchdb._core.reading.json_values import JsonObject
 from benchdb._execute.judge.exhibit import Exhibit, UnjudgeableError, text
 from benchdb._execute.record.replies import without_thinking
-from benchdb._execute.run.endpoints import Endpoint, Reply
+from benchdb._execute.run.endpoints import Endpoint, EndpointError, Reply
 from benchdb._execute.run.protocols import Messages
 
 T = TypeVar("T")
@@ -28,6 +28,8 @@ class RefusedAnswerError(Exception):
 class Asker:
     endpoint: Endpoint
     tell: Callable[[str], None]
+    # Shared by a judge's askers. After one of these, every other request would fail alike.
+    lasting_faults: list[EndpointError]
     replies: list[Reply] = field(default_factory=list)
 
     async def ask(
@@ -37,7 +39,7 @@ class Asker:
         again = ""
         for number in range(1, TRIES + 1):
             messages = exhibit.messages(question + again)
-            reply = await self.endpoint.chat_with_retries(messages, self.tell, schema)
+            reply = await self._reply(messages, schema)
             self.replies.append(reply)
             self._refuse_cut_prompt(messages, reply)
             try:
@@ -46,6 +48,16 @@ class Asker:
                 fault = error
                 again = "\n\n" + text("again", number=number, fault=fault)
         raise RefusedAnswerError(f"after {TRIES} tries, {fault}")
+
+    async def _reply(self, messages: Messages, schema: JsonObject) -> Reply:
+        if self.lasting_faults:
+            raise self.lasting_faults[0].with_traceback(None)
+        try:
+            return await self.endpoint.chat_with_retries(messages, self.tell, schema)
+        except EndpointError as error:
+            if error.fault in ("connection", "unauthorized", "not_found"):
+                self.lasting_faults.append(error)
+            raise
 
     def _refuse_cut_prompt(self, messages: Messages, reply: Reply) -> None:
         """Some servers drop what does not fit, and say nothing. A word is at least one token."""

@@ -35,9 +35,6 @@ from benchdb._formats.native.sheets import (
 )
 from benchdb._ingest.redaction import redacted
 
-# After one of these, every other run would fail alike.
-_LASTING_FAULTS = frozenset({"connection", "unauthorized", "not_found"})
-
 
 @dataclass(slots=True)
 class JudgedRun:
@@ -80,7 +77,11 @@ class Judge:
         self._endpoint = Endpoint(replace(profile, price=profile.price or listed), profile.key())
         self._tell = tell
         self._reviews = reviews
-        self._lasting_fault: EndpointError | None = None
+        self._lasting_faults: list[EndpointError] = []
+
+    def asker(self) -> Asker:
+        """With a bill of its own."""
+        return Asker(self._endpoint, self._tell, self._lasting_faults)
 
     def judge_all(self, folders: Iterable[Path], at_once: int = 1) -> list[JudgedRun]:
         async def judge_each() -> list[JudgedRun]:
@@ -97,7 +98,7 @@ class Judge:
     async def judge(self, folder: Path) -> JudgedRun:
         outcome = JudgedRun(folder, self.name)
         recorded = self._trees.open(folder)
-        askers = Asker(self._endpoint, self._tell), Asker(self._endpoint, self._tell)
+        askers = self.asker(), self.asker()
         with self._noting_faults(outcome):
             outcome.run, problems = recorded.read()
             transcripts = recorded.files.transcripts
@@ -134,8 +135,6 @@ class Judge:
         except UnjudgeableError as error:
             outcome.faults.append(str(error))
         except EndpointError as error:
-            if error.fault in _LASTING_FAULTS:
-                self._lasting_fault = error
             outcome.faults.append(f"the judge gave no answer: {error}")
 
     async def _award(
@@ -174,7 +173,6 @@ class Judge:
         for name, row in rows.items():
             if row.points is not None:
                 continue
-            self._stop_after_lasting_fault()
             try:
                 rows[name] = await awarded(row, exhibit, asker)
             except RefusedAnswerError as error:
@@ -203,7 +201,7 @@ class Judge:
             raise InputError(sheet.path, message)
         return None
 
-    def _setup(self) -> dict[str, str]:
+    def setup(self) -> dict[str, str]:
         settings = request_settings(self._endpoint.profile)
         spelled = " ".join(f"{name}={value}" for name, value in settings.items())
         return {"settings": spelled or "default", "prompt": prompt_hash()}
@@ -211,7 +209,7 @@ class Judge:
     def _is_own_setup(self, sheet: Sheet) -> bool:
         setup = _setup_of(sheet)
         is_same_model = str(sheet.details.get("model")) == self._endpoint.profile.model
-        return is_same_model and self._setup().items() <= setup.items()
+        return is_same_model and self.setup().items() <= setup.items()
 
     async def _details(
         self, asker: Asker, earlier: Sheet | None, resumed: Sheet | None
@@ -223,7 +221,7 @@ class Judge:
         models |= set(_setup_of(resumed).get("model", "").split(" + ")) if resumed else set()
         return {
             "model": profile.model,
-            "setup": {"model": " + ".join(sorted(filter(None, models))), **self._setup()},
+            "setup": {"model": " + ".join(sorted(filter(None, models))), **self.setup()},
             "judged_at": dt.datetime.now(dt.UTC).isoformat(timespec="seconds"),
             **asker.bill(earlier.details if earlier else None),
         }
@@ -231,7 +229,6 @@ class Judge:
     async def _review(
         self, recorded: RecordedRun, run: Run, asker: Asker, outcome: JudgedRun
     ) -> None:
-        self._stop_after_lasting_fault()
         task = recorded.card.prompt if recorded.card else "(as the run shows it)"
         try:
             account = await review(Exhibit(redacted(run), task), asker)
@@ -240,10 +237,6 @@ class Judge:
         else:
             write_atomically(Path(recorded.folder, REVIEW_FILE), account)
             outcome.is_reviewed = True
-
-    def _stop_after_lasting_fault(self) -> None:
-        if self._lasting_fault is not None:
-            raise self._lasting_fault.with_traceback(None)
 
 
 def _setup_of(sheet: Sheet) -> dict[str, str]:

@@ -27,24 +27,37 @@ def prompt_hash() -> str:
 async def awarded(row: RubricRow, exhibit: Exhibit, asker: Asker) -> RubricRow:
     """The row with its points and evidence."""
     maximum = row.max_points
-    question = text("verdict", criterion=row.description or row.name, maximum=spelled(maximum))
     # Local servers hold only whole numbers to their bounds.
     is_whole = maximum.is_integer() and maximum > 1
+    points, evidence = await _ask(row.description or row.name, maximum, is_whole, exhibit, asker)
+    return row._replace(points=points, evidence=evidence)
+
+
+async def is_met(criterion: str, exhibit: Exhibit, asker: Asker) -> tuple[bool, str]:
+    """With the evidence. Only full marks pass."""
+    points, evidence = await _ask(criterion, 1, True, exhibit, asker)
+    return points == 1, evidence
+
+
+async def _ask(
+    criterion: str, maximum: float, is_whole: bool, exhibit: Exhibit, asker: Asker
+) -> tuple[float, str]:
+    question = text("verdict", criterion=criterion, maximum=spelled(maximum))
     points: JsonObject = {"type": "integer", "minimum": 0, "maximum": int(maximum)}
     schema = strict_object(
         quote={"type": "string"},
         reason={"type": "string"},
         points=points if is_whole else {"type": "number", "minimum": 0, "maximum": maximum},
     )
-    return await asker.ask(exhibit, question, schema, partial(_read, row, exhibit))
+    return await asker.ask(exhibit, question, schema, partial(_read, maximum, exhibit))
 
 
-def _read(row: RubricRow, exhibit: Exhibit, answer: JsonObject) -> RubricRow:
+def _read(maximum: float, exhibit: Exhibit, answer: JsonObject) -> tuple[float, str]:
     points = None
     with suppress(ValueError):
         points = parse_number(str(answer.get("points")))
-    if points is None or not 0 <= points <= row.max_points:
-        raise RefusedAnswerError(f'"points" was no number from 0 to {spelled(row.max_points)}')
+    if points is None or not 0 <= points <= maximum:
+        raise RefusedAnswerError(f'"points" was no number from 0 to {spelled(maximum)}')
     reason, quote = as_text(answer.get("reason")), as_text(answer.get("quote"))
     if not reason or not reason.strip():
         raise RefusedAnswerError('it gave no "reason"')
@@ -54,7 +67,7 @@ def _read(row: RubricRow, exhibit: Exhibit, answer: JsonObject) -> RubricRow:
     reason = one_line(reason.replace("\\", "/").replace("`", "'"), _LONGEST_REASON)
     reason = _LIVE_MARKUP.sub(r"\\\g<0>", reason)
     quoted = f"{place}: {one_line(quote, _LONGEST_QUOTE)}".replace("`", "'")
-    return row._replace(points=abs(points), evidence=f"{reason} `{quoted}`")
+    return abs(points), f"{reason} `{quoted}`"
 
 
 def one_line(typed: str, most: int) -> str:

@@ -22,6 +22,7 @@ from benchdb._execute.record.stack import load_stack_settings
 _SETTINGS_KEYS = (
     *KEYS,
     *("stack", "artifact_cap_kb", "max_scores", "languages", "profiles", "sandbox", "hidden"),
+    "criteria",
 )
 
 

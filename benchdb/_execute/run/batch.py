@@ -78,7 +78,7 @@ async def _until_terminated(work: Coroutine[Any, Any, None]) -> None:
     await work
 
 
-async def _work_through(
+async def work_through(
     items: Sequence[_Item], work: Callable[[_Item], Awaitable[None]], at_once: int
 ) -> None:
     remaining = iter(items)
@@ -163,7 +163,7 @@ class _Runner:
                 for job in jobs
                 if job.card.finished <= repeat < job.card.planned
             ]
-            await _work_through(queue, self._make_run, self.agenda.request.jobs)
+            await work_through(queue, self._make_run, self.agenda.request.jobs)
             if judge:
                 await self._judge_pending(judge)
             if not self.summary.stopped:
@@ -273,4 +273,4 @@ class _Runner:
             so_far, cost = judging.cost_usd, outcome.cost_usd
             judging.cost_usd = None if so_far is None or cost is None else round(so_far + cost, 10)
 
-        await _work_through(self.summary.runs("pending"), finish, self.agenda.request.jobs)
+        await work_through(self.summary.runs("pending"), finish, self.agenda.request.jobs)

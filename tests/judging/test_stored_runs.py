@@ -1,0 +1,86 @@
+"""A scripted judge, on answers that came from another program's file."""
+
+import json
+
+import pytest
+
+from tests.judging.support import shown, verdict
+from tests.running.servers import status
+from tests.support import benchdb, rows
+
+START = {"benchdb": "start", "id": "job", "started_at": "2026-03-02T14:05:00Z", "model": "heron-1"}
+CASES = [
+    {"card": "a", "prompt": "Refund?", "answer": "Gladly, says heron-1", "contexts": ["30 days"]},
+    {"card": "b", "prompt": "Price?", "answer": "Go away", "expected": "Nine euros"},
+]
+
+
+@pytest.fixture
+def stored(lab, monkeypatch):
+    measured = [{**case, "metrics": {"correct": case["card"] == "a"}} for case in CASES]
+    lines = [START, *measured, {"card": "c", "error": "429"}, {"benchdb": "end"}]
+    lab.write("runs/job.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines))
+    monkeypatch.chdir(lab.root)
+    assert benchdb("ingest").exit_code == 0
+    return lab
+
+
+def politeness(request):
+    request.stream(verdict(1, "Gladly") if "Gladly" in shown(request) else verdict(0, "Go away"))
+
+
+def measured(metric, *options):
+    assert benchdb("ingest", *options).exit_code == 0
+    sql = "select value from measurements where metric = ? order by run"
+    return [row["value"] for row in rows("results.db", sql, metric)]
+
+
+def test_a_criterion_adds_a_metric_that_outlasts_a_rebuild(stored):
+    source = (stored.root / "runs/job.jsonl").read_bytes()
+    server = stored.serve(politeness)
+    for _ in range(2):
+        assert stored.judge("--criterion", "polite=The reply is polite").exit_code == 0
+
+    first, second = map(shown, server.chats)
+    assert ("Refund?" in first, "30 days" in first, "heron" in first) == (True, True, False)
+    assert "Nine euros" in second
+    assert measured("polite") == measured("polite", "--rebuild") == [1, 0]
+    assert (stored.root / "runs/job.jsonl").read_bytes() == source
+    assert rows("results.db", "select metric from metrics where is_main") == [{"metric": "correct"}]
+    reviewers = rows("results.db", "select distinct reviewer, is_by_model from reviews")
+    assert reviewers == [{"reviewer": "owl-2", "is_by_model": 1}]
+
+    stored.serve(lambda request: request.stream(verdict(1, "Go away")))
+    assert stored.judge("--criterion", "polite=It is brief", "--card", "b").exit_code == 0
+    assert measured("polite") == [1, 1]
+
+
+def test_a_criterion_of_the_settings_and_a_run_left_open_is_never_a_fail(stored):
+    stored.serve(politeness, "No JSON", "No JSON", "No JSON", politeness)
+    with (stored.root / "benchdb.yml").open("a") as settings:
+        settings.write("criteria: {polite: The reply is polite}\n")
+    assert (stored.judge().exit_code, measured("polite")) == (1, [1])
+    assert (stored.judge().exit_code, measured("polite")) == (0, [1, 0])
+
+
+def test_a_wrong_key_is_tried_once(stored):
+    server = stored.serve(status(401))
+    result = stored.judge("--criterion", "The reply is polite")
+    assert (result.exit_code, len(server.chats), "401" in result.stderr) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    "options", [["--criterion", "correct=It is right"], ["--criterion", "polite"], ["--card", "a"]]
+)
+def test_a_wrong_call_asks_nothing(stored, options):
+    server = stored.serve(politeness)
+    assert (stored.judge(*options).exit_code, server.chats) == (2, [])
+
+
+def test_wrong_answers_are_sorted_into_model_labelled_causes(stored):
+    answers = {"causes": ["Rude reply.", "old price"]}, {"reason": "Curt", "cause": "rude reply"}
+    stored.serve(*map(json.dumps, answers))
+    assert stored.judge("--causes").exit_code == 0
+    benchdb("ingest")
+    sql = "select runs.cause, is_by_model from runs join reviews using (run)"
+    assert rows("results.db", sql) == [{"cause": "rude reply", "is_by_model": 1}]
