@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,19 +13,12 @@ from benchdb._cli.options import root_option
 @click.argument("card_name", metavar="CARD")
 @click.option("--model", required=True, help="The model under test.")
 @click.option("--harness", required=True, help="The agent or chat program that drives it.")
-@click.option("--variant", default="", help="Any other setting whose scores must be kept apart.")
+@click.option("--setup", default="", help="What else tells this system apart, such as effort=high.")
+@click.option("--variant", default="", help="A setting that changes the task, and is ranked apart.")
 @click.option("--batch", help="A name for runs made together.  [default: the day]")
 @click.option("--date", "day", metavar="YYYY-MM-DD", help="The day it ran.  [default: today]")
 @root_option
-def command(
-    card_name: str,
-    model: str,
-    harness: str,
-    variant: str,
-    batch: str | None,
-    day: str | None,
-    root: Path,
-) -> None:
+def command(card_name: str, day: str | None, root: Path, **names: Any) -> None:
     """Make a folder for one run of CARD, and print its path.
 
     CARD is an id or a file. The folder's meta.yaml records the card version, the commit, the
@@ -46,7 +40,7 @@ def command(
     settings = load_settings(root)
     card = find_card(root, card_name, settings)
     environment = read_environment(root, settings)
-    stamped = stamp(card, environment, model=model, harness=harness, variant=variant, batch=batch)
+    stamped = stamp(card, environment, **names)
     if day is not None:
         stamped = dated(stamped, day)
     folder = open_run(runs_folder(root, settings), card, stamped)

@@ -70,7 +70,7 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
 @click.option(
     "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
 )
-@click.option("--variant", default="", help="Name a setting whose scores must be kept apart.")
+@click.option("--variant", default="", help="A setting that changes the task, and is ranked apart.")
 @click.option(
     "--batch",
     callback=one_line,

@@ -49,7 +49,7 @@ def command(
 
     \b
     Example:
-      benchdb score runs/example/2026-03-02_my-model_my-agent --judge my-judge
+      benchdb score runs/example/2026-03-02_my-model_* --judge my-judge
     """
     from benchdb._cards.weighted.rendering import render_scorecard
     from benchdb._core.text_tables import table

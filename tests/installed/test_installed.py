@@ -10,7 +10,7 @@ import httpx
 
 from tests.installed.support import copy_sources, install
 from tests.recording.support import finish
-from tests.support import commit_all, rows
+from tests.support import commit_all, rows, write
 
 
 @contextmanager
@@ -73,6 +73,13 @@ def test_from_an_empty_folder_to_a_site_by_wheel_and_by_git_url(installed, tmp_p
     assert "vegaEmbed" in by_wheel["bundle"]
     assert by_wheel["queries"]
     assert by_wheel["leaderboard"][0]["mean"] == 87.5
+
+    write(tree / "test_app.py", "def test_app(benchdb):\n    benchdb.log(metrics={'f1': 0.5})\n")
+    assert "Recorded the batch" in installed.run("python", "-m", "pytest", "--benchdb", cwd=tree)
+    installed.run("benchdb", "ingest", cwd=tree)
+    assert rows(tree / "results.db", "select value from measurements where metric = 'f1'") == [
+        {"value": 0.5}
+    ]
 
     repository = copy_sources(tmp_path / "repository")
     commit_all(repository)

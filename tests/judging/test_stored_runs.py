@@ -83,4 +83,4 @@ def test_wrong_answers_are_sorted_into_model_labelled_causes(stored):
     assert stored.judge("--causes").exit_code == 0
     benchdb("ingest")
     sql = "select runs.cause, is_by_model from runs join reviews using (run)"
-    assert rows("results.db", sql) == [{"cause": "rude reply", "is_by_model": 1}]
+    assert rows("results.db", sql) == [{"cause": "rude reply (model-labelled)", "is_by_model": 1}]

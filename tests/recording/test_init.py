@@ -53,7 +53,7 @@ def test_the_commands_that_agents_are_told_work(tree, monkeypatch):
     benchdb("ingest")
     told = (tree / "AGENTS.md").read_text()
     commands = [shlex.split(line) for line in re.findall(r"(?m)^(?:benchdb|sqlite3) .*", told)]
-    assert len(commands) == 6
+    assert len(commands) == 7
     for command in commands:
         if command[0] == "benchdb":
             json.loads(benchdb(*command[1:]).stdout)

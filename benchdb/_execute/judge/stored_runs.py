@@ -39,7 +39,8 @@ _EXAMPLES = 20
 _ANSWERED = """
     select runs.run, cards.suite, runs.cause, runs.metrics, runs.recorded
     from runs
-    join cards on cards.id = runs.card_id
+    join card_versions on card_versions.id = runs.card_version_id
+    join cards on cards.id = card_versions.card_id
     join run_texts using (run)
     where runs.status != 'error' and not runs.is_oracle and run_texts.answer is not null and {}
     order by runs.run

@@ -1,11 +1,10 @@
 """pytest's entry point. Every pytest beside benchdb loads it, so it imports the rest on demand."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import pytest
-
-# What a test has logged. A rerun starts afresh.
-LOGGED = pytest.StashKey[dict[str, Any]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,6 +33,12 @@ def pytest_configure(config: pytest.Config) -> None:
         register(config)
 
 
+def logged_by(test: pytest.Item) -> dict[str, Any]:
+    """Not in the test's stash, so that a pytest older than 7 still starts."""
+    logged: dict[str, Any] = vars(test).setdefault("benchdb_logged", {})
+    return logged
+
+
 class LoggedTest:
     """The value of the fixture `benchdb`."""
 
@@ -54,4 +59,4 @@ class LoggedTest:
 @pytest.fixture
 def benchdb(request: pytest.FixtureRequest) -> LoggedTest:
     """Its log(answer=..., metrics={...}) adds to the run that --benchdb records for this test."""
-    return LoggedTest(request.node.stash.setdefault(LOGGED, {}))
+    return LoggedTest(logged_by(request.node))

@@ -10,7 +10,7 @@ import pytest
 from benchdb._core.errors import BenchdbError
 from benchdb._core.settings import find_settings
 from benchdb._execute.log.batches import Batch, batch
-from benchdb._execute.log.pytest_plugin import LOGGED
+from benchdb._execute.log.pytest_plugin import logged_by
 
 # These steer pytest, and say nothing of a test's subject.
 _NO_TAGS = frozenset(
@@ -39,11 +39,12 @@ class _Annotator:
         """xdist carries a report's attributes along, where user_properties would reach JUnit."""
         report = yield
         tags = sorted({mark.name for mark in item.iter_markers()} - _NO_TAGS)
-        logged = item.stash.get(LOGGED, {})
+        logged = logged_by(item)
         report.benchdb_fields = {**logged, "tags": [*tags, *logged.get("tags", ())]}
         if call.excinfo:
             report.benchdb_exception = call.excinfo.exconly()
         if call.when == "teardown":
+            # A rerun starts afresh.
             logged.clear()
         return report
 
@@ -102,14 +103,12 @@ class _Recorder:
                 self._summary += "\nIt was not compared with the baseline."
 
     def _gate(self, head: Batch, baseline: str, status: int) -> int:
-        from benchdb._ingest import ingest
         from benchdb._ingest.gating import gate
 
         db = head.root / "results.db"
         base = baseline if ":" in baseline else f"baseline:{baseline}"
         try:
-            ingest([head.root], db=db)
-            text, has_passed = gate(base, f"batch:{head.name}", db=db, root=head.root)
+            text, has_passed = gate(base, str(head.path), db=db, root=head.root)
         except BenchdbError as error:
             self._summary += f"\nError: {error}"
             return pytest.ExitCode.USAGE_ERROR

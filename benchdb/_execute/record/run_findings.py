@@ -6,13 +6,13 @@ from pathlib import Path
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope
-from benchdb._core.records import Problem
+from benchdb._core.records import Problem, Run
 from benchdb._core.settings import Settings
 from benchdb._execute.record.findings import finding, from_error
 from benchdb._execute.record.recorded import RecordedRun, Trees, folders_of_runs, walk_runs
 from benchdb._execute.record.score_sheet import differences
 from benchdb._execute.record.totals import lacks_judge, no_judge
-from benchdb._formats import scorecard
+from benchdb._formats import log, scorecard
 from benchdb._formats.native.folder import RunFiles, stray_run
 from benchdb._formats.native.sheets import load_score_sheet
 
@@ -37,7 +37,7 @@ class RunChecker:
         for folder, is_run in walk_runs(folders_of_runs(self._scope.source), self._scope):
             if not is_run:
                 yield from filter(None, [stray_run(folder)])
-                yield from self._of_reviews(folder)
+                yield from self._of_other_files(folder)
                 continue
             self.count += 1
             try:
@@ -45,14 +45,17 @@ class RunChecker:
             except InputError as error:
                 yield from_error(error)
 
-    def _of_reviews(self, folder: Folder) -> Iterator[Problem]:
-        """A weighted review needs no meta.yaml."""
-        for unit in scorecard.FORMAT.find(folder):
-            self.count += 1
-            try:
-                yield from (one for one in scorecard.FORMAT.read(unit) if isinstance(one, Problem))
-            except InputError as error:
-                yield from_error(error)
+    def _of_other_files(self, folder: Folder) -> Iterator[Problem]:
+        """A weighted review needs no meta.yaml, and nor does a log."""
+        for reader in (scorecard.FORMAT, log.FORMAT):
+            for unit in reader.find(folder):
+                try:
+                    for record in reader.read(unit):
+                        self.count += isinstance(record, Run)
+                        yield from [record] if isinstance(record, Problem) else ()
+                except InputError as error:
+                    self.count += 1
+                    yield from_error(error)
 
     def _of_run(self, recorded: RecordedRun) -> Iterator[Problem]:
         files = recorded.files

@@ -92,7 +92,7 @@ def stamp(
         "started_at": started_at.isoformat(timespec="seconds"),
         "model": model.strip(),
         "harness": harness.strip(),
-        "setup": setup or None,
+        "setup": setup.strip() or None,
         "variant": variant.strip() or None,
         "batch": (batch or "").strip() or None,
         "assistant_sha": environment.commit or "unknown",

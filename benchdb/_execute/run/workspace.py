@@ -19,7 +19,10 @@ from benchdb._execute.record.prompts import RESULT_FILE
 from benchdb._execute.run.sandbox import LaunchError
 
 # Below the tree's root: past results, what is derived from them, and reference answers.
-_ANSWERS = ("runs", "eval_results", "baselines", "reports", "truth", "solutions", "RESULTS.md")
+_ANSWERS = (
+    *("runs", "eval_results", "baselines", "judgements", "reports", "RESULTS.md"),
+    *("truth", "solutions"),
+)
 _DATABASES = ("results.db*",)
 
 
