@@ -30,8 +30,9 @@ _NAMES_A_FAULT = re.compile(
 )
 # A judge's prose differs on every run, so only what a program wrote counts as a message.
 _OPENS_A_MESSAGE = re.compile(
-    r"\W*(?:[\w.]*(?:error|exception)\b|traceback|assert|expect(?:ed\b|\()|fail(?:ed|ure)\b)",
-    re.IGNORECASE,
+    r"\A\W*(?:assert|expect(?:ed\b|\()|fail(?:ed|ure)\b)|"
+    r"^(?:\S{1,200} +)?[\w.]{0,80}(?:error|exception|panic|fatal)(?:[:\[]|$)|^E {2,}\w|^FAILED ",
+    re.IGNORECASE | re.MULTILINE,
 )
 _LIMITS = re.compile(
     r"(?P<time>time[ds]?[ _-]?out|time[ _]limit|deadline exceeded)|"
@@ -137,8 +138,10 @@ def _stated_fault(outcome: str | None, reason: str | None, *, is_error: bool) ->
 
 
 def _message(text: str | None) -> str | None:
-    is_message = text and ("\n" in text or _OPENS_A_MESSAGE.match(text))
-    return cause_in(text, must_name_a_fault=True) if text and is_message else None
+    is_message = text and _OPENS_A_MESSAGE.search(
+        f"{text[:_ENDS_READ]}\n{text[_ENDS_READ:][-_ENDS_READ:]}"
+    )
+    return cause_in(text) if text and is_message else None
 
 
 def _named_outcome(outcome: str | None) -> str | None:
@@ -155,16 +158,16 @@ def _fault_of_answer(answer: str | None) -> str | None:
     return "refused to answer" if _REFUSAL.match(answer) else None
 
 
-def cause_in(output: str, *, must_name_a_fault: bool = False) -> str | None:
+def cause_in(output: str) -> str | None:
     """The line of a program's output that says what went wrong, masked."""
-    line = output if output.isprintable() else _telling_line(output, must_name_a_fault)
+    line = output if output.isprintable() else _telling_line(output)
     line = line[:_LONGEST_LINE]
     if "'" in line or '"' in line or "`" in line or "{" in line or not line.isascii():
         line = _QUOTED.sub(_masked_quote, line)
     return _sentence(" ".join([w if w.isalpha() else _masked_word(w) for w in line.split()]))
 
 
-def _telling_line(output: str, must_name_a_fault: bool) -> str:
+def _telling_line(output: str) -> str:
     """A traceback ends with its cause, and a compiler starts with it."""
     if len(output) > 2 * _ENDS_READ:
         output = f"{output[:_ENDS_READ]}\n{output[-_ENDS_READ:]}"
@@ -175,7 +178,7 @@ def _telling_line(output: str, must_name_a_fault: bool) -> str:
     lines = [_COLOUR.sub("", line).strip() for line in lines]
     lines = [line for line in lines if not _NO_MESSAGE.match(line)]
     faults = (line for line in lines if _NAMES_A_FAULT.search(line.lower()))
-    return next(faults, lines[0] if lines and not must_name_a_fault else "")
+    return next(faults, lines[0] if lines else "")
 
 
 def _masked_quote(quote: re.Match[str]) -> str:

@@ -3,22 +3,31 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from benchdb._core.metric_rules import Rule
+from benchdb._core.metrics import SuiteMetric
 from benchdb._core.reviews import PERSON, VERDICT
 from benchdb._store import sql
-from benchdb._store.scoring import Touched, as_recorded, metric_name, rescore
-from benchdb._store.values import Row, as_json
+from benchdb._store.parts import share_of
+from benchdb._store.scoring import Touched, as_recorded, metric_name, rescore, settle_metrics
+from benchdb._store.suites import bare_name
+from benchdb._store.values import Row, as_json, put_rows
 
 
 def apply_reviews(connection: sqlite3.Connection) -> Touched:
-    said = list(_said(connection))
+    touched: Touched = set()
+    entries = connection.execute(sql.named("reviewing.entries")).fetchall()
+    metrics = {}
+    for key in sorted({entry[5] for entry in entries}):
+        decided, rescored = settle_metrics(connection, key, bare_name(key))
+        metrics[key] = {one.metric: one for one in decided}
+        touched |= rescored
+    notices: list[Row] = []
+    said = [row for entry in entries for row in _said(entry, metrics[entry[5]], notices)]
+    put_rows(connection, "_notices", {"topic": "review"}, notices)
     # Of the reviews of one thing, the last is in force. A run can have many labels.
     last = {(run, metric, label): n for n, (run, metric, _, _, label, *_) in enumerate(said)}
     rows = [(*row, int(n == last[row[0], row[1], row[4]])) for n, row in enumerate(said)]
-    touched: Touched = set()
     if runs := sorted({row[0] for row in _replace(connection, "reviews", rows)}):
         corrections = [row[:3] for row in rows if row[1] is not None and row[-1]]
         _replace(connection, "_corrections", corrections)
@@ -32,32 +41,38 @@ def apply_reviews(connection: sqlite3.Connection) -> Touched:
     return touched
 
 
-def _said(connection: sqlite3.Connection) -> Iterator[Row]:
-    rule_of = cache(lambda text: Rule(*json.loads(text)))
-    found = connection.execute(sql.named("reviewing.entries")).fetchall()
-    for run, content, rule_text, status, metrics, recorded, points, max_points in found:
-        entry, rule = json.loads(content), rule_of(rule_text)
-        originals = as_recorded(status, metrics, recorded)[1]
-        if rule.total and points is not None and max_points:
-            originals = {rule.total: round(100 * points / max_points, 12)} | originals
-        author = entry.get("note"), entry.get("by", PERSON), int("model_labelled" in entry)
-        for metric, value in _values(entry, rule).items():
-            yield run, metric, value, originals.get(metric), None, None, *author
-        if "label" in entry:
-            yield run, None, None, None, entry["label"], None, *author
-        if "cause" in entry:
-            yield run, None, None, None, None, entry["cause"], *author
+def _said(stored: Row, metrics: dict[str, SuiteMetric], notices: list[Row]) -> Iterator[Row]:
+    run, project, path, line, content, _, status, measured, recorded, points, max_points = stored
+    entry = json.loads(content)
+    main = next((one for one in metrics.values() if one.is_main), None)
+    originals = as_recorded(status, measured, recorded)[1]
+    if points is not None and max_points:
+        originals = {"score": share_of(points, max_points)} | originals
+    author = entry.get("note"), entry.get("by", PERSON), int("model_labelled" in entry)
+    for name, value in _values(entry, main).items():
+        # A metric that only reviews hold takes its scale from them.
+        metric = metrics.get(name) if name in originals else None
+        low, high = (metric.minimum, metric.maximum) if metric else (None, None)
+        if low is not None and high is not None and not low <= value <= high:
+            message = (
+                f"`{name}: {value:g}` is outside its scale of {low:g} to {high:g}. Correct it."
+            )
+            notices.append(("review", project, path, line, "error", message))
+        else:
+            yield run, name, value, originals.get(name), None, None, *author
+    if "label" in entry:
+        yield run, None, None, None, entry["label"], None, *author
+    if "cause" in entry:
+        yield run, None, None, None, None, entry["cause"], *author
 
 
-def _values(entry: dict[str, Any], rule: Rule) -> dict[str, float]:
+def _values(entry: dict[str, Any], main: SuiteMetric | None) -> dict[str, float]:
     """A verdict sets the main metric to an end of its scale, or else is a metric of its own."""
     values = {metric_name(name): float(value) for name, value in entry.get("metrics", {}).items()}
     if "verdict" in entry:
-        has_ends = rule.main and rule.worst_and_best
-        name, ends = (rule.main, rule.worst_and_best) if has_ends else (VERDICT, (0, 1))
-        assert name
-        assert ends
-        values.setdefault(name, float(ends[entry["verdict"] == "pass"]))
+        ends = main and main.worst_and_best
+        name = main.metric if main and ends else VERDICT
+        values.setdefault(name, float((ends or (0, 1))[entry["verdict"] == "pass"]))
     return values
 
 

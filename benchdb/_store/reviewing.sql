@@ -1,14 +1,12 @@
 -- name: entries
 -- Each review of a run that its project holds for, the weakest first.
 select
-    runs.run, entries.content, measured.rule,
+    runs.run, entries.project, entries.path, entries.line, entries.content, cards.suite_key,
     runs.status, runs.metrics, runs.recorded, runs.points, runs.max_points
 from _review_entries as entries
 cross join runs on entries.run = runs.run
 cross join card_versions on runs.card_version_id = card_versions.id
 cross join cards on card_versions.card_id = cards.id
-cross join _measured as measured
-    on runs.unit_id = measured.unit_id and cards.suite_key = measured.suite_key
 where
     entries.project = '.'
     or exists (

@@ -52,7 +52,7 @@ def test_what_is_particular_is_masked_and_the_fault_is_kept(output, cause):
 
 @pytest.mark.parametrize("piece", ["'", "a/", "{", "1.", "(", " at a/b", ": ", "error\n", "“x"])
 def test_a_huge_or_odd_output_gives_one_short_line(piece):
-    cause = cause_in("failed " + piece * 200_000)
+    cause = cause_in("no luck " + piece * 200_000)
     assert cause.isprintable()
     assert len(cause) <= 125
 

@@ -104,7 +104,7 @@ def test_judge_agreement_shows_errors_that_cancel(root):
         ("{run: bot/day-1/b/1, verdict: maybe}", 1, "Write pass or fail"),
         ("{model: heron, verdict: pass}", 1, "model"),
         ("{run: bot/day-1/b/1, metrics: {passed: .nan}}", 1, "is no measurement"),
-        ("{run: bot/day-1/b/1, metrics: {faithfulness: 80}}", 0, "outside"),
+        ("{run: bot/day-1/b/1, metrics: {faithfulness: 80}}", 1, "outside"),
     ],
 )
 def test_a_faulty_review_is_named_and_changes_nothing(root, entry, status, said):

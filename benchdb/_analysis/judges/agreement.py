@@ -35,23 +35,29 @@ class _Tally:
         runs = self.differences.total()
         agreement, kappa = agreement_and_kappa(self.awards, runs)
         figures = (*agreement, *kappa, *bias(self.differences, self.at_stake / runs))
-        return runs, *(figure and round(figure, 9) for figure in figures)
+        higher = (
+            sum(n for d, n in self.differences.items() if sign * d > 1e-9) for sign in (-1, 1)
+        )
+        return runs, *(figure and round(figure, 9) for figure in figures), *higher
 
 
 def store_judges(main: Measure) -> None:
     connection, given = main.runs.connection, {"suite": main.runs.suite}
     query = sql.named("judges/agreement.runs").format(countable=COUNTABLE)
-    if not (runs := connection.execute(query, given).fetchall()):
-        return
-    awards = connection.execute(sql.named("judges/agreement.awards"), given)
-    rows = [(main.runs.suite, *row) for row in _agreement(runs, awards)]
-    connection.executemany(f"insert into _judge_agreement values (?{', ?' * 14})", rows)
+    runs = connection.execute(query, given).fetchall()
+    awards = connection.execute(sql.named("judges/agreement.awards"), given) if runs else ()
+    reviews = sql.named("judges/agreement.reviews").format(countable=COUNTABLE)
+    rows = [
+        (main.runs.suite, *row)
+        for row in _agreement(runs, awards, connection.execute(reviews, given))
+    ]
+    connection.executemany(f"insert into _judge_agreement values (?{', ?' * 16})", rows)
     for (judge_a, judge_b), own in groupby(runs, lambda run: run[:2]):
         for columns in _ranked_twice(main, *list(zip(*own, strict=True))[2:]):
             insert(connection, "_judge_ranks", columns | {"judge_a": judge_a, "judge_b": judge_b})
 
 
-def _agreement(runs: Sequence[Row], awards: Iterable[Row]) -> Iterator[Row]:
+def _agreement(runs: Sequence[Row], awards: Iterable[Row], reviews: Iterable[Row]) -> Iterator[Row]:
     whole = (None, None)
     tallies: defaultdict[Row, _Tally] = defaultdict(_Tally)
     for judge_a, judge_b, *criterion, a, b, at_stake, count in awards:
@@ -63,6 +69,12 @@ def _agreement(runs: Sequence[Row], awards: Iterable[Row]) -> Iterator[Row]:
     for judge_a, judge_b, _, score_a, score_b in runs:
         if of_suite := tallies.get((*whole, judge_a, judge_b)):
             of_suite.differences[score_b - score_a] += 1
+    for metric, *verdicts in reviews:
+        (judge_a, a), (judge_b, b) = sorted([verdicts[:2], verdicts[2:]])
+        tally = tallies[None, metric, judge_a, judge_b]
+        tally.awards[a, b] += 1
+        tally.differences[100 * (b - a)] += 1
+        tally.at_stake += 100
     return ((*key, *tally.figures()) for key, tally in tallies.items())
 
 

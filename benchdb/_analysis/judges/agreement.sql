@@ -33,3 +33,34 @@ where
     and a.kind = 'judged' and a.max_points > 0 and b.max_points > 0
     and a.points is not null and b.points is not null
 group by card_version_id, a.criterion, by_a.judge, by_b.judge, share_a, share_b, at_stake;
+
+-- name: reviews
+-- A person's value beside the one that it replaced, each as a share of the way from worst to best.
+-- The main metric stands for the whole suite.
+with pairs as (
+    select
+        reviews.run, metrics.metric, is_main, better, minimum, maximum, reviews.reviewer,
+        reviews.value,
+        coalesce(by_model.reviewer, runs.judge, 'recorded') as judge,
+        coalesce(by_model.value, reviews.recorded_value) as replaced
+    from reviews
+    cross join runs on reviews.run = runs.run
+    cross join card_versions on runs.card_version_id = card_versions.id
+    cross join cards on card_versions.card_id = cards.id
+    cross join metrics on cards.suite = metrics.suite and reviews.metric = metrics.metric
+    left join reviews as by_model on by_model.rowid = (
+        select max(rowid) from reviews as own
+        where own.run = reviews.run and own.metric = reviews.metric and own.is_by_model
+    )
+    where cards.suite = :suite and reviews.is_in_force and not reviews.is_by_model and {countable}
+)
+
+select
+    iif(is_main, null, metric),
+    reviewer,
+    round(abs((better is 'lower') - (value - minimum) / (maximum - minimum)), 12),
+    judge,
+    round(abs((better is 'lower') - (replaced - minimum) / (maximum - minimum)), 12)
+from pairs
+where replaced is not null and maximum > minimum and judge != reviewer
+order by run, metric;

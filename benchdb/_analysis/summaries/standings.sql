@@ -177,7 +177,9 @@ create table _judge_agreement (
     kappa_high real,
     bias real,
     bias_low real,
-    bias_high real
+    bias_high real,
+    a_higher integer,
+    b_higher integer
 );
 create index _judge_agreement_by_suite on _judge_agreement (suite);
 

@@ -18,7 +18,9 @@ select
     kappa_high,
     bias, -- b minus a, in points of the run's score
     bias_low, -- null for a single run
-    bias_high
+    bias_high,
+    a_higher, -- how many runs a scored higher than b, which a bias of 0 would hide
+    b_higher
 from _judge_agreement as pairs
 left join card_versions on pairs.card_version_id = card_versions.id
 left join cards on card_versions.card_id = cards.id

@@ -22,37 +22,64 @@ select max(date) as day from run_details where suite = :suite and not is_oracle;
 -- name: repeated
 -- Whether the period has a score with an earlier one to hold it against.
 select exists (
-    select 1 from run_details
-    where suite = :suite and status = 'scored' and excluded is null and not is_oracle
-    group by card, card_version, card_hash, variant, model, harness
+    select 1 from eligible_runs
+    where suite = :suite and status = 'scored'
+    group by card_version_id, variant, system
     having max(date) >= :since and (min(date) < max(date) or min(batch) < max(batch))
 ) as is_any_repeated;
 
 -- name: commonest_errors
--- By the start of the reason, since its end often names the run.
-select
-    model,
-    iif(length(outcome) > 100, substr(outcome, 1, 99) || '…', outcome) as reason,
-    count(*) as runs
-from run_details
-where suite = :suite and date >= :since and status = 'error' and excluded is null and not is_oracle
-group by model, reason
-order by runs desc, model, reason
+select model, system, cause as reason, count(*) as runs
+from eligible_runs
+where suite = :suite and date >= :since and status = 'error'
+group by system, reason
+order by runs desc, system, reason
 limit 3;
+
+-- name: causes
+-- Of the cards that a system ran both in the period and before it, so that like meets like.
+with finished as (
+    select
+        cause,
+        date >= :since as is_new,
+        min(date) over own < :since and max(date) over own >= :since as is_repeated
+    from eligible_runs
+    where suite = :suite and status = 'scored' and date is not null
+    window own as (partition by card_version_id, variant, system)
+)
+
+select cause, is_new, count(*) as runs from finished where is_repeated group by cause, is_new;
+
+-- name: latest
+-- Each metric in the last batch of the period, for a variant that has only one system.
+select series.variant, series.metric, series.batch, series.mean, series.runs, series.missing
+from metric_series as series
+where
+    series.suite = :suite and series.date >= :since and series.runs
+    and series.variant in (
+        select variant from overall where suite = :suite group by variant having count(*) = 1
+    )
+order by series.variant, series.date, series.started_at, series.batch;
+
+-- name: best
+select variant, metric, system, mean, lead
+from metric_summary
+where suite = :suite and rank = 1 and is_quality and not is_main
+order by variant, metric, system;
 
 -- name: new_models
 -- An undated run is older than any period.
 select model as name
-from run_details
-where suite = :suite and excluded is null and not is_oracle
+from eligible_runs
+where suite = :suite and model != ''
 group by model
 having min(coalesce(date, '')) >= :since
 order by model;
 
 -- name: new_cards
 select card as name
-from run_details
-where suite = :suite and excluded is null and not is_oracle
+from eligible_runs
+where suite = :suite
 group by card
 having min(coalesce(date, '')) >= :since
 order by card;

@@ -1,7 +1,8 @@
 """The digest as text, Markdown or JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from benchdb._core import text_tables
 from benchdb._core.wording import count, dollars, some
@@ -18,19 +19,28 @@ def render_digest(digest: Row, output_format: str) -> str:
     blocks = []
     for suite in digest["suites"]:
         title = escape(f"{suite['suite']} since {digest['since']}")
-        lines = [*_changes(suite), *_leads(suite), *_activity(suite), *_next(suite)]
+        lines = [
+            *_changes(suite),
+            *_leads(suite),
+            *_metrics(suite),
+            *_activity(suite),
+            *_next(suite),
+        ]
         blocks.append(f"## {title}" if is_markdown else title)
-        blocks.append("\n".join(f"- {escape(line)}" for line in dict.fromkeys(lines)))
+        blocks.append("\n".join(_item(line, escape, is_markdown) for line in dict.fromkeys(lines)))
     return "\n\n".join(blocks) or "No runs yet."
 
 
-def _changes(suite: Row) -> Iterator[str]:
+def _item(line: str | tuple[str, ...], escape: Callable[[str], str], is_markdown: bool) -> str:
+    first, *details = map(escape, [line] if isinstance(line, str) else line)
+    return ("\n  - " if is_markdown else "\n  ").join([f"- {first}", *details])
+
+
+def _changes(suite: Row) -> Iterator[str | tuple[str, ...]]:
     changes = suite["changes"]
     for change in changes[:_CHANGES_SHOWN]:
         text = f"Standing: {change['text']}" if change["is_standing"] else change["text"]
-        if change["suspects"]:
-            text += f" Suspects: {change['suspects']}."
-        yield f"{text} Acknowledged: {change['note']}" if change["review"] else text
+        yield text, *change["details"]
     if len(changes) > _CHANGES_SHOWN:
         yield f"And {len(changes) - _CHANGES_SHOWN:,} more: see benchdb changes."
     if not suite["runs"]:
@@ -44,13 +54,31 @@ def _changes(suite: Row) -> Iterator[str]:
         yield "Not tested for changes. No score of this period has an earlier one to compare with."
     elif not changes and suite["leaders"]:
         yield "No change was detected."
+    told = {line.partition(": ")[2] for change in changes for line in change["details"]}
+    yield from (move["text"] for move in suite["causes"] if move["cause"] not in told)
 
 
 def _leads(suite: Row) -> Iterator[str]:
     default = " in the default variant" if len(suite["leaders"]) > 1 else ""
     for one in suite["leaders"]:
         where = f" in variant {one['variant']}" if one["variant"] else default
-        yield _lead(one["now"], one["before"], where)
+        if one["is_ranking"]:
+            yield _lead(one["now"], one["before"], where)
+
+
+def _metrics(suite: Row) -> Iterator[str]:
+    for (variant, batch), rows in groupby(suite["latest"], lambda r: (r["variant"], r["batch"])):
+        values = (
+            f"{row['metric']} {row['shown']}"
+            + f" ({row['missing']:,} missing)" * bool(row["missing"])
+            for row in rows
+        )
+        yield f"Latest{f' in variant {variant}' * bool(variant)} ({batch}): {', '.join(values)}."
+    for (variant, metric), rows in groupby(suite["best"], lambda r: (r["variant"], r["metric"])):
+        best = list(rows)
+        doubt = "" if best[0]["lead"] == "clear" else ", with no clear lead"
+        where = f" in variant {variant}" * bool(variant)
+        yield f"Best on {metric}{where}: {_names(best)}, at {best[0]['shown']}{doubt}."
 
 
 def _lead(now: list[Row], before: list[Row], where: str) -> str:
@@ -59,8 +87,8 @@ def _lead(now: list[Row], before: list[Row], where: str) -> str:
     first = now[0]
     estimate = " (partly estimated)" if first["cards_estimated"] else ""
     verb = "leads" if len(now) == 1 else "share the lead"
-    text = f"{_names(now)} {verb}{where} with {first['mean']:.1f}{estimate}"
-    old, new = ({(row["model"], row["harness"]) for row in rows} for rows in (before, now))
+    text = f"{_names(now)} {verb}{where} with {first['shown']}{estimate}"
+    old, new = ({row["system"] for row in rows} for rows in (before, now))
     if old == new:
         text += ", as before"
     elif old:
@@ -74,8 +102,7 @@ def _lead(now: list[Row], before: list[Row], where: str) -> str:
 
 
 def _names(rows: list[Row]) -> str:
-    """An unknown harness would read as a doubt about the model."""
-    return some(f"{row['model']} ({row['harness']})".removesuffix(" (unknown)") for row in rows)
+    return some(row["system"] for row in rows)
 
 
 def _activity(suite: Row) -> Iterator[str]:
@@ -87,8 +114,7 @@ def _activity(suite: Row) -> Iterator[str]:
         counts = ", ".join([count(suite["runs"], "run"), count(suite["errors"], "error"), *others])
         yield f"{counts}. {_spend(suite)}"
     for error in suite["commonest_errors"]:
-        reason = error["reason"] or "no reason recorded"
-        yield f"{count(error['runs'], 'error')} of {error['model']}: {reason}"
+        yield f"{count(error['runs'], 'error')} of {error['system']}: {error['reason']}"
 
 
 def _spend(suite: Row) -> str:
@@ -102,11 +128,14 @@ def _spend(suite: Row) -> str:
 
 def _next(suite: Row) -> Iterator[str]:
     plan = suite["plan"]
+    if not any(one["is_ranking"] for one in suite["leaders"]):
+        return
     if plan["settled"]:
         yield "Nothing more is needed to settle who leads."
     elif plan["runs"]:
         runs = some(
-            f"{run['model']} on {run['card']}" + (f" ({run['variant']})" if run["variant"] else "")
+            f"{run.get('system') or run['model']} on {run['card']}"
+            + (f" ({run['variant']})" if run["variant"] else "")
             for run in plan["runs"]
         )
         yield f"Run next: {runs}. See benchdb plan."
