@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
+from benchdb._core.systems import system_name
+
 _NAMES_SHOWN = 5
 _LONGEST_FAULT = 300
 
@@ -17,6 +19,22 @@ def some(names: Iterable[str]) -> str:
     more = len(distinct) - _NAMES_SHOWN
     separator = "; " if any("," in name for name in distinct) else ", "
     return separator.join(distinct[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def short_names(systems: Iterable[tuple[str, str, str]]) -> list[str]:
+    """For a sentence: each model, harness and setup, without a harness or setup that all share."""
+    listed = list(systems)
+    is_shared = [len({one[part] for one in listed}) == 1 for part in (1, 2)]
+    return [
+        system_name(
+            model,
+            *(
+                "" if model and is_same else part
+                for part, is_same in zip(rest, is_shared, strict=True)
+            ),
+        )
+        for model, *rest in listed
+    ]
 
 
 def last_words(stderr: str) -> str | None:

@@ -122,7 +122,7 @@ def next_runs(
 class Planner:
     def __init__(self, grid: Grid) -> None:
         self._grid, catalogue = grid, grid.measure.runs.catalogue
-        self._rows = rows = to_rows(grid.columns)
+        self._rows = rows = to_rows(grid.columns | {"name": grid.short_names})
         # Names often sort by topic, and the first few cards of a plan should be a fair sample.
         self._order = order = catalogue.shuffled
         self._current = current = catalogue.current[order]
@@ -169,19 +169,17 @@ class Planner:
         race, rows = self._race, self._rows
         leader = {} if race.leader is None else rows[race.leader]
         if len(rows) < 2:
-            parts = [f"Only {rows[0]['system']} has run, so there is no lead to settle."]
+            parts = [f"Only {rows[0]['name']} has run, so there is no lead to settle."]
         elif withheld := self._grid.measure.withheld:
             parts = [f"No run would settle a lead, because {withheld}."]
         elif not leader:
             parts = ["Nobody can be ranked yet: systems must score the same cards."]
         elif leader["lead"] == "clear":
-            parts = [
-                f"{leader['system']} has a clear lead{'' if race.is_settled() else ' so far'}."
-            ]
+            parts = [f"{leader['name']} has a clear lead{'' if race.is_settled() else ' so far'}."]
         elif len(leaders := [row for row in rows if row["rank"] == 1]) > 1:
             parts = [f"{_names(leaders)} share the lead."]
         else:
-            parts = [f"{leader['system']} leads, but {leader['lead_reason']}."]
+            parts = [f"{leader['name']} leads, but {leader['lead_reason']}."]
         if leader.get("lead") == "qualified" and leader["errors"] and not any(race.choices()):
             parts.append("Mend the cause of its errors, or exclude them in annotations.yml.")
         if leader and race.is_newcomer.any():
@@ -265,4 +263,4 @@ class Planner:
 
 
 def _names(rows: Iterable[Row]) -> str:
-    return some(row["system"] for row in rows)
+    return some(row["name"] for row in rows)

@@ -9,7 +9,7 @@ import numpy as np
 from benchdb._analysis.counting import DURING_AN_INCIDENT
 from benchdb._analysis.standings.columns import Columns, taken
 from benchdb._analysis.standings.measure import Measure, distinct
-from benchdb._core.wording import some
+from benchdb._core.wording import short_names, some
 from benchdb._stats.cells import Indexes, Mask, Numbers, ratio
 from benchdb._stats.eligibility import NO_SCORES
 from benchdb._stats.leads import Lead
@@ -47,6 +47,11 @@ class Grid:
     def counted(self) -> Indexes:
         """The positions of the runs behind the rows."""
         return self.inside[self.ranking.is_counted[self.cell]]
+
+    @cached_property
+    def short_names(self) -> list[str]:
+        parts = (self.names[name] for name in ("model", "harness", "setup"))
+        return short_names(zip(*parts, strict=True))
 
     @cached_property
     def columns(self) -> Columns:
@@ -131,12 +136,12 @@ class Grid:
             ("unknown", lead.is_undecided, "not shown to be behind"),
             ("close", lead.is_close, "about as good"),
         ):
-            if names := self.names["system"][ranked[order][is_named[order]]].tolist():
+            if names := [self.short_names[one] for one in ranked[order][is_named[order]]]:
                 return word, [f"{some(names)} {'is' if len(names) == 1 else 'are'} {state}"]
         return "qualified" if has_doubts else "clear", []
 
     def _doubts(self, lead: Lead, columns: Columns) -> Iterator[str]:
-        names, measure = self.names["system"], self.measure
+        names, measure = self.short_names, self.measure
         for one in lead.doubtful[:_DOUBTS_NAMED]:
             missing, runs = columns["missing"][one], columns["runs"][one]
             noun = measure.name or "score"
@@ -147,7 +152,7 @@ class Grid:
             yield f"{names[lead.outscoring[0]]} is unranked, and does better on the cards that both ran"
         leader = np.flatnonzero(self.ranking.rank)[lead.leader]
         # Recent errors can be few among a long history's runs, and still be all that it now gives.
-        if since := measure.windows.erring_since(self.variant, names[leader]):
+        if since := measure.windows.erring_since(self.variant, self.names["system"][leader]):
             yield f"its errors rose on {since}"
         if not lead.is_undecided.any() and (down := self._in_outages(leader)):
             yield f"scores of {some(down)} look like an outage"

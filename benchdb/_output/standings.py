@@ -1,0 +1,269 @@
+"""Who is best, and how sure that is, in the sentences that the terminal and the site share.
+
+Each function takes rows of `overall` or `metric_summary` for one suite and variant, in the view's
+order. A metric of None stands for a score. Users' names are not escaped.
+"""
+
+import datetime as dt
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from benchdb._core.metrics import SuiteMetric, format_value
+from benchdb._core.wording import count, dollars, short_names, some
+
+Row = Mapping[str, Any]
+
+# For each word of `card_health.health`: what it means, and what to do about such a card.
+CARD_HEALTH = {
+    "ok": ("It gives steady results, or orders systems as the other cards do.", ""),
+    "saturated": ("Every system passes it.", "Keep it to catch regressions, or make it harder."),
+    "unsolved": ("No system passes it.", "Check its expected answer and its judge."),
+    "inverted": ("Weaker systems do better on it.", "Check its expected answer and its judge."),
+    "flaky": (
+        "One system's repeats disagree, much like tosses of a coin.",
+        "Make its prompt or its check less ambiguous, or give it more repeats.",
+    ),
+    "noisy": (
+        "Its results have little to do with how good a system is.",
+        "Repeat it to see whether it is a toss of a coin, and read a few of its runs.",
+    ),
+    "unknown": ("There are too few runs to tell.", "Repeat it, or run more systems on it."),
+}
+CARD_ADVICE = {word: advice for word, (_, advice) in CARD_HEALTH.items()}
+# A system has not run for long when the others have run this much later.
+_LONG = dt.timedelta(days=30)
+_MIXED = {"judges": "judges scored these runs", "stacks": "sets of versions were used"}
+_FEWEST_CARDS = 6
+# Beyond so many times the cards that there are, the gap is too small to be worth settling.
+_MOST_GROWTH = 20
+
+
+class Verdict(NamedTuple):
+    # One sentence.
+    answer: str
+    reason: str = ""
+
+
+def unit_of_overall(metrics: Sequence[SuiteMetric]) -> SuiteMetric | None:
+    """The metric to give with rows of `overall`: the main one, unless they hold a score."""
+    return next((one for one in metrics if one.is_main and not one.is_score), None)
+
+
+def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
+    rows = _renamed(rows)
+    scored = [row for row in rows if row["mean"] is not None]
+    ranked = [row for row in rows if row["rank"]]
+    if not scored:
+        unscored = sum(row["missing"] for row in rows)
+        reason = f"Errors, or still to be scored: {count(unscored, 'run')}." if unscored else ""
+        return Verdict(f"No run that counts has a {metric.metric if metric else 'score'}.", reason)
+    if metric and metric.question:
+        return Verdict(f"The scale of {metric.metric} is in question.", metric.question)
+    if len(scored) == 1:
+        return _alone(scored[0], rows, metric)
+    if metric and not metric.better:
+        return Verdict(
+            f"Nothing says whether higher or lower {metric.metric} is better, so nobody is ahead.",
+            f"In benchdb.yml, write `metrics: {{{metric.metric}: {{better: lower}}}}`, or `higher`.",
+        )
+    if not ranked:
+        return Verdict(
+            "These systems have not run enough of the same cards to be compared.",
+            "`benchdb plan` lists the runs that are missing.",
+        )
+    answer, reason = _lead(ranked, metric)
+    if last_run := long_ago(ranked[0], rows):
+        reason += f" {ranked[0]['system']} has not run since {last_run}."
+    return Verdict(answer, reason)
+
+
+def _alone(row: Row, rows: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
+    mean = format_value(row["mean"], metric)
+    whose = f" of {row['system']}" if row["model"] or row["harness"] or row["setup"] else ""
+    reason = f"That is from {count(row['runs'], 'run')} of {count(row['cards'], 'card')}"
+    reason += f", and {row['missing']:,} more without one." if row["missing"] else "."
+    if others := [one["system"] for one in rows if one is not row]:
+        reason += f" There is nothing to compare from {some(others)}."
+    return Verdict(f"The mean {metric.metric if metric else 'score'}{whose} is {mean}.", reason)
+
+
+def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
+    leader, second = ranked[:2]
+    name, cards = leader["system"], leader["cards"] + leader["cards_estimated"]
+    best, next_best = (format_value(row["mean"], metric) for row in (leader, second))
+    on = f" on {metric.metric}" if metric else ""
+    figures = (
+        f"It has {best} against {next_best} for {second['system']}, on {count(cards, 'card')}."
+    )
+    doubts = f" Also, {leader['lead_doubts']}." if leader["lead_doubts"] else ""
+    if second["rank"] == 1:
+        tied = [row["system"] for row in ranked if row["rank"] == 1]
+        reason = f"That is on {count(cards, 'card')}.{doubts}"
+        return Verdict(f"{_joined(tied)} are level{on}, at {best}.", reason)
+    if leader["lead"] == "clear":
+        if any(row["vs_leader_in_general"] == "unknown" for row in ranked):
+            figures += " That holds for these cards, and may not for other tasks like them."
+        return Verdict(f"{name} has a clear lead{on}.", figures)
+    if leader["lead"] == "qualified":
+        return Verdict(f"{name} is probably best{on}, but {leader['lead_doubts']}.", figures)
+    if leader["lead"] == "close":
+        return Verdict(f"{name} is ahead{on}, but {_about_as_good(ranked)}.", figures + doubts)
+    rivals = [row for row in ranked if row["vs_leader"] == "unknown"] or [second]
+    ahead = f"{name} is ahead of {_joined([row['system'] for row in rivals])}{on}"
+    if leader["lead_doubts"]:
+        return Verdict(f"{ahead}, but {leader['lead_doubts']}.", f"{figures} That could be chance.")
+    needed = _cards_needed(rivals[0], cards)
+    if needed is None:
+        return Verdict(f"{ahead}, but that could be chance.", figures)
+    too_few = f"{count(cards, 'card')} {'is' if cards == 1 else 'are'} too few to be sure"
+    return Verdict(f"{ahead}, but {too_few}.", f"{figures} About {needed:,} might settle it.")
+
+
+def _about_as_good(ranked: Sequence[Row]) -> str:
+    close = [row["system"] for row in ranked if row["vs_leader"] == "close"]
+    return f"{_joined(close)} {'is' if len(close) == 1 else 'are'} about as good"
+
+
+def _cards_needed(rival: Row, cards: int) -> int | None:
+    """So many would shrink the gap's interval to two thirds of the gap, if that stayed the same."""
+    if not rival["gap"] or rival["gap_high"] is None:
+        return None
+    reach = max(rival["gap_high"] - rival["gap"], rival["gap"] - rival["gap_low"])
+    growth = max((1.5 * reach / rival["gap"]) ** 2, 2)
+    if growth > _MOST_GROWTH:
+        return None
+    needed = max(math.ceil(cards * growth), _FEWEST_CARDS)
+    return round(needed, 2 - len(str(needed)))
+
+
+def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
+    """For several systems and no main metric. One leads only if no metric puts it behind."""
+    by_metric = defaultdict(list)
+    for row in _renamed(rows):
+        if row["is_quality"]:
+            by_metric[row["metric"]].append(row)
+    ranked = {name: own for name, own in by_metric.items() if own[0]["rank"]}
+    unranked = [(name, own[0]["unranked"]) for name, own in by_metric.items() if name not in ranked]
+    notes = [
+        f"{some(name for name, why in unranked if why == reason)} ranks nobody: {reason}."
+        for reason in dict.fromkeys(why for _, why in unranked)
+    ]
+    if not ranked:
+        return Verdict("No metric shows which system is better.", " ".join(notes))
+    firsts = {name: [r for r in own if r["rank"] == 1] for name, own in ranked.items()}
+    leads = Counter(row["system"] for own in firsts.values() for row in own)
+    unbeaten = [system for system, times in leads.items() if times == len(ranked)]
+    doubts = [*dict.fromkeys(filter(None, (own[0]["lead_doubts"] for own in firsts.values())))]
+    notes += [f"Also, {doubt}." for doubt in doubts[:2]]
+    if len(unbeaten) > 1:
+        return Verdict(f"{_joined(unbeaten)} are level on {_joined([*ranked])}.", " ".join(notes))
+    if not unbeaten:
+        alone = {name: own[0]["system"] for name, own in firsts.items() if len(own) == 1}
+        shares = [
+            f"{system} is ahead on {_joined([name for name in alone if alone[name] == system])}"
+            for system, _ in Counter(alone.values()).most_common(3)
+        ]
+        reason = [f"{'; '.join(shares)}."] if shares else []
+        return Verdict("No system is best on every metric.", " ".join([*reason, *notes]))
+    clear = [name for name, own in firsts.items() if own[0]["lead"] == "clear"]
+    scope = _joined([*ranked]) if unranked or len(ranked) == 1 else "every metric"
+    is_shared = any(len(own) > 1 for own in firsts.values())
+    answer = f"{unbeaten[0]} is ahead{' or level' * is_shared} on {scope}"
+    if not clear:
+        return Verdict(f"{answer}, but no lead is certain.", " ".join(notes))
+    return Verdict(f"{answer}.", " ".join([f"The lead is clear on {_joined(clear)}.", *notes]))
+
+
+def means_verdict(row: Row, summary: Sequence[Row], metrics: Sequence[SuiteMetric]) -> Verdict:
+    """For one system that has no earlier batch to be compared with."""
+    means = {one["metric"]: one["mean"] for one in summary if one["mean"] is not None}
+    shown = [one for one in metrics if one.is_quality and one.metric in means]
+    if len(shown) < 2 or any(one.is_main for one in metrics):
+        answer, reason = verdict([row], unit_of_overall(metrics))
+        if row["mean"] is not None or not shown:
+            return Verdict(answer, reason)
+    figures = [f"{one.metric} {format_value(means[one.metric], one)}" for one in shown]
+    questions = [one.question for one in shown if one.question]
+    reason = " ".join(
+        [f"That is from {count(row['runs'], 'run')} of {count(row['cards'], 'card')}.", *questions]
+    )
+    return Verdict(f"The means are {_joined(figures)}.", reason)
+
+
+def suite_verdict(
+    overall: Sequence[Row], summary: Sequence[Row], metrics: Sequence[SuiteMetric]
+) -> Verdict:
+    """By the main metric, naming any other that disagrees, or else by all of them."""
+    main = next((one for one in metrics if one.is_main), None)
+    if main is None and any(row["mean"] is not None for row in summary):
+        return scorecard_verdict(summary)
+    answer, reason = verdict(overall, unit_of_overall(metrics))
+    leaders = {row["system"] for row in overall if row["rank"] == 1}
+    lost = [
+        row["metric"]
+        for row in summary
+        if row["is_quality"] and row["system"] in leaders and row["vs_leader"] == "behind"
+    ]
+    if lost and len(leaders) == 1:
+        reason += f" But {_renamed(overall)[0]['system']} is behind on {_joined(lost)}."
+    return Verdict(answer, reason)
+
+
+def cheapest_choice(rows: Sequence[Row]) -> str:
+    """The cheapest system that is good enough, or why there is none to name."""
+    from benchdb._analysis.standings.scopes import cheapest_close
+
+    ranked = [dict(row) for row in _renamed(rows) if row["rank"]]
+    if not ranked:
+        return "Costs cannot be weighed against scores until systems are ranked."
+    leader, price = ranked[0]["system"], ranked[0]["cost_per_run_usd"]
+    if price is None:
+        return (
+            f"The cost of {leader} is not known on every card, so no cheaper choice can be named."
+        )
+    if close := cheapest_close(ranked):
+        own = dollars(close["cost_per_run_usd"])
+        return f"{close['system']} is about as good as {leader}, at {own} a run against {dollars(price)}."
+    priced = [row for row in ranked if row["cost_per_run_usd"] is not None]
+    cheaper = [row for row in priced if row["cost_per_run_usd"] < price]
+    if not cheaper:
+        known = "" if len(priced) == len(ranked) else " with a known cost"
+        return f"No system{known} is cheaper than {leader}, at {dollars(price)} a run."
+    if hopeful := [row for row in cheaper if row["vs_leader"] != "behind"]:
+        row = min(hopeful, key=lambda row: row["cost_per_run_usd"])
+        return (
+            f"{row['system']} costs {dollars(row['cost_per_run_usd'])} a run against "
+            f"{dollars(price)} for {leader}, but is not shown to be as good."
+        )
+    return f"Every system that is cheaper than {leader}, at {dollars(price)} a run, is worse."
+
+
+def long_ago(row: Row, rows: Sequence[Row]) -> str | None:
+    """The system's last day, if the others have run for a month since."""
+    own: str | None = row["last_date"]
+    latest = max(one["last_date"] or "" for one in rows)
+    is_old = own and dt.date.fromisoformat(latest) - dt.date.fromisoformat(own) > _LONG
+    return own if is_old else None
+
+
+def caveats(row: Row) -> list[str]:
+    """What a reader of one row's mean should know, each as a clause."""
+    notes = [f"{row[name]} {words}" for name, words in _MIXED.items() if (row.get(name) or 0) > 1]
+    if row.get("broken_cards"):
+        notes.append(f"the reference solution fails on {count(row['broken_cards'], 'card')}")
+    return notes
+
+
+def _renamed(rows: Sequence[Row]) -> list[Row]:
+    names = short_names((row["model"], row["harness"], row["setup"]) for row in rows)
+    return [{**row, "system": name} for row, name in zip(rows, names, strict=True)]
+
+
+def _joined(names: Sequence[str]) -> str:
+    if not 1 < len(names) <= 3:
+        return (
+            some(names) if len(names) == 1 else f"{', '.join(names[:2])} and {len(names) - 2} more"
+        )
+    return f"{', '.join(names[:-1])} and {names[-1]}"
