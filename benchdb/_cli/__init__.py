@@ -1,20 +1,22 @@
 """The benchdb command. Each subcommand's module parses, calls and prints."""
 
 import importlib
-import pkgutil
 from typing import Any
 
 import click
 
 from benchdb._core.errors import BenchdbError
 
-# Each module here that defines a command is named after it.
-_SHARED_MODULES = ("narrowing", "options")
-_COMMANDS = tuple(
-    module.name.replace("_", "-")
-    for module in pkgutil.iter_modules(__path__)
-    if module.name not in _SHARED_MODULES
-)
+# By what the user is doing, everyday work first. Each command's module is named after it.
+_SECTIONS = {
+    "See results": ("ingest", "report", "serve", "failures", "search"),
+    "Catch regressions": ("compare", "baseline", "changes", "digest"),
+    "Share": ("export", "publish"),
+    "Build and run a benchmark": ("init", "check", "run", "judge", "plan"),
+    "Record runs by hand": ("prompt", "new-run", "score"),
+    "Measure speed and endpoints": ("time", "probe"),
+}
+_COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
 
 
 class _Refusal(click.ClickException):
@@ -34,6 +36,14 @@ class _LazyGroup(click.Group):
         command: click.Command = module.command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for title, names in _SECTIONS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            summaries = (one.get_short_help_str(formatter.width - width - 6) for one in commands)
+            with formatter.section(title):
+                formatter.write_dl(zip((n.ljust(width) for n in names), summaries, strict=True))
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -49,4 +59,7 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="benchdb")
 def main() -> None:
-    """Track AI benchmark results: which model is best, whether it got worse, and why."""
+    """Track AI benchmark results: what is best, whether it got worse, and why.
+
+    Start with `benchdb ingest FILE`, then `benchdb report`.
+    """

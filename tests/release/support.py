@@ -1,4 +1,8 @@
+import os
+import re
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from functools import cache
@@ -11,6 +15,26 @@ from benchdb._cli import main
 from tests.store.support import run
 
 ROOT = Path(__file__).parents[2]
+
+
+FENCE = re.compile(r"^(`{3,})(\w*)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
+
+
+def blocks(text, language):
+    return [body for _, tag, body in FENCE.findall(text) if tag == language]
+
+
+def run_shell(scripts, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    result = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", "\n".join(scripts)],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert scripts
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def commands(group=main, prefix=""):

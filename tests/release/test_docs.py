@@ -1,46 +1,32 @@
 """The manual's commands work, its links lead somewhere, and it leaves nothing out."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import click
 import pytest
 
 from tests.release.reference import PAGE, reference
-from tests.release.support import ROOT, commands, public_tables
+from tests.release.support import FENCE, ROOT, blocks, commands, public_tables, run_shell
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *(ROOT / f"{name}.md" for name in ("README", "CHANGELOG", "CONTRIBUTING")),
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
-FENCE = re.compile(r"^(`{3,})(\w*)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def blocks(page, language):
-    return [body for _, tag, body in FENCE.findall(page.read_text()) if tag == language]
-
-
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
+    "page", [page for page in PAGES if blocks(page.read_text(), "sh")], ids=lambda page: page.name
 )
 def test_shell_examples_run(page, tmp_path):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    result = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh"))],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
+    run_shell(blocks(page.read_text(), "sh"), tmp_path)
 
 
 @each_page
 def test_other_examples_use_real_commands_flags_and_targets(page):
-    lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
+    lines = "".join(blocks(page.read_text(), "console")).replace("\\\n", " ").splitlines()
     targets = " ".join(re.findall(r"^\.PHONY:(.*)", (ROOT / "Makefile").read_text(), re.M)).split()
     calls = [call for line in lines if line[:2] == "$ " for call in line[2:].split(" | ")]
     for program, *words in (shlex.split(call, True) for call in calls):
@@ -67,7 +53,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_page_is_in_the_readme():
-    assert [page for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page for page in PAGES[3:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
 
 @pytest.mark.parametrize("name", commands())

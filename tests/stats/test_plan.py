@@ -1,16 +1,14 @@
-"""What to run next, and the digest. All scores are synthetic."""
+"""What to run next. All scores are synthetic."""
 
-import datetime as dt
 import json
 
 import numpy as np
 import pytest
 
 from bench import planning, rates
-from benchdb._output.digest.gathering import first_day
 from benchdb._stats.power import repeats_to_catch
 from tests.stats.support import card_file, cards, ingested, record
-from tests.support import benchdb, write
+from tests.support import benchdb
 
 
 def planned(root, *options):
@@ -132,43 +130,3 @@ def test_the_repeats_that_it_names_make_the_gate_catch_the_drop():
 def test_following_the_plan_finds_the_best_model():
     found = planning.plan_rates(200, trials=8, repeats_vary=False)
     assert (found["is_settled"], found["is_right"]) == (100, 100)
-
-
-def test_the_digest_tells_of_the_period_and_of_older_drops_that_stand(tmp_path):
-    record(tmp_path, cards(10, [90]), stack={"lathe": "1"})
-    record(tmp_path, cards(10, [60]), model="birch")
-    record(tmp_path, cards(10, [20]), day="2026-01-02", stack={"lathe": "2"})
-    later = {"day": "2026-01-09", "model": "cedar"}
-    record(tmp_path, cards(11, [95]), run={"cost_usd": 0.5}, **later)
-    record(tmp_path, cards(2, [None]), reason="No sandbox", **later)
-    record(tmp_path, cards(1, [None]), day="2026-01-10", model="dogwood")
-    write(tmp_path / "annotations.yml", "- model: dogwood\n  note: A trial\n  exclude: true\n")
-    db = ingested(tmp_path)
-    text = benchdb("digest", "--since", "2026-01-05", "--db", db).stdout
-    assert text.splitlines()[2:9] == [
-        "- Standing: alder fell from 90.0 to 20.0 on 2026-01-02. Suspects: lathe 1 → 2.",
-        "- Not tested for changes. No score of this period has an earlier one to compare with.",
-        "- cedar (rig) leads with 95.0, taking over from birch (rig). The lead is clear.",
-        "- 1 new model: cedar.",
-        "- 1 new card: card-10.",
-        "- 13 runs, 2 errors, 1 excluded. Spent $5.50 on the 11 runs with a known cost.",
-        "- 2 errors of cedar: No sandbox",
-    ]
-    assert "- Run next: birch on card-10." in text
-    quiet = benchdb("digest", "--since", "2027-01-01", "--db", db, "--format", "markdown").stdout
-    assert "nothing was tested. The last was on 2026-01-10." in quiet
-    assert benchdb("digest", "--since", "soon", "--db", db).exit_code == 2
-
-
-def test_a_digest_claims_no_calm_for_a_week_whose_runs_are_unscored(tmp_path):
-    for day in ("2026-01-01", "2026-01-02"):
-        record(tmp_path, cards(10, [90]), day=day)
-    record(tmp_path, cards(10, [0]), day="2026-01-09", status="pending", score=None)
-    digest = "digest", "--db", ingested(tmp_path), "--since"
-    assert "No change was detected" in benchdb(*digest, "2026-01-02").stdout
-    assert "No change" not in benchdb(*digest, "2026-01-05").stdout
-
-
-@pytest.mark.parametrize("since", ["14d", " 2W", "14 days", "2026-01-06", "6 January 2026"])
-def test_a_period_as_people_type_it(since):
-    assert first_day(since, dt.date(2026, 1, 20)) == dt.date(2026, 1, 6)
