@@ -125,4 +125,3 @@ def _is_secret_name(name: Any) -> bool:
     return name_words(str(name)) not in _ORDINARY_NAMES and is_credential(str(name), "text")
 
 
-redacted_run = redacted_version = redacted_columns = redacted
