@@ -6,11 +6,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from benchdb._cli.options import db_option
+from benchdb._core.text_tables import plain
 
 if TYPE_CHECKING:
     from benchdb._publish.access import Access
@@ -25,10 +26,14 @@ def _contents_options(function: Callable[..., None]) -> Callable[..., None]:
     for name, text in (
         ("--allow-uncommitted", "Publish although some runs are not committed to git."),
         ("--include-artifacts", "Publish the files that the runs produced."),
-        ("--include-transcripts", "Publish transcripts, with their search index."),
+        ("--include-transcripts", "Publish answers, contexts and transcripts."),
+        ("--include-texts", "Publish expected outputs, evidence and notes in an open copy too."),
     ):
         function = click.option(name, is_flag=True, help=text)(function)
-    return db_option(function)
+    own = "Publish this table or view of your own."
+    return db_option(
+        click.option("--include-table", multiple=True, metavar="NAME", help=own)(function)
+    )
 
 
 def _folder_options(*, max_size_mb: int) -> _Decorator:
@@ -60,7 +65,8 @@ def _matching(pattern: str, rule: str) -> Callable[[click.Context, click.Paramet
 def command() -> None:
     """Publish a read-only copy of the site.
 
-    Transcripts and artifacts are left out unless you ask for them.
+    Answers, transcripts, artifacts and your own tables are left out unless you ask for them. A
+    copy that anyone can open holds only figures, names and prompts.
 
     \b
     Example:
@@ -130,7 +136,8 @@ def cloudrun(
     "--project", default="benchdb", show_default=True, help="The project to create or replace."
 )
 @click.option("--scope", help="The Vercel team. Needed if you have several and no terminal.")
-@_folder_options(max_size_mb=100)
+# A Python function may take 500 MB, and the server's packages need about half.
+@_folder_options(max_size_mb=250)
 def vercel(project: str, scope: str | None, public: bool, **options: Any) -> None:
     """Deploy to Vercel with its `vercel` command.
 
@@ -141,7 +148,7 @@ def vercel(project: str, scope: str | None, public: bool, **options: Any) -> Non
     Example:
       benchdb publish vercel --project results
     """
-    from benchdb._publish.access import PASSWORD_VARIABLE
+    from benchdb._publish.access import PASSWORD_VARIABLE, VERCEL_ADDRESSES
     from benchdb._publish.platforms import deploy_to_vercel, find_program
 
     program = None if options["generate_dir"] else find_program("vercel")
@@ -149,6 +156,7 @@ def vercel(project: str, scope: str | None, public: bool, **options: Any) -> Non
     with _deploy_folder("vercel", "public" if public else "password", **options) as folder:
         if program:
             deploy_to_vercel(program, folder, project=project, scope=scope, password=password)
+            _note(VERCEL_ADDRESSES)
 
 
 @command.command()
@@ -173,7 +181,9 @@ def static(folder: Path, max_pages: int, **options: Any) -> None:
     """
     from benchdb._publish.static import write_static_copy
 
-    copy = write_static_copy(folder, _contents(**options), max_pages=max_pages)
+    contents = _contents(is_open=True, **options)
+    copy = write_static_copy(folder, contents, max_pages=max_pages)
+    _note(*contents.lines(copy.published))
     click.echo(f"Wrote {copy.pages:,} pages to {folder} ({copy.size_mb:,.1f} MB).")
     if copy.pages_left_out:
         _note(
@@ -184,14 +194,21 @@ def static(folder: Path, max_pages: int, **options: Any) -> None:
 
 
 def _contents(
-    db: Path, include_transcripts: bool, include_artifacts: bool, allow_uncommitted: bool
+    db: Path,
+    is_open: bool,
+    allow_uncommitted: bool,
+    include_table: tuple[str, ...],
+    **included: bool,
 ) -> "Contents":
+    from benchdb._analysis.published import Part
     from benchdb._publish.commits import check_committed
     from benchdb._publish.contents import Contents
 
     if not allow_uncommitted and (unchecked := check_committed(db)):
         _note(f"Outside a git checkout, so not checked for being committed: {unchecked:,} runs.")
-    return Contents(db, transcripts=include_transcripts, artifacts=include_artifacts)
+    included["include_texts"] |= not is_open
+    parts = frozenset(part for part in get_args(Part) if included[f"include_{part}"])
+    return Contents(db, parts, include_table)
 
 
 @contextmanager
@@ -202,12 +219,13 @@ def _deploy_folder(
     from benchdb._publish.deploy_folder import write_deploy_folder
     from benchdb._publish.platforms import PlatformError
 
-    contents = _contents(**options)
+    contents = _contents(is_open=access == "public", **options)
     with tempfile.TemporaryDirectory(prefix="benchdb-") as scratch:
         folder = generate_dir or Path(scratch)
-        size_mb = write_deploy_folder(
+        size_mb, published = write_deploy_folder(
             folder, platform, contents, access=access, max_size_mb=max_size
         )
+        _note(*contents.lines(published))
         if generate_dir:
             click.echo(f"Wrote {folder} ({size_mb:,.1f} MB).")
         else:
@@ -219,5 +237,5 @@ def _deploy_folder(
     _note(WHO_GETS_IN[access])
 
 
-def _note(message: str) -> None:
-    click.echo(message, err=True)
+def _note(*lines: str) -> None:
+    click.echo("\n".join(map(plain, lines)), err=True)

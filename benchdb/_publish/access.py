@@ -18,3 +18,8 @@ WHO_GETS_IN: dict[Access, str] = {
     ),
     "public": "Anyone can read the site and download its database.",
 }
+
+VERCEL_ADDRESSES = (
+    "Share the project's production domain. Under Vercel's Deployment Protection, the address of "
+    "a single deployment also asks for a Vercel login."
+)

@@ -4,6 +4,7 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
+from benchdb._analysis.published import Published
 from benchdb._core.errors import BenchdbError
 from benchdb._publish.access import Access
 from benchdb._publish.contents import Contents
@@ -13,6 +14,9 @@ from benchdb._publish.package import copy_package, server_pins, server_python
 Platform = Literal["cloudrun", "vercel"]
 
 _TEMPLATES = Path(__file__).parent / "templates"
+# Vercel does not say which SQLite its Python has. The views and the search need a recent one, with
+# FTS5 and the mathematical functions.
+_OWN_SQLITE = "pysqlite3-binary==0.5.4.post2"
 # Each file's name in the folder, with its template.
 _FILES: dict[Platform, dict[str, str]] = {
     "cloudrun": {
@@ -31,21 +35,22 @@ _FILES: dict[Platform, dict[str, str]] = {
 
 def write_deploy_folder(
     target: Path, platform: Platform, contents: Contents, *, access: Access, max_size_mb: int
-) -> float:
-    """Writes the folder and returns its size in megabytes."""
+) -> tuple[float, Published]:
+    """Writes the folder and returns its size in megabytes with what it lacks."""
     if contents.db.resolve().is_relative_to(target.resolve()):
         raise BenchdbError(f"{target} holds the database itself. Name another folder.")
     with replacing(target, platform) as folder:
-        contents.write_database(folder / "results.db")
+        published = contents.write_database(folder / "results.db")
         copy_package(folder)
-        _write(folder / "requirements.txt", "".join(f"{pin}\n" for pin in server_pins()))
+        pins = [*server_pins(), *([_OWN_SQLITE] if platform == "vercel" else [])]
+        _write(folder / "requirements.txt", "".join(f"{pin}\n" for pin in pins))
         for name, template in _FILES[platform].items():
             text = Template((_TEMPLATES / template).read_text(encoding="utf-8"))
             _write(folder / name, text.substitute(access=access, python=server_python()))
         size_mb = megabytes(folder)
         if size_mb > max_size_mb:
             raise BenchdbError(_too_large(size_mb, max_size_mb, contents))
-    return size_mb
+    return size_mb, published
 
 
 def _write(path: Path, text: str) -> None:
@@ -55,7 +60,7 @@ def _write(path: Path, text: str) -> None:
 def _too_large(size_mb: float, max_size_mb: int, contents: Contents) -> str:
     smaller = (
         "Leave out transcripts and artifacts"
-        if contents.transcripts or contents.artifacts
+        if contents.parts & {"transcripts", "artifacts"}
         else "Ingest fewer sources into another database"
     )
     return (

@@ -12,7 +12,10 @@ from benchdb._core.errors import BenchdbError
 
 _PACKAGE = Path(__file__).parents[1]
 # Only ingest, recording and export use these.
-_NOT_FOR_SERVING = {"pandas", "psutil", "ruamel-yaml", "sqlite-utils", "tqdm", "zstandard"}
+_NOT_FOR_SERVING = {
+    *("defusedxml", "junitparser", "kingfisher-secret-scanner", "pandas", "psutil"),
+    *("python-calamine", "ruamel-yaml", "sqlite-utils", "tqdm", "zstandard"),
+}
 # What both platforms offer.
 _SERVER_PYTHONS = ((3, 12), (3, 14))
 

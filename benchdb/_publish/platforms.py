@@ -34,19 +34,21 @@ def deploy_to_cloud_run(
 ) -> None:
     place = ["--quiet", *_option("region", region), *_option("project", project)]
     access_flags = {
-        # The second flag turns the check back on where it was switched off by hand.
+        # Both ways of making a service public are undone.
         "identity": ["--no-allow-unauthenticated", "--invoker-iam-check"],
         "password": [f"--update-secrets={PASSWORD_VARIABLE}={password_secret}:latest"],
-        "public": ["--allow-unauthenticated"],
+        "public": ["--no-invoker-iam-check"],
     }[access]
-    build = ["--source=.", "--memory=1Gi"]
-    _call(gcloud, ["run", "deploy", service, *build, *access_flags, *place], folder)
+    # A service that exists keeps the memory that it was given.
+    describe = [gcloud, "run", "services", "describe", service, "--format=value(metadata.name)"]
+    existing = subprocess.run([*describe, *place], input=b"", capture_output=True, check=False)
+    memory = [] if existing.stdout.strip() else ["--memory=1Gi"]
+    _call(gcloud, ["run", "deploy", service, "--source=.", *memory, *access_flags, *place], folder)
     if access == "password":
-        # gcloud applies --allow-unauthenticated before the new revision serves, which would open
-        # an earlier revision that has no password.
-        everyone = ["--member=allUsers", "--role=roles/run.invoker"]
-        binding = ["run", "services", "add-iam-policy-binding", service, *everyone]
-        _call(gcloud, [*binding, *place], folder)
+        # Only now, so that an earlier revision, which has no password, is never open.
+        _call(
+            gcloud, ["run", "services", "update", service, "--no-invoker-iam-check", *place], folder
+        )
 
 
 def deploy_to_vercel(

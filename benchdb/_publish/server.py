@@ -17,8 +17,15 @@ from benchdb._web.server import SETTINGS
 Application = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
 
 
+class _Site(Datasette):  # type: ignore[misc]
+    def absolute_url(self, request: Any, path: str) -> str:
+        """A page's own links name no host: `gcloud run services proxy` passes on another one."""
+        is_data = request.path.endswith((".json", ".csv"))
+        return str(super().absolute_url(request, path)) if is_data else path
+
+
 def application(database: Path, access: Access) -> Application:
-    site: Application = Datasette(immutables=[str(database)], settings=SETTINGS).app()
+    site: Application = _Site(immutables=[str(database)], settings=SETTINGS).app()
     if access == "password":
         return _behind_password(site, os.environ.get(PASSWORD_VARIABLE, ""))
     return site

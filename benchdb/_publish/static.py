@@ -16,6 +16,7 @@ import httpx
 from datasette.app import Datasette
 from tqdm import tqdm
 
+from benchdb._analysis.published import Published
 from benchdb._core.errors import BenchdbError
 from benchdb._publish.contents import Contents
 from benchdb._publish.order import ROUTES, Waiting, is_page
@@ -26,6 +27,11 @@ from benchdb._web.pages.run import IMAGE_TYPES
 from benchdb._web.server import SETTINGS
 
 _NOTICE = "This is a static copy, without search, filters or comparison."
+_LACKING = {
+    "texts": "expected outputs and evidence",
+    "transcripts": "answers and transcripts",
+    "artifacts": "artifacts",
+}
 # A link to a page that was not copied loses its address, and keeps its place in the layout.
 _PLAIN_LINKS = b"""
 a:not([href]) { color: inherit; text-decoration: none !important; pointer-events: none; }
@@ -43,22 +49,23 @@ class StaticCopy:
     # Pages that were linked to but lay past the limit.
     pages_left_out: int
     size_mb: float
+    published: Published
 
 
 def write_static_copy(target: Path, contents: Contents, *, max_pages: int) -> StaticCopy:
     with replacing(target, "static") as folder, tempfile.TemporaryDirectory() as scratch:
         database = Path(scratch, "results.db")
-        contents.write_database(database)
+        published = contents.write_database(database)
         crawl = _Crawl(database, folder)
         asyncio.run(crawl.fetch(max_pages))
         pages, left_out = len(crawl.policies), len(crawl.waiting)
         notice = [_NOTICE]
         if left_out:
             notice.append(f"It was cut at {pages:,} pages, so some links are plain text.")
-        if lacking := contents.left_out():
-            notice.append(f"It leaves out the runs' {' and '.join(lacking)}.")
+        if lacking := [_LACKING[part] for part in published.left_out]:
+            notice.append(f"It leaves out {', '.join(lacking)}.")
         crawl.relink_all(" ".join(notice))
-        return StaticCopy(pages, left_out, megabytes(folder))
+        return StaticCopy(pages, left_out, megabytes(folder), published)
 
 
 class _Crawl:

@@ -13,6 +13,7 @@ call = dict(argv=[{name!r}, *sys.argv[1:]], stdin=typed, cwd=os.getcwd())
 call["files"] = sorted(os.listdir())
 with open({log!r}, "a") as log:
     print(json.dumps(call), file=log)
+print({prints!r}, end="")
 sys.exit(7 if {fails_on!r} in sys.argv[1:] else 0)
 """
 
@@ -30,9 +31,9 @@ class Commands:
         (self.folder / name).write_text(script)
         (self.folder / name).chmod(0o755)
 
-    def record(self, name, fails_on=None):
+    def record(self, name, fails_on=None, prints=""):
         """Adds a command that only notes how it was called."""
-        values = {"name": name, "log": str(self._log), "fails_on": fails_on}
+        values = {"name": name, "log": str(self._log), "fails_on": fails_on, "prints": prints}
         self.add(name, _RECORDER.format(python=sys.executable, **values))
 
     @property

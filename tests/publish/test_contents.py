@@ -1,9 +1,13 @@
 """What goes into a published copy, and what is refused."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+import benchdb as api
+from benchdb._analysis.published import unlisted_columns
 from tests.publish.support import ARTIFACT, REPLY, TRANSCRIPT_WORDS, traces
 from tests.support import benchdb, commit_all, git, rows, write
 from tests.web.support import write_run
@@ -36,6 +40,59 @@ def test_only_what_was_asked_for_is_among_the_bytes(project, tmp_path, options, 
     assert source.read_bytes() == before
 
 
+def test_an_open_copy_holds_figures_names_and_prompts(project, tmp_path):
+    prompt, answer = "aqtheasking", "bqthereplying"
+    texts = expected, reason, error, note, solution = [
+        f"{letter}qhiddentext{letter}" for letter in "cdefg"
+    ]
+    write(project / "cards/sum.yml", f"id: sum\nprompt: {prompt}\nexpected_stdout: {solution}\n")
+    fields = {"prompt": prompt, "answer": answer, "expected": expected, "reason": reason}
+    with api.batch("app", root=project) as batch:
+        batch.log(card="one", metrics={"correct": False}, **fields)
+        batch.log(card="two", error=error)
+    write(project / "annotations.yml", f"- {{card: two, exclude: true, note: {note}}}\n")
+    commit_all(project)
+    benchdb("ingest")
+    words = {prompt, answer, *texts}
+    assert traces(project / "results.db", words) == words
+
+    result = generate("--public")
+
+    assert traces(tmp_path / "out/results.db", {*words, "  Axes labelled"}) == {prompt}
+    assert (
+        "evidence, reasons and notes (--include-texts)" in result.stderr.partition("leaves out")[2]
+    )
+    for sql in ("select * from overall", "select run, excluded is null, cause is null from runs"):
+        assert rows(tmp_path / "out/results.db", f"{sql} order by 1") == rows(
+            "results.db", f"{sql} order by 1"
+        )
+    for options in ([], ["--public", "--include-texts"]):
+        assert "reasons and notes" in generate(*options).stderr.partition("leaves out")[0]
+        assert traces(tmp_path / "out/results.db", words) == words - {answer}
+
+
+def test_every_column_of_text_is_either_listed_or_known_to_be_withheld(project):
+    with closing(sqlite3.connect("results.db")) as connection:
+        assert unlisted_columns(connection) == []
+
+
+def test_the_users_own_tables_and_columns_go_only_where_named(project, tmp_path):
+    words = wanted, *_ = "hqwanted", "iqsalary", "jqaddedfield", "kqownselect"
+    with closing(sqlite3.connect("results.db")) as connection:
+        connection.executescript(
+            "create table 'my teams' (name text); insert into 'my teams' values ('hqwanted');"
+            "create table pay (name text); insert into pay values ('iqsalary');"
+            "alter table cards add column tag text default 'jqaddedfield';"
+            "create view mine as select 'kqownselect';"
+        )
+
+    assert "your own my teams, pay, mine (--include-table NAME)" in generate().stderr
+    assert traces(tmp_path / "out/results.db", words) == set()
+    generate("--include-table", "my teams")
+    assert traces(tmp_path / "out/results.db", words) == {wanted}
+    assert "no table or view `runs`" in generate("--include-table", "runs").stderr
+
+
 def test_what_a_model_judge_quotes_goes_with_the_transcripts(project, tmp_path):
     words = quote, review = "vqquotedbyajudge", "wqreviewword"
     folder = write_run(project, "essay", "wren-1", None, status="complete")
@@ -59,7 +116,7 @@ def test_the_copy_gives_the_same_numbers_and_finds_evidence(project, tmp_path):
     generate()
     copy = tmp_path / "out/results.db"
 
-    for view in ("run_details", "leaderboard", "overall", "batch_summary"):
+    for view in ("metric_summary", "leaderboard", "overall", "batch_summary"):
         query = f"select * from {view} order by 1, 2, 3, 4, 5, 6"
         assert rows(copy, query) == rows(project / "results.db", query) != []
     assert rows(copy, "pragma integrity_check") == [{"integrity_check": "ok"}]

@@ -43,8 +43,8 @@ def deployment(_project, tmp_path_factory):
     for platform, *options in (["cloudrun", "--password-secret=team"], ["vercel"]):
         place = ["--db", _project / "results.db", "--generate-dir", folder / platform]
         assert benchdb("publish", platform, *options, *place).exit_code == 0
-    pins = folder / "cloudrun/requirements.txt"
-    assert pins.read_text() == (folder / "vercel/requirements.txt").read_text()
+    pins = folder / "vercel/requirements.txt"
+    assert pins.read_text().startswith((folder / "cloudrun/requirements.txt").read_text())
     venv.create(folder / "environment", symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", folder / "environment"]
     install = [*pip, "install", "--quiet", "--no-compile", "--no-deps", "--requirement", pins]
@@ -100,6 +100,12 @@ def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platf
         client.auth = ("anyone", PASSWORD)
         assert REPLY not in client.get(address("run", run=RUN)).text
         assert "datasette_vega" in client.get("/results/leaderboard").text
+        # The proxy of gcloud passes on the service's own host, which a browser cannot use.
+        proxied = client.get(
+            "/results/run_details?_size=1&_facet=model", headers={"host": "a.run.app"}
+        )
+        assert "_next=" in proxied.text
+        assert "a.run.app" not in proxied.text
         for write in ("delete from runs", "with gone as (select 1) delete from runs"):
             assert client.get("/results.json", params={"sql": write}).status_code == 400
         assert client.post("/results", data={"sql": "delete from runs"}).status_code >= 400

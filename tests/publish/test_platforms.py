@@ -12,6 +12,7 @@ from tests.publish.support import traces
 from tests.support import benchdb, git, write
 
 DEPLOY = "gcloud run deploy benchdb --source=. --memory=1Gi"
+DESCRIBE = "gcloud run services describe benchdb --format=value(metadata.name) --quiet"
 PASSWORD = "a made-up password"
 
 
@@ -21,11 +22,11 @@ def test_cloud_run_is_private_by_default(commands):
     result = benchdb("publish", "cloudrun", "--region", "europe-west1", "--project", "made-up")
 
     assert result.exit_code == 0
-    assert commands.lines == [
+    assert commands.lines[1:] == [
         f"{DEPLOY} --no-allow-unauthenticated --invoker-iam-check "
         "--quiet --region=europe-west1 --project=made-up"
     ]
-    [call] = commands.calls
+    call = commands.calls[-1]
     assert {"Dockerfile", "app.py", "requirements.txt", "results.db"} < set(call["files"])
     assert not os.path.exists(call["cwd"])
 
@@ -35,7 +36,7 @@ def test_cloud_run_is_public_only_when_told(commands):
 
     result = benchdb("publish", "cloudrun", "--public")
 
-    assert commands.lines == [f"{DEPLOY} --allow-unauthenticated --quiet"]
+    assert commands.lines == [DESCRIBE, f"{DEPLOY} --no-invoker-iam-check --quiet"]
     assert "Anyone can read" in result.stderr
 
 
@@ -45,10 +46,19 @@ def test_cloud_run_opens_only_after_the_password_is_in_place(commands):
     benchdb("publish", "cloudrun", "--password-secret", "team")
 
     assert commands.lines == [
+        DESCRIBE,
         f"{DEPLOY} --update-secrets=BENCHDB_PASSWORD=team:latest --quiet",
-        "gcloud run services add-iam-policy-binding benchdb "
-        "--member=allUsers --role=roles/run.invoker --quiet",
+        "gcloud run services update benchdb --no-invoker-iam-check --quiet",
     ]
+
+
+def test_a_service_that_exists_keeps_its_memory(commands):
+    commands.record("gcloud", prints="benchdb")
+
+    benchdb("publish", "cloudrun")
+
+    assert commands.calls[1]["argv"][2] == "deploy"
+    assert "--memory" not in commands.lines[1]
 
 
 def test_a_failed_deployment_opens_nothing(commands):
@@ -58,7 +68,7 @@ def test_a_failed_deployment_opens_nothing(commands):
 
     assert result.exit_code == 1
     assert "failed with status 7" in result.stderr
-    assert len(commands.calls) == 1
+    assert "deploy" in commands.calls[-1]["argv"]
 
 
 def test_vercel_gets_the_password_on_standard_input(commands, monkeypatch):

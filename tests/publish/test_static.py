@@ -25,7 +25,7 @@ def publish_static(*arguments):
 @pytest.fixture(scope="module")
 def site(_project, tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "team/results"
-    everything = ["--include-transcripts", "--include-artifacts"]
+    everything = ["--include-texts", "--include-transcripts", "--include-artifacts"]
     result = publish_static(folder, "--db", _project / "results.db", *everything)
     assert result.exit_code == 0
     assert "no access control" in result.stderr
@@ -106,7 +106,9 @@ def test_a_cut_copy_says_so_and_its_dead_links_look_plain(project, site, tmp_pat
         page.goto((tmp_path / "site/index.html").as_uri())
         notice = page.inner_text(".notice")
         assert "cut at 3 pages" in notice
-        assert "leaves out the runs' transcripts and artifacts" in notice
+        assert (
+            "leaves out expected outputs and evidence, answers and transcripts, artifacts" in notice
+        )
         looks = page.locator("td a:not([href]), th a:not([href])").evaluate_all(
             "links => links.map(a => [getComputedStyle(a).textDecorationLine,"
             " getComputedStyle(a).pointerEvents].join())"
