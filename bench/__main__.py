@@ -12,14 +12,15 @@ from pathlib import Path
 import click
 
 import benchdb
-from bench import folders, tables
+from bench import files, folders, tables
 from bench.database import write_database
 from bench.figures import report
 from bench.pages import report_pages, time_pages
 from bench.processes import INGEST, seconds
 
 _HEAVY = {"pandas", "scipy", "sqlite_utils", "datasette"}
-_PARTS = ("10000", "wide", "ranking", "100000", "1000000")
+_PARTS = ("small", "10000", "shapes", "wide", "ranking", "100000")
+_MILLION = "1000000"
 
 
 def help_imports() -> None:
@@ -49,8 +50,13 @@ def million(folder: Path) -> Path:
 
 
 @click.command()
-@click.option("--only", multiple=True, type=click.Choice(_PARTS), help="Run just these parts.")
-@click.option("--turns", default=3, show_default=True, help="Timings for each median.")
+@click.option(
+    "--only",
+    multiple=True,
+    type=click.Choice([*_PARTS, _MILLION]),
+    help="Run just these parts. The last runs only if it is named.",
+)
+@click.option("--turns", default=2, show_default=True, help="Timings for each median.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Keep and reuse the inputs here.")
 @click.option("--all-pages", is_flag=True, help="Print each page's time.")
 @click.option("--mlflow", metavar="PYTHON", help="Also time MLflow, under a Python that has it.")
@@ -68,17 +74,24 @@ def main(
     parts, served, full = only or _PARTS, {}, None
     with tempfile.TemporaryDirectory() as scratch:
         folder = (keep or Path(scratch)).resolve()
+        if "small" in parts:
+            files.small_case(folder, turns)
         if "10000" in parts:
             full = folders.ten_thousand(folder, turns)
+            files.redaction(10_000, full)
             if mlflow:
                 mlflow_peer(mlflow, full)
+        if "shapes" in parts:
+            tables.shapes(folder, turns)
+            files.overwritten(folder, turns)
+            files.unchanged(folder, turns)
         if "wide" in parts:
             served["on the wide table"] = tables.wide(folder, turns)
         if "ranking" in parts:
             tables.ranking_shares(folder)
         if "100000" in parts:
             served["at 100,000 runs"] = folders.hundred_thousand(folder, turns, full)
-        if "1000000" in parts:
+        if _MILLION in parts:
             served["at a million runs"] = million(folder)
         for where, pages in time_pages(served).items():
             report_pages(where, pages, has_target="million" not in where, show_all=all_pages)

@@ -4,35 +4,21 @@ import dataclasses
 import datetime as dt
 import shutil
 import statistics
-import subprocess
 import time
 from collections import defaultdict
 from pathlib import Path
 
 from bench.figures import report, report_ratio
 from bench.history import synthetic_runs, write_run, write_tree
-from bench.processes import BASELINE, INGEST, forget, seconds, watched
-
-# Ingest trusts file times only once they are a little old.
-_SETTLE_S = 2.5
-_IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0")
-
-
-def _git(root: Path, *arguments: str) -> None:
-    subprocess.run(["git", *_IDENTITY, *arguments], cwd=root, check=True, capture_output=True)
-
-
-def _commit(root: Path, path: Path) -> None:
-    _git(root, "add", str(path))
-    _git(root, "commit", "--quiet", "--message", "Synthetic")
+from bench.processes import BASELINE, INGEST, SETTLE_S, commit, forget, git, seconds, watched
 
 
 def _checkout(root: Path, count: int) -> Path:
     if not root.exists():
         write_tree(root, count)
-        _git(root, "init")
-        _commit(root, root)
-        time.sleep(_SETTLE_S)
+        git(root, "init")
+        commit(root, root)
+        time.sleep(SETTLE_S)
     return root
 
 
@@ -56,14 +42,14 @@ def ten_thousand(folder: Path, turns: int) -> float:
     seconds(INGEST, checkout)
     times = defaultdict(list)
     for _ in range(turns):
-        times["baseline"].append(seconds(BASELINE, plain))
+        times["baseline"].append(seconds([*BASELINE, "*"], plain))
         forget(plain)
         times["Full ingest of 10,000 run folders", 0.4, 0.25].append(seconds(INGEST, plain))
         for root, place in ((plain, ""), (checkout, ", in git")):
             times[f"  nothing changed{place}", 0.1, None].append(seconds(INGEST, root))
             added = _add_run(root, 10_000)
             if root == checkout:
-                _commit(root, added)
+                commit(root, added)
             times[f"  one new run{place}", 0.1, None].append(seconds(INGEST, root))
     baselines = times.pop("baseline")
     report("Baseline: yaml.safe_load of 10,000 meta.yaml", f"{statistics.median(baselines):.1f} s")
@@ -73,10 +59,10 @@ def ten_thousand(folder: Path, turns: int) -> float:
 
 
 def hundred_thousand(folder: Path, turns: int, ten_thousand_s: float | None) -> Path:
-    """Returns the database."""
+    """Returns the database. The baseline is linear, so it is timed on a tenth of the cards."""
     root = _checkout(folder / "runs-100000", 100_000)
-    baseline = seconds(BASELINE, root)
-    report("Baseline: yaml.safe_load of 100,000 meta.yaml", f"{baseline:.0f} s")
+    baseline = 10 * seconds([*BASELINE, "card-?0"], root)
+    report("Baseline: ten times that of 10,000 of 100,000 meta.yaml", f"{baseline:.0f} s")
     forget(root)
     taken, peak_mb = watched(INGEST, root)
     if ten_thousand_s is None:
@@ -87,7 +73,7 @@ def hundred_thousand(folder: Path, turns: int, ten_thousand_s: float | None) -> 
     report("  its database", f"{(root / 'results.db').stat().st_size / 1e6:.0f} MB")
     daily = []
     for _ in range(turns):
-        _commit(root, _add_run(root, 100_000))
+        commit(root, _add_run(root, 100_000))
         daily.append(seconds(INGEST, root))
     report_ratio("  one new run, in git", daily, [baseline] * turns, 0.02)
     return root / "results.db"

@@ -12,20 +12,35 @@ from typing import NamedTuple
 
 import psutil
 
-INGEST = [sys.executable, "-m", "benchdb", "ingest"]
-# What a report script does today.
+BENCHDB = [sys.executable, "-m", "benchdb"]
+INGEST = [*BENCHDB, "ingest"]
+# What a report script does today. It takes a pattern for the cards.
 BASELINE = [
     sys.executable,
     "-c",
-    "import pathlib, yaml\n"
-    "for path in pathlib.Path('runs').glob('*/*/meta.yaml'): yaml.safe_load(path.read_text())",
+    "import pathlib, sys, yaml\n"
+    "for path in pathlib.Path('runs').glob(f'{sys.argv[1]}/*/meta.yaml'):\n"
+    "    yaml.safe_load(path.read_text())",
 ]
+# Ingest trusts file times only once they are a little old.
+SETTLE_S = 2.5
+_IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0")
 _MEMORY_INTERVAL_S = 0.5
 
 
 class Usage(NamedTuple):
     seconds: float
     peak_mb: float
+
+
+def git(root: Path, *arguments: str) -> None:
+    subprocess.run(["git", *_IDENTITY, *arguments], cwd=root, check=True, capture_output=True)
+
+
+def commit(root: Path, path: Path) -> None:
+    # One pack is written far more quickly than a file for each object.
+    git(root, "-c", "core.bigFileThreshold=0", "-c", "core.compression=0", "add", str(path))
+    git(root, "commit", "--quiet", "--message", "Synthetic")
 
 
 def forget(root: Path) -> None:
