@@ -7,8 +7,9 @@ from bench.history import CARDS, HARNESS, ROWS, SUITE, SyntheticRun, synthetic_r
 from benchdb import CardVersion, Criterion, Run, Step, VersionClues
 from benchdb._store.database import writing
 from benchdb._store.rows import run_fields, run_rows
+from benchdb._store.runs import Place
 from benchdb._store.statements import card_statement
-from benchdb._store.writer import UnitContent, Writer, place_of
+from benchdb._store.writer import UnitContent, Writer
 
 # Short, so that a million runs take minutes to write and fit on a laptop.
 _TRANSCRIPT_BYTES = 512
@@ -19,9 +20,11 @@ def write_database(path: Path, count: int) -> None:
         writer = Writer(connection)
         source = writer.put_source("synthetic", None)
         cards = [card_statement(_card(card), None) for card in CARDS]
-        writer.put_unit(place_of(source.id, "cards", "native"), 0, UnitContent(statements=cards))
-        for run in synthetic_runs(count, _TRANSCRIPT_BYTES):
-            place = place_of(source.id, f"runs/{run.folder}", "native")
+        writer.put_unit(
+            Place(0, "native", source.id, "cards", None), 0, UnitContent(statements=cards)
+        )
+        for number, run in enumerate(synthetic_runs(count, _TRANSCRIPT_BYTES), 1):
+            place = Place(number, "native", source.id, f"runs/{run.folder}", None)
             rows = run_rows(run_fields([_record(run)]), [], print)
             writer.put_unit(place, 0, UnitContent(runs=rows))
         writer.finish(lambda source_id, path: True, is_all_stale=True)

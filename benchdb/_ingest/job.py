@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchdb._analysis import summarise
+from benchdb._analysis.cautions import refresh_cautions
 from benchdb._analysis.intake import runs_by_format, suite_intakes
 from benchdb._core.errors import InputError, NothingToIngest
 from benchdb._core.folders import is_within
@@ -142,8 +143,11 @@ class Job:
         read_projects(writer.projects, database)
         is_forced = rebuild or bool(self._mirror.dated_in_place)
         is_all_stale = summarise.install(self._connection, force=is_forced)
-        for stale in writer.finish(is_on_disk, is_all_stale=is_all_stale):
+        stale_suites = writer.finish(is_on_disk, is_all_stale=is_all_stale)
+        for stale in stale_suites:
             summarise.refresh(self._connection, *stale)
+        if stale_suites:
+            refresh_cautions(self._connection)
         added, changed, removed = writer.counts()
         formats = runs_by_format(self._connection, [source.id for source in targets])
         problems = project_problems(writer.projects, database) + conflict_advice(database)

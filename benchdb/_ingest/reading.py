@@ -49,16 +49,16 @@ def _content(found: Found) -> UnitContent:
     aliases = unit.scope.settings.model_aliases
     content = UnitContent()
     runs, tables, metrics = [], [], []
-    for record in found.format.read(unit):
+    for record in map(redacted, found.format.read(unit)):
         if isinstance(record, Run):
-            runs.append(redacted(record))
+            runs.append(record)
         elif isinstance(record, RunColumns):
-            tables.append(redacted(record))
+            tables.append(record)
         elif isinstance(record, Metric):
             metrics.append(record)
         elif isinstance(record, CardVersion):
             path = record.path and relative(record.path, base)
-            content.statements.append(card_statement(redacted(record), path))
+            content.statements.append(card_statement(record, path))
         elif isinstance(record, ReportedFigure):
             model = aliases.get(one_name(record.model), record.model)
             content.is_aliased |= model != record.model

@@ -6,8 +6,8 @@ import sqlite3
 
 from benchdb._store import sql
 from benchdb._store.reviewing import apply_reviews
-from benchdb._store.rows import storable
 from benchdb._store.scoring import Touched
+from benchdb._store.values import storable
 
 # LIKE ignores letter case, and stands for the `*` that people may type.
 _LIKE = "like typed.value escape '\\'"

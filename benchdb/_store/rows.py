@@ -18,9 +18,7 @@ from benchdb._core.records import Metric, Run, RunColumns, VersionClues
 from benchdb._core.systems import system_name
 from benchdb._store.parts import PART_FIELDS, Parts, parts_of
 from benchdb._store.scoring import Values, first_scoring, metric_name
-from benchdb._store.values import Row, as_json, real, stored_name, timestamp
-from benchdb._store.values import stable_id as stable_id
-from benchdb._store.values import storable as storable
+from benchdb._store.values import Row, as_json, real, stable_id, storable, stored_name, timestamp
 
 Columns = dict[str, Sequence[Any]]
 

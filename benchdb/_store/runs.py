@@ -133,14 +133,6 @@ class Runs:
         for table in (*self._tables, "runs"):
             self._db.execute(f"delete from {table} where {_AMONG}", given)
 
-    def delete_all(self) -> None:
-        """Without taking texts out of the search index one by one."""
-        self._before.update(self._db.execute("select run, digest from runs"))
-        self._db.execute("insert into _texts_fts (_texts_fts) values ('delete-all')")
-        for table in (*self._tables, "runs"):
-            self._db.execute(f"delete from {table}")
-        self._began_empty = True
-
     def finish(self) -> None:
         self.flush()
         while self._deferred:

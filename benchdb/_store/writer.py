@@ -17,16 +17,14 @@ from benchdb._store.cards import Cards, settle_card
 from benchdb._store.copies import Copies
 from benchdb._store.dependents import models_by_unit, units_with_clues
 from benchdb._store.failing import apply_causes
-from benchdb._store.outages import warn_of_outages
 from benchdb._store.pricing import apply_prices
 from benchdb._store.projects import Projects
 from benchdb._store.rows import RunRows
 from benchdb._store.runs import Counts, Place, Runs
 from benchdb._store.scoring import Touched, put_metrics, rescore, settle_metrics, warn_of_metrics
-from benchdb._store.shuffled_cards import warn_of_shuffled_cards
-from benchdb._store.spellings import warn_of_spellings
 from benchdb._store.statements import Statement
 from benchdb._store.suites import bare_name, name_suites, stored_names
+from benchdb._store.units import stored_units
 from benchdb._store.values import as_json, put_rows, stable_id
 
 
@@ -106,32 +104,10 @@ class Writer:
             self._db.execute(update, (as_json(chosen), source_id))
 
     def forget_source(self, source_id: int) -> None:
-        self.clear_source(source_id)
+        for place, _ in stored_units(self._db, source_id).values():
+            self.remove_unit(place)
         self.projects.put_scopes(source_id, {})
         self._db.execute("delete from sources where id = ?", (source_id,))
-
-    def clear_source(self, source_id: int) -> None:
-        units = "select id, format, source_id, path, null from _units where source_id = ?"
-        for unit in self._db.execute(units, (source_id,)).fetchall():
-            self.remove_unit(Place(*unit))
-
-    def clear_all(self) -> None:
-        """As clearing each source, but without taking runs out of the search index one by one."""
-        self._db.execute("delete from _spares")
-        self._runs.delete_all()
-        self._cards.stale_ids.update(id for (id,) in self._db.execute("select id from cards"))
-        for source in self.sources():
-            self.clear_source(source.id)
-
-    def unit_digests(self, source_id: int) -> dict[tuple[str, str], int]:
-        """By path and format."""
-        rows = self._db.execute(
-            "select path, format, digest from _units where source_id = ?", (source_id,)
-        )
-        return {(path, format_name): digest for path, format_name, digest in rows}
-
-    def units_fingerprint(self, source_id: int) -> int:
-        return hash(tuple(sorted(self.unit_digests(source_id).values())))
 
     def remove_unit(self, place: Place) -> None:
         self._copies.keep_only((), place)
@@ -225,8 +201,7 @@ class Writer:
         for key in metrics.keys() & after.keys():
             if put_metrics(self._db, after[key], metrics[key]):
                 renamed.add(key)
-        for warn in (warn_of_metrics, warn_of_spellings, warn_of_outages, warn_of_shuffled_cards):
-            warn(self._db)
+        warn_of_metrics(self._db)
         stale_cards: dict[str, set[str]] = {key: set() for key in self._stale_suite_keys | renamed}
         for card_id, key, card in cards:
             if card_id in stale_ids or key in renamed:
@@ -312,11 +287,3 @@ class Writer:
         self._stale_suite_keys.update(key for (key,) in self._db.execute(measured, (unit_id,)))
         self._db.execute("delete from _statements where unit_id = ?", (unit_id,))
         self._db.execute("delete from _problems where unit_id = ? and card_id is null", (unit_id,))
-
-
-def place_of(
-    source_id: int, path: str, format_name: str, is_committed: bool | None = None
-) -> Place:
-    return Place(
-        stable_id(source_id, path, format_name), format_name, source_id, path, is_committed
-    )

@@ -13,7 +13,9 @@ from benchdb._core.records import Run
 from benchdb._core.settings import Settings
 from benchdb._ingest.reading import read_unit
 from benchdb._store.database import writing
-from benchdb._store.writer import Writer, place_of
+from benchdb._store.runs import Place
+from benchdb._store.values import stable_id
+from benchdb._store.writer import Writer
 from tests.support import rows, write
 
 RUBRIC = {"M1": 40, "J1": 60}
@@ -88,7 +90,7 @@ def store(db, files, settings=None, flags=()):
             metrics, problems = read_metric_settings(Settings(fields=fields))
             writer.projects.put(".", problems=problems, metrics=metrics)
         for path, records in files.items():
-            place = place_of(source.id, path, "synthetic")
+            place = Place(stable_id(path), "synthetic", source.id, path, None)
             reader = SimpleNamespace(name="synthetic", read=lambda _, records=records: records)
             found = SimpleNamespace(format=reader, unit=SimpleNamespace(path=path, scope=scope))
             if records is None:

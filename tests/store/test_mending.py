@@ -87,12 +87,12 @@ def test_own_tables_and_views_survive_an_upgrade_that_takes_their_names(tree):
         connection.executescript(
             "create table Annotations as select 'mine' as note;"
             "create view [tag_scores] as select note from annotations;"
-            "create index runs_by_status on runs (judge)"
+            "create index runs_by_unit on runs (judge)"
         )
     assert benchdb("report").exit_code == 0
     assert [problem.message.split(",")[0] for problem in api.ingest().problems] == [
         "your table annotations is now called own_annotations",
-        "your index runs_by_status is now called own_runs_by_status",
+        "your index runs_by_unit is now called own_runs_by_unit",
         "your view tag_scores is now called own_tag_scores",
     ]
     assert rows("results.db", "select * from own_tag_scores") == [{"note": "mine"}]

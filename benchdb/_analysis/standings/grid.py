@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from benchdb._analysis.cautions.outages import outages
 from benchdb._analysis.counting import DURING_AN_INCIDENT
 from benchdb._analysis.standings.columns import Columns, taken
 from benchdb._analysis.standings.measure import Measure, distinct
@@ -14,7 +15,6 @@ from benchdb._stats.cells import Indexes, Mask, Numbers, ratio
 from benchdb._stats.eligibility import NO_SCORES
 from benchdb._stats.leads import Lead
 from benchdb._stats.ranking import rank
-from benchdb._store.outages import outages
 
 _DOUBTS_NAMED = 2
 
@@ -159,7 +159,7 @@ class Grid:
 
     def _in_outages(self, leader: int) -> list[str]:
         runs = self.measure.runs
-        streaks = outages(runs.connection).get(runs.suite, ())
+        streaks = outages(runs.connection, runs.suite).get(runs.suite, ())
         moments = {(model, run.moment) for model, streak in streaks for run in streak}
         if not moments:
             return []

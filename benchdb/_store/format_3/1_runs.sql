@@ -137,15 +137,11 @@ drop table _earlier_runs;
 
 create index runs_by_card on runs (card_version_id, clues_id);
 create index runs_of_oracles on runs (card_version_id) where is_oracle;
--- Wide, so that a model's stack changes are found without reading its runs.
-create index runs_by_model on runs (
-    model, date, variant, harness, card_version_id, stack_hash, batch
-);
+-- Each index takes a twentieth of a large file. One that starts with the system would also tempt
+-- SQLite to read all of a system's runs for each card.
 create index runs_by_batch on runs (batch);
-create index runs_by_date on runs (date, moment);
+create index runs_by_date on runs (date);
 create index runs_by_unit on runs (unit_id);
--- So that a facet of run_details by status reads no run.
-create index runs_by_status on runs (status, card_version_id);
 create index runs_unscored on runs (status) where status != 'scored';
 create index runs_silent on runs (model) where score = 0 and tokens_in = 0;
 create index runs_excluded on runs (excluded) where excluded is not null;

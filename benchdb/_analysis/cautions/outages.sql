@@ -5,7 +5,7 @@ from runs
 cross join card_versions on runs.card_version_id = card_versions.id
 cross join cards on card_versions.card_id = cards.id
 where runs.score = 0 and runs.tokens_in = 0 and not ifnull(runs.tokens_out, 0)
-    and runs.excluded is null and not runs.is_oracle
+    and runs.excluded is null and not runs.is_oracle and (:suite is null or cards.suite = :suite)
 group by cards.suite, runs.model
 having count(*) >= :fewest
 order by cards.suite, runs.model;
@@ -17,15 +17,12 @@ select
     runs.batch,
     runs.score > 0 as has_points,
     runs.tokens_in = 0 and not ifnull(runs.tokens_out, 0) as is_silent,
-    runs.variant,
-    runs.harness,
-    runs.card_version_id,
     runs.moment,
     sources.path,
     runs.path
-from runs
-cross join card_versions on runs.card_version_id = card_versions.id
-cross join cards on card_versions.card_id = cards.id
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+cross join runs on card_versions.id = runs.card_version_id
 cross join sources on runs.source_id = sources.id
 where runs.model = :model and cards.suite = :suite and runs.status = 'scored'
     and runs.excluded is null

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from benchdb._analysis import sql
 from benchdb._core.wording import some
-from benchdb._store import sql
-from benchdb._store.values import put_rows
 
 _FEWEST_IN_A_ROW = 10
 _MOST_ENTRIES_OFFERED = 5
@@ -20,32 +19,32 @@ class _Run(NamedTuple):
     batch: str | None
     has_points: bool
     is_silent: bool | None
-    variant: str
-    harness: str
-    card_version_id: int
     moment: str | None
     source: str
     path: str
 
 
-def outages(connection: sqlite3.Connection) -> dict[str, list[tuple[str, list[_Run]]]]:
-    """For each suite, its models' streaks."""
+def outages(
+    connection: sqlite3.Connection, only: str | None = None
+) -> dict[str, list[tuple[str, list[_Run]]]]:
+    """For each suite, or only one, its models' streaks."""
     streaks: defaultdict[str, list[tuple[str, list[_Run]]]] = defaultdict(list)
-    suspects = connection.execute(sql.named("outages.suspects"), {"fewest": _FEWEST_IN_A_ROW})
+    given = {"fewest": _FEWEST_IN_A_ROW, "suite": only}
+    suspects = connection.execute(sql.named("cautions/outages.suspects"), given)
     for suite, model in suspects.fetchall():
-        rows = connection.execute(sql.named("outages.history"), {"suite": suite, "model": model})
+        rows = connection.execute(
+            sql.named("cautions/outages.history"), {"suite": suite, "model": model}
+        )
         streaks[suite] += ((model, runs) for runs in _streaks([_Run(*row) for row in rows]))
     return streaks
 
 
-def warn_of_outages(connection: sqlite3.Connection) -> None:
-    """One warning for each suite. Nothing is excluded until someone writes the annotation."""
-    notices = [
-        ("outage", *found[0][1][0][-2:], None, "warning", _message(suite, found))
-        for suite, found in outages(connection).items()
-        if found
-    ]
-    put_rows(connection, "_notices", {"topic": "outage"}, notices)
+def outage_warnings(connection: sqlite3.Connection) -> Iterator[tuple[str, str, str]]:
+    """One for each suite, with a source and a path. Only an annotation excludes anything."""
+    for suite, streaks in outages(connection).items():
+        if streaks:
+            first = streaks[0][1][0]
+            yield first.source, first.path, _message(suite, streaks)
 
 
 def _streaks(history: list[_Run]) -> Iterator[list[_Run]]:
@@ -70,19 +69,22 @@ def _message(suite: str, streaks: list[tuple[str, list[_Run]]]) -> str:
     for model, runs in sorted(streaks, key=lambda streak: -len(streak[1])):
         models_by_time[_when(runs)].append(model)
     entries = [
-        f"- {{suite: {json.dumps(suite)}, model: {json.dumps(models)}, {when}"
-        "note: Outage, exclude: true}"
+        f"- {{suite: {json.dumps(suite)}, {_who(models)}{when}note: Outage, exclude: true}}"
         for when, models in list(models_by_time.items())[:_MOST_ENTRIES_OFFERED]
     ]
     silent = [run.is_silent for _, runs in streaks for run in runs]
     unknown = silent.count(None)
     beside = f", as did {unknown:,} beside them whose tokens are not recorded" if unknown else ""
     return (
-        f"{len(silent) - unknown:,} runs of {some(model for model, _ in streaks)} used no tokens "
-        f"and failed in a row{beside}. That looks like an outage, and counts as a score of 0. If "
-        "it was one, put this in annotations.yml beside the database, and ingest again:\n"
-        + "\n".join(entries)
+        f"{len(silent) - unknown:,} runs of {some(model or suite for model, _ in streaks)} used "
+        f"no tokens and failed in a row{beside}. That looks like an outage, and counts as a "
+        "score of 0. If it was one, put this in annotations.yml beside the database, and ingest "
+        "again:\n" + "\n".join(entries)
     )
+
+
+def _who(models: list[str]) -> str:
+    return f"model: {json.dumps(models)}, " if all(models) else ""
 
 
 def _when(runs: list[_Run]) -> str:
