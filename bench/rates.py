@@ -1,7 +1,7 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
-Run `python bench/rates.py` for the tables of docs/statistics.md, or name some of its parts:
-gate, luck, stated, series, suites, intervals.
+Run `python bench/rates.py` for the tables of the manual, or name some of its parts:
+gate, days, metrics, stated, series, suites, intervals.
 """
 
 import sys
@@ -9,20 +9,24 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from statistics import NormalDist
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchdb._analysis.comparisons.sides import Kind
 from benchdb._core.text_tables import table
-from benchdb._stats.decision import Decision, decide
+from benchdb._stats.batch_effects import History
+from benchdb._stats.decision import SMALLEST_CHANGE, Decision, Rules, decide
 from benchdb._stats.intervals import card_interval, suite_interval
-from benchdb._stats.paired import Cell
+from benchdb._stats.multiplicity import shares
+from benchdb._stats.paired import Layout, Paired
+from benchdb._stats.power import detectable_drop
 
 Floats = NDArray[np.floating[Any]]
 Generator = np.random.Generator
 Rates = dict[str, float]
+Kind = Literal["batch", "model"]
 
 NAIVE_FALL = 0.8
 
@@ -53,16 +57,19 @@ class Suite:
     base_repeats: int = 3
     head_repeats: int = 3
     run_sd: float = 0
-    # Luck that all runs of one day share, in points.
+    # What all runs of one day share, in points.
     day_sd: float = 0
-    # Each has base_repeats runs of every card, and its own luck.
+    # Each has base_repeats runs of every card, and its own day.
     base_batches: int = 1
+    # Like the base's, but only in the database.
+    earlier_batches: int = 0
 
     def __str__(self) -> str:
         kind = f"scored (sd {self.run_sd:g})" if self.run_sd else self.rates.__name__
-        luck = f", day sd {self.day_sd:g}" if self.day_sd else ""
+        days = f", day sd {self.day_sd:g}" if self.day_sd else ""
+        days += f", {self.earlier_batches} earlier" if self.earlier_batches else ""
         batches = f"{self.base_batches} batches of " if self.base_batches > 1 else ""
-        return f"{self.cards} {kind}, {batches}{self.base_repeats} v {self.head_repeats}{luck}"
+        return f"{self.cards} {kind}, {batches}{self.base_repeats} v {self.head_repeats}{days}"
 
     def levels(self, rng: Generator) -> Floats:
         return rng.uniform(0.5, 0.8, self.cards) if self.run_sd else self.rates(rng, self.cards)
@@ -78,15 +85,30 @@ def seeded(*names: object) -> Generator:
     return np.random.default_rng(zlib.crc32(" ".join(map(str, names)).encode()))
 
 
-def compare(base: Floats, head: Floats, kind: Kind = "batch") -> Decision[int]:
-    """The product's decision on two arrays of batches by cards by repeats."""
-    sides = [side.swapaxes(0, 1).reshape(side.shape[1], -1).tolist() for side in (base, head)]
-    cells = [Cell(card, *both) for card, both in enumerate(zip(*sides, strict=True))]
-    batches = [np.repeat(range(len(side)), side.shape[2]).tolist() for side in (base, head)]
-    for cell in cells:
-        cell.batches = batches[0], batches[1]
-    cards = {card: [cell] for card, cell in enumerate(cells)}
-    return decide(cells, {}, cards, across_cards=kind == "model")
+def paired(base: Floats, head: Floats) -> Paired:
+    """From two arrays of batches by cards by repeats."""
+    card, batch = (
+        np.concatenate([np.indices(side.shape)[axis].ravel() for side in (base, head)])
+        for axis in (1, 0)
+    )
+    order, cards = np.argsort(card, kind="stable"), np.arange(base.shape[1])
+    layout = Layout(
+        cell=card[order],
+        is_head=order >= base.size,
+        batch=batch[order],
+        card=cards,
+        group=cards,
+        cluster=cards,
+    )
+    return Paired(layout, np.concatenate((base.ravel(), head.ravel()))[order])
+
+
+def compare(base: Floats, head: Floats, kind: Kind = "batch", earlier: int = 0) -> Decision:
+    """The product's decision. The base's first few batches are only earlier ones."""
+    batch, card, _ = (axis.ravel() for axis in np.indices(base.shape))
+    history = History(cell=card, batch=batch, stack=0 * card, points=base.ravel())
+    rules = Rules(across_cards=kind == "model", history=history if len(base) > 1 else None)
+    return decide(paired(base[earlier:], head), {}, [np.arange(base.shape[1])], rules)
 
 
 def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> Rates:
@@ -95,7 +117,7 @@ def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> 
     for _ in range(trials):
         levels = suite.levels(rng)
         base, head, change = _sides(rng, suite, levels, drop)
-        found = compare(base, head, kind)
+        found = compare(base, head, kind, suite.earlier_batches)
         hits[found.verdict] += 1
         before, after = base.mean(axis=(0, 2)), head.mean(axis=(0, 2))
         hits["total fell"] += after.mean() <= NAIVE_FALL * before.mean()
@@ -110,10 +132,48 @@ def stated_drop_rates(suite: Suite, trials: int, kind: Kind = "batch") -> tuple[
     rng, stated, caught = seeded("stated", suite), [], 0
     for _ in range(trials):
         levels = suite.levels(rng)
-        if drop := compare(*_sides(rng, suite, levels, 0)[:2], kind).detectable:
+        sides = _sides(rng, suite, levels, 0)[:2]
+        found, runs = compare(*sides, kind), paired(*sides)
+        variance = found.batch_effect.variance(runs) if found.batch_effect else 0
+        drop = detectable_drop(
+            runs, found.limit, SMALLEST_CHANGE, variance, across_cards=kind == "model"
+        )
+        if found.verdict == "no-change" and drop:
             stated.append(drop)
             caught += compare(*_sides(rng, suite, levels, drop)[:2], kind).verdict == "regression"
     return float(np.mean(stated)), 100 * caught / len(stated)
+
+
+def metrics_rate(
+    metrics: int, correlation: float, drop: float, trials: int, cards: int = 100
+) -> float:
+    """How often the gate fails, at one run a card, where the first of the metrics falls.
+
+    Every other metric is a verdict, and the rest are marks with a standard deviation of 20 points.
+    """
+    rng, failed = seeded("metrics", metrics, correlation, drop), 0
+
+    def correlated() -> Floats:
+        own, shared = rng.normal(size=(metrics, cards)), rng.normal(size=cards)
+        return np.asarray(correlation**0.5 * shared + (1 - correlation) ** 0.5 * own)
+
+    def side(ease: Floats, fall: float) -> Floats:
+        normal = (ease + correlated()) / 2**0.5
+        values = np.clip(70 + 20 * normal, 0, 100).round()
+        values[::2] = 100.0 * (normal[::2] > NormalDist().inv_cdf(0.3))
+        values[0] = 100.0 * (normal[0] > NormalDist().inv_cdf(0.3 + fall / 100))
+        return np.asarray(values[:, None, :, None])
+
+    for _ in range(trials):
+        ease = correlated()
+        runs = list(map(paired, side(ease, 0), side(ease, drop)))
+        failed += any(
+            decide(own, {}, [np.arange(cards)], Rules(share=share)).verdict == "regression"
+            for own, share in zip(runs, shares(runs, [False] * metrics), strict=True)
+            # The others cannot be a regression, and leaving them out halves the time.
+            if own.delta <= -SMALLEST_CHANGE
+        )
+    return 100 * failed / trials
 
 
 def _sides(
@@ -121,7 +181,8 @@ def _sides(
 ) -> tuple[Floats, Floats, float]:
     """The base's scores, the head's, and the true difference."""
     lowered = levels * max(1 - drop / 100 / levels.mean(), 0)
-    base = [suite.scores(rng, levels, suite.base_repeats) for _ in range(suite.base_batches)]
+    batches = suite.earlier_batches + suite.base_batches
+    base = [suite.scores(rng, levels, suite.base_repeats) for _ in range(batches)]
     head = [suite.scores(rng, lowered, suite.head_repeats)]
     return np.array(base), np.array(head), 100 * (lowered - levels).mean()
 
@@ -160,22 +221,21 @@ def gate_table() -> Iterator[list[str]]:
         yield [label, *(_joined(rates, name) for name in names)]
 
 
-def luck_table() -> Iterator[list[str]]:
-    yield ["Cards, repeats", "No change / 15 / 25", "Interval covers"]
-    for cards, batches, day_sd in (
-        (20, 1, 5),
-        (20, 5, 5),
-        (20, 10, 5),
-        (20, 5, 0),
-        (20, 5, 10),
-        (200, 1, 5),
-        (200, 5, 5),
-    ):
-        suite = Suite(cards=cards, base_batches=batches, day_sd=day_sd)
-        trials = 2000 if (batches, day_sd) == (5, 5) else 500
-        many = (trials, 500, trials) if cards == 20 else (trials, 200, 200)
-        rates = [gate_rates(suite, *both) for both in zip((0, 15, 25), many, strict=True)]
+def days_table() -> Iterator[list[str]]:
+    yield ["Cards, repeats", "No change / 10 / 20", "Interval covers"]
+    cases = [(200, earlier, 5) for earlier in (0, 2, 5, 10)] + [(200, 2, 0), (200, 10, 0)]
+    for cards, earlier, day_sd in [*cases, (200, 10, 10), (20, 0, 5), (20, 5, 5), (20, 5, 0)]:
+        suite = Suite(cards=cards, earlier_batches=earlier, day_sd=day_sd)
+        rates = [gate_rates(suite, *both) for both in ((0, 1000), (10, 200), (20, 200))]
         yield [str(suite), _joined(rates, "regression"), _joined(rates[:1], "covered")]
+
+
+def metrics_table() -> Iterator[list[str]]:
+    yield ["Metrics", "Correlation", "No change / 10 / 20 in one"]
+    for metrics, correlation in ((1, 0), (5, 0.3), (5, 0.8), (12, 0.3), (12, 0.8)):
+        cases = ((0, 1000), (10, 300), (20, 300))
+        rates = [{"": metrics_rate(metrics, correlation, *both)} for both in cases]
+        yield [str(metrics), str(correlation), _joined(rates, "")]
 
 
 def stated_table() -> Iterator[list[str]]:
@@ -200,7 +260,8 @@ def intervals_table() -> Iterator[list[str]]:
 
 TABLES = {
     "gate": gate_table,
-    "luck": luck_table,
+    "days": days_table,
+    "metrics": metrics_table,
     "stated": stated_table,
     "intervals": intervals_table,
 }

@@ -117,9 +117,6 @@ def _condition(field: str) -> str:
         plus = "" if name == "card" else "+"
         versions = f"select card_versions.id {_VERSIONS} where {column} = ?"
         return f"{plus}runs.card_version_id in ({versions})"
-    if name == "tag":
-        tagged = "select id from card_versions inner join card_tags using (card_id) where tag = ?"
-        return f"+runs.card_version_id in ({tagged})"
     return f"? collate nocase in (select value from json_each({field_values(field)}))"
 
 

@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
-from benchdb._cli.narrowing import narrowing_options, tag_option
-from benchdb._cli.options import db_option, format_option, root_option
+from benchdb._cli.narrowing import narrowing_options, tag_option, where_option
+from benchdb._cli.options import db_option, format_option, root_option, table_options, table_reading
 
 
 @click.group()
@@ -26,12 +28,23 @@ def command() -> None:
     metavar="N",
     help="Add to the baseline instead of replacing it, and keep its newest N batches.",
 )
+@click.option(
+    "--with-answers", is_flag=True, help="Keep the answers too, to show them before and after."
+)
 @narrowing_options
 @tag_option
+@where_option
+@table_options
 @db_option
 @root_option
 def save(
-    name: str, selector: str, keep: int | None, db: Path, root: Path, **narrowing: str | None
+    name: str,
+    selector: str,
+    keep: int | None,
+    with_answers: bool,
+    db: Path,
+    root: Path,
+    **narrowing: Any,
 ) -> None:
     """Write baselines/NAME.jsonl, replacing an earlier baseline of that name.
 
@@ -47,23 +60,32 @@ def save(
         load_baseline,
         refuse_foreign_file,
     )
+    from benchdb._analysis.comparisons.checks import unfinished_batches
+    from benchdb._analysis.comparisons.records import SavedRecords
     from benchdb._analysis.comparisons.rolling import rolled
     from benchdb._analysis.comparisons.sides import Side
     from benchdb._analysis.selection import Selection
+    from benchdb._core.errors import BenchdbError
     from benchdb._core.text_tables import plain
-    from benchdb._core.wording import count
+    from benchdb._core.wording import count, some
     from benchdb._execute.record.folders import write_atomically
     from benchdb._ingest.sides import selector_to_store, sources
 
     path = baseline_path(root, name)
     refuse_foreign_file(path)
+    reading = table_reading(narrowing)
     within = Selection(**narrowing)
-    with sources(db, root, within) as found:
+    with sources(db, root, within, **reading) as found:
         side = found.side(selector)
+        if batches := unfinished_batches(side):
+            message = f"Batch {some(batches)} did not finish, so it cannot be a baseline."
+            raise BenchdbError(plain(f"{message} Run it again, or name another."))
+        runs = [run.run for run in side.runs]
+        side = replace(side, records=SavedRecords.of(side.records, runs, with_answers=with_answers))
         for problem in side.unreadable:
             click.echo(plain(f"Left out as unreadable: {problem}"), err=True)
         if keep:
-            nothing = Side(label=name, kind="baseline")
+            nothing = Side(label=name, kind="baseline", records=SavedRecords())
             side = rolled(load_baseline(root, name)[0] if path.exists() else nothing, side, keep)
         for note in side.notes:
             click.echo(plain(note), err=True)

@@ -1,15 +1,30 @@
 import math
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from benchdb._cli.narrowing import narrowing_options, tag_option
-from benchdb._cli.options import db_option, format_option, root_option
+from benchdb._cli.narrowing import (
+    by_option,
+    metric_option,
+    narrowing_options,
+    tag_option,
+    where_option,
+)
+from benchdb._cli.options import (
+    db_option,
+    formats_option,
+    root_option,
+    table_options,
+    table_reading,
+)
+
+_SHORT_NAMES = {"cost": "cost_usd", "duration": "duration_s"}
 
 
-def _percent(_context: click.Context, _parameter: click.Parameter, value: float) -> float:
-    if math.isnan(value):
+def _percent(_context: click.Context, _parameter: click.Parameter, value: float | None) -> Any:
+    if value is not None and math.isnan(value):
         raise click.BadParameter("it must be a number.")
     return value
 
@@ -18,8 +33,6 @@ _threshold = partial(
     click.option,
     type=click.FloatRange(min=0, min_open=True),
     callback=_percent,
-    default=20,
-    show_default=True,
     metavar="PERCENT",
 )
 
@@ -29,71 +42,88 @@ _threshold = partial(
 @click.argument("head")
 @narrowing_options
 @tag_option
+@where_option
+@by_option
+@metric_option
 @click.option(
     "--gate",
     is_flag=True,
-    help="Exit 1 on a regression, a failed reference solution or a large rise in errors.",
+    help="Exit 1 if a metric got worse or broke its floor, or too little was tested.",
 )
 @click.option(
     "--strict",
     is_flag=True,
-    help="As --gate, and also exit 1 if the runs cannot decide, or some results are missing.",
+    help="As --gate, and also exit 1 if the runs cannot decide, or any result is missing.",
+)
+@click.option(
+    "--accept-edits",
+    is_flag=True,
+    help="Do not count cards and metrics that HEAD edited or retired as untested.",
 )
 @click.option(
     "--fail-on",
-    type=click.Choice(["cost", "duration"], case_sensitive=False),
+    metavar="METRIC",
     multiple=True,
-    help="As --gate, and also exit 1 if this rose too much; repeatable.",
+    help="As --gate, and also exit 1 if this rose: cost, duration or another that only warns.",
 )
-@_threshold("--costlier-percent", help="Warn if the mean cost rose this much.")
-@_threshold("--slower-percent", help="Warn if the mean duration rose this much.")
+@_threshold("--costlier-percent", help="The smallest rise in cost that matters.  [default: 20]")
+@_threshold("--slower-percent", help="The same for duration.  [default: 20]")
+@table_options
 @db_option
 @root_option
-@format_option
+@formats_option("text", "markdown", "json", "junit")
 def command(
     base: str,
     head: str,
+    by: str | None,
+    metric: str | None,
     gate: bool,
     strict: bool,
+    accept_edits: bool,
     fail_on: tuple[str, ...],
-    costlier_percent: float,
-    slower_percent: float,
+    costlier_percent: float | None,
+    slower_percent: float | None,
     db: Path,
     root: Path,
     output_format: str,
-    **narrowing: str | None,
+    **narrowing: Any,
 ) -> None:
-    """Say whether HEAD scores worse than BASE, and what else differs.
+    """Say whether HEAD is worse than BASE in any metric, and why.
 
     \b
-    Each side is a folder or file of results, or one of:
-      batch:NAME  model:NAME  harness:NAME  date:FROM..TO   (read from --db)
-      ref:GITREF  baseline:NAME                             (read from --root)
+    Each side is a file or folder of results, or one of:
+      batch:NAME  date:FROM..TO  FIELD=VALUE             (read from --db)
+      model:NAME  harness:NAME  setup:NAME  system:NAME  (read from --db)
+      ref:GITREF  baseline:NAME                          (read from --root)
 
     \b
     Example:
-      benchdb compare baseline:main batch:pr-128 --gate --format markdown
+      benchdb compare baseline:main results.json --gate --format markdown
     """
-    from benchdb._analysis.comparisons.measures import Tolerances
+    from benchdb._analysis.comparisons.results import Options
     from benchdb._analysis.selection import Selection
-    from benchdb._core.text_tables import plain
     from benchdb._ingest.sides import sources
-    from benchdb._output.comparison import comparison_text
+    from benchdb._output.comparison import comparison_text, gate_line
 
-    limits = Tolerances(
-        slower_percent=slower_percent, costlier_percent=costlier_percent, fail_on=fail_on
+    percents = (("cost_usd", costlier_percent), ("duration_s", slower_percent))
+    options = Options(
+        metric=metric,
+        by=by,
+        shows_worst=output_format != "json",
+        accepts_edits=accept_edits,
+        fail_on=tuple(_SHORT_NAMES.get(name.lower(), name) for name in fail_on),
+        tolerances=tuple((name, percent / 100) for name, percent in percents if percent),
     )
-    with sources(db, root, Selection(**narrowing)) as found:
-        comparison = found.compare(base, head, limits)
-    click.echo(comparison_text(comparison, output_format))
-    if not (gate or strict or fail_on):
-        return
+    reading = table_reading(narrowing)
+    with sources(db, root, Selection(**narrowing), **reading) as found:
+        comparison = found.compare(base, head, options)
+    if output_format == "junit":
+        from benchdb._output.comparison_junit import junit_text
 
-    if failures := comparison.failures + (comparison.strict_failures if strict else ()):
-        click.echo(plain(f"GATE FAILED: {' '.join(failures)}"), err=True)
-        raise SystemExit(1)
-    if comparison.verdict in ("inconclusive", "no-baseline"):
-        warning = f"the verdict is {comparison.verdict}, so a regression cannot be ruled out."
-        click.echo(plain(f"WARNING: {warning} {comparison.reason}"), err=True)
-    elif comparison.strict_failures:
-        click.echo(plain(f"WARNING: {' '.join(comparison.strict_failures)}"), err=True)
+        click.echo(junit_text(comparison, is_strict=strict))
+    else:
+        click.echo(comparison_text(comparison, output_format))
+    if (gate or strict or fail_on) and (line := gate_line(comparison, is_strict=strict)):
+        click.echo(line, err=True)
+        if comparison.failures or (strict and comparison.strict_failures):
+            raise SystemExit(1)

@@ -1,11 +1,8 @@
 """The options that narrow or slice the runs that a command looks at."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import click
 
-Command = TypeVar("Command", bound=Callable[..., None])
+from benchdb._cli.options import Command
 
 
 def _equalities(

@@ -1,8 +1,24 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_TABLE_OPTIONS = (
+    (
+        "--column",
+        "columns",
+        "FIELD=NAME",
+        "Take a field, such as card, from this column of a table.",
+    ),
+    ("--set", "values", "FIELD=VALUE", "Set a field for every row."),
+    ("--word", "words", "WORD=SCORE", "Score a word, as in timeout=0."),
+    ("--files", "files", "PATTERN", "Read the tables whose path ends like this: '{model}/*.csv'."),
+)
 
 db_option = click.option(
     "--db",
@@ -17,11 +33,47 @@ root_option = click.option(
     default=".",
     help="The tree that holds cards/ and runs/.  [default: the current folder]",
 )
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "markdown", "json"], case_sensitive=False),
-    default="text",
-    show_default=True,
-    help="How to print the result.",
-)
+
+
+def formats_option(*formats: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(formats, case_sensitive=False),
+        default="text",
+        show_default=True,
+        help="How to print the result.",
+    )
+
+
+def format_option(command: Command) -> Command:
+    return formats_option("text", "markdown", "json")(command)
+
+
+def table_options(command: Command) -> Command:
+    for flag, name, metavar, text in reversed(_TABLE_OPTIONS):
+        command = click.option(flag, name, multiple=True, metavar=metavar, help=text)(command)
+    return command
+
+
+def table_reading(given: dict[str, Any]) -> dict[str, Any]:
+    """Takes those options out of a command's parameters, as arguments for ingest."""
+    columns, values, words = (
+        _pairs(flag, given.pop(name)) for flag, name, *_ in _TABLE_OPTIONS[:3]
+    )
+    return {
+        "columns": columns,
+        "values": {key: ", ".join(own) for key, own in values.items()},
+        "words": {key: own[-1] for key, own in words.items()},
+        "files": given.pop("files"),
+    }
+
+
+def _pairs(flag: str, given: tuple[str, ...]) -> dict[str, list[str]]:
+    pairs: dict[str, list[str]] = {}
+    for pair in given:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise click.UsageError(f"{flag} {pair} has no `=`. Write it as in `model=System`.")
+        pairs.setdefault(key, []).append(value)
+    return pairs

@@ -1,111 +1,142 @@
 """Turns what a user typed for a side into its runs."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from benchdb._analysis.comparisons.alignment import with_common_names
-from benchdb._analysis.comparisons.as_ranked import current
+from benchdb._analysis.comparisons.as_ranked import Scope, current, without_incidents
 from benchdb._analysis.comparisons.baselines import baseline_names, baseline_path, load_baseline
 from benchdb._analysis.comparisons.comparison import compare_selections, compare_sides
-from benchdb._analysis.comparisons.matching import kind_of_selection
-from benchdb._analysis.comparisons.measures import Tolerances
-from benchdb._analysis.comparisons.reading import EVERYTHING, SideReader, with_version_clues
-from benchdb._analysis.comparisons.results import Comparison
+from benchdb._analysis.comparisons.fields import narrowed
+from benchdb._analysis.comparisons.reading import (
+    EVERYTHING,
+    SideReader,
+    kind_of,
+    with_version_clues,
+)
+from benchdb._analysis.comparisons.results import Comparison, Options
+from benchdb._analysis.comparisons.scales import with_common_metrics
 from benchdb._analysis.comparisons.sides import Kind, Side
 from benchdb._analysis.opening import open_results
-from benchdb._analysis.selection import Selection, parse_selector, unknown_name
-from benchdb._core.errors import InputError, NothingToIngest
-from benchdb._core.wording import some
+from benchdb._analysis.selection import NAMED_KINDS, Selection, parse_selector, unknown_name
+from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
+from benchdb._core.metric_settings import parse_metric_flag
+from benchdb._core.settings import SETTINGS_NAMES
+from benchdb._core.text_tables import plain
 from benchdb._ingest import ingest
 from benchdb._ingest.snapshots import snapshot
 from benchdb._store.database import explained_failures
-
-_IN_DATABASE = ("batch", "model", "harness", "date")
 
 
 class Sources:
     """Sides read their criteria on demand, so their databases stay open as long as this does."""
 
-    def __init__(self, resources: ExitStack, db: Path, root: Path, within: Selection) -> None:
-        self._resources = resources
-        self._db = db
-        self._root = root
-        self._tag = within.tag and within.tag.lower()
-        # A side may know its cards' tags only from the other, so a tag narrows last.
-        self._within = replace(within, tag=None)
+    def __init__(
+        self,
+        resources: ExitStack,
+        db: Path,
+        root: Path,
+        within: Selection,
+        reading: Mapping[str, Any],
+    ) -> None:
+        self._resources, self._db, self._root, self._within = resources, db, root, within
+        self._reading = dict(reading)
 
-    def compare(self, base: str, head: str, limits: Tolerances) -> Comparison:
-        if _split(base)[0] in _IN_DATABASE and _split(head)[0] in _IN_DATABASE:
+    def compare(self, base: str, head: str, options: Options) -> Comparison:
+        kinds = {_kind(base), _kind(head)}
+        if kinds == {"database"}:
             selections = parse_selector(base), parse_selector(head)
-            within = replace(self._within, tag=self._tag)
+            connection = self._open(self._db)
             return compare_selections(
-                self._open(self._db), *selections, within, limits=limits, explained=True
+                connection, *selections, self._within, options, explained=True
             )
+        # As in ingest, it may also describe the metric, and of two files name the main one.
+        if options.metric and (kinds == {"folder"} or ":" in options.metric):
+            self._reading["metrics"] = [options.metric]
+            options = replace(options, metric=parse_metric_flag(options.metric)[0])
         old, new = with_common_names(self._side(base, is_base=True), self._side(head))
-        return compare_sides(self._tagged(old), self._tagged(new), limits)
+        old, new = narrowed(with_common_metrics(old, new), self._narrowing(old, new))
+        return compare_sides(old, new, options)
 
     def side(self, text: str) -> Side:
         """The runs that count."""
-        return self._tagged(self._side(text)).counted()
+        side = self._side(text)
+        return narrowed([side], self._narrowing(side))[0].counted()
 
-    def _tagged(self, side: Side) -> Side:
-        if self._tag is not None and self._tag not in side.tags:
-            raise unknown_name("tag", self._tag, sorted(side.tags))
-        return side.narrowed(Selection(tag=self._tag))
+    def _narrowing(self, *sides: Side) -> Selection:
+        """As in ingest, --suite may merely name a folder's one suite."""
+        suites = {run.suite for side in sides for run in side.runs}
+        is_one = len(suites) == 1 and any(side.kind == "folder" for side in sides)
+        return replace(self._within, suite=None) if is_one else self._within
 
     def _side(self, text: str, *, is_base: bool = False) -> Side:
-        """A base that holds nothing yet is no mistake: it gives the verdict no-baseline."""
-        kind, name = _split(text)
+        kind, name = _kind(text), text.partition(":")[2].strip()
         if kind == "baseline":
             return self._baseline(name, is_base)
         if kind == "ref":
             tree = snapshot(self._root, name, self._scratch())
             return self._ingested(tree, f"ref:{name}", "ref", is_base)
-        if kind not in _IN_DATABASE and os.path.exists(text):
+        if kind == "folder":
             return self._ingested(Path(text), text, "folder", is_base)
-        selection = parse_selector(text)
-        connection = self._open(self._db)
-        side = SideReader(connection, self._within).side(selection, kind_of_selection(selection))
-        return with_version_clues(connection, side)
+        selection, connection = parse_selector(text), self._open(self._db)
+        reader = SideReader(connection, Selection(suite=self._within.suite))
+        side = reader.side(selection, kind_of(selection))
+        side = (
+            without_incidents(connection, side, Scope(*selection.days()))
+            if side.kind == "date"
+            else side
+        )
+        return with_version_clues(connection, reader.with_earlier(side, before=side))
 
     def _baseline(self, name: str, is_base: bool) -> Side:
+        """Only before the first baseline is saved is a name that does not exist no mistake."""
         path = baseline_path(self._root, name)
         if os.path.lexists(path):
-            return load_baseline(self._root, name)[0].narrowed(self._within)
-        saved = some(baseline_names(self._root)) or "none"
+            return load_baseline(self._root, name)[0]
+        if saved := baseline_names(self._root):
+            raise unknown_name("baseline", name, saved)
         message = (
-            f"there is no such baseline (saved: {saved}). Save it with `benchdb baseline save`."
+            f"No baseline is saved yet in {path.parent}. Save one with `benchdb baseline save`."
         )
         if not is_base:
-            raise InputError(path, message)
-        return Side(label=f"baseline:{name}", kind="baseline", warnings=(f"{path}: {message}",))
+            raise BenchdbError(plain(message))
+        return Side(
+            label=f"baseline:{name}", kind="baseline", is_yet_to_come=True, warnings=(message,)
+        )
 
     def _ingested(self, source: Path, label: str, kind: Kind, is_base: bool) -> Side:
         db = self._scratch() / "side.db"
+        # So that its metrics hold for both sides, wherever they lie.
+        for settings in filter(Path.is_file, (self._root / name for name in SETTINGS_NAMES)):
+            shutil.copy(settings, db.parent)
         try:
-            ingest([source], db=db, history=False)
-        except NothingToIngest:
+            ingest([source], db=db, history=False, **self._reading)
+        except NothingToIngest as error:
             if kind == "ref" or (is_base and source.is_dir()):
-                return Side(label=label, kind=kind, notes=(f"No results were found in {label}.",))
-            message = "no results were found here. Name a folder that holds runs."
-            raise InputError(source, message) from None
+                notes = (f"No results were found in {label}.",)
+                return Side(label=label, kind=kind, is_yet_to_come=kind == "ref", notes=notes)
+            # What follows the first line says why each file was passed over.
+            why = "".join(error.message.partition("\n")[1:]) or " Name a file or folder of results."
+            raise InputError(source, f"no results were read here.{_own_advice(why)}") from None
         connection = self._open(db)
         side = replace(SideReader(connection).side(EVERYTHING, kind), label=label)
-        side = with_version_clues(connection, side)
+        problems = list(_problems(connection, has_runs=bool(side.runs)))
+        if problems and not side.runs and kind != "ref":
+            lines = (plain(line) for problem in problems[:5] for line in problem.splitlines())
+            raise BenchdbError("\n".join([f"No runs could be read from {plain(label)}.", *lines]))
         if kind == "ref" and is_base:
-            side = current(connection, side)
-
-        within = self._within
-        suites = {run.suite for run in side.runs}
-        if kind == "folder" and len(suites) == 1 and within.suite not in suites:
-            # As in ingest, --suite then names the folder's suite.
-            within = replace(within, suite=None)
-        return replace(side.narrowed(within), unreadable=tuple(_unreadable(connection)))
+            side = current(connection, side, Scope())
+        unreadable = tuple(_problems(connection, has_runs=True))
+        is_yet_to_come = kind == "ref" and not side.runs and not unreadable
+        side = replace(side, unreadable=unreadable, is_yet_to_come=is_yet_to_come)
+        return with_version_clues(connection, side)
 
     def _open(self, db: Path) -> sqlite3.Connection:
         if db == self._db:
@@ -117,24 +148,38 @@ class Sources:
 
 
 @contextmanager
-def sources(db: Path, root: Path, within: Selection) -> Iterator[Sources]:
+def sources(db: Path, root: Path, within: Selection, **reading: Any) -> Iterator[Sources]:
+    """`reading` holds arguments of ingest, for sides that are files."""
     with ExitStack() as resources:
-        yield Sources(resources, db, root, within)
+        yield Sources(resources, db, root, within, reading)
 
 
 def selector_to_store(text: str, within: Selection) -> str:
     """A folder is recorded by its name alone, since a baseline is committed."""
-    is_path = _split(text)[0] not in (*_IN_DATABASE, "ref", "baseline")
-    name = Path(text).resolve().name if is_path and os.path.isabs(text) else text
-    return " ".join([name, *(f"--{key}={value}" for key, value in within.given().items())])
+    name = Path(text).resolve().name if _kind(text) == "folder" and os.path.isabs(text) else text
+    flags = [f"--{key}={value}" for key, value in within.given().items()]
+    return " ".join([name, *flags, *(f"--where={key}={value}" for key, value in within.where)])
 
 
-def _split(text: str) -> tuple[str | None, str]:
-    kind, colon, name = text.partition(":")
-    return kind.strip().lower() if colon else None, name.strip()
+def _kind(text: str) -> str:
+    prefix, colon, _ = text.partition(":")
+    prefix = prefix.strip().lower() if colon else ""
+    if prefix in ("ref", "baseline"):
+        return prefix
+    if prefix not in (*NAMED_KINDS, "date") and os.path.exists(text):
+        return "folder"
+    # A mistyped path is refused here, before a missing database could take the blame.
+    parse_selector(text)
+    return "database"
 
 
-def _unreadable(connection: sqlite3.Connection) -> Iterator[str]:
-    query = "select path, line, message from problems where severity = 'error'"
-    for path, line, message in connection.execute(query):
-        yield str(InputError(path, message, line))
+def _problems(connection: sqlite3.Connection, *, has_runs: bool) -> Iterator[str]:
+    """Errors, and without any run also the warnings, which then say why."""
+    query = "select path, line, message from problems where severity = 'error' or not ?"
+    for path, line, message in connection.execute(query, (has_runs,)):
+        yield str(InputError(path, _own_advice(message), line))
+
+
+def _own_advice(message: str) -> str:
+    """These commands take the options with which ingest is told how to read a table."""
+    return message.replace("to `benchdb ingest`", "to the command")

@@ -1,29 +1,23 @@
-"""From paired scores to a verdict, with the chance of a false alarm held to 5%."""
+"""From one metric's paired values to a verdict, with the chance of a false alarm held to 5%."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Generic, Literal, TypeVar
+from typing import Literal, NamedTuple
 
+import numpy as np
+
+from benchdb._stats.batch_effects import FEWEST_BATCHES, BatchEffect, History, batch_effect
 from benchdb._stats.intervals import Interval
-from benchdb._stats.luck import FEWEST_BATCHES, Luck, learnt_luck
-from benchdb._stats.paired import (
-    Cell,
-    PairedCells,
-    best_case_p,
-    delta,
-    difference_interval,
-    one_sided_p,
-)
-from benchdb._stats.power import detectable_drop
-
-Name = TypeVar("Name", bound=Hashable)
+from benchdb._stats.multiplicity import Share
+from benchdb._stats.paired import TIE, Layout, Paired
+from benchdb._stats.permutation import Codes, Flags
 
 # Just under 5%: a p of exactly 1 in 20, all that one card can give at three repeats, is too weak.
 FALSE_ALARMS = 0.0499
-# Of that, what the tests of single cards, variants and models share, where any could succeed.
+# Of that, what the tests of cards, variants and systems share, where any could succeed.
 PARTS_LIMIT = 0.01
-# One side of the two-sided 5% with which two models are told apart.
+# One side of the two-sided 5% with which two systems are told apart.
 RIVALS_LIMIT = 0.025
 SMALLEST_CHANGE = 5.0
 # A difference this large is never called no change, significant or not.
@@ -31,206 +25,249 @@ LARGE_CHANGE = 20.0
 COLLAPSE = 50.0
 _CARDS_IN_A_COLLAPSE = 3
 _MOST_COPIES = 64
+# A cell can show that it broke if its runs can be shuffled in this many ways: two on each side.
+_FEWEST_SHUFFLES = 6
+# A slight fall of very many flaky cards also breaks a few more than chance would.
+_TIMES_CHANCE = 3
+# A card's exact test is slow, and no limit of a single card lies this near the middle.
+_WORTH_TESTING = 2.0
+
+
+class CardPart(NamedTuple):
+    """The cells that have one code in one of the cuts."""
+
+    cut: int
+    code: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Decision(Generic[Name]):
+class Rules:
+    # The smallest move that matters, in points.
+    tolerance: float = SMALLEST_CHANGE
+    share: Share = field(default_factory=Share)
+    # The cards stand for others like them, so each card or cluster counts once.
+    across_cards: bool = False
+    history: History | None = None
+    fewest_batches: int = FEWEST_BATCHES
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
     verdict: Literal["regression", "improvement", "no-change", "inconclusive"]
     # Of the whole, in the direction in which it moved; two-sided across cards.
     p: float
-    is_significant: bool = False
+    limit: float
+    is_significant: bool
     # Two-sided, and however small the move is.
-    is_beyond_chance: bool = False
-    # The one-sided p of each part that moved significantly.
-    moved: Mapping[Name, float] = field(default_factory=dict)
-    interval: Interval | None = None
-    luck: Luck | None = None
-    # With no change, the drop that these runs would probably have caught, if any.
-    detectable: float | None = None
-    doubt: Literal["too few", "unconfirmed", "collapse", "luck"] | None = None
-    collapsed: Name | None = None
+    is_beyond_chance: bool
+    # Each group's name or CardPart that moved significantly, with its move and one-sided p.
+    moved: Mapping[Hashable, tuple[float, float]]
+    # The cells whose every run fell far, where those are more than chance would explain.
+    broken: Paired | None
+    interval: Interval | None
+    batch_effect: BatchEffect | None
+    doubt: Literal["too few", "unconfirmed", "collapse", "batch effect"] | None = None
+    collapsed: Hashable = None
     # Runs of each card on each side that would settle a doubt; across cards, how many cards.
     needed: int | None = None
 
 
 def decide(
-    cells: Sequence[Cell],
-    groups: Mapping[Name, Sequence[Cell]],
-    cards: Mapping[Name, Sequence[Cell]],
-    *,
-    across_cards: bool = False,
-    fewest_batches: int = FEWEST_BATCHES,
-) -> Decision[Name]:
-    """Tests the whole, then each group (a variant or a model) and each card by itself.
+    runs: Paired, groups: Mapping[Hashable, Paired], cuts: Sequence[Codes], rules: Rules
+) -> Decision:
+    """Tests the whole, then each group (a variant or a system), then the cards.
 
-    With across_cards, the cards stand for others like them, as they do when two models are
-    compared: each card or cluster then counts once, however often it was repeated.
+    A cut gives each cell a code, from 0 with no gaps. The cells of one code are of one card.
     """
-    cells = runs = PairedCells.of(cells)
-    luck = None if across_cards else learnt_luck(cells, fewest_batches)
-    luck_variance = luck.variance(cells) if luck else 0
-    interval = difference_interval(cells, across_cards=across_cards, luck_variance=luck_variance)
+    across_cards, tolerance = rules.across_cards, max(rules.tolerance - TIE, TIE)
+    effect = None if across_cards else batch_effect(runs, rules.history, rules.fewest_batches)
+    variance = effect.variance(runs) if effect else 0
+    interval = runs.interval(across_cards=across_cards, batch_variance=variance)
+    whole = runs.units if across_cards else runs
     if across_cards:
-        cells, cards = cells.units, {}
-        groups = {name: PairedCells.of(own).units for name, own in groups.items()}
-    testable = _testable(cards, PARTS_LIMIT / (2 if groups else 1))
-    groups_limit = PARTS_LIMIT - sum(testable.values())
-    testable = _testable(groups, groups_limit) | testable
-    # Luck is only estimated, so the whole then does not take over what the parts leave unused.
-    limit = FALSE_ALARMS - (PARTS_LIMIT if luck else sum(testable.values()))
-    limit = RIVALS_LIMIT if across_cards else limit
-    change = delta(cells)
-    plain_p = one_sided_p(cells, _direction(change))
-    p = luck.allowed_for(cells, plain_p) if luck else plain_p
-    is_significant = _passes(p, limit) and abs(change) >= SMALLEST_CHANGE
+        groups, cuts = {name: own.units for name, own in groups.items()}, ()
+    cards = _Cards(runs, cuts, max(tolerance, COLLAPSE))
 
-    parts = {**groups, **cards}
-    # One model's provider can have its own bad days.
-    lucks = {name: learnt_luck(own, fewest_batches) for name, own in groups.items()}
-    moved = dict(_moved(parts, testable, lambda name: lucks.get(name) or luck))
-    moves = [delta(parts[name]) for name in moved] + [change] * is_significant
+    # A kind of test with too few runs to reach its limit raises no alarm, and so takes no share.
+    budget = PARTS_LIMIT * rules.share.parts
+    best = min((own.best_case_p for own in groups.values()), default=1.0)
+    kinds = (best * max(len(groups), 1), cards.best_case_p * cards.count, cards.best_broken_p)
+    each = budget / max(sum(_passes(p, budget) for p in kinds), 1)
+    group_limit, card_limit = each / max(len(groups), 1), each / cards.count
+    is_shared = effect or any(_passes(p, each) for p in kinds)
+    limit = RIVALS_LIMIT if across_cards else FALSE_ALARMS - (PARTS_LIMIT if is_shared else 0)
+    limit *= rules.share.whole
+
+    change, plain_p = whole.delta, _p(whole)
+    p = effect.allowed_for(whole, plain_p) if effect else plain_p
+    is_significant = _passes(p, limit) and abs(change) >= tolerance
+    moved = {}
+    for name, own, own_limit in (
+        *((name, own, group_limit) for name, own in groups.items()),
+        *((name, cards.part(name), card_limit) for name in cards.candidates(card_limit, tolerance)),
+    ):
+        if abs(own.delta) >= tolerance and _passes(own_p := _p(own), own_limit):
+            # One model's provider can have its own bad days.
+            is_group = effect and name in groups
+            own_effect = batch_effect(own, rules.history) or effect if is_group else effect
+            own_p = own_effect.allowed_for(own, own_p) if own_effect else own_p
+            if _passes(own_p, own_limit):
+                moved[name] = own.delta, own_p
+    moves = [move for move, _ in moved.values()] + [change] * is_significant
     found = Decision(
         verdict="no-change",
         p=min(2 * p, 1.0) if across_cards else p,
+        limit=limit,
         is_significant=is_significant,
-        is_beyond_chance=_passes(p, RIVALS_LIMIT),
+        is_beyond_chance=_passes(p, RIVALS_LIMIT * rules.share.whole),
         moved=moved,
+        broken=cards.broken(each),
         interval=interval,
-        luck=luck,
+        batch_effect=effect,
     )
-    if any(move < 0 for move in moves):
+    if found.broken or any(move < 0 for move in moves):
         return replace(found, verdict="regression")
 
     unsure = replace(found, verdict="inconclusive")
     for name, own in groups.items():
-        breadth = len(own) if across_cards else len({cell.card for cell in own})
-        if delta(own) <= -COLLAPSE and breadth >= _CARDS_IN_A_COLLAPSE:
-            needed = _needed_to_confirm(own, groups_limit / len(groups), across_cards)
+        if own.delta <= -cards.collapse and own.cards >= _CARDS_IN_A_COLLAPSE:
+            needed = _needed_to_confirm(own, group_limit, across_cards)
             return replace(unsure, doubt="collapse", collapsed=name, needed=needed)
     # One part's rise makes no improvement of a whole that fell.
-    if moves and change > -SMALLEST_CHANGE:
+    if moves and change > -tolerance:
         return replace(found, verdict="improvement")
-    if not _passes(best_case_p(cells), limit):
-        return replace(unsure, doubt="too few", needed=_needed_at_best(cells, limit, across_cards))
+    if not _passes(whole.best_case_p, limit):
+        return replace(unsure, doubt="too few", needed=_needed_at_best(whole, limit, across_cards))
 
     excludes_zero = not across_cards and interval is not None and interval.low * interval.high > 0
-    if abs(change) >= (SMALLEST_CHANGE if excludes_zero else LARGE_CHANGE):
-        if _passes(plain_p, limit):
-            return replace(unsure, doubt="luck")
-        needed = _needed_to_confirm(cells, limit, across_cards)
+    if abs(change) >= tolerance and _passes(plain_p, limit):
+        return replace(unsure, doubt="batch effect")
+    if abs(change) >= (tolerance if excludes_zero else max(tolerance, LARGE_CHANGE)):
+        needed = _needed_to_confirm(whole, limit, across_cards)
         return replace(unsure, doubt="unconfirmed", needed=needed)
-    if excludes_zero and change < 0:
+    if excludes_zero and change < 0 and (worst := cards.worst_broken()):
         # A dead card among many steady ones hardly moves their mean.
-        worst = min(cards, key=lambda name: delta(cards[name]), default=None)
-        if worst is not None and delta(cards[worst]) <= -COLLAPSE and _is_steady(cards[worst]):
-            own_limit = PARTS_LIMIT / (2 if groups else 1) / len(cards)
-            needed = _needed_to_confirm(cards[worst], own_limit, across_cards)
-            return replace(unsure, doubt="collapse", collapsed=worst, needed=needed)
-    # One outage among the base's batches makes their luck wide enough to excuse any fall.
-    fallen = min(filter(testable.get, groups), key=lambda name: delta(groups[name]), default=None)
-    if luck and fallen is not None and delta(groups[fallen]) <= -LARGE_CHANGE:
-        return replace(unsure, doubt="luck", collapsed=fallen)
-    drop = detectable_drop(runs, limit, SMALLEST_CHANGE, luck_variance, across_cards=across_cards)
-    return replace(found, detectable=drop)
+        needed = _needed_to_confirm(cards.part(worst), card_limit, across_cards)
+        return replace(unsure, doubt="collapse", collapsed=worst, needed=needed)
+    for name, own in groups.items() if effect else ():
+        if own.delta <= -max(tolerance, LARGE_CHANGE) and _passes(_p(own), group_limit):
+            return replace(unsure, doubt="batch effect", collapsed=name)
+    return found
 
 
 def fall_in_one_part(
-    cells: Sequence[Cell],
-    parts: Mapping[Name, Sequence[Cell]],
-    tests: int,
-    luck: Luck | None,
-    *,
-    across_cards: bool,
-) -> tuple[Name, float] | None:
-    """The part that fell significantly while the other cards stood still, and how far those moved.
+    whole: Paired, parts: Mapping[str, Paired], effect: BatchEffect | None, rules: Rules
+) -> tuple[str, float] | None:
+    """The part that fell significantly while the other runs stood still, and how far those moved.
 
-    Parts hold whole cards and may overlap. `tests` is how many there were to choose from.
+    Parts may overlap.
     """
-    if not parts:
-        return None
-    total, change = len({cell.card for cell in cells}), delta(cells)
     candidates = []
     for name, own in parts.items():
-        size, fall = len({cell.card for cell in own}), delta(own)
-        elsewhere = (change * total - fall * size) / (total - size)
-        is_alone = abs(elsewhere) < SMALLEST_CHANGE and abs(elsewhere) <= -fall / 4
-        if size > 1 and fall <= -SMALLEST_CHANGE and is_alone:
-            contrast = (elsewhere - fall) ** 2 * size * (total - size)
-            candidates.append((contrast, name, elsewhere))
+        size, fall = len(own.rows) / len(whole.rows), own.delta
+        if own.cards > 1 and size < 1 and fall <= -rules.tolerance:
+            rest = (whole.delta - fall * size) / (1 - size)
+            candidates.append(((rest - fall) ** 2 * size * (1 - size), name))
     if not candidates:
         return None
-    _, name, elsewhere = max(candidates, key=lambda candidate: candidate[0])
-    p = one_sided_p(PairedCells.of(parts[name]).units if across_cards else parts[name], -1)
-    p = luck.allowed_for(parts[name], p) if luck else p
-    return (name, elsewhere) if _passes(p, FALSE_ALARMS / tests) else None
+    own = parts[name := max(candidates)[1]]
+    others = whole.take(np.setdiff1d(whole.rows, own.rows, assume_unique=True))
+    if not others or abs(others.delta) >= min(rules.tolerance, -own.delta / 4):
+        return None
+    p = (own.units if rules.across_cards else own).p(-1)
+    p = effect.allowed_for(own, p) if effect else p
+    return (name, others.delta) if _passes(p, FALSE_ALARMS / len(parts)) else None
 
 
-def _is_steady(cells: Sequence[Cell]) -> bool:
-    """Whether repeats bear a fall out: every run of the head is below every run of the base."""
-    return all(len(c.base) > 1 and len(c.head) > 1 and max(c.head) < min(c.base) for c in cells)
+class _Cards:
+    """Thousands of cards are sifted together, and only a few are tested one by one."""
+
+    def __init__(self, runs: Paired, cuts: Sequence[Codes], collapse: float) -> None:
+        self._runs, self._cuts, self.collapse = runs, cuts, collapse
+        self._shuffles = [np.bincount(cut, runs.log_shuffles) for cut in cuts]
+        self.count = max(sum(map(len, self._shuffles)), 1)
+        self.best_case_p = math.exp(-max((own.max() for own in self._shuffles), default=0))
+
+        # A cell could have broken if its lowest runs, as many as the head has, lie far below.
+        self._could_break = self._is_broken = np.zeros(len(runs), bool)
+        has_repeats = runs.log_shuffles > math.log(_FEWEST_SHUFFLES) - TIE
+        if cuts and has_repeats.any():
+            ordered = runs.value[np.lexsort((runs.value, runs.cell))]
+            edge = np.cumsum(runs.sizes.sum(axis=1)) - runs.sizes[:, 0]
+            self._could_break = has_repeats & (ordered[edge] - ordered[edge - 1] >= collapse)
+            is_low = runs.value < ordered[edge][runs.cell]
+            is_apart = np.bincount(runs.cell, is_low != runs.is_head) == 0
+            self._is_broken = self._could_break & is_apart
+        self.best_broken_p = math.exp(-runs.log_shuffles[self._could_break].sum())
+
+    def part(self, name: CardPart) -> Paired:
+        is_chosen: Flags = self._cuts[name.cut] == name.code
+        return self._runs.of_cells(is_chosen)
+
+    def candidates(self, limit: float, tolerance: float) -> Iterator[CardPart]:
+        for index, (cut, shuffles) in enumerate(zip(self._cuts, self._shuffles, strict=True)):
+            total, cells = np.abs(np.bincount(cut, self._runs.deltas)), np.bincount(cut)
+            deviation = np.sqrt(np.bincount(cut, self._runs.shuffle_variance))
+            is_large = (total >= tolerance * cells) & (total >= _WORTH_TESTING * deviation)
+            is_possible = shuffles >= -math.log(limit) - TIE
+            yield from (
+                CardPart(index, int(code)) for code in np.flatnonzero(is_large & is_possible)
+            )
+
+    def broken(self, limit: float) -> Paired | None:
+        """The count of broken cells has a Poisson binomial distribution over all shuffles."""
+        chances = np.exp(-self._runs.log_shuffles[self._could_break])
+        count = int(self._is_broken.sum())
+        if count < max(2, _TIMES_CHANCE * chances.sum()):
+            return None
+        fewer = np.ones(1)
+        for chance in chances.tolist():
+            fewer = np.convolve(fewer, (1 - chance, chance))[:count]
+        return self._runs.of_cells(self._is_broken) if _passes(1 - fewer.sum(), limit) else None
+
+    def worst_broken(self) -> CardPart | None:
+        if not self._is_broken.any():
+            return None
+        cell = np.where(self._is_broken, self._runs.deltas, 0).argmin()
+        return CardPart(len(self._cuts) - 1, int(self._cuts[-1][cell]))
 
 
-def _testable(parts: Mapping[Name, Sequence[Cell]], family_limit: float) -> dict[Name, float]:
-    """Each part's own limit. One with too few runs to reach it cannot raise a false alarm."""
-    limit = family_limit / max(len(parts), 1)
-    return {name: limit for name, cells in parts.items() if _passes(best_case_p(cells), limit)}
-
-
-def _moved(
-    parts: Mapping[Name, Sequence[Cell]],
-    limits: Mapping[Name, float],
-    luck_of: Callable[[Name], Luck | None],
-) -> Iterator[tuple[Name, float]]:
-    for name, limit in limits.items():
-        change = delta(parts[name])
-        if abs(change) >= SMALLEST_CHANGE:
-            p = one_sided_p(parts[name], _direction(change))
-            if _passes(p, limit) and (luck := luck_of(name)):
-                p = luck.allowed_for(parts[name], p)
-            if _passes(p, limit):
-                yield name, p
-
-
-def _needed_at_best(cells: Sequence[Cell], limit: float, across_cards: bool) -> int:
+def _needed_at_best(whole: Paired, limit: float, across_cards: bool) -> int:
     """The least with which the clearest possible outcome would be significant."""
     if across_cards:
         return math.ceil(-math.log2(limit))
     repeats = 2
-    while not _passes(math.comb(2 * repeats, repeats) ** -len(cells), limit):
+    while not _passes(math.comb(2 * repeats, repeats) ** -len(whole), limit):
         repeats += 1
     return repeats
 
 
-def _needed_to_confirm(cells: Sequence[Cell], limit: float, across_cards: bool) -> int | None:
+def _needed_to_confirm(own: Paired, limit: float, across_cards: bool) -> int | None:
     """How much would be significant if further runs, or cards, went as these did."""
-    direction = _direction(delta(cells))
-    fewest = max(min(len(cell.base), len(cell.head)) for cell in cells)
     if across_cards:
-        trials = (
-            (len(cells) * copies, [Cell(None, c.base, c.head, c.share) for c in cells] * copies)
-            for copies in range(2, _MOST_COPIES)
-        )
-    else:
-        trials = (
-            (
-                runs,
-                [Cell(c.card, _grown(c.base, runs), _grown(c.head, runs), c.share) for c in cells],
-            )
-            for runs in range(fewest + 1, fewest + _MOST_COPIES)
-        )
-    return next((n for n, more in trials if _passes(one_sided_p(more, direction), limit)), None)
+        for copies in range(2, _MOST_COPIES):
+            means, weights = np.tile(own.cell_means, (copies, 1)), np.tile(own.weights, copies)
+            if _passes(_p(Paired.of_means(means, weights, is_bounded=own.is_bounded)), limit):
+                return len(own) * copies
+        return None
+    fewest = int(own.sizes.min(axis=1).max())
+    trials = range(fewest + 1, fewest + _MOST_COPIES)
+    return next((runs for runs in trials if _passes(_p(_grown(own, runs)), limit)), None)
 
 
-def _grown(scores: Sequence[float], runs: int) -> Sequence[float]:
-    """At least that many scores, spread as these are."""
-    if len(scores) >= runs:
-        return scores
-    ordered = sorted(scores)
-    return [ordered[(2 * run + 1) * len(scores) // (2 * runs)] for run in range(runs)]
+def _grown(own: Paired, runs: int) -> Paired:
+    """With at least that many values in each cell and side, spread as its own are."""
+    had = own.sizes.ravel()
+    gets = np.maximum(had, runs)
+    side = np.repeat(np.arange(len(had)), gets)
+    position = np.arange(len(side)) - (np.cumsum(gets) - gets)[side]
+    chosen = (np.cumsum(had) - had)[side] + (2 * position + 1) * had[side] // (2 * gets[side])
+    layout: Layout = replace(own.layout, cell=own.keys[side // 2], is_head=side % 2 == 1)
+    return Paired(layout, own.value[np.lexsort((own.value, own.is_head, own.cell))][chosen])
 
 
-def _direction(change: float) -> int:
-    return 1 if change > 0 else -1
+def _p(own: Paired) -> float:
+    return own.p(1 if own.delta > 0 else -1)
 
 
 def _passes(p: float, limit: float) -> bool:

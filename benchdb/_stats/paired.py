@@ -1,208 +1,191 @@
 """The difference between two sides that ran the same cards, with its interval and p-value."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from operator import attrgetter, mul
 
 import numpy as np
 
 from benchdb._stats.intervals import Interval, student_quantile
-from benchdb._stats.permutation import Codes, Floats, lower_tail, smallest_p
+from benchdb._stats.permutation import Codes, Flags, Floats, log_arrangements, lower_tail
 
 # Means that differ by less than this differ by rounding.
 TIE = 1e-9
+# In points: one mark of five.
+_STEP_OF_A_MARK = 25
 
 
-class Cell:
-    """Scores of runs that differ in nothing but their side. Each side has at least one."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Layout:
+    """Where runs stand. A cell holds those that differ in nothing but their side."""
 
-    __slots__ = ("base", "base_mean", "batches", "card", "cluster", "head", "head_mean", "share")
-
-    def __init__(
-        self,
-        card: Hashable,
-        base: Sequence[float],
-        head: Sequence[float],
-        share: float = 1.0,
-        cluster: Hashable = None,
-    ) -> None:
-        self.card = card
-        self.base = base
-        self.head = head
-        # Its part in its card's mean, against that card's other cells.
-        self.share = share
-        # Equal for cards that are not independent, such as the questions on one passage.
-        self.cluster = cluster
-        # The batch of each of the base's scores and of the head's, where their luck can be learnt.
-        self.batches: tuple[Sequence[Hashable], Sequence[Hashable]] = (), ()
-        self.base_mean = math.fsum(base) / len(base)
-        self.head_mean = math.fsum(head) / len(head)
-
-    @property
-    def squares(self) -> list[float]:
-        """Each side's sum of squared distances from its mean."""
-        sides = (self.base, self.base_mean), (self.head, self.head_mean)
-        return [math.dist(scores, [mean] * len(scores)) ** 2 for scores, mean in sides]
-
-    @property
-    def delta(self) -> float:
-        return self.head_mean - self.base_mean
+    # For each run, in order of cell. Batches are numbered in order of time.
+    cell: Codes
+    is_head: Flags
+    batch: Codes
+    # For each cell. The cards of a group weigh as one, and those of a cluster are not independent.
+    card: Codes
+    group: Codes
+    cluster: Codes
 
 
-class PairedCells(tuple[Cell, ...]):
-    """Remembers what is worked out from its cells, of which there may be thousands.
+class Paired:
+    """One metric on the chosen rows of a layout, in the cells that have it on both sides.
 
-    The functions below take any sequence of cells, and are quicker when given the same Cells again.
+    Values are in points: higher is better, and the metric's range, if it has one, is 0 to 100.
     """
 
+    def __init__(
+        self, layout: Layout, points: Floats, rows: Codes | None = None, *, is_bounded: bool = True
+    ) -> None:
+        self.layout, self.points, self.is_bounded = layout, points, is_bounded
+        rows = np.flatnonzero(~np.isnan(points)) if rows is None else rows[~np.isnan(points[rows])]
+        cell, is_head = numbered(layout.cell[rows]), layout.is_head[rows]
+        heads = np.bincount(cell, is_head)
+        self.rows: Codes = rows[((heads > 0) & (heads < np.bincount(cell)))[cell]]
+        self.cell = cell if len(self.rows) == len(rows) else numbered(layout.cell[self.rows])
+        self.value, self.is_head = points[self.rows], layout.is_head[self.rows]
+        # For each cell: its first row, and its number in the layout.
+        self.firsts: Codes = self.rows[np.flatnonzero(np.diff(self.cell, prepend=-1))]
+        self.keys: Codes = layout.cell[self.firsts]
+        # These have a row for each cell, with the base's figure and the head's.
+        self.sizes: Codes = self.totals(None).astype(np.int64)
+        self.cell_means: Floats = self.totals(self.value) / self.sizes
+        self.deltas: Floats = self.cell_means[:, 1] - self.cell_means[:, 0]
+
     @classmethod
-    def of(cls, cells: Iterable[Cell]) -> "PairedCells":
-        return cells if isinstance(cells, PairedCells) else cls(cells)
+    def of_means(cls, means: Floats, weights: Floats, *, is_bounded: bool) -> "Paired":
+        """One value a side in each cell. Shuffling these flips the signs of the differences."""
+        own, is_head = np.arange(len(means)), np.tile([False, True], len(means))
+        layout = Layout(
+            cell=own.repeat(2), is_head=is_head, batch=1 * is_head, card=own, group=own, cluster=own
+        )
+        found = cls(layout, means.ravel(), is_bounded=is_bounded)
+        found.weights = weights / weights.sum()
+        return found
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def take(self, rows: Codes) -> "Paired":
+        return Paired(self.layout, self.points, rows, is_bounded=self.is_bounded)
+
+    def of_cells(self, is_chosen: Flags) -> "Paired":
+        return self.take(self.rows[is_chosen[self.cell]])
+
+    def totals(self, amounts: Floats | None) -> Floats:
+        sums = np.bincount(2 * self.cell + self.is_head, amounts, 2 * len(self))
+        return np.asarray(sums, float).reshape(-1, 2)
 
     @cached_property
-    def has_one_a_card(self) -> bool:
-        return len(set(map(attrgetter("card"), self))) == len(self)
+    def card(self) -> Codes:
+        return self.layout.card[self.keys]
 
     @cached_property
-    def has_clusters(self) -> bool:
-        return set(map(attrgetter("cluster"), self)) != {None}
+    def cards(self) -> int:
+        return int(np.count_nonzero(np.diff(self.card, prepend=-1)))
 
     @cached_property
-    def weights(self) -> list[float]:
-        """Each cell's part in the mean, in which cards weigh the same."""
-        if self.has_one_a_card:
-            return [1 / len(self)] * len(self)
-        shares: dict[Hashable, float] = defaultdict(float)
-        for cell in self:
-            shares[cell.card] += cell.share
-        return [cell.share / shares[cell.card] / len(shares) for cell in self]
+    def weights(self) -> Floats:
+        return cell_weights(self.layout, self.keys)
 
     @cached_property
     def means(self) -> tuple[float, float]:
-        base, head = (
-            math.fsum(map(mul, map(attrgetter(side), self), self.weights)) / math.fsum(self.weights)
-            for side in ("base_mean", "head_mean")
-        )
+        base, head = (self.weights @ self.cell_means).tolist()
         return base, head
 
-    @cached_property
-    def deltas(self) -> Floats:
-        return np.array([cell.head_mean - cell.base_mean for cell in self])
-
-    @cached_property
-    def sizes(self) -> Codes:
-        """A row for each cell: its runs in the base and in the head."""
-        return np.array([[len(cell.base) for cell in self], [len(cell.head) for cell in self]]).T
-
-    @cached_property
-    def scores(self) -> Floats:
-        """Cell by cell, the base's and then the head's."""
-        sides = chain.from_iterable(map(attrgetter("base", "head"), self))
-        return np.fromiter(chain.from_iterable(sides), float)
+    @property
+    def delta(self) -> float:
+        """Head minus base."""
+        return round(self.means[1] - self.means[0], 9) + 0.0
 
     @property
     def is_pass_or_fail(self) -> bool:
-        return bool(((self.scores == 0) | (self.scores == 100)).all())
-
-    # These two are not cached, since holding itself would leave it all to the garbage collector.
-    @property
-    def card_means(self) -> "PairedCells":
-        """One cell a card, of one mean a side. Shuffling these flips the differences' signs."""
-        is_so = not self or (self.has_one_a_card and self.sizes.max() == 1)
-        return self if is_so else self._by_card
-
-    @property
-    def units(self) -> "PairedCells":
-        """As card_means, but a cluster's cards make one cell, which weighs as much as they do."""
-        return self._by_cluster if self.has_clusters else self.card_means
+        return self.is_bounded and bool(((self.value == 0) | (self.value == 100)).all())
 
     @cached_property
-    def _by_card(self) -> "PairedCells":
-        by_card = defaultdict(list)
-        for cell in self:
-            by_card[cell.card].append(cell)
-        return PairedCells(_merged(own, card, 1.0) for card, own in by_card.items())
+    def squares(self) -> Floats:
+        """Each side's sum of squared distances from its mean."""
+        return self.totals((self.value - self.cell_means[self.cell, 1 * self.is_head]) ** 2)
 
     @cached_property
-    def _by_cluster(self) -> "PairedCells":
-        by_unit = defaultdict(list)
-        for card in self.card_means:
-            by_unit[card.cluster, card.card if card.cluster is None else None].append(card)
-        return PairedCells(_merged(own, None, len(own)) for own in by_unit.values())
+    def shuffle_variance(self) -> Floats:
+        """Of each cell's difference, over all shuffles of its runs."""
+        squares = self.squares.sum(axis=1) * (1 / self.sizes).sum(axis=1) + self.deltas**2
+        return np.asarray(squares / (self.sizes.sum(axis=1) - 1))
+
+    @cached_property
+    def units(self) -> "Paired":
+        """A cell for each cluster, or card in none, which weighs as much as its cells did."""
+        unit = np.unique(self.layout.cluster[self.keys], return_inverse=True)[1]
+        weights = np.bincount(unit, self.weights)
+        means = [np.bincount(unit, self.weights * side) / weights for side in self.cell_means.T]
+        return Paired.of_means(np.transpose(means), weights, is_bounded=self.is_bounded)
+
+    def p(self, direction: int) -> float:
+        """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""
+        # How far the overall difference moves for each point that passes from base to head.
+        leverage = self.weights * (1 / self.sizes).sum(axis=1)
+        values = -direction * self.value * (leverage / leverage.max())[self.cell]
+        return lower_tail(self.cell, values, self.is_head)
+
+    @cached_property
+    def log_shuffles(self) -> Floats:
+        return log_arrangements(self.sizes)
+
+    @property
+    def best_case_p(self) -> float:
+        """The lowest one-sided p that any outcome of this many runs could give."""
+        return math.exp(-self.log_shuffles.sum())
+
+    def interval(self, *, across_cards: bool, batch_variance: float = 0) -> Interval | None:
+        """Student's 95% interval for the difference; None where nothing shows how much runs vary.
+
+        With across_cards it allows for the choice of cards, and otherwise only for the runs.
+        """
+        fewer = self.sizes.min(axis=1)
+        if not across_cards and fewer.min() > 1:
+            variance, freedom = self._variance_of_repeats()
+        else:
+            parts = self.units if across_cards else self
+            if (freedom := len(parts) - 1) < 1:
+                return None
+            distances = (parts.deltas - self.delta) * parts.weights
+            variance = float(distances @ distances) * len(parts) / freedom
+        if self.is_pass_or_fail or (self.is_bounded and variance < TIE):
+            # A few runs often agree by chance. Allow for one more that goes the other way.
+            step = 100 if self.is_pass_or_fail else _STEP_OF_A_MARK
+            variance += float(np.mean((step * self.weights / fewer) ** 2))
+        reach = student_quantile(freedom) * math.sqrt(variance + batch_variance)
+        most = 100.0 if self.is_bounded else math.inf
+        return Interval(max(self.delta - reach, -most), min(self.delta + reach, most))
+
+    def _variance_of_repeats(self) -> tuple[float, int]:
+        """The difference's variance, and its degrees of freedom by Welch and Satterthwaite."""
+        freedom = self.sizes - 1
+        parts = self.weights[:, None] ** 2 * self.squares / freedom / self.sizes
+        if (total := float(parts.sum())) < TIE:
+            return 0.0, int(freedom.sum())
+        return total, max(round(total**2 / float((parts**2 / freedom).sum())), 1)
 
 
-def _merged(cells: Sequence[Cell], card: Hashable, share: float) -> Cell:
-    base, head = means(cells)
-    return Cell(card, [base], [head], share, cells[0].cluster)
+def cell_weights(layout: Layout, cells: Codes) -> Floats:
+    """Each cell's part in a mean. Groups weigh the same, as do their cards, as do their cells."""
+    card = numbered(layout.card[cells])
+    firsts = np.flatnonzero(np.diff(card, prepend=-1))
+    _, group, cards = np.unique(
+        layout.group[cells[firsts]], return_inverse=True, return_counts=True
+    )
+    return np.asarray((1 / (len(cards) * cards[group] * np.bincount(card)))[card])
 
 
-def means(cells: Sequence[Cell]) -> tuple[float, float]:
-    """The base's and the head's mean, with cards weighted equally."""
-    if len(cells) == 1:
-        return cells[0].base_mean, cells[0].head_mean
-    return PairedCells.of(cells).means
+def numbered(codes: Codes) -> Codes:
+    """Sorted codes, numbered from 0 with no gaps."""
+    return np.asarray(np.cumsum(np.diff(codes, prepend=codes[:1]) != 0))
 
 
-def delta(cells: Sequence[Cell]) -> float:
-    """Head minus base, with cards weighted equally."""
-    base, head = means(cells)
-    return round(head - base, 9) + 0.0
-
-
-def one_sided_p(cells: Sequence[Cell], direction: int) -> float:
-    """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""
-    cells = PairedCells.of(cells)
-    sizes, scores = cells.sizes, cells.scores
-    index = np.repeat(np.arange(len(cells)), sizes.sum(axis=1))
-    is_head = np.repeat(np.tile([False, True], len(cells)), sizes.ravel())
-    # How far the overall difference moves for each point that passes from base to head.
-    leverage = np.array(cells.weights) * (1 / sizes).sum(axis=1)
-    return lower_tail(index, -direction * scores * (leverage / leverage.max())[index], is_head)
-
-
-def best_case_p(cells: Sequence[Cell]) -> float:
-    """The lowest one-sided p that any outcome of this many runs could give."""
-    return smallest_p([len(cell.base) for cell in cells], [len(cell.head) for cell in cells])
-
-
-def difference_interval(
-    cells: Sequence[Cell], *, across_cards: bool, luck_variance: float = 0
-) -> Interval | None:
-    """Student's 95% interval for the difference; None where nothing shows how much runs vary.
-
-    With across_cards it allows for the choice of cards, and otherwise only for the runs.
-    """
-    cells = PairedCells.of(cells)
-    weights, fewer = np.array(cells.weights), cells.sizes.min(axis=1)
-    centre = delta(cells)
-    if not across_cards and fewer.min() > 1:
-        variance, freedom = _variance_of_repeats(cells, cells.weights)
-    else:
-        parts = cells.units if across_cards else cells
-        if len(parts) < 2:
-            return None
-        freedom = len(parts) - 1
-        distances = (parts.deltas - centre) * parts.weights
-        variance = float((distances**2).sum()) * len(parts) / freedom
-    if variance < TIE or cells.is_pass_or_fail:
-        # A few passes and failures often agree by luck. Allow for one more going the other way.
-        variance += float(np.mean((100 * weights / fewer) ** 2))
-    reach = student_quantile(freedom) * math.sqrt(variance + luck_variance)
-    return Interval(max(centre - reach, -100.0), min(centre + reach, 100.0))
-
-
-def _variance_of_repeats(cells: Sequence[Cell], weights: Sequence[float]) -> tuple[float, int]:
-    """The difference's variance, and its degrees of freedom by Welch and Satterthwaite."""
-    total = spread = 0.0
-    for cell, weight in zip(cells, weights, strict=True):
-        for scores, squares in zip((cell.base, cell.head), cell.squares, strict=True):
-            freedom = len(scores) - 1
-            part = weight**2 * squares / freedom / len(scores)
-            total += part
-            spread += part**2 / freedom
-    if total < TIE:
-        return 0.0, sum(len(cell.base) + len(cell.head) - 2 for cell in cells)
-    return total, max(round(total**2 / spread), 1)
+def members(codes: Codes) -> Iterator[Codes]:
+    """The positions of each code, in order of code."""
+    order = np.argsort(codes, kind="stable")
+    yield from np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(codes) else ()

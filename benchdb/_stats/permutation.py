@@ -7,7 +7,6 @@ computed, not sampled, so there is no seed and the same runs always give the sam
 import math
 from fractions import Fraction
 from functools import lru_cache
-from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,9 +49,11 @@ def lower_tail(cell: Codes, value: Floats, is_head: Flags, *, near: float | None
     return min(max(fitted, _SMALLEST_P), 1.0)
 
 
-def smallest_p(base_runs: list[int], head_runs: list[int]) -> float:
-    """The p that cells of these sizes would give if every head run were below every base run."""
-    return math.exp(-sum(map(_log_choose, map(add, base_runs, head_runs), head_runs)))
+def log_arrangements(sizes: Codes) -> Floats:
+    """For each row of a base's and a head's runs, the log of the number of ways to share them."""
+    runs = sizes.sum(axis=1)
+    factorials = np.cumsum(np.log(np.maximum(np.arange(runs.max(initial=0) + 1), 1)))
+    return np.asarray(factorials[runs] - factorials[sizes].sum(axis=1))
 
 
 def normal_tail(z: float) -> float:

@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from benchdb._stats.paired import PairedCells
+from benchdb._stats.paired import Paired
 from benchdb._stats.permutation import Codes, Floats
 
 _LIKELY = NormalDist().inv_cdf(0.8)
@@ -32,7 +32,7 @@ class _Test:
     # A smaller drop is ignored, even if it is significant.
     smallest: float
     runs_in_a_score: float = 1
-    luck_variance: float = 0
+    batch_variance: float = 0
 
     def catches(self, drop: float, base: Codes | int, head: Codes | int) -> bool:
         """With so many scores in each cell."""
@@ -48,24 +48,23 @@ class _Test:
         between = base * head / runs * (variance + lost**2 * self.square)
         mixed = ((base - 1) * noise + (head - 1) * head_noise + between) / (runs - 1)
         shuffled, spread = (
-            math.sqrt(weights**2 @ own + self.luck_variance) for own in (mixed * sizes, variance)
+            math.sqrt(weights**2 @ own + self.batch_variance) for own in (mixed * sizes, variance)
         )
         bar = max(-NormalDist().inv_cdf(self.limit) * shuffled + half_step, self.smallest)
         return drop >= bar + _LIKELY * spread
 
 
 def detectable_drop(
-    cells: PairedCells, limit: float, smallest: float, luck_variance: float, *, across_cards: bool
+    paired: Paired, limit: float, smallest: float, batch_variance: float, *, across_cards: bool
 ) -> float | None:
     """The least drop that is caught, in whole points; None if none would be."""
-    is_pass_or_fail, head_runs = cells.is_pass_or_fail, cells.sizes[:, 1].sum()
-    cells = cells.units if across_cards else cells
-    base, head, runs = cells.sizes[:, 0], cells.sizes[:, 1], cells.sizes.sum(axis=1)
-    index = np.repeat(np.arange(len(cells)), runs)
-    level = np.bincount(index, cells.scores) / runs
-    noise = np.bincount(index, (cells.scores - level[index]) ** 2) / (runs - 1)
+    is_pass_or_fail, head_runs = paired.is_pass_or_fail, paired.sizes[:, 1].sum()
+    paired = paired.units if across_cards else paired
+    base, head, runs = paired.sizes[:, 0], paired.sizes[:, 1], paired.sizes.sum(axis=1)
+    level = np.bincount(paired.cell, paired.value) / runs
+    noise = np.bincount(paired.cell, (paired.value - level[paired.cell]) ** 2) / (runs - 1)
     test = _Test(
-        weights=np.array(cells.weights),
+        weights=paired.weights,
         level=level,
         square=np.maximum(level**2 - noise / runs, 0),
         noise=noise,
@@ -73,9 +72,9 @@ def detectable_drop(
         limit=limit,
         smallest=smallest,
         runs_in_a_score=head_runs / head.sum(),
-        luck_variance=luck_variance,
+        batch_variance=batch_variance,
     )
-    drops = range(int(smallest), int(test.weights @ level) + 1)
+    drops = range(max(math.ceil(smallest - 1e-9), 1), int(min(test.weights @ level, 100)) + 1)
     return next((float(drop) for drop in drops if test.catches(drop, base, head)), None)
 
 

@@ -1,5 +1,6 @@
 """A real regression: a compiler fault took the ailang variant to 0% for two releases."""
 
+import re
 import shutil
 
 import pytest
@@ -28,6 +29,12 @@ def test_the_gate(db):
     assert found["criteria"][0]["delta"] == -100
     recovery = compared("batch:v0.3.11", "batch:v0.3.12", "--db", db, "--variant", "ailang")
     assert recovery["verdict"] == "improvement"
+
+
+def test_the_cause_that_went_and_the_one_that_came_are_named(db):
+    text = benchdb("compare", "batch:v0.3.10", "batch:v0.3.11", "--db", db).stdout
+    assert "64 new failures: undefined variable: show" in text
+    assert re.search("75 failures went away: .*unify", text)
 
 
 def test_a_release_folder_pairs_without_its_cards(db, corpus, tmp_path):

@@ -36,5 +36,5 @@ def test_a_judge_that_gave_no_grade_is_not_the_models_fault(case):
     sides = case("judge-parse-old")
     found = compared(*sides)
     assert (found["verdict"], found["delta"], found["head"]["errors"]) == ("inconclusive", 0, 10)
-    assert found["failures"] == ["Errors rose from 0% to 50% of the runs."]
+    assert found["failures"][0] == "Errors rose from 0% to 50% of the runs."
     assert gate(*sides) == (1, 1)

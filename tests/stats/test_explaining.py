@@ -46,7 +46,7 @@ def comment(tmp_path_factory):
 
 
 def test_a_fallen_card_has_its_criterions_text_and_one_runs_reason(comment):
-    [line] = [line for line in comment.splitlines() if line.startswith("- card sum")]
+    line = comment.partition("- card sum")[2].partition("\n\n")[0]
     assert "lost points on M1: It works" in line
     assert REASON in line
     assert "sum/2026-03-11_wren_rig" in line
@@ -123,7 +123,7 @@ def tagged(tmp_path_factory):
 def test_a_fall_that_lies_in_one_tag_is_named_and_a_tag_narrows(tagged, tmp_path):
     days = "batch:2026-01-01", f"batch:{LATER}", "--db", tagged
     found = compared(*days)
-    assert "The fall lies in tag parsing: 93.3 points on its 6 cards" in found["reason"]
+    assert "The fall lies in tag parsing: score 98.3 → 5.0 on its 6 cards" in found["reason"]
     assert [tag["tag"] for tag in found["tags"]] == ["parsing", "even", "other"]
     assert compared(*days, "--tag", "Other")["paired_cards"] == 10
     result = benchdb("compare", *days, "--tag", "parse")
@@ -155,7 +155,7 @@ def test_each_row_gives_exactly_its_runs_and_two_to_put_side_by_side(tagged):
     assert (scores[first.base_run], scores[first.head_run]) == (100, 0)
 
 
-def test_an_outage_in_the_base_does_not_turn_one_models_fall_into_no_change(tmp_path):
+def test_an_outage_in_the_base_does_not_excuse_one_models_fall(tmp_path):
     lines = ["model,card,date,score"]
     for day in range(1, 8):
         for model in ("alder", "birch", "cedar"):
@@ -163,5 +163,5 @@ def test_an_outage_in_the_base_does_not_turn_one_models_fall_into_no_change(tmp_
             lines += [f"{model},c{card},2026-01-0{day},{score + card}" for card in range(12)]
     write(tmp_path / "results.csv", "\n".join(lines))
     found = compared("date:..2026-01-06", "date:2026-01-07", "--db", ingested(tmp_path))
-    assert found["verdict"] == "inconclusive"
-    assert "fell by 27.5 points for model birch, but the base's own batches" in found["reason"]
+    assert found["verdict"] == "regression"
+    assert "model birch" in found["reason"]

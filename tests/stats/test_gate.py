@@ -88,7 +88,7 @@ def test_one_dead_card_fails_with_enough_runs_and_warns_without(sides):
     fill(sides, cards(24, [100]), cards(1, [0]) | cards(23, [100], first=1))
     found = compared(*sides)
     assert found["verdict"] == "no-change"
-    assert "card card-00 (100 to 0)" in found["warnings"][0]
+    assert "card card-00 (100.0 to 0.0)" in found["warnings"][0]
     fill(sides, cards(1, [100] * 14), cards(1, [0] * 4))
     found = compared(*sides)
     assert found["verdict"] == "regression"
@@ -105,32 +105,27 @@ def test_new_missing_and_reversioned_cards_are_listed(sides):
     record(sides[0], {"edited": [100]})
     record(sides[1], {"edited": [0]}, day=LATER, prompt_version=2)
     found = compared(*sides)
-    assert (found["verdict"], found["delta"]) == ("no-change", 0)
+    assert (found["verdict"], found["delta"]) == ("inconclusive", 0)
     statuses = {card["card"]: card["status"] for card in found["unpaired"]}
     assert statuses == {"gone": "missing", "fresh": "new", "edited": "re-versioned"}
     assert "NEW" in benchdb("compare", *sides).stdout
-    assert gate(*sides) == (0, 1)
-    assert gate(*sides, "--card", "fresh") == (0, 1)
+    assert gate(*sides) == (1, 1)
+    assert gate(*sides, "--accept-edits") == (0, 1)
+    assert gate(*sides, "--card", "fresh") == (1, 1)
     assert compared(*sides, "--card", "fresh")["verdict"] == "no-baseline"
 
 
-def test_a_model_that_the_head_lacks_loses_no_card_but_fails_a_strict_gate(sides):
+def test_one_of_two_models_swapped_for_another_fails(sides):
     fill(sides, cards(6, [100]), cards(6, [100]))
     record(sides[0], cards(6, [0]), model="birch")
     record(sides[1], cards(6, [0]), model="cedar", day=LATER)
     found = compared(*sides)
-    assert found["unpaired"] == []
-    assert "birch" in found["warnings"][0]
+    assert (found["verdict"], found["unpaired"]) == ("inconclusive", [])
+    assert "6 of the base's 12 pairs of system and card" in found["failures"][0]
+    assert "Not run: birch (rig)." in found["failures"][0]
     assert "cedar" in found["notes"][0]
-    assert found["heading"] == "No change in what was tested"
-    assert gate(*sides) == (0, 1)
-
-
-def test_under_half_of_the_cards_is_inconclusive(sides):
-    fill(sides, cards(13, [100]), cards(6, [100]))
-    found = compared(*sides)
-    assert found["verdict"] == "inconclusive"
-    assert "6 of the base's 13 cards" in found["reason"]
+    assert gate(*sides, "--accept-edits") == (1, 1)
+    assert gate(*sides, "--model", "alder") == (0, 0)
 
 
 def test_an_edited_prompt_does_not_pair_under_its_old_label(sides):

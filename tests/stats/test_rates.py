@@ -1,4 +1,4 @@
-"""The rates that docs/statistics.md promises, on fewer trials than bench/rates.py runs."""
+"""The rates that the manual promises, on fewer trials than bench/rates.py runs."""
 
 import pytest
 
@@ -20,11 +20,17 @@ def test_the_gate_catches_drops(drop, caught):
     assert found["covered"] >= 93
 
 
-def test_the_luck_of_a_batch_is_learnt_from_five():
-    lucky = Suite(cards=60, base_repeats=1, head_repeats=3, day_sd=5, base_batches=5)
-    # 5% and 85%, with two standard errors of so few trials. bench/rates.py runs 2,000.
-    assert rates.gate_rates(lucky, drop=0, trials=200)["regression"] <= 8
-    assert rates.gate_rates(Suite(day_sd=5, base_batches=5), 25, trials=200)["regression"] >= 80
+def test_good_and_bad_days_are_learnt_from_earlier_batches():
+    assert rates.gate_rates(Suite(cards=200, day_sd=5), 0, trials=100)["regression"] > 15
+    suite = Suite(cards=200, day_sd=5, earlier_batches=5)
+    assert rates.gate_rates(suite, 0, trials=200)["regression"] <= 10
+    assert rates.gate_rates(suite, 25, trials=40)["regression"] >= 85
+
+
+@pytest.mark.parametrize("metrics", [1, 5, 12])
+def test_all_metrics_share_one_budget_of_false_alarms(metrics):
+    assert rates.metrics_rate(metrics, 0.3, drop=0, trials=100, cards=40) <= 5
+    assert rates.metrics_rate(metrics, 0.3, drop=25, trials=10) >= 80
 
 
 def test_the_drop_that_no_change_states_is_caught_about_four_times_in_five():

@@ -29,7 +29,7 @@ def test_a_card_is_not_missing_where_only_a_second_harness_is(tmp_path):
         record(tmp_path, cards(3, [100], first), model=model, harness="other")
     found = compared("model:alder", "model:birch", "--db", ingested(tmp_path))
     assert (found["unpaired"], found["strict_failures"]) == ([], [])
-    assert "6 runs with a harness that only one side ran" in found["notes"][0]
+    assert "6 runs of systems that only one side ran" in found["notes"][0]
 
 
 def test_two_models_are_compared_on_the_runs_that_rank_them(tmp_path):
@@ -55,7 +55,8 @@ def test_a_cluster_counts_once_where_cards_stand_for_other_tasks(tmp_path):
     record(tmp_path, worse, model="birch", batch="other model")
     options = "--db", ingested(tmp_path), "--root", tmp_path
     found = compared("model:alder", "model:birch", *options)
-    assert (found["heading"], found["delta"], found["p"]) == ("Too few clusters to tell", -50, 1)
+    assert (found["delta"], found["p"]) == (-50, 1)
+    assert found["heading"].endswith("but there are too few clusters to be sure")
     benchdb("baseline", "save", "main", "batch:first", *options)
     swapped = record(tmp_path.with_name(f"{tmp_path.name}-swapped"), worse, model="birch")
     assert compared("baseline:main", swapped, *options)["verdict"] == "inconclusive"

@@ -49,15 +49,15 @@ def test_selectors(tree, sides):
     [
         (["batch:god", "batch:good"], "no batch `god`. Choose from: good"),
         (["batch:good", "batch:good", "--model", "elder"], "no model `elder`"),
-        (["nowhere", "."], "neither a folder nor a selector"),
-        (["batch:", "."], "neither a folder nor a selector"),
+        (["nowhere", "."], "neither a file, a folder nor a selector"),
+        (["batch:", "."], "neither a file, a folder nor a selector"),
         (["date:03/04/2026", "."], "not one clear day"),
         (["date:2026-02-01..2026-01-01", "."], "ends before it starts"),
         (["batch:good", "date:2030-01-01"], "has no runs"),
         (["batch:good", ".", "--db", "absent.db"], "no such database"),
         (["ref:main", "."], "not in a git checkout"),
         (["baseline:../up", "."], "cannot name a baseline"),
-        ([".", "baseline:absent"], "no such baseline"),
+        ([".", "baseline:absent"], "No baseline is saved yet"),
     ],
 )
 def test_a_wrong_call_is_refused(tree, arguments, message):
@@ -74,7 +74,7 @@ def test_a_base_with_nothing_in_it_is_no_baseline(tree, base):
     found = compared(base, ".")
     assert found["verdict"] == "no-baseline"
     assert {card["status"] for card in found["unpaired"]} == {"new"}
-    assert gate(base, ".") == (0, 1)
+    assert gate(base, ".") == (int(base != "baseline:unsaved"), 1)
 
 
 def test_two_folders_leave_no_file_behind(tree):
@@ -110,7 +110,7 @@ def test_two_folders_of_one_model_each_compare_those_models(tree):
     for head in (other, "batch:2026-01-01"):
         found = compared("baseline:main", head, "--db", db)
         assert (found["verdict"], found["delta"]) == ("regression", -100)
-        assert found["reason"] == "alder scores 100 points higher than birch."
+        assert found["reason"].startswith("alder scores 100 points higher than birch.")
 
 
 def test_a_ref_is_compared_with_the_runs_added_since(tree):
@@ -188,7 +188,7 @@ def test_a_baseline_reads_the_same_after_windows_saved_it(tree):
 @pytest.mark.parametrize(
     ("old", "new", "message", "can_be_replaced"),
     [
-        ('"format_version":1', '"format_version":2', "Upgrade benchdb", False),
+        ('"format_version":2', '"format_version":3', "Upgrade benchdb", False),
         ("baseline_of", "other", "not a benchdb baseline", False),
         ('"score":100.0', '"score":"all"', "jsonl:3: this line is not as benchdb wrote it", True),
         ('"score":100.0', '"score":NaN', "not as benchdb wrote it", True),

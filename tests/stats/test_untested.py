@@ -40,7 +40,7 @@ def test_one_rescored_run_does_not_let_history_dilute_a_new_batch(sides):
     [
         (cards(9, [None]) | cards(11, [100], first=9), "Errors rose from 0% to 45% of the runs."),
         (cards(20, [100, 100, 100, None, None]), "Errors rose from 0% to 40% of the runs."),
-        (cards(3, [None]) | cards(17, [100], first=3), None),
+        (cards(2, [None]) | cards(18, [100], first=2), None),
     ],
 )
 def test_a_rise_in_errors_is_never_no_change_and_a_large_one_fails(sides, head, failure):
@@ -87,20 +87,20 @@ def test_cost_is_flagged_like_duration_and_either_can_fail_the_gate(sides):
     record(sides[1], cards(6, [100]), run={"cost_usd": 0.49, "wall_seconds": 13}, day=LATER)
     result = benchdb("compare", *sides, "--strict")
     assert result.exit_code == 0
-    assert "Costlier by 20% or more: overall (+4,800%)" in result.stdout
-    assert re.search(r"^cost .* COSTLIER$", result.stdout, re.MULTILINE)
+    assert "WARNING: Cost rose from $0.0100 to $0.490." in result.stdout
+    assert re.search(r"^cost_usd .* worse$", result.stdout, re.MULTILINE)
     result = benchdb("compare", *sides, "--fail-on", "cost")
-    assert (result.exit_code, "Slower" in result.stderr) == (1, False)
+    assert (result.exit_code, "Duration" in result.stderr) == (1, False)
     assert result.stdout.startswith("NO CHANGE, BUT A CHECK FAILED")
     both = ["--fail-on=cost", "--fail-on=duration", "--costlier-percent=5000"]
-    assert benchdb("compare", *sides, *both).stderr.startswith("GATE FAILED: Slower")
+    assert benchdb("compare", *sides, *both).stderr.startswith("GATE FAILED: Duration rose")
 
 
 def test_a_cost_that_was_not_recorded_is_not_passed_in_silence(sides):
     record(sides[0], cards(6, [100]), run={"cost_usd": 0.01})
     record(sides[1], cards(6, [100]), day=LATER)
-    result = benchdb("compare", *sides, "--fail-on=cost", "--strict")
-    assert (result.exit_code, "No pair recorded its cost" in result.stderr) == (1, True)
+    result = benchdb("compare", *sides, "--fail-on=cost")
+    assert (result.exit_code, "No pair recorded its cost_usd" in result.stderr) == (1, True)
 
 
 def test_an_estimated_cost_is_marked_also_from_a_baseline(tmp_path, monkeypatch):
@@ -111,7 +111,7 @@ def test_an_estimated_cost_is_marked_also_from_a_baseline(tmp_path, monkeypatch)
     benchdb("baseline", "save", "main", ".")
     record(tmp_path, cards(6, [100]), run={"cost_usd": 3}, day=LATER)
     text = benchdb("compare", "baseline:main", ".").stdout
-    assert re.search(r"^cost \(estimated\) +\$3.00 +\$3.00", text, re.MULTILINE)
+    assert re.search(r"^cost_usd \(estimated\) +\$3.00 +\$3.00", text, re.MULTILINE)
 
 
 def test_excluded_runs_count_nowhere(tmp_path, monkeypatch):
@@ -136,15 +136,15 @@ def test_excluded_runs_count_nowhere(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("levels", "verdict"), [([70] * 5, "regression"), ([70, 82, 58, 76, 64], "no-change")]
+    ("levels", "verdict"), [([70] * 5, "regression"), ([70, 82, 58, 76, 64], "inconclusive")]
 )
-def test_a_fall_is_weighed_against_the_luck_of_the_bases_batches(sides, levels, verdict):
+def test_a_fall_is_weighed_against_how_the_bases_batches_vary(sides, levels, verdict):
     for day, level in enumerate(levels, 1):
         record(sides[0], cards(8, [level]), day=f"2025-12-0{day}")
     record(sides[1], cards(8, [60]))
     found = compared(*sides)
     assert found["verdict"] == verdict
-    assert "learnt from the base's 5 batches" in found["notes"][0]
+    assert ("learnt from 5 batches" in "".join(found["notes"])) == (verdict != "regression")
 
 
 def test_a_baseline_keeps_its_newest_batches_until_the_scores_really_move(tmp_path):

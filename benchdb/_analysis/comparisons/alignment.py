@@ -3,12 +3,20 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from benchdb._analysis.comparisons.sides import EXCLUDED, Card, Side, SideRun, Version
+from benchdb._analysis.comparisons.sides import (
+    EXCLUDED,
+    SYSTEM_FIELDS,
+    Card,
+    Side,
+    SideRun,
+    Version,
+    line_of,
+)
 from benchdb._core.records import VersionClues
 from benchdb._core.wording import count
 from benchdb._store.versions import KnownVersion, match_version
@@ -16,13 +24,11 @@ from benchdb._store.versions import KnownVersion, match_version
 # Two trees can give different runs one name, by day and repeat number. Runs of one name are taken
 # for the same runs only if nearly all of them agree; the few that do not were scored again.
 _AGREEING_SHARE = 0.9
-_line = attrgetter("suite", "card", "variant", "model", "harness")
-_occasion = attrgetter("suite", "card", "variant", "model", "harness", "batch", "moment")
+_occasion = attrgetter("suite", "card", "variant", *SYSTEM_FIELDS, "batch", "moment")
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True, slots=True)
-class Independent:
+class Independent(NamedTuple):
     base: Side
     head: Side
     # Nothing would be left to pair without the runs that are on both sides, so they stayed.
@@ -34,7 +40,7 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
     suites = [{run.suite for run in side.runs} for side in (base, head)]
     base_only, head_only = suites[0] - suites[1], suites[1] - suites[0]
     renamed = {}
-    # A suite is often named after the folder that it lay in, which differs from copy to copy.
+    # A suite is often named after the file or folder that it lay in, which differs between copies.
     is_one_suite = "folder" in (base.kind, head.kind) or len(suites[0]) == len(suites[1]) == 1
     if base_only and head_only and is_one_suite:
         name = min(base_only if base.kind != "folder" else head_only)
@@ -44,14 +50,10 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
         return {(renamed.get(suite, suite), card): one for (suite, card), one in by_card.items()}
 
     known: dict[Card, list[KnownVersion]] = defaultdict(list)
-    tags: dict[str, set[Card]] = defaultdict(set)
     for side in (base, head):
         for card, versions in common(side.known).items():
             known[card] += versions
-        for tag, cards in side.tags.items():
-            tags[tag].update(common(dict.fromkeys(cards)))
-
-    tagged = {tag: sorted(cards) for tag, cards in tags.items()}
+    facts = common(base.facts) | common(head.facts)
 
     @cache
     def settled(suite: str, card: str, version: Version) -> Version:
@@ -62,16 +64,29 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
         # With no hash, only the rubric's rows can show that one label stands for two versions.
         return Version(label, card_hash, None if card_hash else clues.rubric_shape)
 
+    harnesses, setups = head.names("harness"), head.names("setup") - {""}
+
+    def aligned_run(run: SideRun) -> SideRun:
+        # A baseline of format 1 named every harness, and had variants in place of setups.
+        if run.harness == "unknown" and run.harness not in harnesses:
+            run = run._replace(harness="")
+        if run.variant in setups and not run.setup:
+            run = run._replace(variant="", setup=run.variant)
+        suite = renamed.get(run.suite, run.suite)
+        # An id starts with its suite, task or card. Only the suite depends on where it lies.
+        rest = run.run.removeprefix(run.suite).partition("/")[2] or run.run
+        name, version = f"{suite}/{run.card}/{rest}", settled(suite, run.card, run.version)
+        return run._replace(suite=suite, common_name=name, version=version)
+
     def aligned(side: Side) -> Side:
-        runs = []
-        for run in side.runs:
-            suite = renamed.get(run.suite, run.suite)
-            # An id starts with its suite, task or card. Only the suite depends on where it lies.
-            rest = run.run.removeprefix(run.suite).partition("/")[2] or run.run
-            name, version = f"{suite}/{run.card}/{rest}", settled(suite, run.card, run.version)
-            runs.append(run._replace(suite=suite, common_name=name, version=version))
-        clusters = common(side.clusters)
-        return replace(side, runs=runs, known=common(side.known), clusters=clusters, tags=tagged)
+        return replace(
+            side,
+            runs=list(map(aligned_run, side.runs)),
+            earlier=list(map(aligned_run, side.earlier)),
+            metrics=[replace(one, suite=renamed.get(one.suite, one.suite)) for one in side.metrics],
+            known=common(side.known),
+            facts=facts,
+        )
 
     return aligned(base), aligned(head)
 
@@ -83,7 +98,7 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
     if not twins:
         return Independent(base, _only_appended(base, head))
     rewritten = _rewritten(base, head, {_name(new) for _, new in twins})
-    changed = [new for old, new in twins if _result(old) != _result(new)] + rewritten
+    changed = [new for old, new in twins if not _agree(old, new)] + rewritten
     if len(changed) > (1 - _AGREEING_SHARE) * (len(twins) + len(rewritten)):
         return Independent(base, head)
     # A baseline or a commit does not know what was excluded later.
@@ -92,15 +107,15 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
 
     # A run that differs is no copy. Its card's other twins stay with it, since keeping only the
     # results that differ would skew the card's mean.
-    disputed = set(map(_line, changed))
-    shared = {_name(new) for _, new in twins if _line(new) not in disputed}
+    disputed = set(map(line_of, changed))
+    shared = {_name(new) for _, new in twins if line_of(new) not in disputed}
 
     def without(side: Side, owner: str) -> Side:
         copies = shared
         if changed:
             # They may be other runs of the same names, so none goes that no newer run replaces.
-            renewed = {_line(run) for run in side.runs if _name(run) not in shared}
-            copies = {_name(run) for run in side.runs if _line(run) in renewed} & shared
+            renewed = {line_of(run) for run in side.runs if _name(run) not in shared}
+            copies = {_name(run) for run in side.runs if line_of(run) in renewed} & shared
         notes = [f"{count(len(copies), 'run')} on both sides counted for the {owner} only."]
         runs = [run for run in side.runs if _name(run) not in copies]
         return replace(side, runs=runs, notes=(*side.notes, *notes * bool(copies)))
@@ -113,7 +128,7 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
             f"Both sides hold {count(len(changed), 'run')} under one name with different results."
         )
         return Independent(base, replace(newer, notes=(*newer.notes, note)))
-    if _meet(base, newer) or base.kind == "ref" or compared_field(base, newer, "model"):
+    if _meet(base, newer) or base.kind == "ref" or compared_fields(base, newer):
         return Independent(base, newer)
     older = without(base, "head")
     if _meet(older, head):
@@ -137,7 +152,7 @@ def _only_appended(base: Side, head: Side) -> Side:
         return head
 
     def results(runs: Sequence[SideRun]) -> Counter[object]:
-        return Counter((_line(run), _result(run)) for run in runs)
+        return Counter((line_of(run), _result(run)) for run in runs)
 
     last = max(run.moment or "" for run in base.runs)
     later = [run for run in head.runs if (run.moment or "") > last]
@@ -158,24 +173,32 @@ def _excluding(side: Side, names: set[str]) -> Side:
 def _without_history(tree: Side, baseline_start: str) -> Side:
     """A tree that holds a baseline's runs may also hold the ones that the baseline replaced."""
     runs = [run for run in tree.runs if run.moment is None or run.moment >= baseline_start]
-    return tree.keeping(runs, "from before the baseline")
+    earlier = [run for run in tree.runs if run.moment and run.moment < baseline_start]
+    return replace(tree.keeping(runs, "from before the baseline"), earlier=earlier)
 
 
-def compared_field(base: Side, head: Side, field: str) -> bool:
-    """Whether the model, or the harness, is what the sides differ in, and so is not paired."""
-    in_base, in_head = base.names(field), head.names(field)
-    if not in_base or not in_head or in_base & in_head:
-        return False
-    if field == "harness" and compared_field(base, head, "model"):
-        return True
-    return len(in_base) == len(in_head) == 1
+def compared_fields(base: Side, head: Side) -> tuple[str, ...]:
+    """What the sides are meant to differ in, and so are not paired by."""
+    found: list[str] = []
+    is_asked = all(dict(side.where).get("variant") for side in (base, head))
+    for field in (*SYSTEM_FIELDS, *["variant"] * is_asked):
+        old, new = base.names(field), head.names(field)
+        if old and new and not old & new and (found or len(old) == len(new) == 1):
+            found.append(field)
+    return tuple(found)
 
 
 def _result(run: SideRun) -> tuple[object, ...]:
     cost = None if run.is_cost_estimated or not run.cost_usd else run.cost_usd
-    return run.batch, run.moment, run.status, run.score, run.duration_s, cost, run.stack
+    values = frozenset(run.metrics.items()) or run.score
+    return run.batch, run.moment, run.status, values, run.duration_s, cost, run.stack
+
+
+def _agree(old: SideRun, new: SideRun) -> bool:
+    """A baseline of format 1 holds scores alone."""
+    return _result(old) == _result(new if old.metrics else new._replace(metrics={}))
 
 
 def _meet(base: Side, head: Side) -> bool:
-    old, new = ({_line(run) for run in side.runs if not run.is_oracle} for side in (base, head))
+    old, new = ({line_of(run) for run in side.runs if not run.is_oracle} for side in (base, head))
     return bool(old & new)

@@ -1,67 +1,105 @@
-"""Narrows a side that stands for "as it is now" to the runs that count for a rank."""
+"""Leaves out of a side the runs that the ranks leave out."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple
 
-from benchdb._analysis.comparisons.sides import Side, SideRun
-from benchdb._analysis.counting import BEFORE_A_CHANGE, Windows
-from benchdb._analysis.selection import Selection
+from benchdb._analysis.comparisons.sides import Side, SideRun, system_of
+from benchdb._analysis.counting import BEFORE_A_CHANGE, DURING_AN_INCIDENT, Window, Windows
 from benchdb._core.systems import system_name
 
-# A suite and a variant.
-_Place = tuple[str, str]
+_IN_OTHER_CONDITIONS = "made in conditions in which the other side did not run"
 
 
-def current(connection: sqlite3.Connection, side: Side) -> Side:
-    windows = {suite: Windows(connection, suite) for suite in {run.suite for run in side.runs}}
-    return replace(side, runs=[_marked(run, windows[run.suite]) for run in side.runs])
+class Scope(NamedTuple):
+    date_from: str | None = None
+    date_to: str | None = None
+    # Its changes count beside those of the main metric.
+    metric: str | None = None
+
+
+def current(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:
+    """For a side that stands for "as it is now", or as it was on the last of those days."""
+    windows = _windows(connection, side.runs, scope)
+
+    def marked(run: SideRun) -> SideRun:
+        window = _window(windows, run)
+        reason = BEFORE_A_CHANGE if window.is_outdated else window.why_left_out(run.moment)
+        return run._replace(left_out=reason) if reason else run
+
+    return replace(side, runs=list(map(marked, side.runs))) if windows else side
+
+
+def without_incidents(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:
+    """For a range of days, which keeps its runs from before a lasting change."""
+    windows = _windows(connection, side.runs, scope)
+
+    def marked(run: SideRun) -> SideRun:
+        window = _window(windows, run)
+        is_during = window.incidents and Window(None, window.incidents).why_left_out(run.moment)
+        return run._replace(left_out=DURING_AN_INCIDENT) if is_during else run
+
+    has_any = any(change.until for own in windows.values() for change in own.changes)
+    return replace(side, runs=list(map(marked, side.runs))) if has_any else side
 
 
 def current_rivals(
-    connection: sqlite3.Connection, sides: Sequence[Side], within: Selection
+    connection: sqlite3.Connection, sides: Sequence[Side], scope: Scope
 ) -> Sequence[Side]:
-    """Where that leaves nothing to pair, they meet in the earlier conditions in which both ran."""
-    windows = {
-        suite: Windows(connection, suite, *within.days())
-        for suite in {run.suite for side in sides for run in side.runs}
-    }
-    if not any(own.changes for own in windows.values()):
+    """Where that leaves nothing to pair, they meet in the last conditions in which both ran."""
+    marked = [current(connection, side, scope) for side in sides]
+    if all(one is side for one, side in zip(marked, sides, strict=True)):
         return sides
-    marked = [[_marked(run, windows[run.suite]) for run in side.runs] for side in sides]
     do_meet = bool(set.intersection(*map(_places, marked)))
-    return [
-        replace(
-            side,
-            runs=runs if do_meet else [_in_its_period(run, windows) for run in side.runs],
-            warnings=(*side.warnings, *_warnings(side, runs, do_meet)),
+    kept = marked if do_meet else _in_last_shared_period(connection, sides, scope)
+    result = "that is left out" if do_meet else "this shows earlier conditions only"
+    warnings = [
+        tuple(
+            f"{side.label} has not run since a detected change or incident"
+            f"{f' in variant {variant}' * bool(variant)}, so {result}."
+            for _, variant in sorted(_places(side) - _places(now))
         )
-        for side, runs in zip(sides, marked, strict=True)
+        for side, now in zip(sides, marked, strict=True)
     ]
+    return [replace(side, warnings=own) for side, own in zip(kept, warnings, strict=True)]
 
 
-def _marked(run: SideRun, windows: Windows, *, own_only: bool = False) -> SideRun:
-    if run.left_out or run.is_oracle:
-        return run
-    system = system_name(run.model, run.harness, "")
-    window = windows.of(run.variant, system, run.version_id, own_only=own_only)
-    is_outdated = window.is_outdated and not own_only
-    reason = BEFORE_A_CHANGE if is_outdated else window.why_left_out(run.moment)
-    return run._replace(left_out=reason) if reason else run
+def _in_last_shared_period(
+    connection: sqlite3.Connection, sides: Sequence[Side], scope: Scope
+) -> list[Side]:
+    windows = _windows(connection, [*sides[0].runs, *sides[1].runs], scope)
+    task = attrgetter("suite", "variant", "version_id")
+
+    def period(run: SideRun) -> int:
+        own = windows.get(run.suite)
+        return own.period(run.variant, run.version_id, run.moment) if own else 0
+
+    ran = [{(task(run), period(run)) for run in side.runs if not run.left_out} for side in sides]
+    last = dict(sorted(ran[0] & ran[1]))
+
+    def marked(run: SideRun) -> SideRun:
+        is_kept = run.left_out or period(run) == last.get(task(run))
+        return run if is_kept else run._replace(left_out=_IN_OTHER_CONDITIONS)
+
+    return [replace(side, runs=list(map(marked, side.runs))) for side in sides]
 
 
-def _in_its_period(run: SideRun, windows: Mapping[str, Windows]) -> SideRun:
-    own = windows[run.suite]
-    period = own.period(run.variant, run.version_id, run.moment)
-    return _marked(run, own, own_only=True)._replace(period=period)
+def _windows(
+    connection: sqlite3.Connection, runs: Iterable[SideRun], scope: Scope
+) -> dict[str, Windows]:
+    """Of the suites that have any change."""
+    suites = set(map(attrgetter("suite"), runs))
+    found = {suite: Windows(connection, suite, *scope) for suite in suites}
+    return {suite: own for suite, own in found.items() if own.changes}
 
 
-def _places(runs: Sequence[SideRun]) -> set[_Place]:
-    return {(r.suite, r.variant) for r in runs if r.score is not None and not r.left_out}
+def _window(windows: dict[str, Windows], run: SideRun) -> Window:
+    if run.left_out or run.is_oracle or run.suite not in windows:
+        return Window()
+    return windows[run.suite].of(run.variant, system_name(*system_of(run)), run.version_id)
 
 
-def _warnings(side: Side, marked: Sequence[SideRun], do_meet: bool) -> Iterator[str]:
-    for _, variant in sorted(_places(side.runs) - _places(marked)):
-        where = f" in variant {variant}" if variant else ""
-        result = "that is left out" if do_meet else "this shows earlier conditions only"
-        yield f"{side.label} has not run since a detected change or incident{where}, so {result}."
+def _places(side: Side) -> set[tuple[str, str]]:
+    return {(r.suite, r.variant) for r in side.runs if r.status == "scored" and not r.left_out}

@@ -1,7 +1,7 @@
 """A baseline file: the results of chosen runs, kept apart from the runs and the database.
 
-It is JSON Lines: a header, a line for each setup that runs were made with, and a line for each
-card version with its runs.
+It is JSON Lines: a header with the metrics, a line for each "setup", which is all that many runs
+share, and a line for each card version with its runs. Format 1 had scores, and no other metric.
 """
 
 import json
@@ -10,23 +10,32 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from benchdb._analysis.comparisons.records import Awards, SavedRecords, Tool
-from benchdb._analysis.comparisons.sides import Card, Side, SideRun, Version
+from benchdb._analysis.comparisons.records import Records, Saved, SavedRecords, Tool
+from benchdb._analysis.comparisons.scales import score_and_usage
+from benchdb._analysis.comparisons.sides import NO_FACTS, CardFacts, Side, SideRun, Version
 from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.metrics import RESOURCES, SuiteMetric
 from benchdb._core.reading.files import parse_json, read_text, refuse_conflict_markers, too_large
 from benchdb._core.reading.limits import MB
 from benchdb._core.records import VersionClues
 from benchdb._core.text_tables import plain
 from benchdb._store.versions import KnownVersion
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BASELINE_BYTES = 64 * MB
 _FOLDER = "baselines"
 _NAME = re.compile(r"\w[\w.+-]{0,59}")
-_SETUP = ("variant", "model", "harness", "batch", "judge", "hardware")
+_SHARED = ("variant", "model", "harness", "batch", "judge", "hardware")
+_AMOUNTS = ("score", *RESOURCES, "samples", "standard_error")
+_FLAGS = {
+    "oracle": "is_oracle",
+    "is_cost_estimated": "is_cost_estimated",
+    "unfinished": "is_batch_unfinished",
+}
 _NO_LABEL: dict[str, Any] = {"label": None}
 _SAVE_AGAIN = "Restore it from git, or save the baseline again."
 
@@ -46,27 +55,29 @@ def baseline_names(root: Path) -> list[str]:
 
 
 def baseline_text(side: Side, selector: str) -> str:
-    """The same runs always give the same text."""
-    if not any(run.score is not None and not run.is_oracle for run in side.runs):
+    """The same runs always give the same text. The side's records must be SavedRecords."""
+    if not side.has_scores:
         raise BenchdbError(f"{plain(side.label)} has no scored runs, so it cannot be a baseline.")
-    names = [run.run for run in side.runs]
-    awards, tools = side.records.awards(names), side.records.tools(names)
-    tags = defaultdict(list)
-    for tag in sorted(side.tags):
-        for tagged in side.tags[tag]:
-            tags[tagged].append(tag)
     setups: dict[str, int] = {}
     cards = defaultdict(list)
-    for run in side.runs:
-        setup = {name: getattr(run, name) for name in _SETUP} | {"stack": dict(run.stack) or None}
+    for run in sorted(side.runs, key=attrgetter("run")):
+        setup = {name: getattr(run, name) for name in _SHARED}
+        setup |= {"setup_name": run.setup or None, "stack": dict(run.stack) or None}
         number = setups.setdefault(json.dumps(_known(setup)), len(setups))
-        entry = _run_entry(run, number, awards, tools.get(run.run, {}))
-        cards[run.suite, run.card, run.version].append(entry)
+        cards[run.suite, run.card, run.version].append(_run_entry(run, number, side.records))
 
-    lines: list[Mapping[str, Any]] = [{"format_version": FORMAT_VERSION, "baseline_of": selector}]
+    header = {
+        "format_version": FORMAT_VERSION,
+        "baseline_of": selector,
+        "where": side.where or None,
+    }
+    lines: list[Mapping[str, Any]] = [
+        header | {"metrics": [_known(asdict(m)) for m in side.metrics]}
+    ]
     lines += [{"setup": number, **json.loads(setup)} for setup, number in setups.items()]
     for (suite, card, version), runs in cards.items():
         stated = [_known(asdict(one)) for one in side.known.get((suite, card), ())]
+        facts = side.facts.get((suite, card), NO_FACTS)
         lines.append(
             {
                 "suite": suite,
@@ -75,8 +86,9 @@ def baseline_text(side: Side, selector: str) -> str:
                 "card_hash": version.card_hash,
                 "clues": version.clues and _known(json.loads(version.clues)),
                 "known_versions": stated or None,
-                "tags": tags.get((suite, card)),
-                "cluster": side.clusters.get((suite, card)),
+                "tags": sorted(facts.tags) or None,
+                "cluster": facts.cluster,
+                "group": facts.group,
                 "runs": runs,
             }
         )
@@ -95,40 +107,43 @@ def load_baseline(root: Path, name: str) -> tuple[Side, str]:
     header: Any = next(entries, (1, None))[1]
     _check_header(path, header)
 
-    runs, setups, known, clusters, records = [], {}, {}, {}, SavedRecords()
-    tags: dict[str, set[Card]] = defaultdict(set)
-    for number, entry in entries:
-        try:
+    runs, setups, known, facts, records = [], {}, {}, {}, SavedRecords()
+    number = 1
+    try:
+        metrics = list(map(_metric, header.get("metrics", ())))
+        where = tuple((str(field), str(value)) for field, value in header.get("where", ()))
+        for number, entry in entries:  # noqa: B007
             if "setup" in entry:
                 setups[entry["setup"]] = entry
                 continue
-            card = entry["suite"], entry["card"]
-            if cluster := _texts(entry, "cluster"):
-                clusters[card] = cluster["cluster"]
-            for tag in entry.get("tags", ()):
-                tags[str(tag)].add(card)
+            card, tags = (entry["suite"], entry["card"]), tuple(map(str, entry.get("tags", ())))
+            if (own := CardFacts(tags, **_texts(entry, "cluster", "group"))) != NO_FACTS:
+                facts[card] = own
             known[card] = [
                 KnownVersion(**_NO_LABEL | _texts(one)) for one in entry.get("known_versions", ())
             ]
             for one in entry["runs"]:
                 runs.append(_attempt(entry, setups[one["setup"]], one))
-                criteria = one.get("criteria", {})
-                awards = {key: _amount(criteria, key) or 0.0 for key in criteria}
-                records.saved_awards[one["run"]] = awards
-                if tools := one.get("tools"):
-                    records.saved_tools[one["run"]] = {n: _tool(use) for n, use in tools.items()}
-        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
-            message = f"this line is not as benchdb wrote it. {_SAVE_AGAIN}"
-            raise InputError(path, message, number) from error
-    runs.sort(key=lambda run: run.run)
+                criteria, tools = one.get("criteria", {}), one.get("tools", {})
+                records.saved[one["run"]] = Saved(
+                    awards={key: _amount(criteria, key) or 0.0 for key in criteria},
+                    tools={name: _tool(use) for name, use in tools.items()},
+                    **_texts(one, "cause", "answer"),
+                )
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        message = f"this line is not as benchdb wrote it. {_SAVE_AGAIN}"
+        raise InputError(path, message, number) from error
+    if "metrics" not in header:
+        metrics = [one for suite in {run.suite for run in runs} for one in score_and_usage(suite)]
     side = Side(
         label=f"baseline:{name}",
         kind="baseline",
         runs=runs,
+        metrics=metrics,
         records=records,
         known=known,
-        clusters=clusters,
-        tags=tags,
+        facts=facts,
+        where=where,
     )
     return side, str(header["baseline_of"])
 
@@ -160,7 +175,7 @@ def refuse_foreign_file(path: Path) -> None:
 def _check_header(path: Path, header: Any) -> None:
     if not isinstance(header, dict) or "baseline_of" not in header:
         raise InputError(path, "is not a benchdb baseline. Choose another name, or move it away.")
-    if (found := header.get("format_version")) != FORMAT_VERSION:
+    if (found := header.get("format_version")) not in (1, FORMAT_VERSION):
         message = (
             f"has format {plain(found)}; this release reads {FORMAT_VERSION}. Upgrade benchdb."
         )
@@ -178,12 +193,12 @@ def _entries(path: Path) -> Iterator[tuple[int, Any]]:
                 raise InputError(path, f"this line is not JSON. {_SAVE_AGAIN}", number) from error
 
 
-def _run_entry(
-    run: SideRun, setup: int, awards: Awards, tools: Mapping[str, Tool]
-) -> dict[str, Any]:
+def _run_entry(run: SideRun, setup: int, records: Records) -> dict[str, Any]:
+    assert isinstance(records, SavedRecords)
+    saved = records.saved[run.run]
     uses = {
         name: _known({**use._asdict(), "error_texts": sorted(use.error_texts) or None})
-        for name, use in tools.items()
+        for name, use in saved.tools.items()
     }
     return _known(
         {
@@ -191,15 +206,26 @@ def _run_entry(
             "setup": setup,
             "moment": run.moment,
             "status": None if run.status == "scored" else run.status,
-            "score": run.score,
-            "oracle": True if run.is_oracle else None,
-            "cost_usd": run.cost_usd,
-            "is_cost_estimated": True if run.is_cost_estimated else None,
-            "duration_s": run.duration_s,
-            "criteria": awards.get(run.run) or None,
+            **{name: getattr(run, name) for name in _AMOUNTS},
+            **{key: True for key, name in _FLAGS.items() if getattr(run, name)},
+            "metrics": dict(sorted(run.metrics.items())) or None,
+            "tags": run.tags or None,
+            "cause": saved.cause,
+            "answer": saved.answer,
+            "criteria": saved.awards or None,
             "tools": uses or None,
         }
     )
+
+
+def _metric(entry: dict[str, Any]) -> SuiteMetric:
+    numbers = {key: _amount(entry, key) for key in entry if not isinstance(entry[key], str | bool)}
+    names = _texts(entry, "suite", "metric", "better", "unit", "question")
+    flags = {key: bool(entry[key]) for key in ("is_main", "is_verdict", "is_quality")}
+    metric = SuiteMetric(**numbers | names | flags)
+    if metric.maximum is not None and not metric.maximum > metric.minimum:  # type: ignore[operator]
+        raise ValueError(entry)
+    return metric
 
 
 def _tool(use: dict[str, Any]) -> Tool:
@@ -209,31 +235,20 @@ def _tool(use: dict[str, Any]) -> Tool:
 
 def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -> SideRun:
     names = _texts(card, "suite", "card", "card_version", "card_hash")
-    names |= _texts(setup, *_SETUP) | _texts(run, "run", "moment", "status")
-    score, status = _amount(run, "score"), names.get("status", "scored")
-    if status not in (("error", "pending") if score is None else ("scored",)) or (score or 0) > 100:
+    names |= _texts(setup, *_SHARED, "setup_name") | _texts(run, "run", "moment", "status")
+    amounts: dict[str, Any] = {name: _amount(run, name) for name in _AMOUNTS}
+    metrics = run.get("metrics", {})
+    statuses = ("scored",) if "score" in run or metrics else ("scored", "error", "pending")
+    if names.get("status", "scored") not in statuses or not 0 <= (amounts["score"] or 0) <= 100:
         raise ValueError(run)
     clues = json.dumps(asdict(VersionClues(**_texts(card["clues"])))) if "clues" in card else None
     return SideRun(
-        suite=names["suite"],
-        card=names["card"],
-        version=Version(names.get("card_version"), names.get("card_hash"), clues),
+        version=Version(names.pop("card_version", None), names.pop("card_hash", None), clues),
+        setup=names.pop("setup_name", ""),
         stack=tuple(sorted(_texts(setup.get("stack", {})).items())),
-        run=names["run"],
-        variant=names["variant"],
-        model=names["model"],
-        harness=names["harness"],
-        batch=names.get("batch"),
-        moment=names.get("moment"),
-        version_id=None,
-        status=status,
-        score=score,
-        is_oracle=run.get("oracle") is True,
-        cost_usd=_amount(run, "cost_usd"),
-        is_cost_estimated=run.get("is_cost_estimated") is True,
-        duration_s=_amount(run, "duration_s"),
-        judge=names.get("judge"),
-        hardware=names.get("hardware"),
+        tags=tuple(map(str, run.get("tags", ()))),
+        metrics={name: _amount(metrics, name) for name in metrics},
+        **names | amounts | {name: run.get(key) is True for key, name in _FLAGS.items()},
     )
 
 
@@ -245,9 +260,9 @@ def _texts(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _amount(entry: Mapping[str, Any], key: str) -> float | None:
-    if key not in entry:
+    if entry.get(key) is None:
         return None
-    if not math.isfinite(entry[key]) or (entry[key] < 0 and key == "score"):
+    if not math.isfinite(entry[key]):
         raise ValueError(key)
     return float(entry[key])
 

@@ -2,64 +2,185 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice, zip_longest
 from operator import attrgetter
+from statistics import fmean
+from typing import Any
 
-from benchdb._analysis.comparisons.evidence import criterion_moves
-from benchdb._analysis.comparisons.matching import Match
-from benchdb._analysis.comparisons.parts import Slice
-from benchdb._analysis.comparisons.records import Tool
-from benchdb._analysis.comparisons.results import Comparison, Fall, Review
+import numpy as np
+
+from benchdb._analysis.comparisons.deciding import Tested
+from benchdb._analysis.comparisons.pairing import Pairing
+from benchdb._analysis.comparisons.records import Awards, Texts, Tool, both_ends
+from benchdb._analysis.comparisons.results import Comparison, CriterionMove, Fall, Review
+from benchdb._analysis.comparisons.scales import Unit
+from benchdb._analysis.comparisons.sides import SideRun
+from benchdb._analysis.failures.moves import CauseMove, cause_moves
 from benchdb._core.text_tables import unescaped
 from benchdb._core.wording import count
-from benchdb._stats.paired import TIE
+from benchdb._stats.decision import CardPart
+from benchdb._stats.paired import TIE, Paired
+from benchdb._store.failing import pass_mark
 
 _FALLS_KEPT = 20
 _REVIEWS_KEPT = 5
 _STRUGGLES_KEPT = 5
-# A traceback names its fault last.
-_START_OF_A_REASON, _END_OF_A_REASON = 200, 120
+_CRITERIA_KEPT = 20
+# Criteria are read for the cards that moved most, up to about this many runs.
+_RUNS_WITH_CRITERIA = 1000
+_LONGEST_EXPECTED = 100
 _LONGEST_REVIEW = 1500
 
 _ToolsByRun = Mapping[str, Mapping[str, Tool]]
 
 
-def explained(found: Comparison, match: Match) -> Comparison:
-    cards = sorted(match.slices.cards, key=attrgetter("delta"))
-    pairs = match.pairing.pairs
-    before = match.base.records.tools([run.run for pair in pairs for run in pair.base])
-    after = match.head.records.tools([run.run for pair in pairs for run in pair.head])
+def explained(found: Comparison, shown: Tested, unit: Unit, fallen: Sequence[Tested]) -> Comparison:
+    """Falls are given for the metrics that fell, and in any case for cards that turned."""
+    pairing = shown.pairing
+    before, after = (
+        side.records.tools([run.run for run in pairing.runs_at(shown.paired.rows, is_head=is_head)])
+        for side, is_head in ((pairing.base, False), (pairing.head, True))
+    )
+    falls: dict[str, Fall] = {}
+    turned: set[int] = set()
+    for one in dict.fromkeys((*fallen, shown)):
+        own = _turned(one)
+        turned.update(one.paired.card[np.isin(one.cuts[0], [key.code for key in own])].tolist())
+        worse = [key for key in one.cards[:_FALLS_KEPT] if one.card_deltas[key.code] < 0]
+        for key in [*dict.fromkeys([*own, *worse * (one in fallen)])][:_FALLS_KEPT]:
+            if (label := one.name(key).label) not in falls:
+                own_unit = unit if one is shown else one.scale.unit
+                falls[label] = _fall(one, key, own_unit, is_turned=key in own)
     return replace(
         found,
-        falls=tuple(_fall(match, card) for card in cards[:_FALLS_KEPT] if card.delta < -TIE),
+        falls=tuple(falls.values()),
+        turned=len(turned),
+        causes=tuple(_causes(pairing)),
         struggles=tuple(_struggles(before, after)) if before and after else (),
-        reviews=tuple(_reviews(match, cards)),
+        reviews=tuple(_reviews(shown)),
     )
 
 
-def _fall(match: Match, card: Slice) -> Fall:
+def criterion_moves(one: Tested) -> list[CriterionMove]:
+    pairing, paired = one.pairing, one.paired
+    # The rows of the cards that moved most.
+    rank = np.argsort(np.lexsort((one.card_deltas, -abs(one.card_deltas))))[
+        one.cuts[0][paired.cell]
+    ]
+    last = np.sort(rank)[:_RUNS_WITH_CRITERIA][-1]
+    return _criterion_moves(pairing, paired.take(paired.rows[rank <= last]))
+
+
+def _criterion_moves(pairing: Pairing, paired: Paired) -> list[CriterionMove]:
+    runs = [pairing.runs_at(paired.rows, is_head=is_head) for is_head in (False, True)]
+    old, new = (
+        _by_criterion(own, side.records.awards([run.run for run in own]), pairing.place_fields)
+        for own, side in zip(runs, (pairing.base, pairing.head), strict=True)
+    )
+    means = defaultdict(list)
+    for key in filter(new.__contains__, old):
+        means[key[:-1]].append((fmean(old[key]), fmean(new[key])))
+    moves = []
+    for (suite, card, variant, _, name), both in means.items():
+        before, after = map(fmean, zip(*both, strict=True))
+        if abs(delta := after - before) > TIE:
+            place = {"suite": suite, "card": card, "variant": variant}
+            moves.append(
+                CriterionMove(**place, criterion=name, base=before, head=after, delta=delta)
+            )
+    a_run = {(run.suite, run.card): run.run for run in runs[1]}
+
+    def described(move: CriterionMove) -> CriterionMove:
+        row = pairing.head.records.criteria(a_run[move.suite, move.card]).get(move.criterion)
+        return replace(move, description=row.description if row else None)
+
+    moves.sort(key=lambda move: (-abs(move.delta), move.delta, move.card, move.criterion))
+    return list(map(described, moves[:_CRITERIA_KEPT]))
+
+
+def _by_criterion(
+    runs: Iterable[SideRun], awards: Awards, place: Sequence[str]
+) -> dict[tuple[Any, ...], list[float]]:
+    found = defaultdict(list)
+    for run in runs if awards else ():
+        for name, award in awards.get(run.run, {}).items():
+            key = run.suite, run.card, run.variant, run.version, name, attrgetter(*place)(run)
+            found[key].append(award)
+    return found
+
+
+def _turned(one: Tested) -> list[CardPart]:
+    """The cards of which most runs passed and now most fail, with the largest fall first."""
+    paired, metric, unit = one.paired, one.metric, one.scale.unit
+    if (mark := pass_mark(metric)) is None:
+        return []
+    bar = (mark - unit.zero) / unit.step
+    passes = paired.totals(1.0 * (paired.value >= bar - TIE)) / paired.sizes - 0.5
+    before, after = (np.bincount(one.cuts[0], side) for side in passes.T)
+    is_turned = (before > TIE) & (after < -TIE)
+    return [key for key in one.cards if is_turned[key.code]]
+
+
+def _fall(one: Tested, key: CardPart, unit: Unit, *, is_turned: bool) -> Fall:
     """The criterion that fell most, and the head's worst run among those that lost points on it."""
-    records = match.head.records
-    moves = [move for move in criterion_moves(match.base, match.head, [card]) if move.delta < 0]
-    run = card.telling_runs()[1].run
+    pairing, card, records = one.pairing, one.of(key), one.pairing.head.records
+    moves = [move for move in _criterion_moves(pairing, card) if move.delta < 0]
+    earlier, run = (own.run for own in one.telling_runs(card))
     if moves:
         name = moves[0].criterion
-        awards = records.awards([one.run for pair in card.pairs for one in pair.head])
-        run = min([run, *awards], key=lambda one: awards.get(one, {}).get(name, math.inf))
-    rows = records.criteria(run)
+        awards = records.awards([own.run for own in pairing.runs_at(card.rows, is_head=True)])
+        run = min([run, *sorted(awards)], key=lambda own: awards.get(own, {}).get(name, math.inf))
+    rows, texts = records.criteria(run), records.texts(run)
     lost = [move.criterion for move in moves] or [n for n, row in rows.items() if row.lost_points]
     row = rows.get(lost[0]) if lost else None
-    others = (one.evidence for one in rows.values() if one.lost_points)
-    reason = next(filter(None, [records.reason(run, row.evidence if row else None), *others]), None)
+    others = (own.evidence for own in rows.values() if own.lost_points)
+    before = pairing.base.records.texts(earlier).answer
+    reason = next(filter(None, [_reason(texts, row.evidence if row else None), *others]), None)
     return Fall(
-        label=card.label,
-        delta=card.delta,
+        label=one.name(key).label,
+        metric=one.metric.metric,
+        delta=unit.move(card.delta),
+        move=one.scale.arrow(card),
+        is_turned=is_turned,
         criterion=lost[0] if lost else None,
         description=row.description if row else None,
         run=run,
-        reason=reason and _both_ends(" ".join(reason.split())),
+        reason=both_ends(reason),
+        answer_before=both_ends(before),
+        answer_after=both_ends(texts.answer),
     )
+
+
+def _reason(texts: Texts, evidence: str | None) -> str | None:
+    """A criterion's evidence, unless that is missing or the bare answer."""
+    answer, expected, reason = texts
+    if expected is None or answer is None or (evidence and evidence.strip() not in answer):
+        return evidence or reason
+    # From the first line that differs. An answer can be an essay, so it goes last, to be cut.
+    wanted, found = expected.splitlines(keepends=True), answer.splitlines(keepends=True)
+    same = next((n for n, (a, b) in enumerate(zip_longest(wanted, found)) if a != b), None)
+    if same is None:
+        return reason
+    expected = "".join(wanted[same:])
+    expected = expected[:_LONGEST_EXPECTED] + "…" * (len(expected) > _LONGEST_EXPECTED)
+    start = f"{f'{reason}: ' * bool(reason)}{f'from line {same + 1}, ' * bool(same)}"
+    return f"{start}expected {expected!r}, got {''.join(found[same:])!r}"
+
+
+def _causes(pairing: Pairing) -> list[CauseMove]:
+    """Over the cells that both sides ran, so that an edited or new card is blamed on nobody."""
+    is_shared = pairing.cells_with(pairing.status != "pending").all(axis=1)
+    rows = np.flatnonzero(is_shared[pairing.layout.cell] & (pairing.status != "pending"))
+    sides: list[Any] = []
+    for side, is_head in ((pairing.base, False), (pairing.head, True)):
+        runs = pairing.runs_at(rows, is_head=is_head)
+        # A baseline of format 1 has neither metrics nor causes.
+        if any(run.score is not None and not run.metrics for run in runs):
+            return []
+        sides += Counter(side.records.causes([run.run for run in runs]).values()), len(runs)
+    return cause_moves(*sides)
 
 
 def _struggles(before: _ToolsByRun, after: _ToolsByRun) -> Iterator[str]:
@@ -98,25 +219,16 @@ def _totals(runs: _ToolsByRun, field: str) -> Counter[str]:
     return totals
 
 
-def _reviews(match: Match, cards: Sequence[Slice]) -> Iterator[Review]:
+def _reviews(one: Tested) -> Iterator[Review]:
     """Of the cards that did worst, the review of each one's worst run that has one."""
-    runs = [(card, run) for card in cards for pair in card.pairs for run in pair.head]
-    texts = match.head.records.reviews([run.run for _, run in runs])
-    reviewed = defaultdict(list)
-    for card, run in runs:
-        if texts.get(run.run, "").strip():
-            reviewed[card].append(run)
-    for card, own in list(reviewed.items())[:_REVIEWS_KEPT]:
-        worst = min(own, key=attrgetter("score")).run
-        text = _shortened(unescaped(texts[worst]), _LONGEST_REVIEW)
-        yield Review(label=card.label, run=worst, text=text)
-
-
-def _both_ends(reason: str) -> str:
-    if len(reason) <= _START_OF_A_REASON + _END_OF_A_REASON:
-        return reason
-    return f"{reason[:_START_OF_A_REASON]} … {reason[-_END_OF_A_REASON:]}"
-
-
-def _shortened(text: str, length: int) -> str:
-    return text.strip() if len(text) <= length else f"{text[:length].strip()}…"
+    paired, runs = one.paired, one.pairing.runs
+    rows, card = paired.rows[paired.is_head], one.cuts[0][paired.cell[paired.is_head]]
+    texts = one.pairing.head.records.reviews([runs[row].run for row in rows.tolist()])
+    worst: dict[int, str] = {}
+    for index in np.lexsort((paired.points[rows], one.card_deltas[card])) if texts else ():
+        if texts.get(run := runs[rows[index]].run, "").strip():
+            worst.setdefault(int(card[index]), run)
+    for code, run in islice(worst.items(), _REVIEWS_KEPT):
+        text = unescaped(texts[run]).strip()
+        text = text[:_LONGEST_REVIEW].strip() + "…" * (len(text) > _LONGEST_REVIEW)
+        yield Review(label=one.name(CardPart(0, code)).label, run=run, text=text)

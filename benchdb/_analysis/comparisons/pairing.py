@@ -1,133 +1,204 @@
 """Pairs the runs of two sides, and accounts for every card that finds no partner."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from operator import attrgetter
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
+
+from benchdb._analysis.comparisons.alignment import compared_fields, without_shared_runs
 from benchdb._analysis.comparisons.results import Unpaired
-from benchdb._analysis.comparisons.sides import Card, Side, SideRun, Version
-from benchdb._stats.paired import Cell, delta
+from benchdb._analysis.comparisons.sides import (
+    NO_FACTS,
+    SYSTEM_FIELDS,
+    Side,
+    SideRun,
+    Version,
+    system_of,
+)
+from benchdb._core.errors import BenchdbError
+from benchdb._core.systems import system_name
+from benchdb._core.text_tables import plain
+from benchdb._core.wording import some
+from benchdb._stats.paired import Layout, numbered
+from benchdb._stats.permutation import Codes, Flags
 
-BothSides = tuple[list[SideRun], list[SideRun]]
-
-
-class Line(NamedTuple):
-    """What a pair has in common besides its card version. None is what is compared."""
-
-    suite: str
-    card: str
-    variant: str
-    model: str | None
-    harness: str | None
-
-
-class Pair(NamedTuple):
-    line: Line
-    version: Version
-    # Scored runs.
-    base: list[SideRun]
-    head: list[SideRun]
-    # One for each period in which both sides ran.
-    cells: list[Cell]
-    delta: float
+RIVAL_KINDS = {*SYSTEM_FIELDS, "system"}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Pairing:
-    # All runs but the oracles'.
-    lines: Mapping[Line, BothSides]
-    pairs: list[Pair]
-    unpaired: list[Unpaired]
-    # How many cards have a score in the base.
-    base_cards: int
-    # Models that one side did not run at all.
-    only_in_base: list[str]
-    only_in_head: list[str]
-    # Scored runs that are left out, although their card has runs on the other side.
-    runs_of_other_versions: int
-    runs_of_other_periods: int
-    runs_of_other_setups: int
+    """The runs of both sides as columns, oracles aside, in order of cell.
+
+    A place is a suite, a variant and a system, but for what the sides are meant to differ in. A
+    line is a card in a place, and a cell is one version of it.
+    """
+
+    def __init__(self, base: Side, head: Side) -> None:
+        if not head.runs and head.kind != "ref":
+            causes = "".join(f"\n  {plain(problem)}" for problem in head.unreadable[:5])
+            raise BenchdbError(
+                f"{plain(head.label)} has no runs to compare. Check it, and any option that "
+                f"narrows it.{causes}"
+            )
+        base, head, self.are_same_runs = without_shared_runs(base, head)
+        self.base, self.head = base, head = base.counted(), head.counted()
+        self.compared = compared_fields(base, head)
+        # Two systems were asked for. Neither is the other's earlier state.
+        self.are_rivals = {base.kind, head.kind} <= RIVAL_KINDS and bool(self.compared)
+        fields = ("suite", "variant", *SYSTEM_FIELDS)
+        self.place_fields = tuple(name for name in fields if name not in self.compared)
+
+        old, new = ([run for run in side.runs if not run.is_oracle] for side in (base, head))
+        runs = old + new
+        card, self.cards = coded(map(attrgetter("suite", "card"), runs), is_sorted=True)
+        # The suite twice, so that a key is a tuple however few its fields.
+        place, self.places = coded(
+            map(attrgetter(*self.place_fields, "suite"), runs), is_sorted=True
+        )
+        version, versions = coded(map(attrgetter("version"), runs))
+        line = card * len(self.places) + place
+        order = np.argsort(line * len(versions) + version, kind="stable")
+        cell = numbered((line * len(versions) + version)[order])
+        firsts = order[np.flatnonzero(np.diff(cell, prepend=-1))]
+
+        self.runs: list[SideRun] = list(map(runs.__getitem__, order.tolist()))
+        status, statuses = coded(map(attrgetter("status"), runs))
+        self.status = np.array(statuses, str)[status[order]]
+        self.is_scored: Flags = self.status == "scored"
+        # For each cell.
+        self.place, self.version = place[firsts], version[firsts]
+        self.line = numbered(line[firsts])
+        self.facts = {**base.facts, **head.facts}
+        self.layout = Layout(
+            cell=cell,
+            is_head=order >= len(old),
+            batch=coded(map(attrgetter("batch"), runs))[0][order],
+            card=card[firsts],
+            group=self._shared_by_cards("group")[card[firsts]],
+            cluster=self._shared_by_cards("cluster")[card[firsts]],
+        )
+        self.scored = self.cells_with(self.is_scored)
+        self.ran = self.cells_with(np.ones(len(runs), bool))
+
+    def cells_with(self, is_chosen: Flags) -> Flags:
+        """A row for each cell: whether the base has a chosen run in it, and the head."""
+        side = 2 * self.layout.cell + self.layout.is_head
+        return np.asarray(np.bincount(side[is_chosen], minlength=2 * len(self.line)) > 0).reshape(
+            -1, 2
+        )
+
+    def first_run(self, cell: int) -> SideRun:
+        return self.runs[int(np.searchsorted(self.layout.cell, cell))]
+
+    def runs_at(self, rows: Codes, *, is_head: bool) -> list[SideRun]:
+        return [self.runs[row] for row in rows[self.layout.is_head[rows] == is_head].tolist()]
+
+    def name(self, side: Side) -> str:
+        """Its model, harness or setup, where that is what sets it apart."""
+        if not self.compared or side.kind == "field":
+            return side.label
+        if side.kind == "system":
+            return side.label.partition(":")[2]
+        field = side.kind if side.kind in self.compared else self.compared[0]
+        return some(sorted(filter(None, side.names(field)))) or side.label
+
+    @cached_property
+    def has_clusters(self) -> bool:
+        return any(self.facts.get(card, NO_FACTS).cluster for card in self.cards)
+
+    @cached_property
+    def has_means(self) -> bool:
+        """Whether some runs are themselves means of samples."""
+        return any(any(map(attrgetter(name), self.runs)) for name in ("samples", "standard_error"))
 
     @property
-    def lost_cards(self) -> list[str]:
-        return sorted({card.card for card in self.unpaired if card.base_runs})
+    def across_cards(self) -> bool:
+        """Whether the cards stand for other tasks. Declaring clusters says that they do."""
+        return self.are_rivals or (bool(self.compared) and self.has_clusters)
 
+    @cached_property
+    def by_line(self) -> Layout:
+        """With the versions of a line in one cell, since an error may not say which it ran."""
+        return replace(self.layout, cell=np.searchsorted(self.line, self.line)[self.layout.cell])
 
-def pair_runs(base: Side, head: Side, compared: Collection[str], *, are_rivals: bool) -> Pairing:
-    """`compared` holds "model" or "harness" where the sides are meant to differ in that."""
-    lines = _lines(base, head, compared)
-    clusters = {**base.clusters, **head.clusters}
-    has_periods = any(run.period for side in (base, head) for run in side.runs)
-    pairs, alone, base_cards = [], [], set()
-    other_versions = other_periods = other_setups = 0
-    for line, (base_runs, head_runs) in lines.items():
-        card, before, after = line[:2], _by_version(base_runs), _by_version(head_runs)
-        cluster = (line.suite, clusters[card]) if card in clusters else None
-        for version, old in before.items():
-            base_cards.add(card)
-            if (new := after.get(version)) is None:
-                continue
-            if has_periods:
-                other_periods += len(old) + len(new)
-                old, new, cells = _by_period(card, old, new, cluster)
-                other_periods -= len(old) + len(new)
+    @cached_property
+    def system(self) -> Codes:
+        """For each cell."""
+        start = self.place_fields.index("suite") + 1 + ("variant" in self.place_fields)
+        return coded(place[start:-1] for place in self.places)[0][self.place]
+
+    @cached_property
+    def is_of_shared_system(self) -> Flags:
+        ran = [np.bincount(self.system, side) > 0 for side in self.ran.T]
+        return np.asarray((ran[0] & ran[1])[self.system])
+
+    def only_in(self, side: int) -> list[str]:
+        """The systems that the other side did not run at all."""
+        cells = np.flatnonzero(self.ran[:, side] & ~self.is_of_shared_system)
+        firsts = cells[np.unique(self.system[cells], return_index=True)[1]]
+        return sorted(system_name(*system_of(self.first_run(cell))) for cell in firsts.tolist())
+
+    @cached_property
+    def task(self) -> Codes:
+        """For each cell, a code for its card and variant."""
+        variant = coded(p[1] if "variant" in self.place_fields else "" for p in self.places)[0]
+        return np.asarray(self.layout.card * len(self.places) + variant[self.place])
+
+    @cached_property
+    def is_listed(self) -> Flags:
+        """The cells of lines that have no pair, or that the head ran at a new version.
+
+        A system that one side never ran makes no card new or missing, if others pair on that card.
+        Nor does any harness, where two models are compared.
+        """
+        is_pair, is_new = self.scored.all(axis=1), self.scored[:, 1] & ~self.scored[:, 0]
+        is_odd = (np.bincount(self.line, is_pair) == 0) | (np.bincount(self.line, is_new) > 0)
+        is_excused = np.isin(self.task, self.task[is_pair])
+        is_excused &= ~self.is_of_shared_system | self.are_rivals
+        return np.asarray(is_odd[self.line] & ~is_excused)
+
+    @cached_property
+    def unpaired(self) -> tuple[Unpaired, ...]:
+        rows = np.flatnonzero(self.is_listed[self.layout.cell])
+        lines: dict[int, tuple[list[SideRun], list[SideRun]]] = defaultdict(lambda: ([], []))
+        own_line, is_head = self.line[self.layout.cell[rows]], self.layout.is_head[rows]
+        for row, line, side in zip(rows.tolist(), own_line.tolist(), is_head.tolist(), strict=True):
+            lines[line][side].append(self.runs[row])
+        cards: dict[Any, tuple[list[SideRun], list[SideRun]]] = defaultdict(lambda: ([], []))
+        for old, new in lines.values():
+            if _scored(new):
+                status = "re-versioned" if _scored(old) else "new"
+            elif new or _scored(old):
+                status = "unscored" if new else "missing"
             else:
-                cells = [Cell(card, _scores(old), _scores(new), 1.0, cluster)]
-            if cells:
-                pairs.append(Pair(line, version, old, new, cells, delta(cells)))
-        if before and before.keys() == after.keys():
-            continue
-        if status := _status(before, after, bool(head_runs)):
-            alone.append((status, line))
-        else:
-            other_versions += sum(len(before[version]) for version in before.keys() - after.keys())
+                continue
+            first = (old or new)[0]
+            gathered = cards[status, first.suite, first.card, first.variant]
+            gathered[0].extend(old)
+            gathered[1].extend(new)
+        return tuple(_unpaired(key, *runs) for key, runs in sorted(cards.items()))
 
-    # A model that one side never ran makes no card new or missing, if others pair on that card.
-    # Nor does any harness, where two models are compared.
-    ran = [{line[3:] for line, runs in lines.items() if runs[side]} for side in (0, 1) if alone]
-    paired = {pair.line[:3] for pair in pairs} if alone else set()
-    cards: dict[tuple[Any, ...], BothSides] = defaultdict(lambda: ([], []))
-    for status, line in alone:
-        is_on_both = all(line[3:] in models for models in ran)
-        if line[:3] in paired and is_on_both and are_rivals:
-            other_setups += sum(len(_scores(runs)) for runs in lines[line])
-        elif line[:3] not in paired or is_on_both:
-            for gathered, runs in zip(cards[status, *line[:3]], lines[line], strict=True):
-                gathered += runs
-
-    def only_in(side: int) -> list[str]:
-        own = (lines[line][side] for _, line in alone if line[3:] not in ran[1 - side])
-        return sorted({contender(runs[0].model, runs[0].harness) for runs in own if runs})
-
-    return Pairing(
-        lines=lines,
-        pairs=pairs,
-        unpaired=[_unpaired(key, *runs) for key, runs in sorted(cards.items())],
-        base_cards=len(base_cards),
-        only_in_base=only_in(0),
-        only_in_head=only_in(1),
-        runs_of_other_versions=other_versions,
-        runs_of_other_periods=other_periods,
-        runs_of_other_setups=other_setups,
-    )
+    def _shared_by_cards(self, fact: str) -> Codes:
+        """For each card. One that has no group, or no cluster, is alone in its own."""
+        if not any(map(attrgetter(fact), self.facts.values())):
+            return np.arange(len(self.cards))
+        names = (getattr(self.facts.get(card, NO_FACTS), fact) for card in self.cards)
+        keys = zip(self.cards, names, strict=True)
+        return coded((card[0], None, name) if name else card for card, name in keys)[0]
 
 
-def _lines(base: Side, head: Side, compared: Collection[str]) -> dict[Line, BothSides]:
-    by_model, by_harness = "model" not in compared, "harness" not in compared
-    lines: dict[tuple[Any, ...], BothSides] = defaultdict(lambda: ([], []))
-    for index, side in enumerate((base, head)):
-        for run in side.runs:
-            if not run.is_oracle:
-                model = run.model if by_model else None
-                key = run.suite, run.card, run.variant, model, run.harness if by_harness else None
-                lines[key][index].append(run)
-    return {Line._make(key): lines[key] for key in sorted(lines)}
-
-
-def contender(model: str, harness: str) -> str:
-    return f"{model} ({harness})"
+def coded(keys: Iterable[Hashable], *, is_sorted: bool = False) -> tuple[Codes, list[Any]]:
+    """A number for each key, and the distinct keys in the order of those numbers."""
+    listed = list(keys)
+    distinct: list[Any] = list(dict.fromkeys(listed))
+    if is_sorted:
+        distinct.sort()
+    numbers = dict(zip(distinct, range(len(distinct)), strict=True))
+    return np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed)), distinct
 
 
 def version_name(version: Version) -> str:
@@ -137,40 +208,6 @@ def version_name(version: Version) -> str:
     return digest or label or "unlabelled"
 
 
-def _by_version(runs: list[SideRun]) -> dict[Version, list[SideRun]]:
-    if len(runs) == 1 and runs[0].score is not None:
-        # The usual case on a wide suite, where a copy of each list would be felt.
-        return {runs[0].version: runs}
-    found: dict[Version, list[SideRun]] = {}
-    for run in runs:
-        if run.score is not None:
-            found.setdefault(run.version, []).append(run)
-    return found
-
-
-def _by_period(
-    card: Card, base: list[SideRun], head: list[SideRun], cluster: Hashable
-) -> tuple[list[SideRun], list[SideRun], list[Cell]]:
-    """The runs of the periods in which both sides ran, and a cell for each of those."""
-    periods = {run.period for run in base} & {run.period for run in head}
-    base, head = ([run for run in side if run.period in periods] for side in (base, head))
-    scores = [
-        [_scores(run for run in side if run.period == period) for side in (base, head)]
-        for period in sorted(periods)
-    ]
-    # A period weighs as much as its thinner side, and the periods of one pair weigh 1 together.
-    total = sum(min(len(old), len(new)) for old, new in scores)
-    cells = [Cell(card, old, new, min(len(old), len(new)) / total, cluster) for old, new in scores]
-    return base, head, cells
-
-
-def _status(before: Iterable[Version], after: Iterable[Version], head_ran: bool) -> str | None:
-    old, new = set(before), set(after)
-    if not new:
-        return "unscored" if head_ran else "missing" if old else None
-    return "new" if not old else "re-versioned" if new - old else None
-
-
 def _unpaired(key: tuple[Any, ...], base: list[SideRun], head: list[SideRun]) -> Unpaired:
     status, suite, card, variant = key
     return Unpaired(
@@ -178,19 +215,20 @@ def _unpaired(key: tuple[Any, ...], base: list[SideRun], head: list[SideRun]) ->
         suite=suite,
         card=card,
         variant=variant,
-        models=tuple(sorted({contender(run.model, run.harness) for run in (*base, *head)})),
+        models=tuple(sorted({system_name(*system_of(run)) for run in (*base, *head)})),
         base_versions=tuple(sorted({version_name(run.version) for run in base})),
         head_versions=tuple(sorted({version_name(run.version) for run in head})),
-        base_runs=len(_scores(base)),
-        head_runs=len(_scores(head)),
-        base=_mean_of_one_version(base),
-        head=_mean_of_one_version(head),
+        base_runs=len(_scored(base)),
+        head_runs=len(_scored(head)),
+        base=_score_of_one_version(base),
+        head=_score_of_one_version(head),
     )
 
 
-def _mean_of_one_version(runs: list[SideRun]) -> float | None:
-    return fmean(_scores(runs)) if len(_by_version(runs)) == 1 else None
+def _score_of_one_version(runs: Sequence[SideRun]) -> float | None:
+    scores = [run.score for run in runs if run.score is not None]
+    return fmean(scores) if scores and len({run.version for run in _scored(runs)}) == 1 else None
 
 
-def _scores(runs: Iterable[SideRun]) -> list[float]:
-    return [run.score for run in runs if run.score is not None]
+def _scored(runs: Iterable[SideRun]) -> list[SideRun]:
+    return [run for run in runs if run.status == "scored"]

@@ -7,10 +7,16 @@ select
     runs.score,
     runs.cost_usd,
     runs.duration_s,
+    runs.tokens_in,
+    runs.tokens_out,
     runs.card_version_id,
+    runs.metrics,
     json_array(
-        runs.variant, runs.model, runs.harness, runs.batch, runs.status, runs.is_oracle, runs.judge,
-        runs.hardware, runs.is_cost_estimated, runs.excluded is not null, runs.stack_hash
+        runs.stack_hash, runs.excluded is not null,
+        (select tags from _card_clues where _card_clues.id = runs.clues_id),
+        runs.variant, runs.model, runs.harness, runs.setup, runs.batch, runs.status, runs.is_oracle,
+        runs.judge, runs.hardware, runs.is_cost_estimated, runs.is_batch_unfinished, runs.samples,
+        runs.standard_error
     )
 from runs
 where runs.rowid in (select runs.rowid from runs where {conditions} limit ?);
@@ -19,21 +25,41 @@ where runs.rowid in (select runs.rowid from runs where {conditions} limit ?);
 select card_versions.id, suite, card, card_version, card_hash
 from card_versions
 inner join cards on card_versions.card_id = cards.id
-where :suite is null or suite = :suite;
+where card_versions.id in (select value from json_each(?));
 
 -- name: two_suites
-select distinct suite from cards limit 2;
+select distinct suite from metrics limit 2;
 
--- name: clusters
-select suite, card, cluster
+-- name: card_facts
+-- Of the cards that have any.
+select
+    suite,
+    card,
+    (select json_group_array(tag) from card_tags where card_id = cards.id) as tags,
+    cluster,
+    card_group
 from cards
-where cluster is not null and (:suite is null or suite = :suite);
+where
+    suite in (select value from json_each(?))
+    and (cluster is not null or card_group is not null or id in (select card_id from card_tags));
 
--- name: tags
-select suite, card, tag
-from card_tags
-inner join cards on card_tags.card_id = cards.id
-where :suite is null or suite = :suite;
+-- name: clues
+-- What each run recorded about its card version.
+select run, coalesce(clues, '{}')
+from runs
+left join _card_clues on runs.clues_id = _card_clues.id
+where run in (select value from json_each(?));
+
+-- name: values
+select run, {values} from runs where run in (select value from json_each(?));
+
+-- name: causes
+select run, cause from runs where run in (select value from json_each(?)) and cause is not null;
+
+-- name: tools
+select run, tool, errors, repeated_calls, error_texts
+from _tool_use
+where run in (select value from json_each(?));
 
 -- name: awards
 select run, criterion, 100.0 * points / max_points
@@ -46,10 +72,14 @@ from rubric_scores
 where run = ?
 order by position;
 
--- name: outcome
-select outcome, json_extract(details, '$.expected'), json_extract(details, '$.answer')
+-- name: texts
+select
+    coalesce(texts.answer, json_extract(details, '$.answer')),
+    coalesce(texts.expected, json_extract(details, '$.expected')),
+    coalesce(texts.reason, outcome)
 from runs
-where run = ?;
+left join (select * from run_texts where run = ?1) as texts using (run)
+where run = ?1;
 
 -- name: reviews
 select run, cast(content as blob)

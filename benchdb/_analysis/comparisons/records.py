@@ -6,17 +6,16 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import NamedTuple
 
-from benchdb._analysis.recorded import tools_used
+from benchdb._analysis.selection import field_values
 from benchdb._core.sql import SqlFiles
 
 query = SqlFiles(__file__).named
 
 # Each run's awards by criterion, as percentages.
 Awards = Mapping[str, Mapping[str, float]]
-_LONGEST_EXPECTED = 100
+_START_OF_A_TEXT, _END_OF_A_TEXT = 200, 120
 
 
 class Tool(NamedTuple):
@@ -37,8 +36,23 @@ class Row(NamedTuple):
     lost_points: bool
 
 
+class Texts(NamedTuple):
+    answer: str | None = None
+    expected: str | None = None
+    # The judge's, else the run's outcome.
+    reason: str | None = None
+
+
 class Records:
     """Knows nothing."""
+
+    def values(self, field: str, runs: Sequence[str]) -> Mapping[str, tuple[str, ...]] | None:
+        """Each run's values of any field; None without a database."""
+        return None
+
+    def causes(self, runs: Sequence[str]) -> Mapping[str, str]:
+        """Of those that failed or erred."""
+        return {}
 
     def awards(self, runs: Sequence[str]) -> Awards:
         return {}
@@ -50,9 +64,8 @@ class Records:
     def criteria(self, run: str) -> Mapping[str, Row]:
         return {}
 
-    def reason(self, run: str, evidence: str | None) -> str | None:
-        """Why it failed: a criterion's evidence, unless that is missing or the bare answer."""
-        return evidence
+    def texts(self, run: str) -> Texts:
+        return Texts()
 
     def reviews(self, runs: Sequence[str]) -> Mapping[str, str]:
         return {}
@@ -62,16 +75,44 @@ class Records:
         return None
 
 
+class Saved(NamedTuple):
+    """What a baseline keeps of one run."""
+
+    awards: Mapping[str, float]
+    tools: Mapping[str, Tool]
+    cause: str | None = None
+    answer: str | None = None
+
+
 @dataclass(frozen=True)
 class SavedRecords(Records):
-    saved_awards: dict[str, Mapping[str, float]] = field(default_factory=dict)
-    saved_tools: dict[str, Mapping[str, Tool]] = field(default_factory=dict)
+    saved: dict[str, Saved] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, records: Records, runs: Sequence[str], *, with_answers: bool) -> "SavedRecords":
+        """A right answer gives a benchmark away, and a baseline is committed."""
+        awards, tools, causes = records.awards(runs), records.tools(runs), records.causes(runs)
+        answers = {run: both_ends(records.texts(run).answer) for run in runs if with_answers}
+        return cls(
+            {
+                run: Saved(
+                    awards.get(run, {}), tools.get(run, {}), causes.get(run), answers.get(run)
+                )
+                for run in runs
+            }
+        )
+
+    def causes(self, runs: Sequence[str]) -> Mapping[str, str]:
+        return {run: cause for run in runs if (cause := self.saved[run].cause)}
+
+    def texts(self, run: str) -> Texts:
+        return Texts(self.saved[run].answer)
 
     def awards(self, runs: Sequence[str]) -> Awards:
-        return {run: self.saved_awards[run] for run in runs if run in self.saved_awards}
+        return {run: self.saved[run].awards for run in runs}
 
     def tools(self, runs: Sequence[str]) -> Mapping[str, Mapping[str, Tool]]:
-        return {run: self.saved_tools[run] for run in runs if run in self.saved_tools}
+        return {run: self.saved[run].tools for run in runs if self.saved[run].tools}
 
 
 class DatabaseRecords(Records):
@@ -86,19 +127,27 @@ class DatabaseRecords(Records):
         return awards
 
     def tools(self, runs: Sequence[str]) -> Mapping[str, Mapping[str, Tool]]:
-        return {
-            run: {u.tool: Tool(u.errors, u.repeated_calls, _by_digest(u.error_texts)) for u in uses}
-            for run, uses in tools_used(self._connection, runs).items()
-        }
+        found: dict[str, dict[str, Tool]] = defaultdict(dict)
+        for run, tool, errors, repeated, texts in self._rows("tools", json.dumps(list(runs))):
+            found[run][tool] = Tool(errors, repeated, _by_digest(texts))
+        return found
 
     def criteria(self, run: str) -> Mapping[str, Row]:
         return {name: Row(*rest) for name, *rest in self._rows("criteria", run)}
 
-    def reason(self, run: str, evidence: str | None) -> str | None:
-        outcome, expected, answer = self._rows("outcome", run).fetchone()
-        if expected is None or answer is None or (evidence and evidence.strip() not in str(answer)):
-            return evidence or outcome
-        return f"{f'{outcome}: ' if outcome else ''}{_expected_and_got(expected, answer)}"
+    def values(self, field: str, runs: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
+        text = query("queries.values").format(values=field_values(field))
+        rows = plain_cursor(self._connection).execute(text, (json.dumps(list(runs)),)).fetchall()
+        parsed = {one: tuple(map(str, json.loads(one))) for one in {row[1] for row in rows} if one}
+        return {run: parsed[one] for run, one in rows if one}
+
+    def causes(self, runs: Sequence[str]) -> Mapping[str, str]:
+        return dict(self._rows("causes", json.dumps(list(runs))))
+
+    def texts(self, run: str) -> Texts:
+        return Texts(
+            *(None if one is None else str(one) for one in self._rows("texts", run).fetchone())
+        )
 
     def reviews(self, runs: Sequence[str]) -> Mapping[str, str]:
         rows = self._rows("reviews", json.dumps(list(runs)))
@@ -123,17 +172,11 @@ def plain_cursor(connection: sqlite3.Connection) -> sqlite3.Cursor:
     return cursor
 
 
-def _expected_and_got(expected: object, answer: object) -> str:
-    """From the first line that differs. An answer can be an essay, so it goes last, to be cut."""
-    place = ""
-    if isinstance(expected, str) and isinstance(answer, str):
-        wanted, found = expected.splitlines(keepends=True), answer.splitlines(keepends=True)
-        same = next((n for n, (a, b) in enumerate(zip_longest(wanted, found)) if a != b), 0)
-        place = f"from line {same + 1}, " if same else ""
-        expected, answer = "".join(wanted[same:]), "".join(found[same:])
-        if len(expected) > _LONGEST_EXPECTED:
-            expected = f"{expected[:_LONGEST_EXPECTED]}…"
-    return f"{place}expected {expected!r}, got {answer!r}"
+def both_ends(text: str | None) -> str | None:
+    """On one line, and short. A traceback names its fault last."""
+    if text is None or len(text := " ".join(text.split())) <= _START_OF_A_TEXT + _END_OF_A_TEXT + 3:
+        return text
+    return f"{text[:_START_OF_A_TEXT]} … {text[-_END_OF_A_TEXT:]}"
 
 
 def _by_digest(error_texts: str | None) -> dict[str, str]:

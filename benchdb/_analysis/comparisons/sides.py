@@ -1,22 +1,27 @@
 """One side of a comparison: its runs, apart from where they were kept."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from benchdb._analysis.changes.suspects import Stack
 from benchdb._analysis.comparisons.records import Records
-from benchdb._analysis.selection import Selection
+from benchdb._core.metrics import SuiteMetric
 from benchdb._core.wording import count
 from benchdb._store.versions import KnownVersion
 
-Kind = Literal["folder", "batch", "model", "harness", "date", "ref", "baseline"]
+Kind = Literal[
+    "folder", "batch", "model", "harness", "setup", "system", "date", "field", "ref", "baseline"
+]
 # A suite and a card's name in it.
 Card = tuple[str, str]
+Stack = tuple[tuple[str, str], ...]
+# Each run's values of one field.
+Labels = Sequence[tuple[str, ...]]
 
+SYSTEM_FIELDS = ("model", "harness", "setup")
 EXCLUDED = "excluded by an annotation"
 
 
@@ -27,6 +32,15 @@ class Version(NamedTuple):
     clues: str | None = None
 
 
+class CardFacts(NamedTuple):
+    tags: tuple[str, ...] = ()
+    cluster: str | None = None
+    group: str | None = None
+
+
+NO_FACTS = CardFacts()
+
+
 class SideRun(NamedTuple):
     """As much of a run as a comparison needs."""
 
@@ -34,57 +48,74 @@ class SideRun(NamedTuple):
     card: str
     version: Version
     run: str
-    moment: str | None
-    score: float | None
-    cost_usd: float | None
-    duration_s: float | None
+    moment: str | None = None
+    score: float | None = None
+    cost_usd: float | None = None
+    duration_s: float | None = None
+    tokens_in: float | None = None
+    tokens_out: float | None = None
     # In the database that it was read from.
-    version_id: int | None
-    stack: Stack
-    variant: str
-    model: str
-    harness: str
-    batch: str | None
-    status: str
-    is_oracle: bool
-    judge: str | None
-    hardware: str | None
-    is_cost_estimated: bool
+    version_id: int | None = None
+    metrics: Mapping[str, float | None] = {}
+    stack: Stack = ()
+    # Its own, beside its card's.
+    tags: tuple[str, ...] = ()
+    variant: str = ""
+    model: str = ""
+    harness: str = ""
+    setup: str = ""
+    batch: str | None = None
+    status: str = "scored"
+    is_oracle: bool = False
+    judge: str | None = None
+    hardware: str | None = None
+    is_cost_estimated: bool = False
+    is_batch_unfinished: bool = False
+    samples: int | None = None
+    standard_error: float | None = None
     # Why it does not count. It stays until its copies on the other side have been found.
     left_out: str | None = None
-    # Equal for runs that were made in the same conditions, where a pair needs that.
-    period: int = 0
     # Its id without what depends on where its side lies, where the sides were read apart.
     common_name: str | None = None
+
+
+system_of = attrgetter(*SYSTEM_FIELDS)
+line_of = attrgetter("suite", "card", "variant", *SYSTEM_FIELDS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Side:
     label: str
     kind: Kind
-    # In order of run id.
     runs: Sequence[SideRun] = ()
+    # From before it. They show only how much batches vary.
+    earlier: Sequence[SideRun] = ()
+    metrics: Sequence[SuiteMetric] = ()
     records: Records = field(default_factory=Records)
     # The versions that its card files state.
     known: Mapping[Card, Sequence[KnownVersion]] = field(default_factory=dict)
-    clusters: Mapping[Card, str] = field(default_factory=dict)
-    # The cards of each tag.
-    tags: Mapping[str, Collection[Card]] = field(default_factory=dict)
+    facts: Mapping[Card, CardFacts] = field(default_factory=dict)
+    # Fields in which all its runs have one value, since they were chosen by it.
+    where: tuple[tuple[str, str], ...] = ()
+    # A baseline that was never saved, or a commit from before any results.
+    is_yet_to_come: bool = False
     unreadable: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
     @cached_property
-    def model_runs(self) -> Counter[tuple[str, str, str, str]]:
-        """How many runs it has of each variant, model, harness and status, oracles aside."""
-        counts = Counter(
-            map(attrgetter("variant", "model", "harness", "status", "is_oracle"), self.runs)
-        )
-        return Counter({key[:-1]: runs for key, runs in counts.items() if not key[-1]})
+    def statuses(self) -> Counter[tuple[str, ...]]:
+        """How many runs it has of each model, harness, setup, variant and status, oracles aside."""
+        key = attrgetter(*SYSTEM_FIELDS, "variant", "status", "is_oracle")
+        return Counter({k[:-1]: n for k, n in Counter(map(key, self.runs)).items() if not k[-1]})
+
+    @property
+    def has_scores(self) -> bool:
+        return any(key[-1] == "scored" for key in self.statuses)
 
     def names(self, field: str) -> set[str]:
-        """Its models, or its harnesses."""
-        return {model if field == "model" else harness for _, model, harness, _ in self.model_runs}
+        """Its models, harnesses, setups or variants."""
+        return {key[(*SYSTEM_FIELDS, "variant").index(field)] for key in self.statuses}
 
     def keeping(self, runs: Sequence[SideRun], why_others_go: str) -> "Side":
         if len(runs) == len(self.runs):
@@ -95,18 +126,6 @@ class Side:
 
     def counted(self) -> "Side":
         side = self
-        for reason in sorted({run.left_out for run in self.runs if run.left_out}):
+        for reason in sorted(filter(None, set(map(attrgetter("left_out"), self.runs)))):
             side = side.keeping([run for run in side.runs if run.left_out != reason], reason)
         return side
-
-    def narrowed(self, within: Selection) -> "Side":
-        """An oracle stands for its card, so it stays whichever model or harness is chosen."""
-        runs = self.runs
-        for name, value in within.given().items():
-            if name == "tag":
-                cards = set(self.tags.get(value, ()))
-                runs = [run for run in runs if run[:2] in cards]
-                continue
-            spared = name in ("model", "harness")
-            runs = [r for r in runs if getattr(r, name) == value or (spared and r.is_oracle)]
-        return replace(self, runs=runs)

@@ -1,177 +1,225 @@
-"""Puts a statistical decision into words, and overrules it where the runs cannot carry it."""
+"""Puts statistical decisions into words: one sentence for the verdict, and then its reason."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from benchdb._analysis.comparisons.erring import Errors
-from benchdb._analysis.comparisons.matching import Match
-from benchdb._analysis.comparisons.parts import Slice
-from benchdb._analysis.comparisons.results import Comparison, Verdict
+import numpy as np
+
+from benchdb._analysis.comparisons.deciding import Tested
+from benchdb._analysis.comparisons.pairing import Pairing
+from benchdb._analysis.comparisons.results import Verdict
 from benchdb._core.wording import count, some
-from benchdb._stats.decision import SMALLEST_CHANGE, Decision
-from benchdb._stats.paired import TIE, PairedCells, delta
+from benchdb._stats.paired import TIE, Paired
+from benchdb._stats.power import detectable_drop
 
 # With fewer, no pattern of signs has a two-sided p of 0.05 or less.
 _FEWEST_DIFFERING_CARDS = 6
+_BEYOND_CHANCE = "That is more than chance would explain"
+_NOTHING_TESTED = "Nothing was tested"
 
 
 class Conclusion(NamedTuple):
     verdict: Verdict
     heading: str
     reason: str
+    # It moved clearly for the worse, or in a way that cannot be judged.
+    is_alarm: bool = False
 
 
-def _ruling(verdict: Verdict, reason: str) -> Conclusion:
-    return Conclusion(verdict, verdict.replace("-", " ").capitalize(), reason)
-
-
-def without_pairs(match: Match) -> Conclusion:
-    base, head = match.base, match.head
-    if not match.pairing.base_cards:
-        reason = f"{base.label} has no scores to compare with, so nothing was tested."
-        return _ruling("no-baseline", reason)
-    if not any(run.score is not None and not run.is_oracle for run in head.runs):
-        reason = f"{head.label} has no scored model runs of its own, so nothing was tested."
-        return _ruling("inconclusive", reason)
-    if match.pairing.runs_of_other_periods:
-        return _ruling(
-            "inconclusive",
-            "The two never ran in the same conditions: a suite-wide change lies between them. "
-            "Run both again.",
-        )
-    if match.are_rivals:
-        reason = f"{match.name(base)} and {match.name(head)} share no card version and variant."
+def without_pairs(pairing: Pairing) -> Conclusion:
+    base, head = pairing.base, pairing.head
+    if not base.has_scores:
+        reason = f"{base.label} has no scores to compare with."
+        return Conclusion("no-baseline", _NOTHING_TESTED, reason)
+    if not head.has_scores:
+        reason = f"{head.label} has no scored runs of its own."
+        return Conclusion("inconclusive", _NOTHING_TESTED, reason)
+    if pairing.are_rivals:
+        reason = f"{pairing.name(base)} and {pairing.name(head)} share no card version and variant."
         return Conclusion("no-baseline", "Nothing to compare", reason)
-    return _ruling(
-        "no-baseline",
-        f"No run of {base.label} has the same card version, variant, model and harness as one of "
-        f"{head.label}, so nothing was tested.",
+    shared = "metric" if pairing.scored.all(axis=1).any() else "card version, variant and system"
+    reason = f"No run of {base.label} has the same {shared} as one of {head.label}."
+    return Conclusion("no-baseline", _NOTHING_TESTED, reason)
+
+
+def conclusion(one: Tested) -> Conclusion:
+    subject = one.scale.subject
+    if not one.paired:
+        is_new = bool(np.isnan(one.scale.points[~one.pairing.layout.is_head]).all())
+        verdict: Verdict = "no-baseline" if is_new else "inconclusive"
+        return Conclusion(verdict, f"{subject} was not tested", "No card has it on both sides.")
+    if one.metric.question:
+        heading = f"{subject} cannot be judged, since its scale is in question"
+        return Conclusion("inconclusive", heading, one.metric.question, is_alarm=True)
+    verdict = one.decision.verdict
+    if verdict == "no-change":
+        return Conclusion(verdict, *_no_change(one))
+    if verdict == "inconclusive":
+        return Conclusion(verdict, *_inconclusive(one))
+    heading, reason = _clear(one)
+    if one.metric.better is None:
+        reason += (
+            " Nothing says whether that is good or bad: in benchdb.yml, write "
+            f"`metrics: {{{one.metric.metric}: {{better: higher}}}}`, or `lower`."
+        )
+        return Conclusion("inconclusive", heading, reason, is_alarm=True)
+    return Conclusion(verdict, heading, reason, is_alarm=verdict == "regression")
+
+
+def worst(found: dict[Tested, Conclusion]) -> Tested | None:
+    """The metric that decides the verdict."""
+
+    def badness(one: Tested) -> tuple[object, ...]:
+        own, fall = found[one], -one.paired.delta
+        order = ("regression", "inconclusive", "improvement", "no-change").index(own.verdict)
+        size = abs(fall) if own.verdict == "improvement" else fall
+        is_large = size >= one.rules.tolerance
+        return order, not own.is_alarm, -size * is_large, not one.metric.is_main
+
+    return min(
+        (one for one in found if one.is_in_verdict and one.paired), key=badness, default=None
     )
 
 
-def in_words(decision: Decision[Slice], match: Match, cards: PairedCells) -> Conclusion:
-    if decision.verdict == "no-change":
-        return _no_change(decision, match, cards)
-    if decision.verdict == "inconclusive":
-        return _inconclusive(decision, match, cards)
-
-    change, sign = delta(cards), -1 if decision.verdict == "regression" else 1
-    parts = some(part.label for part in decision.moved if sign * part.delta > 0)
-    if decision.is_significant and sign * change > 0:
-        finding = _movement(match, change)
-        further = f"Also significant alone: {parts}." if parts else ""
-    else:
-        moved = f"Scores {'rose' if sign > 0 else 'fell'}"
-        finding = f"{_leading(match, sign, '') if match.compared else moved} for {parts}"
-        further = "The overall mean hides that."
-    if match.are_rivals:
-        reason = f"That is more than chance would explain, on {_breadth(cards)}. {further}"
-        return Conclusion(decision.verdict, finding, reason.strip())
-    return _ruling(decision.verdict, f"{finding}. {further}".strip())
+def overall(leading: Tested, found: dict[Tested, Conclusion]) -> Conclusion:
+    own = found[leading]
+    gated = [one for one in found if one.is_in_verdict and one.paired]
+    heading, reasons = own.heading, [own.reason]
+    is_level = own.verdict == "no-change" and abs(leading.paired.delta) < leading.rules.tolerance
+    if is_level and len(gated) > 1 and not leading.pairing.compared:
+        heading = f"None of the {len(gated)} metrics got clearly better or worse"
+        reasons.insert(0, f"{own.heading}.")
+    for verdict, word in (("regression", "worse"), ("improvement", "better")):
+        others = [one for one in gated if one is not leading and found[one].verdict == verdict]
+        if others:
+            whose = f" for {leading.pairing.name(leading.pairing.head)}"
+            word += whose * bool(leading.pairing.compared)
+            word = f"Also {word}" if verdict == own.verdict else word[0].upper() + word[1:]
+            reasons.append(f"{word}: {some(one.scale.arrow(one.paired) for one in others)}.")
+    return own._replace(heading=heading, reason=" ".join(reasons))
 
 
-def overruled(
-    found: Comparison, match: Match, errors: Errors, *, is_beyond_chance: bool
-) -> Conclusion:
-    """Good news is said only of what was tested."""
-    pairing = match.pairing
-    is_quiet = found.verdict == "no-change"
-    is_good = is_quiet or (found.verdict == "improvement" and not match.are_rivals)
-    if is_beyond_chance and errors.flatter_the_higher:
-        is_failing = errors.failure and found.verdict != "regression"
-        return Conclusion(
-            "inconclusive" if is_failing or is_quiet else found.verdict,
-            f"{_movement(match, found.delta or 0)} where it did not err",
-            "It errs more often, and those may be the runs that it would have failed.",
-        )
-    if pairing.pairs and found.verdict != "regression":
-        if errors.failure or (is_good and errors.rise) or (is_quiet and errors.many):
-            reason = "Too many runs erred for the remaining scores to stand for all of them."
-            return _ruling("inconclusive", reason)
-        if not match.are_rivals and 2 * found.paired_cards < pairing.base_cards:
-            return _ruling(
-                "inconclusive",
-                f"Only {found.paired_cards:,} of the base's {count(pairing.base_cards, 'card')} "
-                "could be paired. Run the others, or save a new baseline.",
-            )
-    is_partial = not match.are_rivals and (pairing.lost_cards or pairing.only_in_base)
-    heading = f"{found.heading} in what was tested" if is_good and is_partial else found.heading
-    return Conclusion(found.verdict, heading, found.reason)
+def title(verdict: Verdict, leading: Tested | None) -> str:
+    """No change is not said above a mean that visibly moved."""
+    if verdict == "no-change" and leading and abs(leading.paired.delta) >= leading.rules.tolerance:
+        return "No clear change"
+    return verdict.replace("-", " ").capitalize()
 
 
-def _inconclusive(decision: Decision[Slice], match: Match, cards: PairedCells) -> Conclusion:
-    unit = f"shared {_unit(cards)}" if match.across_cards else "repeat"
+def detectable(one: Tested) -> float | None:
+    """In points."""
+    effect, across_cards = one.decision.batch_effect, one.rules.across_cards
+    variance = effect.variance(one.paired) if effect else 0
+    limit, smallest = one.decision.limit, one.rules.tolerance
+    return detectable_drop(one.paired, limit, smallest, variance, across_cards=across_cards)
+
+
+def movement(one: Tested, own: Paired | None = None) -> str:
+    own, scale, pairing = own or one.paired, one.scale, one.pairing
+    before, after = map(scale.text, own.means)
+    if not pairing.compared:
+        if before == after:
+            return f"{scale.subject} stayed at {after}"
+        return f"{scale.subject} {scale.verb(own.delta)} from {before} to {after}"
+    # Where neither way is better, the higher one is named first.
+    is_ahead = own.delta > 0 if one.metric.better else scale.verb(own.delta) == "rose"
+    first, second = map(pairing.name, (pairing.base, pairing.head)[:: -1 if is_ahead else 1])
+    if before == after:
+        return f"{first} and {second} are level on {one.metric.metric}, at {after}"
+    if one.metric.is_main and scale.is_bounded and one.metric.better:
+        return f"{first} scores {round(abs(own.delta), 1):g} points higher than {second}"
+    figures = " against ".join((before, after)[:: -1 if is_ahead else 1])
+    word = "better" if one.metric.better else "higher"
+    return f"{first} is {word} than {second} on {one.metric.metric}, with {figures}"
+
+
+def _clear(one: Tested) -> tuple[str, str]:
+    decision, scale = one.decision, one.scale
+    sign = -1 if decision.verdict == "regression" else 1
+    keys = [key for key, (move, _) in decision.moved.items() if sign * move > 0]
+    parts = some(one.name(key).label for key in keys)
+    if decision.is_significant and sign * one.paired.delta > 0:
+        further = f" It is clear by itself for {parts}." if parts else ""
+        return movement(one), f"{_BEYOND_CHANCE}, on {_breadth(one)}.{further}"
+    before, after = map(scale.text, one.paired.means)
+    mean = f"stayed at {after}" if before == after else f"went from {before} to {after}"
+    hidden = f"{_BEYOND_CHANCE}, although the overall mean {mean}."
+    if len(keys) == 1:
+        return f"{movement(one, one.of(keys[0]))} for {parts}", hidden
+    if keys or not (broken := decision.broken):
+        return f"{scale.subject} {scale.verb(sign)} for {parts}", hidden
+    names = _cards_of(one.pairing, broken.keys.tolist())
+    cards = count(len(names), "card")
+    if broken.is_pass_or_fail and (one.metric.is_main or one.metric.better is not None):
+        which = "" if one.metric.is_main else f" {one.metric.metric}"
+        return f"{cards} that always passed{which} now always failed: {some(names)}", hidden
+    return f"{movement(one, broken)} on {cards}, in every repeat: {some(names)}", hidden
+
+
+def _inconclusive(one: Tested) -> tuple[str, str]:
+    decision, across_cards = one.decision, one.rules.across_cards
+    unit = f"shared {_unit(one)}" if across_cards else "repeat"
     enough = count(decision.needed, unit) if decision.needed else f"Many more {unit}s"
-    enough += "" if match.across_cards else " of each card on each side"
-    movement = _movement(match, delta(cards))
-    if part := decision.collapsed:
-        movement = f"{_movement(match, part.delta)} for {part.label}"
+    enough += "" if across_cards else " of each card on each side"
+    moved = movement(one)
+    if (part := decision.collapsed) is not None:
+        moved = f"{movement(one, one.of(part))} for {one.name(part).label}"
     if decision.doubt == "too few":
-        few = f"Too few {_unit(cards) if match.across_cards else 'run'}s"
-        reason = f"{few}: no outcome could have been significant. It takes at least {enough}."
-        if match.compared and abs(delta(cards)) >= SMALLEST_CHANGE:
-            reason = f"{movement}, on {_breadth(cards)}. {reason}"
-        if match.are_rivals:
-            return Conclusion("inconclusive", f"{few} to tell", reason)
-    elif decision.doubt == "luck":
-        reason = (
-            f"{movement}, but the base's own batches differ enough to explain that. "
-            "More batches of the head would settle it, and more repeats in one batch would not."
+        few = f"{_unit(one) if across_cards else 'run'}s"
+        return (
+            f"{moved}, but there are too few {few} to be sure",
+            f"No outcome on {_breadth(one)} could have been clear. It takes at least {enough}.",
         )
-    else:
-        reason = (
-            f"{movement}, but on too little evidence to rule out chance. {enough} would settle it."
+    if decision.doubt == "batch effect":
+        return (
+            f"{moved}, which could be a good or bad day",
+            "Earlier batches differ from one another by enough to explain it. More batches of the "
+            "head would settle it, and more repeats in one batch would not.",
         )
-    return _ruling("inconclusive", reason)
+    return f"{moved}, but the evidence is too thin to rule out chance", f"{enough} would settle it."
 
 
-def _no_change(decision: Decision[Slice], match: Match, cards: PairedCells) -> Conclusion:
-    is_small = abs(change := delta(cards)) < SMALLEST_CHANGE
-    is_real = is_small and decision.is_beyond_chance and round(change, 1) != 0
-    if is_real and match.are_rivals:
-        reason = f"The gap is small, but more than chance would explain, on {_breadth(cards)}."
-        return Conclusion("no-change", _movement(match, change), reason)
-    if is_real:
-        reason = (
-            f"{_movement(match, change)}. That is more than chance would explain, but under the "
-            f"{SMALLEST_CHANGE:g} points that count as a change."
-        )
-    elif is_small:
-        reason = f"The means differ by less than {SMALLEST_CHANGE:g} points."
-    else:
-        reason = f"{_movement(match, change)}, which chance could explain."
+def _no_change(one: Tested) -> tuple[str, str]:
+    decision, scale, change = one.decision, one.scale, abs(one.paired.delta)
+    heading, reasons = movement(one), []
+    is_small = change < one.rules.tolerance - TIE
+    if is_small and decision.is_beyond_chance and round(change, 1):
+        least = scale.size(one.rules.tolerance)
+        reasons.append(f"{_BEYOND_CHANCE}, but under the {least} that would matter.")
+    elif one.rules.across_cards:
+        reasons.append(f"{heading}, which could be chance." if change else f"{heading}.")
+        heading = "No clear difference"
+    elif scale.text(one.paired.means[0]) != scale.text(one.paired.means[1]):
+        heading += ", which is too little to matter" if is_small else ", which could be chance"
     if decision.moved:
-        reason += f" They rose for {some(part.label for part in decision.moved)}."
-    differing = int((abs(cards.units.deltas) > TIE).sum()) if match.across_cards else 0
-    if 0 < differing < _FEWEST_DIFFERING_CARDS:
-        unit = _unit(cards)
-        reason += f" They differ on only {count(differing, unit)}: too few {unit}s to tell apart."
-    what = "gap" if match.are_rivals else "drop"
-    if decision.detectable:
-        reason += (
-            f" These runs would have caught a {what} of about {decision.detectable:g} points "
-            "four times in five."
-        )
+        reasons.append(f"It got better for {some(one.name(key).label for key in decision.moved)}.")
+    if one.rules.across_cards:
+        differing, unit = int((abs(one.paired.units.deltas) > TIE).sum()), _unit(one)
+        if 0 < differing < _FEWEST_DIFFERING_CARDS:
+            reasons.append(
+                f"They differ on only {count(differing, unit)}: too few {unit}s to tell."
+            )
+    what = "gap" if one.pairing.are_rivals else "drop" if one.metric.better == "higher" else "move"
+    if not one.is_in_verdict:
+        reasons.append(f"It was measured on {_breadth(one)}.")
+    elif drop := detectable(one):
+        size = scale.size(drop)
+        reasons.append(f"These runs would have caught a {what} of about {size} four times in five.")
     else:
-        reason += f" These runs could not be relied on to catch a {what} of any size."
-    is_unclear = match.across_cards and not is_real
-    return Conclusion("no-change", "No clear difference" if is_unclear else "No change", reason)
+        reasons.append(f"These runs could not be relied on to catch a {what} of any size.")
+    return heading, " ".join(reasons)
 
 
-def _movement(match: Match, change: float) -> str:
-    if match.compared:
-        return _leading(match, change, f"{round(abs(change), 1):g} points ")
-    return f"Scores {'rose' if change > 0 else 'fell'} by {abs(change):.1f} points"
+def _cards_of(pairing: Pairing, cells: Sequence[int]) -> list[str]:
+    return list(dict.fromkeys(pairing.cards[card][1] for card in pairing.layout.card[cells]))
 
 
-def _leading(match: Match, change: float, amount: str) -> str:
-    ahead, behind = (match.head, match.base) if change > 0 else (match.base, match.head)
-    return f"{match.name(ahead)} scores {amount}higher than {match.name(behind)}"
+def _unit(one: Tested) -> str:
+    return "cluster" if one.pairing.has_clusters else "card"
 
 
-def _unit(cards: PairedCells) -> str:
-    return "cluster" if cards.has_clusters else "card"
-
-
-def _breadth(cards: PairedCells) -> str:
-    clusters = f" in {count(len(cards.units), 'cluster')}" if _unit(cards) == "cluster" else ""
-    return count(len(cards), "shared card") + clusters
+def _breadth(one: Tested) -> str:
+    if not one.rules.across_cards:
+        return count(one.paired.cards, "card")
+    clusters = f" in {count(len(one.paired.units), 'cluster')}" * one.pairing.has_clusters
+    return count(one.paired.cards, "shared card") + clusters

@@ -1,0 +1,170 @@
+"""What fails a gate besides a fall: what was not tested, a broken card, a floor."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from benchdb._analysis.comparisons.deciding import Tested
+from benchdb._analysis.comparisons.pairing import Pairing, coded
+from benchdb._analysis.comparisons.results import Options
+from benchdb._analysis.comparisons.sides import Side, SideRun, system_of
+from benchdb._core.metrics import RESOURCES, format_value
+from benchdb._core.systems import system_name
+from benchdb._core.wording import count, some
+from benchdb._stats.paired import TIE, cell_weights, members
+from benchdb._stats.permutation import Flags
+
+FEWEST_TESTED = 0.9
+
+
+class Coverage(NamedTuple):
+    """Of the base's pairs of system and card, or between two systems of its cards."""
+
+    wanted: int
+    tested: int
+    # The cells of the others.
+    is_lost: Flags
+
+    @property
+    def share(self) -> float:
+        return self.tested / self.wanted if self.wanted else 1.0
+
+    @property
+    def is_enough(self) -> bool:
+        return self.share >= FEWEST_TESTED - TIE
+
+
+def coverage(pairing: Pairing, has_value: Flags, options: Options) -> Coverage:
+    """has_value is as `Pairing.cells_with` gives it."""
+    line = pairing.task if pairing.are_rivals else pairing.line
+
+    def anywhere(is_so: Flags) -> Flags:
+        return np.isin(line, line[is_so])
+
+    is_wanted, is_tested = has_value[:, 0], anywhere(has_value.all(axis=1))
+    if options.accepts_edits:
+        is_retired = ~np.isin(pairing.layout.card, pairing.layout.card[pairing.ran[:, 1]])
+        is_edited = anywhere(has_value[:, 1] & ~pairing.ran[:, 0])
+        is_wanted = is_wanted & (is_tested | ~(is_retired | is_edited))
+    wanted, tested = (len(np.unique(line[one])) for one in (is_wanted, is_wanted & is_tested))
+    return Coverage(wanted, tested, is_wanted & ~is_tested)
+
+
+def untested(
+    pairing: Pairing, tested: Sequence[Tested], found: Coverage, options: Options
+) -> Iterator[str]:
+    base, head = pairing.base, pairing.head
+    if not base.has_scores and not base.is_yet_to_come:
+        yield f"{base.label} has no scores, so nothing was tested."
+    if not found.is_enough:
+        yield _too_little(pairing, found, options)
+    elif found.tested and not any(one.is_in_verdict and one.paired for one in tested):
+        yield "The sides share no quality metric. Name one to compare with --metric."
+    for name in set(RESOURCES).intersection(options.fail_on) if found.tested else ():
+        if not any(one.paired for one in tested if one.metric.metric.startswith(name)):
+            yield f"No pair recorded its {name} on both sides, so that was not checked."
+    if batches := unfinished_batches(head):
+        yield f"The head's evaluation did not finish (batch {some(batches)}). Run it again."
+    if base.runs and all(run.is_batch_unfinished for run in base.runs):
+        yield "The base's evaluation did not finish, so it may lack cards. Choose a whole one."
+    # Equal results prove nothing, since an app may be deterministic. Equal times of day do.
+    is_timed = all("T" in (run.moment or "") for run in head.runs[:1])
+    if pairing.are_same_runs and base.kind == "baseline" and is_timed:
+        yield "The head holds only the baseline's own runs. Run the evaluation, then compare."
+    if oracles := _failed_oracles(head):
+        yield f"The oracle failed on {count(len(oracles), 'card')}: {some(oracles)}."
+
+
+def untested_metric(one: Tested, options: Options) -> Iterator[str]:
+    pairing, name = one.pairing, one.metric.metric
+    found = coverage(pairing, pairing.cells_with(~np.isnan(one.scale.points)), options)
+    if not found.is_enough:
+        is_retired = not any(name in run.metrics for run in pairing.head.runs)
+        if is_retired and options.accepts_edits and not one.is_asked_for:
+            return
+        advice = " If it was retired, add --accept-edits." * (is_retired and one.metric.is_quality)
+        yield (
+            f"The head has {name} for only {found.tested:,} of the base's "
+            f"{_pairs(pairing, found)}. It lacks {some(_cards(pairing, found.is_lost))}.{advice}"
+        )
+
+
+def broken_limits(one: Tested) -> Iterator[str]:
+    """Each system's mean in the head, over all its cards, against the floor and the ceiling."""
+    metric, pairing, layout = one.metric, one.pairing, one.pairing.layout
+    if (metric.floor is None and metric.ceiling is None) or metric.question:
+        return
+    rows = np.flatnonzero(layout.is_head & ~np.isnan(one.scale.points))
+    runs = pairing.runs_at(rows, is_head=True)
+    place, places = coded((*system_of(run), run.variant) for run in runs)
+    for (*system, variant), own in zip(places, members(place), strict=True):
+        cells, cell = np.unique(layout.cell[rows[own]], return_inverse=True)
+        means = np.bincount(cell, one.scale.points[rows[own]]) / np.bincount(cell)
+        points = float(cell_weights(layout, cells) @ means)
+        whose = f" for {system_name(*system)}{f' in variant {variant}' * bool(variant)}"
+        for sign, limit, words in (
+            (-1, metric.floor, "below its floor"),
+            (1, metric.ceiling, "above its ceiling"),
+        ):
+            if limit is not None and sign * (one.scale.unit.level(points) - limit) > 0:
+                yield (
+                    f"{one.scale.subject} is {one.scale.text(points)}{whose * (len(places) > 1)}, "
+                    f"{words} of {format_value(limit, metric)}."
+                )
+
+
+def unfinished_batches(side: Side) -> list[str]:
+    """Those that no later batch of the same system has replaced."""
+    if not any(run.is_batch_unfinished for run in side.runs):
+        return []
+    in_order = sorted(side.runs, key=lambda run: run.moment or "")
+    last = {(run.suite, run.variant, *system_of(run)): run for run in in_order}
+    return sorted({run.batch or "unnamed" for run in last.values() if run.is_batch_unfinished})
+
+
+def _too_little(pairing: Pairing, found: Coverage, options: Options) -> str:
+    words = [f"Only {found.tested:,} of the base's {_pairs(pairing, found)} could be tested."]
+    if systems := [] if pairing.are_rivals else pairing.only_in(0):
+        words.append(f"Not run: {some(systems)}.")
+    lost = found.is_lost & (pairing.is_of_shared_system | pairing.are_rivals)
+    is_edited, has_run = (
+        np.isin(pairing.line, pairing.line[own[:, 1]]) for own in (pairing.scored, pairing.ran)
+    )
+    for is_so, word in (
+        (~has_run, "Missing"),
+        (has_run & ~is_edited, "Unscored"),
+        (is_edited, "Edited"),
+    ):
+        if cards := _cards(pairing, lost & is_so):
+            words.append(f"{word}: {some(cards)}.")
+    words.append("Run them, or name the subset with --card, --tag, --system or --where.")
+    if (lost & (is_edited | ~has_run)).any() and not options.accepts_edits and pairing.head.runs:
+        words.append("If cards were edited or retired on purpose, add --accept-edits.")
+    return " ".join(words)
+
+
+def _pairs(pairing: Pairing, found: Coverage) -> str:
+    if len(pairing.places) == 1 or pairing.are_rivals:
+        return count(found.wanted, "card")
+    return f"{count(found.wanted, 'pair')} of system and card"
+
+
+def _cards(pairing: Pairing, is_chosen: Flags) -> list[str]:
+    return [pairing.cards[card][1] for card in np.unique(pairing.layout.card[is_chosen]).tolist()]
+
+
+def _failed_oracles(head: Side) -> list[str]:
+    """The cards whose reference solution, in its last batch, did not get full marks."""
+    by_version: dict[object, list[SideRun]] = defaultdict(list)
+    for run in head.runs:
+        if run.is_oracle and run.status != "pending":
+            by_version[run.suite, run.card, run.version, run.variant].append(run)
+    failed = set()
+    for runs in by_version.values():
+        last = max(runs, key=lambda run: run.moment or "")
+        scores = [run.score for run in runs if run.batch == last.batch and run.score is not None]
+        if min(scores, default=0) < 100:
+            failed.add(last.card)
+    return sorted(failed)
