@@ -313,3 +313,52 @@ def test_chat_messages_one_a_line():
         ("tool_result", "add", True, "b is missing"),
         ("error", None, True, "HTTP 500"),
     ]
+
+
+def in_every_form(output):
+    call = {"tool_call_id": "1", "function_name": "f"}
+    step = {
+        "source": "agent",
+        "tool_calls": [call],
+        "observation": {"results": [{"content": output}]},
+    }
+    use = {"type": "tool_use", "id": "1", "name": "f", "input": {}}
+    block = {"type": "tool_result", "tool_use_id": "1", "content": output}
+    yield json.dumps({"schema_version": "ATIF-v1.6", "steps": [step]})
+    yield json.dumps([{"role": "tool", "name": "f", "content": output}])
+    yield json.dumps(
+        [{"role": "assistant", "content": [use]}, {"role": "user", "content": [block]}]
+    )
+    yield f"**tool call (f):** x\n\n**tool result:** {output}"
+
+
+@pytest.mark.parametrize(
+    ("output", "has_failed"),
+    [
+        ("Error: gift card balance is not enough", True),
+        ('{"error": "no such order"}', True),
+        ("ValueError: no seats", True),
+        ("$ jq .\nbash: jq: command not found\n$", True),
+        ("$ python a.py\nTraceback (most recent call last):\n  File", True),
+        ("Process exited with code 2", True),
+        ("Process exited with code 0", False),
+        ('{"error": null, "seats": 3}', False),
+        ("Error handling is described below.", False),
+        ("$ grep -c error log\n0 errors", False),
+    ],
+)
+def test_an_unmarked_failure_is_known_by_its_text(output, has_failed):
+    for text in in_every_form(output):
+        result = parse_transcript(text).steps[-1]
+        assert (result.kind, result.tool, result.is_error) == ("tool_result", "f", has_failed), text
+
+
+def test_a_transcripts_own_mark_overrules_the_text():
+    shown = [{"role": "tool", "content": "Error: as the log has it", "is_error": False}]
+    assert parse_transcript(json.dumps(shown)).steps[0].is_error is False
+
+
+def test_tau_benchs_failed_calls(corpus):
+    (path,) = (corpus / "tables/tau-bench").rglob("*.json")
+    talks = (parse_transcript(json.dumps(row["traj"])) for row in json.loads(path.read_text()))
+    assert sum(step.is_error for talk in talks for step in talk.steps) == 73

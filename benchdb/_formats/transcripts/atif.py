@@ -20,11 +20,11 @@ from benchdb._formats.transcripts.transcript import (
     last_reply,
     said,
     tool_call,
+    tool_result,
 )
 
 _Number = TypeVar("_Number", int, float)
 _SPEAKERS: dict[str | None, StepKind] = {"user": "user", "agent": "assistant"}
-_MARK_FAILURES = ("claude-code",)
 
 
 def is_trajectory(document: Any) -> bool:
@@ -44,13 +44,6 @@ def parse(trajectory: JsonObject) -> Transcript:
         return sum_of_known(convert(as_object(entry.get("metrics")).get(name)) for entry in entries)
 
     agent = as_object(trajectory.get("agent"))
-    # Many agents see only a terminal's screen. The lack of a mark says something only of an
-    # agent that is known, or seen here, to mark failures.
-    results = [step for step in steps if step.kind == "tool_result"]
-    name = (as_text(agent.get("name")) or "").lower()
-    if any(step.is_error is not None for step in results) or name.endswith(_MARK_FAILURES):
-        for step in results:
-            step.is_error = bool(step.is_error)
     return Transcript(
         steps=steps,
         turns=sum(map(_responses, entries)) or None,
@@ -91,9 +84,8 @@ def _entry_steps(entry: JsonObject) -> Iterator[Step]:
         answered = tools.get(call_id, tool)
         remarks = [result.get("extra"), about_calls.get(call_id or ""), about_only_call]
         marks = [mark for remark in remarks for mark in _marks_of_failure(as_object(remark))]
-        has_failed = any(marks) if marks else None
         output = content_text(result.get("content"))
-        yield Step("tool_result", output, answered, has_failed, call_id)
+        yield tool_result(answered, output, call_id, any(marks) if marks else None)
 
 
 def _marks_of_failure(remark: JsonObject) -> Iterator[bool]:

@@ -1,4 +1,4 @@
-"""Chat messages with a role and content, as Inspect and `benchdb run` write them."""
+"""Chat messages with a role and content, as chat APIs, Inspect and `benchdb run` write them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from benchdb._formats.transcripts.transcript import (
     last_reply,
     said,
     tool_call,
+    tool_result,
 )
 
 _SPEAKERS: dict[str | None, StepKind] = {"user": "user", "assistant": "assistant", "error": "error"}
@@ -46,18 +47,19 @@ def with_attachments(value: Any, attachments: JsonObject) -> Any:
 
 def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterator[Step]:
     role, content = as_text(message.get("role")), message.get("content")
-    if role == "tool":
+    if role in ("tool", "function"):
         call_id = as_text(message.get("tool_call_id"))
         called = tools.get(call_id, UNNAMED_TOOL)
         tool = as_text(message.get("function")) or as_text(message.get("name")) or called
         error = message.get("error") or message.get("tool_error")
         texts = (content_text(as_object(error).get("message", error)), content_text(content))
         output = "\n".join(dict.fromkeys(filter(None, texts)))
-        yield Step("tool_result", output, tool, bool(error or message.get("is_error")), call_id)
+        has_failed = error or message.get("status") == "error"
+        yield tool_result(tool, output, call_id, True if has_failed else _mark(message))
         return
     yield from said("thinking", message.get("reasoning"))
     for part in content if isinstance(content, list) else [content]:
-        yield from _part_steps(_SPEAKERS.get(role, "system"), part)
+        yield from _part_steps(_SPEAKERS.get(role, "system"), part, tools)
     for call in as_objects(message.get("tool_calls")):
         # Inspect gives the function's name, where chat APIs give its name and arguments.
         function = as_object(call.get("function")) or {**call, "name": call.get("function")}
@@ -67,17 +69,27 @@ def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterato
         yield tool_call(tool, function.get("arguments"), call_id)
 
 
-def _part_steps(speaker: StepKind, part: Any) -> list[Step]:
+def _part_steps(speaker: StepKind, part: Any, tools: dict[str | None, str]) -> list[Step]:
     fields = as_object(part)
     if fields.get("type") == "reasoning":
         # Redacted reasoning is ciphertext.
         readable = None if fields.get("redacted") else fields.get("reasoning")
         return said("thinking", readable or fields.get("summary"))
+    if fields.get("type") == "tool_result":
+        call_id, output = as_text(fields.get("tool_use_id")), content_text(fields.get("content"))
+        return [tool_result(tools.get(call_id, UNNAMED_TOOL), output, call_id, _mark(fields))]
     if fields.get("type") == "tool_use":
-        tool = as_text(fields.get("name")) or UNNAMED_TOOL
+        call_id = as_text(fields.get("id"))
+        tool = tools[call_id] = as_text(fields.get("name")) or UNNAMED_TOOL
+        if "input" in fields:
+            return [tool_call(tool, fields["input"], call_id)]
+        # Inspect's record of a tool that the provider ran holds its result too.
         error = as_text(fields.get("error"))
         output = error or content_text(fields.get("result"))
-        call_id = as_text(fields.get("id"))
-        result = Step("tool_result", output, tool, error is not None, call_id)
+        result = tool_result(tool, output, call_id, error is not None)
         return [tool_call(tool, fields.get("arguments"), call_id), result]
     return said(speaker, part)
+
+
+def _mark(result: JsonObject) -> bool | None:
+    return None if result.get("is_error") is None else bool(result["is_error"])

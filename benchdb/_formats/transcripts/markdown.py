@@ -10,6 +10,7 @@ from benchdb._formats.transcripts.transcript import (
     Transcript,
     count_responses,
     last_reply,
+    tool_result,
 )
 
 _KINDS: dict[str, StepKind] = {
@@ -44,8 +45,6 @@ _LABEL_OR_FENCE = re.compile(
 )
 _TITLE = re.compile(r"\A\s*#[^\n]*")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-# How Claude Code words a failed call, which renderings keep as it is.
-_FAILED_CALL = re.compile(r"Exit code [1-9]|<tool_use_error>")
 
 
 def parse(text: str) -> Transcript:
@@ -80,9 +79,9 @@ def parse(text: str) -> Transcript:
             remark = label[4] or label[6] or ""
             is_marked = remark.lower() in ("error", "failed")
             oldest = unanswered.popleft() if unanswered else tool
-            has_failed = is_marked or speaker == "tool error" or bool(_FAILED_CALL.match(body))
+            mark = is_marked or speaker == "tool error" or None
             steps.append(
-                Step(kind, body, remark if remark and not is_marked else oldest, has_failed)
+                tool_result(remark if remark and not is_marked else oldest, body, None, mark)
             )
         elif body:
             steps.append(Step(kind, body, None, kind == "error"))

@@ -1,6 +1,7 @@
 """What every form of transcript is turned into."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,21 @@ from benchdb._core.records import Step, StepKind
 # Stands for the tool where a transcript does not name it.
 UNNAMED_TOOL = "tool"
 _MODEL_OUTPUT = frozenset({"assistant", "thinking", "tool_call"})
+# How a result begins when a tool refuses a call, or a command fails.
+_OPENS_AS_FAILURE = re.compile(
+    r"""\s*(?: (?:tool[ ])?error(?::|[ ](?:executing|calling|running|in)\b) | <tool_use_error>
+      | [\w.]+(?:error|exception):
+      | \{\s*["']error["']\s*:\s*(?!\s|null|none|false|["']{2}|[{\[][}\]])
+      | exit[ ]code:?[ ][1-9] )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# What a shell or a harness prints, anywhere on a screen, when a command fails.
+_SHOWS_A_FAILURE = re.compile(
+    r"(?:: (?:command not found|No such file or directory|Permission denied|syntax error\b.*)"
+    r"|\^ syntax error|Traceback \(most recent call last\):|xited with (?:exit )?code [1-9]\d*\W?)"
+    r"\r?$|<returncode>-?[1-9]",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +77,13 @@ def tool_call(tool: str, arguments: Any, call_id: str | None = None) -> Step:
     if not isinstance(arguments, str):
         arguments = json.dumps(arguments or {}, ensure_ascii=False, sort_keys=True)
     return Step("tool_call", arguments, tool, call_id=call_id)
+
+
+def tool_result(tool: str, output: str, call_id: str | None, mark: bool | None) -> Step:
+    """mark is the transcript's own word on whether the call failed. Without one, the text tells."""
+    if mark is None:
+        mark = bool(_OPENS_AS_FAILURE.match(output) or _SHOWS_A_FAILURE.search(output))
+    return Step("tool_result", output, tool, mark, call_id)
 
 
 def content_text(content: Any) -> str:
