@@ -17,7 +17,9 @@ from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
 from benchdb._core.wording import last_words
 from benchdb._formats.discovery import Unit
+from benchdb._formats.side_files import SideFile, side_files
 from benchdb._formats.transcripts import parse_transcript
+from benchdb._formats.verdicts import verdict_metric
 
 _BASELINE_FILE = "baseline.json"
 _SUMMARY_FILE = "summary.jsonl"
@@ -31,10 +33,11 @@ _STAGES = {
     "runtime_ok": "The program runs without an error",
     "stdout_ok": "The program prints the expected output",
 }
+_CHECKS = (*_STAGES, "first_attempt_ok")
 _OWN_COLUMNS = frozenset(
     {"id", "lang", "model", "executor", "timestamp", "input_tokens", "output_tokens", "cost_usd"}
     | {"duration_ms", "agent_turns", "prompt_version", "code", "stdout", "stderr", *_STAGES}
-    | {"agent_transcript"}
+    | {"agent_transcript", "expected_stdout"}
 )
 
 
@@ -54,6 +57,9 @@ class AilangFormat:
             # A run folder's JSON files would otherwise be opened at every ingest.
             return
         names = [name for name in folder.files if name.lower().endswith(".json")]
+        if folder.path.split(os.sep)[-2:] == ["eval_results", "performance_tables"]:
+            yield from side_files(folder, names)
+            return
         usual = {name for name in names if _RESULT_NAME.fullmatch(name)}
         # One sound result vouches for the others of its kind, so that a broken one is reported.
         if "eval_results" not in folder.path.split(os.sep)[-4:] and not any(
@@ -71,9 +77,7 @@ class AilangFormat:
             and _SUMMARY_FILE in folder.files
             and _starts_like_result(folder.head(_SUMMARY_FILE))
         ):
-            # It repeats the results, and would otherwise be taken for a table of further ones.
-            summary = os.path.join(folder.path, _SUMMARY_FILE)
-            yield Unit(summary, (summary,), folder.scope)
+            yield from side_files(folder, [_SUMMARY_FILE])
         if not paths:
             return
         scope = folder.scope
@@ -84,18 +88,22 @@ class AilangFormat:
             yield Unit(path, (path,), scope, context)
         if release.problem and _BASELINE_FILE in folder.files:
             yield Unit(release.problem.path, (release.problem.path,), scope)
+        else:
+            yield from side_files(folder, [_BASELINE_FILE])
 
     def read(self, unit: Unit) -> Iterator[Record]:
-        if os.path.basename(unit.path) == _SUMMARY_FILE:
+        if isinstance(unit, SideFile):
             return
         release = _release(os.path.dirname(unit.path), unit.scope)
         if release.problem and release.problem.path == unit.path:
             yield release.problem
             return
-        result = read_json(unit.path, MAX_TRANSCRIPT_BYTES)
+        result = read_json(unit.files[0], MAX_TRANSCRIPT_BYTES)
         is_result = isinstance(result, dict) and ("stdout_ok" in result or "compile_ok" in result)
         if is_result:
-            yield _run(result, unit, release)
+            yield (run := _run(result, unit, release))
+            for name in run.metrics:
+                yield verdict_metric(run.suite, name, is_main=name == "stdout_ok")
         elif _RESULT_NAME.fullmatch(os.path.basename(unit.path)):
             raise InputError(unit.path, "is named like a result but holds none. Restore the file.")
 
@@ -157,7 +165,8 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         "teaching_prompt": as_text(result.get("prompt_version")),
         "microrag": as_text(result.get("microrag_state")),
     }
-    details = {key: value for key, value in result.items() if key not in _OWN_COLUMNS}
+    checks = {name: float(result[name]) for name in _CHECKS if isinstance(result.get(name), bool)}
+    expected = as_text(result.get("expected_stdout"))
     return Run(
         run=f"{card}/{language}/{model}/{_compact(started_at)}",
         suite=unit.scope.suite(unit.path, declared=declared),
@@ -165,12 +174,14 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         version=_version(result, project, release, declared),
         model=model,
         harness=as_text(result.get("executor")) or ("agent" if is_agent else "ailang-eval"),
-        variant=f"{language}, condition={condition}" if condition else language,
+        setup=f"condition={condition}" if condition else "",
+        variant=language,
         batch=release.batch,
         started_at=started_at,
         status="error" if is_error else "scored",
         points=None if is_error else float(passed is True),
         max_points=None if is_error else 1.0,
+        metrics={} if is_error else checks,
         outcome=None if category == "none" else category,
         cost_usd=as_amount(result.get("cost_usd")),
         duration_s=None if duration_ms is None else duration_ms / 1000,
@@ -180,14 +191,12 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         criteria=() if is_error else _stages(result),
         stack={name: version for name, version in stack.items() if version},
         steps=_steps(result),
-        details=details if is_error else details | _answers(result),
+        # A result leaves out a `stdout` that is empty.
+        answer=as_text(result.get("stdout")) or (None if is_error or not expected else ""),
+        expected=expected,
+        reason=None if passed is True else as_text(result.get("stderr")),
+        details={key: value for key, value in result.items() if key not in _OWN_COLUMNS},
     )
-
-
-def _answers(result: JsonObject) -> dict[str, str]:
-    """A result leaves out a `stdout` that is empty."""
-    expected = as_text(result.get("expected_stdout"))
-    return {"expected": expected, "answer": as_text(result.get("stdout")) or ""} if expected else {}
 
 
 def _required(result: JsonObject, key: str, path: str) -> str:

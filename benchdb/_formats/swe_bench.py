@@ -14,16 +14,17 @@ from benchdb._core.folders import (
     result_files,
 )
 from benchdb._core.reading.files import read_bytes, read_json
-from benchdb._core.reading.json_values import JsonObject, as_object, as_text
+from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Artifact, Criterion, Problem, Record, ReportedFigure, Run
 from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.variants import digest
+from benchdb._formats.verdicts import verdict_metric
 
 _LOGS = "run_evaluation"
 _ORACLE = "gold"
-_REPORT, _PATCH = "report.json", "patch.diff"
+_REPORT, _PATCH, _ABOUT_RUN = "report.json", "patch.diff", "run.json"
 _OWN_KEY = re.compile(rb'"(?:(?:un)?resolved|submitted|completed|empty_patch)_(?:instances|ids)"')
 # Not a dot within a version, as in gpt-4.1.
 _LAST_DOT = re.compile(r"(.+)(?:(?<!\d)\.|\.(?!\d))(.+)")
@@ -34,6 +35,8 @@ _FAILURES = {
     "error_ids": "the patch did not apply, or its tests did not finish",
     "unresolved_ids": "unresolved",
     "failed_ids": "the evaluation service could not run the patch",
+    # Only advice: SWE-bench counts these as failures too, since a patch can cause them.
+    "infra_failure_ids": "the tests did not run",
 }
 
 
@@ -56,7 +59,9 @@ class SweBenchFormat:
             ):
                 path = os.path.join(folder.path, name)
                 named = _name(path)
-                files = (path, *_evidence_files(named.logs, folder.scope.source))
+                source = folder.scope.source
+                about = _about_run(path, named.run_id, source)
+                files = (path, *about, *_evidence_files(named.logs, source))
                 project = project_above_model if named.is_from_folder else project_name
                 context = f"{named.model} {named.run_id}/{project(folder.scope, path)}"
                 yield Unit(path, files, folder.scope, context)
@@ -109,8 +114,19 @@ def _evidence_files(logs: str | None, source: str) -> tuple[str, ...]:
     return tuple(path for path in paths if is_file_within(path, source))
 
 
+def _about_run(path: str, run_id: str, source: str) -> tuple[str, ...]:
+    """The run.json that names the dataset. It is there even where no instance was evaluated."""
+    folder = os.path.dirname(path)
+    places = [
+        os.path.join(root, "logs", _LOGS, run_id) for root in (folder, os.path.dirname(folder))
+    ]
+    places += [folder] * (os.path.basename(os.path.dirname(folder)) == _LOGS)
+    paths = (os.path.join(place, _ABOUT_RUN) for place in places)
+    return tuple(path for path in paths if is_file_within(path, source))[:1]
+
+
 def _read_report(unit: Unit) -> Iterator[Record]:
-    report = as_object(read_json(unit.path))
+    report = as_object(read_json(unit.files[0]))
     if not isinstance(report.get("resolved_ids"), list):
         raise InputError(unit.path, "is a SWE-bench report with no `resolved_ids`. Restore it.")
     ids = {
@@ -131,12 +147,18 @@ def _read_report(unit: Unit) -> Iterator[Record]:
         raise InputError(unit.path, "is a SWE-bench report of no instance. Run it again.")
     named, scope = _name(unit.path), unit.scope
     model = named.model.replace("__", "/")
+    has_about = any(os.path.basename(path) == _ABOUT_RUN for path in unit.files[1:2])
+    about = as_object(read_json(unit.files[1])) if has_about else {}
+    name = _dataset(about) or unit.context.rpartition("/")[2]
     shared: dict[str, Any] = {
-        "suite": scope.suite(unit.path, own=f"swe-bench:{unit.context.rpartition('/')[2]}"),
+        "suite": scope.suite(unit.path, own=f"swe-bench:{name}"),
         "batch": named.run_id,
         "model": model,
         "harness": "swe-bench",
+        "started_at": as_time(about.get("created_at")),
     }
+    yield verdict_metric(shared["suite"], "resolved")
+    waiting = chosen - judged
     # Two projects may both call a run `test`.
     mark = digest([sorted(ids["resolved_ids"]), sorted(submitted)])[:6]
     files = frozenset(unit.files)
@@ -145,6 +167,7 @@ def _read_report(unit: Unit) -> Iterator[Record]:
             run=f"{instance}/{model}/{named.run_id}/{mark}",
             **shared,
             card=instance,
+            is_batch_unfinished=bool(waiting),
             status="pending",
             outcome="submitted, but not evaluated",
             is_oracle=model == _ORACLE,
@@ -157,7 +180,7 @@ def _read_report(unit: Unit) -> Iterator[Record]:
             message = f"{error.message} The run counts without it."
             yield Problem(path=error.path, line=error.line, severity="warning", message=message)
         yield run
-    if waiting := chosen - judged:
+    if waiting:
         message = (
             f"has no verdict on {count(len(waiting), 'submitted instance')}, which the mean leaves "
             "out. Write the report again when the evaluation has finished."
@@ -168,15 +191,20 @@ def _read_report(unit: Unit) -> Iterator[Record]:
     yield ReportedFigure(**shared, name=name, value=rate, score=100 * rate, is_headline=True)
 
 
-def _judge(run: Run, ids: dict[str, set[str]], reason: str | None) -> None:
+def _dataset(about: JsonObject) -> str | None:
+    """Without its owner or folder, which differ between copies of one dataset."""
+    name = re.split(r"[/\\]", (as_text(about.get("dataset")) or "").rstrip("/"))[-1]
+    split = as_text(about.get("split")) or "test"
+    return f"{name}/{split}" if name and split != "test" else name or None
+
+
+def _judge(run: Run, ids: dict[str, set[str]], advice: str | None) -> None:
     failures = [cause for key, cause in _FAILURES.items() if run.card in ids.get(key, ())]
-    if run.card in ids["resolved_ids"]:
-        run.status, run.points, run.max_points, run.outcome = "scored", 1.0, 1.0, None
-    elif run.card in ids.get("infra_failure_ids", ()):
-        run.status, run.outcome = "error", reason or "the infrastructure failed"
-    elif failures:
-        run.status, run.points, run.max_points = "scored", 0.0, 1.0
-        run.outcome = reason or failures[0]
+    is_resolved = run.card in ids["resolved_ids"]
+    if is_resolved or failures:
+        run.status, run.points, run.max_points = "scored", float(is_resolved), 1.0
+        run.metrics = {"resolved": run.points}
+        run.outcome = None if is_resolved else advice or failures[0]
 
 
 def _add_evidence(run: Run, folder: str, files: frozenset[str]) -> None:
@@ -184,9 +212,11 @@ def _add_evidence(run: Run, folder: str, files: frozenset[str]) -> None:
         size = os.path.getsize(path)
         content = read_bytes(path) if size <= MAX_ARTIFACT_BYTES else None
         run.artifacts = [Artifact(name=_PATCH, size_bytes=size, content=content)]
+        run.answer = None if content is None else content.decode(errors="replace")
     if (path := os.path.join(folder, _REPORT)) in files:
         own = as_object(as_object(read_json(path, MAX_TRANSCRIPT_BYTES)).get(run.card))
         run.criteria = list(_criteria(own))
+        run.reason = "\n".join(row.evidence for row in run.criteria if row.evidence) or None
 
 
 def _criteria(report: JsonObject) -> Iterator[Criterion]:

@@ -1,4 +1,4 @@
-"""Turns the arguments that another tool recorded into a variant."""
+"""Turns the arguments that another tool recorded into a variant or a setup."""
 
 import hashlib
 import json
@@ -24,10 +24,19 @@ _PLACE = re.compile(
 )
 
 
-def variant_of(arguments: Mapping[str, Any], ignored: Collection[str]) -> str:
+def variant_of(arguments: Mapping[str, Any], ignored: Collection[str], joint: str = " ") -> str:
     """Such as "cot=true language=de". The arguments must have been through a Redactor."""
+    return joint.join(f"{name}={value}" for name, value in spelled(arguments, ignored).items())
+
+
+def setup_of(arguments: Mapping[str, Any], ignored: Collection[str]) -> str:
+    """Such as "effort=high, temperature=0", in which `--where` and `--by` find each field."""
+    return variant_of(arguments, ignored, ", ")
+
+
+def spelled(arguments: Mapping[str, Any], ignored: Collection[str]) -> dict[str, str]:
     kept = settings_among(arguments, ignored) or {}
-    return " ".join(f"{name}={_spelling(value)}" for name, value in sorted(kept.items()))
+    return {name: _spelling(value) for name, value in sorted(kept.items())}
 
 
 def settings_among(value: Any, ignored: Collection[str] = ()) -> Any:

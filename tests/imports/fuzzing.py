@@ -65,6 +65,6 @@ def is_sound_run(record):
         return False
     json.dumps(record.details, allow_nan=False, ensure_ascii=False).encode()
     "".join(step.text for step in record.steps).encode()
-    assert record.status != "scored" or 0 <= record.points <= record.max_points
+    assert record.status != "scored" or record.metrics
     assert all(count is None or 0 <= count < 2**63 for count in (record.turns, record.tokens_in))
     return True

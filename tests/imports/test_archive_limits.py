@@ -15,6 +15,7 @@ CAPPED_READER = """
 import resource, sys, zstandard
 from benchdb._core.folders import Scope
 from benchdb._core.errors import InputError
+from benchdb._formats.discovery import Unit
 from benchdb._formats.inspect.log import read_log
 from benchdb._core.settings import Settings
 
@@ -23,7 +24,7 @@ with open("/proc/self/statm") as usage:
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 for path in sys.argv[1:]:
     try:
-        print(len(list(read_log(path, Scope(path, Settings())))), "records")
+        print(len(list(read_log(Unit(path, (path,), Scope(path, Settings()))))), "records")
     except InputError as error:
         print(error.message)
 """
@@ -64,7 +65,7 @@ def test_expansion_is_refused_before_it_costs_memory(tmp_path, method):
     assert many.startswith("expands to 1,000 MB, past the limit")
     assert padded.startswith("has a member that expands to 300 MB, past the limit of 256 MB")
     assert lying.startswith("has a damaged member")
-    assert sound == "2 records"
+    assert sound == "3 records"
 
 
 def test_the_rest_goes_in(tmp_path):

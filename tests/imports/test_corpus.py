@@ -110,19 +110,19 @@ def test_every_inspect_log(db):
 def test_secondary_scorers_and_reducers(db):
     def means(name):
         per_card = """
-            select criterion, avg(100.0 * rubric_scores.points / rubric_scores.max_points) as mean
-            from rubric_scores join run_details using (run)
-            where instr(batch, ?) group by criterion, card
+            select metric, avg(100 * value) as mean from measurements join run_details using (run)
+            join metrics using (suite, metric)
+            where instr(batch, ?) and is_quality and metric != 'score' group by metric, card
         """
-        sql = f"select criterion, round(avg(mean), 2) from ({per_card}) group by criterion"
+        sql = f"select metric, round(avg(mean), 2) from ({per_card}) group by metric"
         return dict(tuples(db, sql, name))
 
     unused = {"dns_tool_used": 0, "test_server_queried": 0}
     assert means("AQbu") == {"diagnosis_match": 55.56, "output_format_check": 77.78, **unused}
     assert means("AJUv") == {"diagnosis_match": 16.67, **unused}
     best = """
-        select name, round(score, 2) from reported_figures
-        where instr(batch, ?) and name like '%(max)' and score is not null
+        select name, round(100 * value, 2) from reported_figures
+        where instr(batch, ?) and name like '%(max)' and name not like '%stderr%'
     """
     for name in ("RWDz", "Y5pw"):
         assert means(name) == {"match": 62.5, "correct": 62.5, "style": 27.5, "judge": 80.56}

@@ -115,29 +115,54 @@ def test_a_grade_that_could_not_be_read_is_an_error(logs):
 @pytest.mark.parametrize("container", ["json", "deflate", "zstd"])
 def test_a_retry_takes_the_place_of_its_log_while_it_is_there(logs, container):
     first, retry = failed_and_retried()
-    original = save(logs / "z", first, container)
+    save(logs / "z", first, container)
     assert tuples(ingest(logs), SUMMARY) == [(2, 1, 50)]
 
     path = save(logs / "a", retry, container)
     db = ingest(logs)
     assert tuples(db, SUMMARY) == [(4, 0, 75)]
-    ((where, warning),) = tuples(db, "select path, message from problems")
-    assert where == original.name
-    assert f"was retried as {path.name}" in warning
 
     path.unlink()
     assert tuples(ingest(logs), SUMMARY) == [(2, 1, 50)]
 
 
-def test_a_retry_in_another_folder_counts_once_too(logs):
-    first, retry = failed_and_retried()
-    write_json(logs / "night/a.json", first)
-    write_json(logs / "logs/b.json", retry)
-    db = ingest(logs)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_retry_in_another_source_counts_once_too(tmp_path, order):
+    for name, whole in list(zip(("night", "logs"), failed_and_retried(), strict=True))[::order]:
+        db = ingest(write_json(tmp_path / name / "a.json", whole).parent, db=tmp_path / "r.db")
 
     assert tuples(db, SUMMARY) == [(4, 0, 75)]
-    (warning,) = column(db, MESSAGES)
-    assert "was retried as ../logs/b.json" in warning
+    assert not column(db, MESSAGES)
+
+
+def test_a_finished_logs_errors_and_invalidated_samples_give_way_to_its_retry(logs):
+    first, retry = failed_and_retried()
+    first["samples"].append(attempt(4, "I", invalidation={"reason": "leaked"}))
+    write_json(logs / "a.json", first | {"status": "success"})
+    write_json(logs / "b.json", retry)
+
+    assert tuples(ingest(logs), SUMMARY) == [(4, 0, 75)]
+
+
+def cached(name, value, cache, reply, **more):
+    output = {"choices": [{"message": {"id": reply}}]}
+    grading = [{"event": "span_begin", "type": "scorers"}, {"event": "model"}]
+    events = [{"event": "model", "cache": cache, "output": output}, *grading]
+    return sample(name, value, events=events, uuid=f"{name}{cache}{more}", **more)
+
+
+def test_replies_from_the_cache_count_once_with_or_without_their_original(tmp_path):
+    again = [cached(n, "C", "read", f"reply-{n}", epoch=e) for n in (1, 2) for e in (1, 2)]
+    again.append(cached(2, "I", "write", "another reply", epoch=3))
+    write_json(tmp_path / "again/a.json", log(again, run_id="2", task_id="2", created=LATER))
+    db = ingest(tmp_path / "again", db=tmp_path / "r.db")
+    assert column(db, "select count(*) from runs") == [3]
+    assert "4 samples whose replies came from" in column(db, MESSAGES)[0]
+
+    write_json(tmp_path / "first/a.json", log([cached(1, "C", "write", "reply-1")]))
+    ingest(tmp_path / "first", db=db)
+    counted = "select card, score, batch like '%task-1%' from run_details order by 1, 2"
+    assert tuples(db, counted) == [("1", 100, 1), ("2", 0, 0), ("2", 100, 0)]
 
 
 def test_a_retry_that_stopped_early_leaves_the_rest_to_its_log(logs):
@@ -189,49 +214,11 @@ def test_reading_a_log_and_its_retry_is_linear_in_their_samples(tmp_path):
         write_json(folder / "a.json", log(samples, dataset={"sample_ids": list(range(size))}))
         write_json(folder / "b.json", log(samples, figures=[figure(1)], created=LATER))
         found = FORMAT.find(list_folder(str(folder), Scope(str(folder), Settings())))
-        units = FORMAT.relate(list(found))
+        units = list(found)
         with cProfile.Profile() as profile:
             records = [record for unit in units for record in FORMAT.read(unit)]
-        assert sum(isinstance(record, Run) for record in records) == size
+        assert sum(isinstance(record, Run) for record in records) == 2 * size
         return sum(entry.callcount for entry in profile.getstats())
 
     small = calls(20)
     assert calls(200) < 10 * small
-
-
-@pytest.fixture
-def case(corpus, tmp_path):
-    """Ingests one of the small cases that lie beside the corpus."""
-
-    def database(name):
-        folder = corpus.parent / "cases" / name
-        if not folder.is_dir():
-            pytest.skip(f"the case {name} is absent")
-        return ingest(folder, db=tmp_path / "case.db")
-
-    return database
-
-
-@pytest.mark.parametrize(
-    ("name", "summaries", "cause"),
-    [
-        ("duplicate-ids", [(4, 0, 50)], "several samples one id"),
-        ("rescored", [(20, 0, 90)], "later scoring at logs/rescored.json"),
-        ("shuffled-ids", [(20, 0, 40), (20, 0, 80)], "shuffled"),
-    ],
-)
-def test_cases_with_one_warning(case, name, summaries, cause):
-    db = case(name)
-
-    assert sorted(tuples(db, SUMMARY)) == summaries
-    (warning,) = column(db, MESSAGES)
-    assert cause in warning
-
-
-def test_the_case_of_unread_grades(case):
-    assert sorted(tuples(case("judge-parse-old"), SUMMARY)) == [(10, 10, 100), (20, 0, 100)]
-
-
-def test_the_case_of_clusters(case):
-    sizes = tuples(case("clustered"), "select cluster, count(*) from cards group by cluster")
-    assert sizes == [(f"passage={number}", 10) for number in range(4)]

@@ -19,6 +19,7 @@ from tests.imports.support import (
 )
 from tests.support import write
 
+ANSWERS = "select expected, answer from run_texts"
 TAGS = "select tag from card_tags order by tag"
 
 
@@ -64,7 +65,7 @@ def test_two_checkpoints_are_two_models_in_one_variant(tree):
         write_json(tree / f"logs/{step}.json", whole)
         agent = {"agent": {"kwargs": {"llm_kwargs": arguments, "n": 1}}}
         write_job(tree / "jobs" / step, [trial("a", value, config=agent)])
-    rows = "select model, variant, mean from leaderboard order by model"
+    rows = "select model, variant || setup, mean from leaderboard order by model"
 
     assert tuples(ingest(tree), rows) == [
         *[("acme/model-a@revision=step1", "n=1", 0)] * 2,
@@ -83,7 +84,12 @@ def test_lower_is_better_turns_scores_and_reported_figures(tree):
 
     summary = "select mean, reported, reported_value from batch_summary"
     assert tuples(db, summary) == [(62.5, 62.5, 0.375)] * 2
-    assert "value: 0.25, where lower is better" in column(db, "select evidence from rubric_scores")
+    assert sorted(column(db, "select value from measurements where metric = 'wer'")) == [
+        0.25,
+        0.25,
+        0.5,
+        0.5,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -145,30 +151,8 @@ def test_a_letter_stands_with_its_choice(tree):
     scores = {"match": {"value": "I", "answer": "A"}}
     chosen = sample(1, None, scores=scores, choices=["Rome", "Oslo"], target="B")
     write_json(tree / "logs/a.json", log([chosen]))
-    details = json.loads(column(ingest(tree), "select details from runs")[0])
 
-    assert (details["expected"], details["answer"]) == ("B. Oslo", "A. Rome")
-
-
-@pytest.mark.parametrize(
-    ("agent", "extra", "errors"),
-    [
-        ("house-terminus-2", None, None),
-        ("unheard-of", None, None),
-        ("unheard-of", {"is_error": False}, 0),
-        ("unheard-of", {"is_error": True}, 1),
-        ("claude-code", None, 0),
-    ],
-)
-def test_tool_errors_are_unknown_unless_the_agent_marks_them(tree, agent, extra, errors):
-    calls = [{"tool_call_id": name, "function_name": name} for name in ("type", "finish")]
-    results = [{"content": "bash: no such file", "extra": extra}]
-    step = {"source": "agent", "tool_calls": calls, "observation": {"results": results}}
-    (folder,) = write_job(tree / "jobs/a", [trial("a", 0)])
-    trajectory = {"schema_version": "ATIF-v1.6", "agent": {"name": agent}, "steps": [step]}
-    write_json(folder / "agent/trajectory.json", trajectory)
-
-    assert tuples(ingest(tree), "select tool_calls, tool_errors from runs") == [(2, errors)]
+    assert tuples(ingest(tree), ANSWERS) == [("B. Oslo", "A. Rome")]
 
 
 def test_ailang_results_have_their_cards_tags_and_both_answers(tmp_path):
@@ -179,9 +163,9 @@ def test_ailang_results_have_their_cards_tags_and_both_answers(tmp_path):
     write_json(tmp_path / "tree/eval_results/add_python_model-a_1772359200.json", result)
     write(tmp_path / "tree/eval_results/summary.jsonl", f"{json.dumps(result)}\n" * 3)
     db = ingest(tmp_path / "tree")
-    details = json.loads(column(db, "select details from runs")[0])
 
     assert column(db, "select count(*) from runs") == [1]
     assert not column(db, "select message from problems where path like '%.jsonl'")
     assert column(db, TAGS) == ["difficulty:easy"]
-    assert (details["expected"], details["answer"]) == ("42", "41")
+    assert tuples(db, ANSWERS) == [("42", "41")]
+    assert tuples(db, "select metric, value from measurements") == [("stdout_ok", 0)]

@@ -48,5 +48,5 @@ def test_the_documented_format_is_found_through_its_entry_point(results):
     assert tuples(db, "select path, line from problems") == [("april.csv", 2)]
 
 
-def test_without_the_package_the_files_are_not_recognised(results):
-    assert not ingest(results, exit_code=2).exists()
+def test_without_the_package_the_files_are_plain_tables(results):
+    assert tuples(ingest(results), "select distinct format from runs") == [("table",)]

@@ -3,10 +3,11 @@ import shutil
 
 import pytest
 
-from tests.imports.support import column, ingest, trial, tuples, write_job, write_json
+from tests.imports.support import column, ingest, stable_id, trial, tuples, write_job, write_json
 from tests.support import rows, write
 
 VERDICTS = "select card, status, score from run_details order by card, score"
+MEASURED = "select metric, value from measurements where metric != 'duration_s'"
 PROBLEMS = "select severity, path, message from problems"
 
 
@@ -51,6 +52,7 @@ def test_a_trial_becomes_a_run(project, job):
     stack = tuples(db, "select name, version from stack_versions order by name")
     assert stack == [("agent-a", "1.2"), ("harbor", "0.26.0")]
     assert column(db, "select evidence from rubric_scores") == ["3 of 4 passed"]
+    assert column(db, "select reason from run_texts") == ["3 of 4 passed"]
     assert tuples(db, "select name, content from artifacts") == [("out/sorted.txt", b"a b")]
 
 
@@ -73,44 +75,60 @@ def test_which_trials_are_errors(project, job):
     assert tuples(db, "select runs, errors, pending from batch_summary") == [(3, 5, 0)]
 
 
-def test_several_rewards_are_criteria_and_reward_is_the_score(project, job):
+def test_every_reward_is_a_metric_and_reward_is_the_main_one(project, job):
     rewards = {"style": 0.5, "lines": 120, "reward": 0.8}
     write_job(job, [trial("sort", rewards)], metrics={"model-a": [rewards]})
     db = ingest(project)
-    criteria = tuples(db, "select criterion, points, max_points from rubric_scores")
-    assert criteria == [("style", 0.5, 1), ("lines", 120, None), ("reward", 0.8, 1)]
+    assert dict(tuples(db, MEASURED)) == rewards
+    assert column(db, "select metric from metrics where is_main") == ["reward"]
+    assert column(db, "select metric from metrics where better = 'higher'") == ["reward", "style"]
     assert tuples(db, "select mean, reported from batch_summary") == [(80, 80)]
     assert not rows(db, PROBLEMS)
 
 
-def test_a_lone_reward_is_the_score_and_several_without_a_main_one_are_none(project, job):
-    write_job(job, [trial("a", {"accuracy": 1}), *[trial("b", {"speed": 1, "style": 0})] * 2])
-    db = ingest(project)
-    assert tuples(db, VERDICTS) == [("a", "scored", 100), *[("b", "pending", None)] * 2]
-    ((severity, _, message),) = tuples(db, PROBLEMS)
-    assert (severity, "none named `reward`" in message) == ("warning", True)
+def test_a_lone_reward_is_the_main_metric(project, job):
+    write_job(job, [trial("a", {"tests": 1})])
+    assert tuples(ingest(project), VERDICTS) == [("a", "scored", 100)]
 
 
-@pytest.mark.parametrize("with_job_files", [True, False])
-def test_a_one_beside_a_seven_is_no_full_score(project, job, with_job_files):
-    write_job(job, [trial("a", 1), trial("b", 7)], with_job_files=with_job_files)
+def test_several_rewards_without_a_main_one_are_equals(project, job):
+    write_job(job, [trial("b", {"recall": 1, "precision": 0.5})])
     db = ingest(project)
-    kept = tuples(db, "select status, points, max_points from run_details order by card")
-    assert kept == [("pending", 1, None), ("pending", 7, None)]
-    warnings = column(db, "select message from problems where severity = 'warning'")
-    assert len(warnings) == (1 if with_job_files else 2)
-    assert "max_scores: {reward: MAXIMUM}" in warnings[0]
+    assert tuples(db, VERDICTS) == [("b", "scored", None)]
+    assert dict(tuples(db, MEASURED)) == {"recall": 1, "precision": 0.5}
+
+
+def test_a_one_beside_a_seven_in_another_job_is_no_full_score(project, job):
+    write_job(job, [trial("a", 1)], metrics={"model-a": [{"mean": 1}]})
+    assert tuples(ingest(project), VERDICTS) == [("a", "scored", 100)]
+    write_job(project / "jobs/later", [trial("b", 7)])
+    db = ingest(project)
+    assert tuples(db, "select score, main_value from runs order by 2") == [(None, 1), (None, 7)]
 
     write(project / "benchdb.yml", "folders: [jobs]\nmax_scores: {reward: 10}\n")
     assert tuples(ingest(project), VERDICTS) == [("a", "scored", 10), ("b", "scored", 70)]
-    assert not rows(db, PROBLEMS)
+    assert column(db, "select score from reported_figures where name = 'mean'") == [10]
 
 
-def test_a_later_trial_can_show_that_the_scale_is_unknown(project, job):
+def test_the_last_valid_regrade_stands_for_its_trial(project):
+    def regrade(name, source, reward, hour):
+        origin = {"source_trial": {"trial_id": stable_id(project / "jobs" / source, 0)}}
+        fields = trial("a", reward, config=origin, agent_result={"cost_usd": 0.5})
+        write_job(project / "jobs" / name, [fields | {"started_at": f"2026-03-02T{hour}:00:00Z"}])
+        return tuples(ingest(project), "select avg(score), count(score), sum(cost_usd) from runs")
+
+    write_job(project / "jobs/first", [trial("a", 0, agent_result={"cost_usd": 0.5})])
+    assert regrade("broken", "first", None, 10) == [(0, 1, 0.5)]
+    assert regrade("mended", "first", 0.25, 11) == [(25, 1, 0.5)]
+    assert regrade("again", "first", 0.5, 12) == [(50, 1, 0.5)]
+    shutil.rmtree(project / "jobs/mended")
+    assert regrade("chained", "again", 1, 13) == [(100, 1, 0.5)]
+
+
+def test_a_job_that_is_still_running_says_so(project, job):
     write_job(job, [trial("a", 1)])
-    assert tuples(ingest(project), VERDICTS) == [("a", "scored", 100)]
-    write_job(job, [trial("a", 1), trial("b", 7)])
-    assert tuples(ingest(project), VERDICTS) == [("a", "pending", None), ("b", "pending", None)]
+    write_json(job / "result.json", {"finished_at": None, "n_total_trials": 2})
+    assert column(ingest(project), "select is_batch_unfinished from runs") == [1]
 
 
 def trajectory(message):
@@ -166,7 +184,7 @@ def test_a_job_that_configures_another_metric_reports_that(project, job):
     assert tuples(ingest(project), summary) == [(50, 100, "max")]
 
 
-def test_settings_are_variants_and_a_figure_that_pools_them_belongs_to_neither(project, job):
+def test_settings_are_setups_and_a_figure_that_pools_them_belongs_to_neither(project, job):
     def agent(**kwargs):
         return {"agent": {"kwargs": {"version": "9", "api_base": "https://x.invalid", **kwargs}}}
 
@@ -178,10 +196,10 @@ def test_settings_are_variants_and_a_figure_that_pools_them_belongs_to_neither(p
     write_job(job, trials, metrics={"model-a": [{"mean": 1 / 3}]})
     write(project / "benchdb.yml", "folders: [jobs]\nignored_arguments: [seed]\n")
     db = ingest(project)
-    assert tuples(db, "select variant, mean, reported from batch_summary order by variant") == [
-        ("reasoning_effort=high", 100, None),
-        ('skills=["dns"]', 0, None),
-        ("timeout_multiplier=2", 0, None),
+    assert tuples(db, "select variant, setup, mean, reported from batch_summary order by 1, 2") == [
+        ("", "reasoning_effort=high", 100, None),
+        ("", 'skills=["dns"]', 0, None),
+        ("timeout_multiplier=2", "", 0, None),
     ]
     assert column(db, "select value from reported_figures where name like '%mean'") == [1 / 3] * 3
 
@@ -238,6 +256,9 @@ def test_a_half_written_trajectory_costs_only_the_transcript(project, job):
 def test_an_unfinished_trial_is_left_out_with_a_warning(project, job):
     write_job(job, [trial("a", 1)])
     write(job / "b__Ab3dEf9/verifier/reward.txt", "1")
+    write_json(
+        job / "b__Ab3dEf9/config.json", {"trial_name": "b", "a": {"on": True}, "b": {"on": False}}
+    )
     db = ingest(project)
     assert tuples(db, VERDICTS) == [("a", "scored", 100)]
     ((severity, _, message),) = tuples(db, PROBLEMS)
@@ -275,4 +296,4 @@ def test_no_secret_reaches_the_database(project, job):
     assert b"REGION" in stored
     for secret in [*secrets, "dkey3", "neverconfigured6"]:
         assert secret.encode() not in stored
-    assert column(db, "select variant from runs") == ["max_tokens=99"]
+    assert column(db, "select setup from runs") == ["max_tokens=99"]

@@ -91,23 +91,49 @@ def test_samples_without_a_score(logs):
     ]
 
 
-@pytest.mark.parametrize(
-    ("values", "points"),
-    [
-        ((1, 7), [1, 7]),
-        ((-1, 0.5), [-1, 0.5]),
-        (("A", "C"), [None] * 2),
-        (([1], "so-so"), [None] * 2),
-    ],
-)
-def test_an_unknown_scale_is_never_guessed(logs, values, points):
+@pytest.mark.parametrize("values", [(1, 7), (-1, 0.5)])
+def test_numbers_are_measured_without_a_scale(logs, values):
     db = ingest_logs(logs, log(graded(*values), figures=[figure(0.5, metric="mean")]))
+    assert tuples(db, VERDICTS) == [("scored", None)] * 2
+    assert column(db, "select value from measurements order by run") == list(values)
+    assert tuples(db, "select score, value from reported_figures") == [(None, 0.5)]
+
+
+@pytest.mark.parametrize("values", [("A", "C"), ([1], "so-so")])
+def test_other_values_are_kept_and_measure_nothing(logs, values):
+    db = ingest_logs(logs, log(graded(*values)))
     assert tuples(db, VERDICTS) == [("pending", None)] * 2
-    assert column(db, "select points from run_details order by card") == points
     raw = "select details ->> '$.scores.match' from runs order by run"
     assert tuple(json.loads(score)["value"] for score in column(db, raw)) == values
     assert column(db, "select severity from problems") == ["warning"]
-    assert tuples(db, "select reported, reported_value from batch_summary") == [(None, 0.5)]
+
+
+def test_why_a_sample_failed(logs):
+    cut_off = {"choices": [{"stop_reason": "max_tokens"}]}
+    samples = [
+        sample("a", "I", output=cut_off),
+        sample("b", "I", error={"message": "RateLimitError: slow down", "traceback": "In a.py"}),
+        sample("c", None, scores={"match": {"value": "I", "explanation": "Too vague"}}),
+    ]
+    db = ingest_logs(logs, log(samples))
+    sql = "select status, outcome, reason from runs join run_texts using (run) order by run"
+    assert tuples(db, sql) == [
+        ("scored", "reached its token limit", None),
+        ("error", "RateLimitError: slow down", "In a.py"),
+        ("scored", None, "Too vague"),
+    ]
+
+
+def test_a_model_with_fallbacks_is_a_system_of_its_own(logs):
+    served = sample(1, "C", model_fallbacks=[{"model": "model-a", "fallback_model": "model-b"}])
+    config = {"fallback_models": ["model-b"]}
+    db = ingest_logs(logs, log([served], model_generate_config=config), log([sample(1, "I")]))
+    assert tuples(db, "select setup, mean from overall order by 1") == [
+        ("", 0),
+        ('fallback_models=["model-b"]', 100),
+    ]
+    tagged = "select tag, score from run_tags join runs using (run)"
+    assert tuples(db, tagged) == [("fallback:model-b", 100)]
 
 
 def test_settings_can_state_the_scale(logs):
@@ -126,7 +152,7 @@ def test_a_writer_that_reports_percentages_and_reuses_ids(logs):
     assert len(set(column(db, "select batch from batch_summary"))) == 2
 
 
-def test_the_headline_is_the_score_and_every_scorer_a_criterion(logs):
+def test_the_headline_is_the_score_and_every_scorer_a_metric(logs):
     scores = {
         "match": {"value": "I"},
         "rubric": {"value": {"facts": 1, "style": 0.25}, "explanation": "Terse"},
@@ -146,6 +172,8 @@ def test_the_headline_is_the_score_and_every_scorer_a_criterion(logs):
         ("facts", 1, "Terse"),
         ("style", 0.25, "Terse"),
     ]
+    measured = dict(tuples(db, "select metric, value from measurements"))
+    assert measured == {"match": 0, "facts": 1, "style": 0.25}
     summary = "select mean, reported, reported_name from batch_summary"
     assert tuples(db, summary) == [(25, 50, "style/mean (max)")]
     assert len(rows(db, "select * from reported_figures")) == 4
@@ -210,8 +238,8 @@ def test_arguments_are_a_variant_without_places_or_secrets(logs):
     )
     write(logs.parent / "benchdb.yml", "folders: [logs]\nignored_arguments: workers\n")
     db = ingest_logs(logs, whole)
-    assert tuples(db, "select variant, harness from runs") == [
-        ("grader=acme/model-j reasoning_effort=low shots=5 user=acme/model-u", "careful")
+    assert tuples(db, "select variant, setup, harness from runs") == [
+        ("grader=acme/model-j shots=5 user=acme/model-u", "reasoning_effort=low", "careful")
     ]
     stack = dict(tuples(db, "select name, version from stack_versions"))
     assert stack == {"commit": "abc1234", "temperature": "0.5"}
@@ -243,11 +271,6 @@ def test_a_model_grader_is_the_judge(logs):
     db = ingest_logs(logs, log([sample(1, None, scores=scores)], scorers=scorers))
     assert column(db, "select judge from runs") == ["acme/model-j"]
     assert column(db, "select kind from rubric_scores") == ["judged"]
-
-
-def test_a_retry_that_repeats_samples_says_so(logs):
-    db = ingest_logs(logs, log([sample(1, "C", started_at="2026-03-01T09:00:00+00:00")]))
-    assert "count twice" in column(db, "select message from problems")[0]
 
 
 def test_listings_are_no_logs_and_tools_share_no_suite(logs):

@@ -58,8 +58,8 @@ def test_failures_score_and_infrastructure_errors_do_not(tree, category, expecte
 
 def test_later_releases_sort_results_by_mode_and_condition(tree):
     add_result(tree, f"{RELEASE}/agent/full", executor="loom", condition="full", agent_turns=6)
-    assert tree.run("suite, batch, harness, variant, turns") == (
-        *("lab", "v0.9.1", "loom", "python, condition=full", 6),
+    assert tree.run("suite, batch, harness, variant, setup, turns") == (
+        *("lab", "v0.9.1", "loom", "python", "condition=full", 6),
     )
 
 

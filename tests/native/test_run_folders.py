@@ -308,3 +308,27 @@ def test_a_weighted_run_is_pending_until_its_evidence_is_scored(tree):
     assert scored.exit_code == 0, scored.stderr
     assert tree.run("model, points, max_points, score") == ("heron-1", 4, 5, 80)
     assert (tree.versions("is_current"), tree.problems()) == ([(1,)], [])
+
+
+def test_a_setup_and_metrics_need_no_score(tree):
+    metrics = "metrics: {faithfulness: 0.9, correct: true, recall: n/a}\n"
+    texts = "answer: 42\nexpected: '41'\ncontexts: [a, b]\ntags: hard, sums\nreason: Off by one\n"
+    tree.add_run(meta=f"{META}setup: {{top_k: 3, prompt: v2}}\n{metrics}{texts}", sheet=None)
+    assert tree.run("status, setup") == ("scored", "prompt=v2, top_k=3")
+    measured = dict(tree.rows("select metric, value from measurements"))
+    assert measured == {"faithfulness": 0.9, "correct": 1, "recall": None}
+    assert tree.rows("select answer, expected, reason from run_texts") == [
+        ("42", "41", "Off by one")
+    ]
+    assert sorted(tree.rows("select tag from run_tags")) == [("hard",), ("sums",)]
+
+
+def test_metrics_stand_beside_a_score_and_do_not_replace_an_awaited_one(tree):
+    meta = f"{META}metrics: {{recall: 0.5, style: terse}}\n"
+    tree.add_run(meta=meta)
+    assert tree.run("score") == (75,)
+    assert dict(tree.rows("select metric, value from measurements")) == {"score": 75, "recall": 0.5}
+    assert "`style: terse` is not a number" in tree.problems()[0]["message"]
+
+    tree.add_run(meta=meta, sheet=SHEET.replace("7.5", ""))
+    assert tree.run("status") == ("pending",)

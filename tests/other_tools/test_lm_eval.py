@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest.mock import ANY
 
 import pytest
 
@@ -14,6 +15,11 @@ BASE, CHECKPOINT = "acme/heron-1", "acme/heron-1@revision=step10"
 SUMMARY = (
     "select suite, variant, model, runs, round(mean, 1), round(reported, 1) from batch_summary"
 )
+FILTERS = (
+    "select metric, avg(value) from measurements join run_details using (run) "
+    "where suite = 'words' group by 1"
+)
+BY_FILTER = [("exact_match,first-letter", 0.25), ("exact_match,whole", 0.5)]
 
 
 def test_each_task_is_a_card_and_whole_samples_are_a_suite(lm_eval):
@@ -33,21 +39,23 @@ def test_each_task_is_a_card_and_whole_samples_are_a_suite(lm_eval):
         ("words", BASE, "", 50, 4, 28.87),
         ("words", CHECKPOINT, "", 50, 4, 28.87),
     ]
-    assert tuples(db, f"{SUMMARY} where suite != 'evals' order by 1, 2, 3") == [
+    assert tuples(db, f"{SUMMARY} where suite = 'sums' order by 1, 2, 3") == [
         ("sums", "", BASE, 6, 33.3, 33.3),
         ("sums", "", CHECKPOINT, 6, 16.7, 16.7),
         ("sums", "limit=3 shots=1", BASE, 3, 33.3, 33.3),
-        ("words", "", BASE, 4, 50, 50),
-        ("words", "", CHECKPOINT, 4, 50, 50),
     ]
-    other_filter = "select avg(points) from rubric_scores where criterion like '%,first-letter'"
-    assert column(db, other_filter) == [0.25]
+    assert tuples(db, FILTERS) == BY_FILTER
+    task = (
+        "select distinct details ->> 'samples_suite', card_group from runs "
+        "join cards on card = 'sums' where details ->> 'metric' = 'acc'"
+    )
+    assert tuples(db, task) == [("sums", "school")]
     assert set(column(db, "select tag from card_tags")) == {
         "group:school",
         "subject:large",
         "subject:small",
     }
-    answers = "select details ->> 'expected', details ->> 'answer' from runs where run like ?"
+    answers = "select expected, answer from run_texts where run like ?"
     assert set(tuples(db, answers, "words/%/3")) == {("red", "lol")}
     assert ("3", "3") in tuples(db, answers, "sums/%/0")
     assert b"made-up-key" not in db.read_bytes()
@@ -83,10 +91,7 @@ def test_rows_that_name_no_filter_are_in_the_order_of_the_filters(lm_eval):
     for path in lm_eval.glob("samples_words_*"):
         rows = [json.loads(line) for line in path.read_text().splitlines()]
         write(path, "\n".join(json.dumps(row | {"filter": None}) for row in rows))
-    assert column(ingest(lm_eval), "select mean from batch_summary where suite = 'words'") == [
-        50,
-        50,
-    ]
+    assert tuples(ingest(lm_eval), FILTERS) == BY_FILTER
 
 
 def test_directions_scales_and_chat_templates(tmp_path):
@@ -108,13 +113,13 @@ def test_directions_scales_and_chat_templates(tmp_path):
     )
     db = ingest(tmp_path / "p")
     assert tuples(
-        db, "select card, status, score from run_details where variant = '' order by 1"
+        db, "select card, status, score from run_details where harness = 'lm-eval' order by 1"
     ) == [
         ("broken", "error", None),
         ("harm", "scored", 90),
         ("lambada", "scored", 5),
         ("speech", "scored", 75),
-        ("squad", "pending", None),
+        ("squad", "scored", 0.5),
         ("stated", "scored", 40),
     ]
     assert column(db, "select runs from leaderboard where card = 'harm'") == [1, 1, 1]
@@ -150,7 +155,7 @@ def test_models_that_no_usual_argument_tells_apart(tmp_path):
     figures(tmp_path / "p/e.json", {"model": "wren", "chat_template_args": {"think": False}})
     figures(tmp_path / "p/f.json", "n_ctx=512", config={"model": "gguf"})
     db = ingest(tmp_path / "p")
-    assert tuples(db, "select model, variant from runs order by path") == [
+    assert tuples(db, "select model, setup from runs order by path") == [
         ("acme/heron", ""),
         ("acme/heron@revision=step9", ""),
         ("acme/heron@peft=abc", ""),
@@ -168,8 +173,35 @@ def test_a_limit_keeps_a_files_tasks_together_and_apart_from_chosen_samples(tmp_
     db = ingest(tmp_path / "p")
     assert tuples(db, "select variant, cards from overall order by 1") == [
         ("limit=5", 2),
-        ("samples=5", 1),
+        (ANY, 1),
     ]
+    assert "which documents of long were chosen" in column(db, "select message from problems")[0]
+
+
+def test_other_chosen_documents_are_another_variant(lm_eval):
+    for results in lm_eval.glob("results_*"):
+        document = json.loads(results.read_text())
+        document["n-samples"]["sums"]["original"] = 60
+        write_json(results, document)
+    variants = "select count(distinct variant) from runs where variant like 'samples=6#%'"
+    assert column(ingest(lm_eval), variants) == [1]
+
+    first = min(lm_eval.glob("samples_sums_*"))
+    write(first, first.read_text().replace('"doc": {', '"doc": {"other": 1, '))
+    assert column(ingest(lm_eval), variants) == [2]
+
+
+def test_the_widest_group_with_a_figure_weighs_as_one(tmp_path):
+    names = ("exam", "exam_arts", "music", "art", "sums", "alone")
+    groups = {"all": ["exam", "sums"], "exam": ["exam_arts"], "exam_arts": ["music", "art"]}
+    results = {name: {"acc,none": 0.5} for name in names} | {"all": {"alias": "all"}}
+    db = ingest(figures(tmp_path / "p/a.json", results=results, group_subtasks=groups))
+    assert dict(tuples(db, "select card, card_group from cards")) == {
+        "music": "exam",
+        "art": "exam",
+        "sums": "all",
+        "alone": None,
+    }
 
 
 def test_no_scale_is_asked_for_where_there_is_no_figure(tmp_path):
@@ -190,9 +222,19 @@ def test_published_results(corpus, tmp_path):
         pytest.approx([0, 5.01, 18.46, 70.46], abs=0.005)
     )
     assert column(db, "select count(distinct model) from run_details where card = 'wsc'") == [4]
-    passes = "select sum(points), count(*) from run_details where suite = 'asdiv' group by batch"
+    passes = (
+        "select sum(score) / 100, count(*) from run_details where suite = 'asdiv' group by batch"
+    )
     assert tuples(db, passes) == [(46, 50)] * 4
-    assert column(db, "select score from run_details where card = 'gsm8k' order by 1") == [75, 77]
+    measured = (
+        "select value from measurements join run_details using (run) "
+        "where card = ? and metric = ? order by 1"
+    )
+    assert column(db, measured, "gsm8k", "exact_match,strict-match") == [0.75, 0.77]
+    assert column(db, "select distinct better from metrics where metric = 'ppl'") == ["lower"]
+    assert set(
+        column(db, "select count(*) from cards where card_group = 'mmlu' group by suite")
+    ) == {57}
     grouped = tuples(db, "select runs, mean, reported from batch_summary where model like '/work%'")
     assert sorted(grouped) == [
         pytest.approx((14, figure, figure), abs=0.005) for figure in (36.57, 37.64)

@@ -7,7 +7,7 @@ from tests.imports.support import column, ingest, tuples, write_json
 from tests.support import benchdb, write
 
 SUMMARY = (
-    "select model, variant, runs, errors, mean, round(reported) from batch_summary order by 1, 2"
+    "select model, setup, runs, errors, mean, round(reported) from batch_summary order by 1, 2"
 )
 STATUSES = "select status, count(*) from runs group by 1"
 # Of its 24 rows, 8 have no assertion, and 2 are second echoes from the cache.
@@ -22,10 +22,10 @@ def test_both_forms_of_one_evaluation_count_once(promptfoo):
     db = ingest(promptfoo)
     assert tuples(db, STATUSES) == COUNTED
     assert tuples(db, SUMMARY) == [
-        ("heron-1", "loud", 4, 0, 0, 33),
-        ("heron-1", "plain", 4, 0, 100, 100),
-        ("wren-2", "loud", 1, 2, 0, 33),
-        ("wren-2", "plain", 2, 2, 0, 33),
+        ("heron-1", "prompt=loud", 4, 0, 0, 33),
+        ("heron-1", "prompt=plain", 4, 0, 100, 100),
+        ("wren-2", "prompt=loud", 1, 2, 0, 33),
+        ("wren-2", "prompt=plain", 2, 2, 0, 33),
     ]
     assert tuples(db, "select distinct suite, count(distinct card) from run_details") == [
         ("Greetings", 3)
@@ -33,18 +33,22 @@ def test_both_forms_of_one_evaluation_count_once(promptfoo):
     criteria = (
         "select distinct criterion, rubric_scores.points, weight from rubric_scores "
         "join runs using (run) "
-        "where run like 'name=Ada%' and model = 'heron-1' and variant = 'loud' order by 1"
+        "where run like 'name=Ada%' and model = 'heron-1' and setup = 'prompt=loud' order by 1"
     )
     assert tuples(db, criteria) == [
         ("names", 1, None),
         ("starts-with", 0, 3),
-        ("weighted score", 0.25, None),
     ]
+    measured = (
+        "select distinct metric, value from measurements join runs using (run) where metric != "
+        "'duration_s' and run like 'name=Ada%' and system = 'heron-1 (promptfoo, prompt=loud)'"
+    )
+    assert dict(tuples(db, measured)) == {"passed": 0, "names": 1, "weighted score": 0.25}
     assert column(db, "select tag from card_tags") == ["category:people"]
     assert "HELLO Mars!" in str(tuples(db, "select * from transcripts"))
-    usage = "select distinct variant, cost_usd, tokens_in from runs where score = 0 and "
+    usage = "select distinct setup, cost_usd, tokens_in from runs where score = 0 and "
     usage += "model = 'wren-2'"
-    assert sorted(tuples(db, usage)) == [("loud", None, None), ("plain", 0.002, 5)]
+    assert sorted(tuples(db, usage)) == [("prompt=loud", None, None), ("prompt=plain", 0.002, 5)]
 
 
 def test_json_lines_are_read_alone_too(promptfoo):
@@ -62,13 +66,15 @@ def test_a_later_evaluation_adds_repeats_only_where_it_did_not_use_the_cache(pro
         row["id"] += "-later"
         row["response"]["cached"] = row["prompt"]["label"] == "plain"
     write_json(promptfoo / "a-later-day/output.json", later)
-    repeats = "select variant, count(score) from runs where model = 'heron-1' group by 1"
+    repeats = "select setup, count(score) from runs where model = 'heron-1' group by 1"
     db = ingest(promptfoo)
-    assert tuples(db, repeats) == [("loud", 8), ("plain", 4)]
-    assert column(db, "select distinct batch = 'later' from runs where variant = 'plain'") == [0]
+    assert tuples(db, repeats) == [("prompt=loud", 8), ("prompt=plain", 4)]
+    assert column(db, "select distinct batch = 'later' from runs where setup = 'prompt=plain'") == [
+        0
+    ]
     for path in promptfoo.glob("greetings.*"):
         path.unlink()
-    assert tuples(ingest(promptfoo), repeats) == [("loud", 4), ("plain", 2)]
+    assert tuples(ingest(promptfoo), repeats) == [("prompt=loud", 4), ("prompt=plain", 2)]
 
 
 def test_one_provider_under_two_settings_is_not_pooled_and_its_key_is_not_kept(promptfoo):
@@ -82,10 +88,10 @@ def test_one_provider_under_two_settings_is_not_pooled_and_its_key_is_not_kept(p
         row["error"] = "made-up-key-0123456789 was refused"
     db = ingest(write_json(promptfoo.parent / "other/output.json", document))
     assert [row[:2] for row in tuples(db, SUMMARY)] == [
-        ("acme:heron", "loud temperature=0"),
-        ("acme:heron", "plain temperature=0"),
-        ("acme:heron@revision=step9", "loud temperature=1"),
-        ("acme:heron@revision=step9", "plain temperature=1"),
+        ("acme:heron", "prompt=loud, temperature=0"),
+        ("acme:heron", "prompt=plain, temperature=0"),
+        ("acme:heron@revision=step9", "prompt=loud, temperature=1"),
+        ("acme:heron@revision=step9", "prompt=plain, temperature=1"),
     ]
     assert b"made-up-key" not in db.read_bytes()
 
@@ -110,6 +116,37 @@ def test_a_grader_that_was_down_is_an_error_and_its_later_verdict_counts(promptf
     one_row(promptfoo, "up", response={"cached": True})
     db = ingest(promptfoo.parent / "own")
     assert tuples(db, "select runs, errors, mean from overall") == [(1, 1, 100)]
+
+
+def test_a_replay_in_another_source_counts_once(promptfoo, tmp_path):
+    for name, is_cached in (("again", True), ("first", False)):
+        document = one_row(promptfoo, name, response={"cached": is_cached})
+        del document["config"]["description"]
+        db = ingest(write_json(tmp_path / name / "results.json", document), db=tmp_path / "r.db")
+        assert column(db, "select batch from runs") == [name]
+
+
+def test_an_edited_prompt_is_a_version_of_one_system(promptfoo):
+    for name in ("Greet {{name}}", "Greet {{name}} warmly"):
+        one_row(promptfoo, name[-3:], prompt={"label": name})
+    db = ingest(promptfoo.parent / "own")
+    assert column(db, "select distinct system from runs") == ["heron-1 (promptfoo)"]
+    assert len(column(db, "select distinct version from stack_versions where name = 'prompt'")) == 2
+
+
+def test_an_answer_that_breaks_a_transform_is_a_failure(promptfoo):
+    error = "Error: Transform failed (JSON.parse(output)): Unexpected token 'S'"
+    one_row(promptfoo, "a", success=False, failureReason=2, error=error, response=None)
+    db = ingest(promptfoo.parent / "own")
+    assert tuples(db, "select score, reason from runs join run_texts using (run)") == [(0, error)]
+
+
+def test_assertions_that_share_a_name_were_once_added_up(promptfoo):
+    test = {"assert": [{"type": "is-json", "metric": "form"}] * 2}
+    document = one_row(promptfoo, "a", testCase=test, namedScores={"form": 1.5})
+    del document["results"]["results"][0]["gradingResult"]["namedScoreWeights"]
+    db = ingest(write_json(promptfoo.parent / "own/a.json", document))
+    assert column(db, "select value from measurements where metric = 'form'") == [0.75]
 
 
 def test_a_tests_own_options_and_provider(promptfoo):
@@ -153,7 +190,7 @@ def test_its_other_forms_are_named_as_passed_over_unless_beside_their_json(promp
 
 def test_a_file_that_is_cut_short_or_too_large_is_a_problem(promptfoo, monkeypatch):
     path = promptfoo / "greetings.json"
-    path.write_text(path.read_text()[:9000])
+    path.write_text(path.read_text()[:900])
     monkeypatch.setattr(output, "MAX_JSON_BYTES", 9000)
     messages = column(ingest(promptfoo, exit_code=1), "select message from problems order by path")
     assert [message[:17] for message in messages] == ["is not valid JSON", "is larger than th"]

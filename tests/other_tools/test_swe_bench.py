@@ -23,7 +23,7 @@ REPORT = {
 }
 
 
-def test_only_a_declared_infrastructure_failure_is_an_error(tmp_path):
+def test_every_instance_with_a_verdict_is_scored(tmp_path):
     logs = tmp_path / "work/logs/run_evaluation/2.b/acme__heron-1.5"
     tests = {"FAIL_TO_PASS": {"success": ["test_a"], "failure": ["test_b"]}}
     write_json(
@@ -41,17 +41,32 @@ def test_only_a_declared_infrastructure_failure_is_an_error(tmp_path):
         (B, 0),
         (C, 0),
         (D, 0),
-        (E, None),
+        (E, 0),
     ]
     summary = "select model, batch, errors, mean, mean_with_errors, reported from batch_summary"
-    assert tuples(db, summary) == [("acme/heron-1.5", "2.b", 1, 25, 20, 20)]
+    assert tuples(db, summary) == [("acme/heron-1.5", "2.b", 0, 20, 20, 20)]
     assert tuples(db, "select criterion, points, max_points, evidence from rubric_scores") == [
         ("patch applied", 1, 1, None),
         ("FAIL_TO_PASS", 1, 2, "failed: test_b"),
     ]
+    texts = "select answer, reason from run_texts where reason is not null"
+    assert tuples(db, texts) == [("+fix\n", "failed: test_b")]
     assert column(db, "select name from artifacts") == ["patch.diff"]
     assert column(db, "select distinct tag from card_tags") == ["repo:acme/tool"]
     assert tuples(db, "select * from problems") == []
+
+
+def test_run_json_gives_the_dataset_and_the_date(tmp_path):
+    for run_id, dataset, split in (("a", "acme/Fix_Lite", "test"), ("b", "acme/Fix", "dev")):
+        about = {"dataset": dataset, "split": split, "created_at": "2026-03-01T10:00:00+00:00"}
+        write_json(tmp_path / f"work/logs/run_evaluation/{run_id}/run.json", about)
+        write_json(tmp_path / f"work/heron.{run_id}.json", REPORT)
+    db = ingest(tmp_path / "work")
+    assert tuples(db, "select distinct batch, suite, date from run_details order by 1") == [
+        ("a", "Fix_Lite", "2026-03-01"),
+        ("b", "Fix/dev", "2026-03-01"),
+    ]
+    assert not column(db, "select message from problems")
 
 
 def test_the_model_comes_from_the_name_of_the_file_or_its_folder(tmp_path):

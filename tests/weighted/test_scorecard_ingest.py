@@ -154,7 +154,7 @@ def test_a_scorecard_stands_without_its_evidence(tree, folder, ingest):
 def test_files_that_only_share_the_names_are_passed_over(tree, folder, ingest):
     score(folder, evidence())
     write(tree / "audit" / "evidence.json", '{"exhibits": []}')
-    write(tree / "audit" / "scorecard.json", '{"score": 7.5, "checks": []}')
+    write(tree / "audit" / "scorecard.json", '{"checks": []}')
     assert ingest() == ([("scored", 100)], [])
 
 

@@ -1,11 +1,11 @@
-"""A job's own figures, and the warnings that concern all of its trials."""
+"""A job's own figures, and a warning of the trials that it lacks."""
 
 import datetime as dt
 import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from benchdb._core.errors import InputError
 from benchdb._core.reading.json_values import (
@@ -17,25 +17,22 @@ from benchdb._core.reading.json_values import (
     as_time,
 )
 from benchdb._core.records import Problem, Record, ReportedFigure
-from benchdb._formats import scales
 from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor.layout import Surroundings
 from benchdb._formats.harbor.result import (
     BatchRow,
-    competitor_of,
+    batch_row_of,
     load_result,
     recorded_rewards,
     score_key,
 )
-from benchdb._formats.harbor.trial import scoring_warning
 
 
 @dataclass(frozen=True, slots=True)
 class _Trial:
-    competitor: BatchRow
+    row: BatchRow
     started_at: dt.datetime | None
     reward_names: list[str]
-    warning: str | None
 
 
 def read_job(unit: Unit) -> Iterator[Record]:
@@ -47,13 +44,11 @@ def read_job(unit: Unit) -> Iterator[Record]:
     listed = {key: _listed_trials(entry) for key, entry in entries.items()}
     present = {os.path.basename(os.path.dirname(file)) for file in unit.files[1:]} | set(trials)
     absent = set(surroundings.unfinished).union(*listed.values()) - present
-    warnings = {trial.warning for trial in trials.values() if trial.warning}
     if absent:
-        warnings.add(
+        message = (
             f"has no result.json for {len(absent)} of its trials, such as {min(absent)}, so they "
             "are left out. Resume the job, or restore their folders."
         )
-    for message in sorted(warnings):
         yield Problem(path=path, severity="warning", message=message)
 
     # An entry's key joins agent, model and dataset ambiguously, and wrappers rename models later.
@@ -63,25 +58,22 @@ def read_job(unit: Unit) -> Iterator[Record]:
         else list(trials.values())
         for key, names in listed.items()
     }
-    competitors = {key: {trial.competitor: None for trial in members[key]} for key in entries}
-    entries_of = Counter(competitor for each in competitors.values() for competitor in each)
+    rows = {key: {trial.row: None for trial in members[key]} for key in entries}
+    entries_of = Counter(row for each in rows.values() for row in each)
     for key, entry in entries.items():
         starts = [trial.started_at for trial in members[key] if trial.started_at]
-        figures = list(_figures(entry, members[key], unit, surroundings))
-        for competitor in competitors[key]:
+        figures = list(_figures(entry, members[key]))
+        for row in rows[key]:
             # A figure that covers more trials than this row, or fewer, is not the row's figure.
-            is_own = entries_of[competitor] == 1 and len(competitors[key]) == 1
-            for name, value, score, is_headline in figures if competitor.batch else ():
+            is_own = entries_of[row] == 1 and len(rows[key]) == 1
+            for name, value, reward, is_headline in figures if row.batch else ():
                 yield ReportedFigure(
-                    suite=competitor.suite,
-                    batch=competitor.batch or "",
-                    variant=competitor.variant,
-                    model=competitor.model,
-                    harness=competitor.harness,
+                    **asdict(row),
                     started_at=min(starts, key=dt.datetime.isoformat, default=None),
                     name=name if is_own else f"{key}/{name}",
                     value=value,
-                    score=score,
+                    score=100 * value if value is not None and name.startswith("pass@") else None,
+                    metric=reward,
                     is_headline=is_headline and is_own,
                 )
 
@@ -92,10 +84,9 @@ def _trials(unit: Unit, surroundings: Surroundings) -> Iterator[tuple[str, _Tria
         with suppress(InputError):
             result = load_result(path)
             trial = _Trial(
-                competitor_of(result, path, unit.scope, surroundings.project),
+                batch_row_of(result, path, unit.scope, surroundings.project),
                 as_time(result.get("started_at")),
                 list(recorded_rewards(result)),
-                scoring_warning(result, unit, surroundings),
             )
             yield as_text(result.get("trial_name")) or path, trial
 
@@ -108,9 +99,9 @@ def _listed_trials(entry: JsonObject) -> set[str]:
 
 
 def _figures(
-    entry: JsonObject, trials: list[_Trial], unit: Unit, surroundings: Surroundings
-) -> Iterator[tuple[str, float | None, float | None, bool]]:
-    """Each figure's name, value and score, and whether it is the headline."""
+    entry: JsonObject, trials: list[_Trial]
+) -> Iterator[tuple[str, float | None, str | None, bool]]:
+    """Each figure's name and value, the reward in whose unit it is, and whether it leads."""
     rewards = sorted({name for trial in trials for name in trial.reward_names})
     main = score_key(rewards)
     # With one reward, a figure is named for its metric; with several, for its reward.
@@ -122,17 +113,11 @@ def _figures(
     for metric in metrics:
         for name, raw in metric.items():
             seen[name] += 1
-            value, score = as_number(raw), None
             reward = name if name in rewards else main if name in ("mean", "min", "max") else None
-            if value is not None and seen[name] == 1 and (reward or value == 0):
-                values = [value, *surroundings.extremes.get(reward or "", ())]
-                scale = scales.scale_of(reward or main or "", values, unit.scope.settings)
-                score = scale.score(value) if reward or not scale.is_lower_better else None
             label = name if seen[name] == 1 else f"{name} ({seen[name]})"
-            yield label, value, score, label == headline
+            yield label, as_number(raw), reward if seen[name] == 1 else None, label == headline
     for k, raw in as_object(entry.get("pass_at_k")).items():
-        value = as_number(raw)
-        yield f"pass@{k}", value, value and scales.Scale(1).score(value), False
+        yield f"pass@{k}", as_number(raw), None, False
     for name in ("n_trials", "n_errors"):
         if name not in seen:
             yield name, as_number(entry.get(name)), None, False

@@ -7,12 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
-from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope, list_folder
-from benchdb._core.reading.files import read_json
-from benchdb._core.reading.json_values import JsonObject, as_number, as_object
 from benchdb._formats.discovery import Unit
-from benchdb._formats.harbor.result import RESULT, has_dataset_name, rewards_of
+from benchdb._formats.harbor.result import RESULT, has_dataset_name
 from benchdb._formats.harbor.tasks import task_tags
 
 _CONFIG = "config.json"
@@ -21,6 +18,7 @@ _TRIAL_FIELD = re.compile(rb'"(?:task_checksum|trial_uri|trial_name)"\s*:')
 _JOB_FIELD = re.compile(rb'"(?:job_name|jobs_dir)"\s*:')
 _DATASET = re.compile(rb'"source"\s*:\s*"([^"]*)"')
 _RELEASE = re.compile(rb'"harbor"\s*:\s*\{[^}]*?"version"\s*:\s*"([\w.+-]+)"')
+_UNFINISHED = re.compile(rb'"finished_at"\s*:\s*null')
 _HOLDS_JOBS = re.compile(r"(?i)(?<![a-z])(?:job|trial|result|output)s?(?![a-z])")
 _READ_FILES = re.compile(
     r"""(?:steps/[^/]+/)?
@@ -38,10 +36,8 @@ class Surroundings:
     # Names the suite of trials that have no dataset of their own.
     project: str | None = None
     release: str | None = None
-    # The lowest and highest value in the job, of each reward that leaves the range 0 to 1.
-    extremes: dict[str, list[float]] = field(default_factory=dict)
-    # Whether the job's result file can speak for all trials, in warnings.
     has_job: bool = False
+    is_job_unfinished: bool = False
     # For a trial: the categories of its task.
     tags: list[str] = field(default_factory=list)
     # For a job: the trial folders that have no result file.
@@ -70,6 +66,11 @@ def kind_of(folder: Folder) -> Literal["job", "trial"] | None:
     is_cut_short = not head.rstrip().endswith(b"}")
     is_named_as_trial = _TRIAL_FOLDER.fullmatch(os.path.basename(folder.path))
     return "trial" if _TRIAL_FIELD.search(config) or (is_named_as_trial and is_cut_short) else None
+
+
+def is_unfinished_trial(folder: Folder) -> bool:
+    is_named_as_trial = _TRIAL_FOLDER.fullmatch(os.path.basename(folder.path))
+    return bool(is_named_as_trial and _TRIAL_FIELD.search(folder.head(_CONFIG)))
 
 
 def trial_unit(folder: Folder) -> Unit:
@@ -146,40 +147,10 @@ def _surroundings(path: str, scope: Scope) -> Surroundings:
 
 
 def _survey(folder: Folder) -> Surroundings:
-    has_job = kind_of(folder) == "job"
-    values = _rewards_in_job(_result(folder)) if has_job else {}
-    if not values:
-        for child in _children(folder):
-            if kind_of(child) == "trial":
-                for name, value in rewards_of(_result(child)).items():
-                    values.setdefault(name, []).append(value)
     release = _RELEASE.search(folder.head("lock.json")) if "lock.json" in folder.files else None
+    has_job = kind_of(folder) == "job"
     return Surroundings(
         release=release[1].decode() if release else None,
-        extremes={
-            name: [min(seen), max(seen)]
-            for name, seen in values.items()
-            if min(seen) < 0 or max(seen) > 1
-        },
         has_job=has_job,
+        is_job_unfinished=has_job and _UNFINISHED.search(folder.head(RESULT, 512)) is not None,
     )
-
-
-def _result(folder: Folder) -> JsonObject:
-    try:
-        return as_object(read_json(os.path.join(folder.path, RESULT)))
-    except InputError:
-        # The file's own unit reports it.
-        return {}
-
-
-def _rewards_in_job(job: JsonObject) -> dict[str, list[float]]:
-    """The job lists its trials under each value of each reward, which spares opening them."""
-    values: dict[str, list[float]] = {}
-    for entry in as_object(as_object(job.get("stats")).get("evals")).values():
-        for name, by_value in as_object(as_object(entry).get("reward_stats")).items():
-            for spelled in as_object(by_value):
-                with suppress(ValueError):
-                    if (value := as_number(float(spelled))) is not None:
-                        values.setdefault(name, []).append(value)
-    return values

@@ -10,7 +10,7 @@ from benchdb._core.folders import Scope
 from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
 from benchdb._formats.redaction import Redactor
-from benchdb._formats.variants import variant_of
+from benchdb._formats.variants import setup_of, variant_of
 from benchdb._formats.weights import model_name, without_weights
 
 RESULT = "result.json"
@@ -49,6 +49,7 @@ class BatchRow:
     variant: str
     model: str
     harness: str
+    setup: str
 
 
 def load_result(path: str) -> JsonObject:
@@ -76,21 +77,22 @@ def has_dataset_name(source: str | None) -> bool:
     return (source or "").lower() not in _NO_DATASET
 
 
-def competitor_of(result: JsonObject, path: str, scope: Scope, project: str | None) -> BatchRow:
+def batch_row_of(result: JsonObject, path: str, scope: Scope, project: str | None) -> BatchRow:
     config, agent = as_object(result.get("config")), as_object(result.get("agent_info"))
     harness = as_text(agent.get("name"))
     if harness is None:
         raise InputError(path, "has no `agent_info.name`. Restore the file as Harbor wrote it.")
     source = as_text(result.get("source"))
     dataset = source if has_dataset_name(source) else project or "adhoc"
-    arguments = Redactor(config).data(_arguments(config))
+    arguments, conditions = Redactor(config).data([_agent_settings(config), _conditions(config)])
     model = model_name(_model(agent, config), arguments, scope.settings)
     return BatchRow(
         suite=scope.suite(os.path.dirname(path), own=f"harbor:{dataset}"),
         batch=_batch(config),
-        variant=variant_of(without_weights(arguments), scope.settings.ignored_arguments),
+        variant=variant_of(conditions, scope.settings.ignored_arguments),
         model=ORACLE if harness == ORACLE else model,
         harness=harness,
+        setup=setup_of(without_weights(arguments), scope.settings.ignored_arguments),
     )
 
 
@@ -105,7 +107,7 @@ def recorded_rewards(fields: JsonObject) -> JsonObject:
 
 
 def score_key(names: list[str]) -> str | None:
-    """Which reward is the score. Several, with none called `reward`, leave that open."""
+    """Which reward is the main one. Several, with none called `reward`, are equals."""
     return MAIN_REWARD if MAIN_REWARD in names else names[0] if len(names) == 1 else None
 
 
@@ -141,19 +143,26 @@ def _model(agent: JsonObject, config: JsonObject) -> str:
     return f"{provider}/{name}" if provider else name
 
 
-def _arguments(config: JsonObject) -> JsonObject:
+def _conditions(config: JsonObject) -> JsonObject:
+    """What makes the task harder or easier for any agent."""
     agent = as_object(config.get("agent"))
-    skills = agent.get("skills")
-    servers = as_objects(agent.get("mcp_servers"))
     multiplier = config.get("agent_timeout_multiplier") or config.get("timeout_multiplier")
-    arguments = {
-        "skills": sorted(map(_last_part, skills)) if isinstance(skills, list) else None,
-        "mcp_servers": sorted(as_text(server.get("name")) or "" for server in servers),
+    return {
         "timeout_multiplier": None if multiplier == 1 else multiplier,
         "timeout_sec": agent.get("override_timeout_sec"),
         "max_timeout_sec": agent.get("max_timeout_sec"),
-        "extra_instructions": _extra_instructions(config),
         "user_agent": as_object(config.get("user_agent")).get("model_name"),
+    }
+
+
+def _agent_settings(config: JsonObject) -> JsonObject:
+    agent = as_object(config.get("agent"))
+    skills = agent.get("skills")
+    servers = as_objects(agent.get("mcp_servers"))
+    arguments = {
+        "skills": sorted(map(_last_part, skills)) if isinstance(skills, list) else None,
+        "mcp_servers": sorted(as_text(server.get("name")) or "" for server in servers),
+        "extra_instructions": _extra_instructions(config),
         **as_object(agent.get("kwargs")),
     }
     # The first is the agent's release, a stack entry. The second is a table of prices.

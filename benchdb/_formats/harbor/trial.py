@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from benchdb._core.errors import InputError
+from benchdb._core.metric_names import sense_of
 from benchdb._core.reading.files import read_json
 from benchdb._core.reading.json_values import (
     JsonObject,
     as_amount,
     as_count,
+    as_number,
     as_object,
     as_objects,
     as_text,
@@ -18,14 +20,13 @@ from benchdb._core.reading.json_values import (
     seconds_between,
     sum_of_known,
 )
-from benchdb._core.records import Criterion, Problem, Record, Run, Status, VersionClues
-from benchdb._formats import scales
+from benchdb._core.records import Criterion, Metric, Record, Run, VersionClues
 from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor import outputs
 from benchdb._formats.harbor.layout import Surroundings
 from benchdb._formats.harbor.result import (
     ORACLE,
-    competitor_of,
+    batch_row_of,
     exceptions_of,
     has_valid_reward,
     load_result,
@@ -43,23 +44,24 @@ def read_trial(unit: Unit) -> Iterator[Record]:
     path, surroundings = unit.files[0], Surroundings.of(unit)
     result = load_result(path)
     task = required_text(result, "task_name", path)
-    competitor = competitor_of(result, path, unit.scope, surroundings.project)
+    row = batch_row_of(result, path, unit.scope, surroundings.project)
     redactor = Redactor(result.get("config"))
 
     is_valid = has_valid_reward(result)
-    criteria = list(_criteria(result, unit, surroundings, redactor)) if is_valid else []
-    key = score_key(list(recorded_rewards(result)))
-    score = next((criterion for criterion in criteria if criterion.name == key), None)
+    criteria = list(_criteria(result, unit, redactor)) if is_valid else []
+    rewards = recorded_rewards(result) if is_valid else {}
+    main = score_key(list(rewards))
+    for name, value in rewards_of(result).items() if is_valid else ():
+        # A reward is there to be maximised, but verifiers also record counts and error rates.
+        sense = sense_of(name)
+        is_merit = 0 <= value <= 1 and sense.is_quality and sense.better is None
+        yield Metric(
+            suite=row.suite, name=name, better="higher" if is_merit else None, is_main=name == main
+        )
     outcome = _failure(result, unit, redactor)
-    status: Status = "scored"
-    if not is_valid:
-        status, outcome = "error", outcome or "no valid reward was recorded"
-    elif score is None:
-        status, outcome = "pending", "none of its rewards is named `reward`"
-    elif score.max_points is None:
-        status, outcome = "pending", scales.UNKNOWN_SCALE
-    if not surroundings.has_job and (message := scoring_warning(result, unit, surroundings)):
-        yield Problem(path=path, severity="warning", message=message)
+    regraded = as_text(
+        as_object(as_object(result.get("config")).get("source_trial")).get("trial_id")
+    )
 
     steps = as_objects(result.get("step_results"))
     transcript, problems = outputs.transcript(unit, [_name(step) for step in steps])
@@ -71,65 +73,53 @@ def read_trial(unit: Unit) -> Iterator[Record]:
     tokens_out = sum_of_known(as_count(usage.get("n_output_tokens")) for usage in usages)
     tokens_cached = sum_of_known(as_count(usage.get("n_cache_tokens")) for usage in usages)
     episodes = (as_count(as_object(usage.get("metadata")).get("n_episodes")) for usage in usages)
-    yield Run(
+    run = Run(
         run=f"{task}/{required_text(result, 'id', path)}",
         card=task,
         version=VersionClues(card_hash=_checksum(result, unit)),
-        **asdict(competitor),
+        **asdict(row),
+        is_batch_unfinished=surroundings.is_job_unfinished,
         started_at=as_time(result.get("started_at")),
-        status=status,
-        points=score.points if score else None,
-        max_points=score.max_points if score else None,
-        outcome=outcome,
-        is_oracle=competitor.harness == ORACLE,
+        status="scored" if is_valid else "error",
+        metrics={name: as_number(value) for name, value in rewards.items()},
+        outcome=outcome or (None if is_valid else "no valid reward was recorded"),
+        is_oracle=row.harness == ORACLE,
         cost_usd=first_known(cost, transcript.cost_usd),
-        duration_s=_duration(result),
+        duration_s=None if regraded else _duration(result),
         tokens_in=first_known(tokens_in, transcript.tokens_in),
         tokens_cached=first_known(tokens_cached, transcript.tokens_cached),
         tokens_out=first_known(tokens_out, transcript.tokens_out),
         turns=first_known(sum_of_known(episodes), transcript.turns),
         tags=surroundings.tags,
+        prompt=next((redactor.text(s.text) for s in transcript.steps if s.kind == "user"), None),
+        reason=outputs.test_output(unit, None, redactor) if rewards.get(main or "") != 1 else None,
         criteria=criteria,
-        stack=_stack(result, competitor.harness, surroundings),
+        stack=_stack(result, row.harness, surroundings),
         steps=redactor.steps(transcript.steps),
         artifacts=outputs.artifacts(unit, redactor),
         details=redactor.data(_details(result)),
     )
+    if regraded:
+        # It grades the earlier trial's work again, and repeats that trial's cost.
+        run.result, run.revised_at = f"regrade of {regraded}", run.started_at
+        if is_valid:
+            run.supersedes = [f"{task}/{regraded}"]
+        else:
+            run.cost_usd = run.tokens_in = run.tokens_cached = run.tokens_out = None
+    yield run
 
 
-def scoring_warning(result: JsonObject, unit: Unit, surroundings: Surroundings) -> str | None:
-    """Why a trial with a valid reward has no score."""
-    if not has_valid_reward(result):
-        return None
-    key = score_key(list(recorded_rewards(result)))
-    if key is None:
-        return (
-            "has trials with several rewards and none named `reward`, so they stay pending and "
-            "their rewards are kept as criteria. Have the verifier write a `reward` key."
-        )
-    values = [rewards_of(result)[key], *surroundings.extremes.get(key, ())]
-    if scales.scale_of(key, values, unit.scope.settings).maximum is None:
-        return scales.out_of_range_message(key, values)
-    return None
-
-
-def _criteria(
-    result: JsonObject, unit: Unit, surroundings: Surroundings, redactor: Redactor
-) -> Iterator[Criterion]:
+def _criteria(result: JsonObject, unit: Unit, redactor: Redactor) -> Iterator[Criterion]:
     steps = as_objects(result.get("step_results"))
     for step, fields in [(None, result), *((_name(step), step) for step in steps)]:
         rewards = rewards_of(fields)
-        key = score_key(list(rewards))
+        main = score_key(list(rewards))
         for name, value in rewards.items():
-            values = [value, *surroundings.extremes.get(name, ())]
-            scale = scales.scale_of(name, values, unit.scope.settings)
-            test_output = outputs.test_output(unit, step, redactor) if name == key else None
             yield Criterion(
                 name=name if step is None else f"{step}/{name}",
                 kind="metric",
-                points=scale.points(value),
-                max_points=scale.maximum,
-                evidence="\n".join(filter(None, (scale.remark(value), test_output))) or None,
+                points=value,
+                evidence=outputs.test_output(unit, step, redactor) if name == main else None,
             )
 
 

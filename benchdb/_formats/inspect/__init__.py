@@ -1,17 +1,14 @@
 """Inspect's logs, as .json or .eval. Each log is a unit."""
 
-import dataclasses
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from benchdb._core.folders import Folder
 from benchdb._core.records import Record
 from benchdb._formats.discovery import Unit
-from benchdb._formats.inspect.attempts import relatives
 from benchdb._formats.inspect.log import read_log
 
-_FOUND = "inspect logs"
 _HEAD_BYTES = 4096
 _FIRST_MEMBER = re.compile(
     rb"PK\x03\x04.{26}(?:_journal/|header\.json|samples/[^/]*?_epoch_)", re.DOTALL
@@ -30,17 +27,10 @@ class InspectFormat:
         for name in folder.files:
             if name.lower().endswith((".eval", ".json", ".zip")) and _is_log(folder, name):
                 path = os.path.join(folder.path, name)
-                folder.scope.cache.setdefault(_FOUND, set()).add(path)
                 yield Unit(path, (path,), folder.scope)
 
-    def relate(self, units: Sequence[Unit]) -> list[Unit]:
-        """Among all logs that were found, which include a named file's neighbours."""
-        scope = units[0].scope
-        related = dict(relatives(sorted(scope.cache[_FOUND]), scope.source))
-        return [dataclasses.replace(one, context=related[one.path].as_context()) for one in units]
-
     def read(self, unit: Unit) -> Iterator[Record]:
-        return read_log(unit.path, unit.scope, unit.context)
+        return read_log(unit)
 
 
 def _is_log(folder: Folder, name: str) -> bool:

@@ -1,6 +1,5 @@
 """A log's header and samples, from one JSON object or from a ZIP archive of them."""
 
-import json
 import os
 import struct
 import zipfile
@@ -20,10 +19,7 @@ MAX_EXPANSION_FACTOR = 300
 MAX_EXPANDED_BYTES = 8192 * MB
 
 _ZSTANDARD = 93
-_START_BYTES = 65536
-_HEADER_NAMES = (b"_journal/start.json", b"header.json")
 _LOCAL_HEADER = struct.Struct("<26xHH")
-_METHOD_AND_SIZE = struct.Struct("<8xH12xI")
 _RESTORE = "Copy the log again, or wait until Inspect has written it."
 
 
@@ -44,31 +40,6 @@ def open_log(path: str) -> Iterator[tuple[JsonObject, Iterator[JsonObject]]]:
     except OSError as error:
         message = f"cannot be read: {error.strerror}. Check its permissions, or copy it again."
         raise InputError(path, message) from error
-
-
-def start_of_header(path: str) -> bytes:
-    """The part that names the task. It is asked of every log at every ingest, so it is quick."""
-    import zstandard
-
-    try:
-        with open(path, "rb") as file:
-            start = file.read(_START_BYTES)
-            if not start.startswith(b"PK"):
-                return start
-            # A retry or a merge writes its samples first, so only its directory finds the header.
-            method, size = _METHOD_AND_SIZE.unpack_from(start)
-            if not (start.startswith(_HEADER_NAMES, _LOCAL_HEADER.size) and 0 < size < 0xFFFFFFFF):
-                header = _Archive(file, path).header()
-                return json.dumps(header.get("eval"), ensure_ascii=False).encode(errors="replace")
-            file.seek(_LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(start)))
-            if method == _ZSTANDARD:
-                stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-                return stream.read(min(size, _START_BYTES))
-            packed = file.read(_START_BYTES)
-            is_stored = method == zipfile.ZIP_STORED
-            return packed if is_stored else zlib.decompressobj(-15).decompress(packed, _START_BYTES)
-    except (InputError, OSError, RecursionError, struct.error, zlib.error, zstandard.ZstdError):
-        return b""
 
 
 class _Archive:

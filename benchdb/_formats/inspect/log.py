@@ -1,12 +1,13 @@
 """One log as a batch: a run for each sample and epoch, and Inspect's own figures."""
 
 import datetime as dt
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from benchdb._core.errors import InputError
-from benchdb._core.folders import Scope
+from benchdb._core.provider_errors import is_provider_error
 from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time
 from benchdb._core.reading.limits import MB
 from benchdb._core.records import (
@@ -14,16 +15,16 @@ from benchdb._core.records import (
     Criterion,
     Problem,
     Record,
-    ReportedFigure,
     Run,
     Status,
     VersionClues,
 )
-from benchdb._formats import scales
+from benchdb._core.wording import count
+from benchdb._formats.discovery import Unit
 from benchdb._formats.inspect import setup
-from benchdb._formats.inspect.attempts import Relatives, not_continued
 from benchdb._formats.inspect.containers import open_log
 from benchdb._formats.inspect.repeated_ids import told_apart
+from benchdb._formats.inspect.repeats import mark_repeats
 from benchdb._formats.inspect.samples import Sample, condense, spelled_out
 from benchdb._formats.inspect.scorers import LogScoring, is_void, scorer_options
 from benchdb._formats.redaction import Redactor
@@ -35,9 +36,10 @@ MAX_TRANSCRIPT_CHARACTERS = 256 * MB
 _LONGEST_OUTCOME = 500
 
 
-def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
+def read_log(unit: Unit) -> Iterator[Record]:
+    path, scope = unit.path, unit.scope
     try:
-        with open_log(path) as (recorded, raw_samples):
+        with open_log(unit.files[0]) as (recorded, raw_samples):
             task, model, log_id = _identity(recorded, path)
             redactor = Redactor([recorded.get("eval"), recorded.get("plan")])
             header = setup.safe_header(recorded, redactor)
@@ -48,33 +50,26 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
     specification = as_object(header.get("eval"))
     created = as_time(specification.get("created"))
     scoring = LogScoring(header, [sample.awards for sample in samples], scope.settings)
-    related, recorded_samples = Relatives.of(context), len(samples)
-    is_finished = header.get("status") == "success"
-    samples, continued = not_continued(samples, path, scope, related, is_finished=is_finished)
     batch: dict[str, Any] = {
         "suite": scope.suite(path, own=f"inspect:{task}"),
         "batch": f"{created.date()}_{log_id}" if created else log_id,
         "variant": setup.variant(header, scope.settings),
         "model": setup.model(header, model, scope.settings),
         "harness": setup.harness(header),
+        "setup": setup.setup(header, scope.settings),
     }
-    figures = [
-        ReportedFigure(
-            **batch,
-            started_at=created,
-            name=figure.name,
-            value=figure.value,
-            score=figure.score,
-            is_headline=figure.is_headline,
+    figures = list(scoring.figures(**batch, started_at=created))
+    # A shard's samples count in the log that they are merged into, which has the whole figure.
+    if not os.path.dirname(os.path.dirname(path)).endswith(".shards"):
+        yield from figures
+    yield from scoring.metrics(batch["suite"])
+    warnings += scoring.warnings()
+    if replays := sum(sample.is_replay for sample in samples):
+        warnings.append(
+            f"has {count(replays, 'sample')} whose replies came from Inspect's cache. Each reply "
+            "counts once, where it was first given. For new repeats, run without the cache."
         )
-        for figure in scoring.figures()
-        if len(samples) == recorded_samples
-    ]
-    yield from figures
-    warnings += [*continued, *(scoring.warnings() if samples else ())]
-    if not related.has_earlier:
-        warnings += _retry_warning(samples, created)
-    if not recorded_samples and not figures:
+    if not samples and not figures:
         warnings.append("has neither samples nor results. Run the task again, or remove the log.")
     for message in warnings:
         yield Problem(path=path, severity="warning", message=redactor.text(message))
@@ -86,6 +81,8 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
     prefix = "" if batch["suite"] in (task, f"inspect:{task}") else f"{task}/"
     clustered_by = setup.metric_arguments(recorded, "cluster")[:1]
     grouped_by = setup.metric_arguments(recorded, "group_key")
+    task_id = specification.get("task_id")
+    is_retry = any(_is_before(sample.started_at, created) for sample in samples)
     stated: set[tuple[str, str]] = set()
     for sample in samples:
         rubric_hash = digest([sample.target, scorers_hash, task_version])
@@ -101,26 +98,32 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
                 prompt=sample.prompt,
                 details={"target": redactor.data(sample.target)},
             )
-        criteria = {
-            score: _redacted(scoring.criterion(score, award), redactor)
-            for score, award in sample.awards.items()
-        }
-        main = None if sample.is_invalidated else criteria.get(scoring.main)
-        status, outcome = _verdict(sample, scoring, main)
+        measured = scoring.measure(sample.awards)
+        status, outcome = _verdict(sample, scoring, measured)
+        award = sample.awards.get(scoring.main)
+        answer = (award and award.answer) or sample.completion
+        # Scorers that compare text give the answer itself as their explanation.
+        explanation = (
+            award.explanation if award and award.explanation != sample.completion else None
+        )
+        reason = sample.traceback if status == "error" and sample.traceback else explanation
         metadata = sample.metadata
         clusters = [f"{prefix}{key}={metadata[key]}" for key in clustered_by if key in metadata]
-        namesake = f"~{sample.namesake}" if sample.namesake else ""
-        yield Run(
-            run=f"{task}/{log_id}/{sample.name}{namesake}/{sample.epoch}",
+        duplicate = f"~{sample.duplicate}" if sample.duplicate else ""
+        run = Run(
+            run=f"{task}/{log_id}/{sample.name}{duplicate}/{sample.epoch}",
             **batch,
             card=prefix + sample.card,
             version=VersionClues(card_hash=card_hash),
             started_at=sample.started_at or created,
-            revised_at=sample.revised_at,
+            is_batch_unfinished=header.get("status") != "success",
+            # A sample that a retry or a merge copied counts in the later log.
+            revised_at=created
+            if _is_before(sample.revised_at, created)
+            else sample.revised_at or created,
             repeat=sample.epoch,
             status=status,
-            points=main.points if main else None,
-            max_points=main.max_points if main else None,
+            metrics=measured if status == "scored" else {},
             outcome=outcome and outcome[:_LONGEST_OUTCOME],
             judge=judge,
             cost_usd=sample.cost_usd,
@@ -129,17 +132,21 @@ def read_log(path: str, scope: Scope, context: str = "") -> Iterator[Record]:
             tokens_cached=sample.tokens_cached,
             tokens_out=sample.tokens_out,
             turns=sample.turns,
-            tags=tags_among(metadata, grouped_by),
+            tags=tags_among(metadata, grouped_by) + [f"fallback:{m}" for m in sample.fallbacks],
             cluster=next(iter(clusters), None),
-            criteria=list(criteria.values()),
+            prompt=sample.prompt,
+            answer=answer and redactor.text(spelled_out(answer, sample.choices)),
+            expected=redactor.text(sample.expected) or None,
+            reason=reason and redactor.text(reason),
+            criteria=[
+                _redacted(scoring.criterion(*each), redactor) for each in sample.awards.items()
+            ],
             stack=stack,
             steps=sample.steps,
-            details={
-                **sample.details,
-                **redactor.data(_answers(sample, scoring)),
-                "log": shared_details,
-            },
+            details={**sample.details, "log": shared_details},
         )
+        mark_repeats(run, sample, task_id, is_retry=is_retry)
+        yield run
 
 
 def _identity(header: JsonObject, path: str) -> tuple[str, str, str]:
@@ -174,26 +181,13 @@ def _samples(
     return samples, warnings + ([too_long] if room < 0 else [])
 
 
-def _answers(sample: Sample, scoring: LogScoring) -> dict[str, str]:
-    award = sample.awards.get(scoring.main)
-    answer = (award.answer if award else None) or sample.completion
-    if not sample.expected or answer is None:
-        return {}
-    return {"expected": sample.expected, "answer": spelled_out(answer, sample.choices)}
-
-
-def _retry_warning(samples: list[Sample], created: dt.datetime | None) -> Iterator[str]:
-    carried_over = sum(
-        sample.started_at.tzinfo == created.tzinfo and sample.started_at < created
-        for sample in samples
-        if sample.started_at and created
+def _is_before(first: dt.datetime | None, second: dt.datetime | None) -> bool:
+    return (
+        first is not None
+        and second is not None
+        and first.tzinfo == second.tzinfo
+        and first < second
     )
-    if carried_over:
-        yield (
-            f"took over {carried_over} of its samples from an earlier log, as a retry or a merge "
-            "does. If that log is ingested as another source, they count twice: ingest a "
-            "folder that holds both, or leave it out."
-        )
 
 
 def _redacted(criterion: Criterion, redactor: Redactor) -> Criterion:
@@ -201,17 +195,18 @@ def _redacted(criterion: Criterion, redactor: Redactor) -> Criterion:
 
 
 def _verdict(
-    sample: Sample, scoring: LogScoring, main: Criterion | None
+    sample: Sample, scoring: LogScoring, measured: dict[str, float | None]
 ) -> tuple[Status, str | None]:
+    main, value = sample.awards.get(scoring.main), measured.get(scoring.name(scoring.main))
     if sample.is_invalidated:
         return "error", "the sample was invalidated"
-    if main is not None and main.max_points is not None:
-        return "scored", sample.error or (sample.limit and f"reached its {sample.limit} limit")
-    if main is not None and not is_void(sample.awards[scoring.main].value):
-        return "pending", scales.UNKNOWN_SCALE
+    if value is not None and (value or not is_provider_error(sample.error)):
+        return "scored", sample.error or sample.stop
     if sample.error:
         return "error", sample.error
-    if main is not None and sample.awards[scoring.main].lacks_grade:
+    if main is not None and not is_void(main.value):
+        return "pending", "the score is no number or grade"
+    if main is not None and main.lacks_grade:
         return "error", "the grader's reply held no grade"
     if any(score.scorer == scoring.main.scorer for score in sample.awards):
         return "error", f"the scorer {scoring.main.scorer} gave no value"

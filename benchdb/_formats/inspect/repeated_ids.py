@@ -26,7 +26,7 @@ def told_apart(samples: Iterable[Sample], header: JsonObject) -> tuple[list[Samp
         for earlier, sample in enumerate(reversed(slot.values())):
             if name in is_repeated:
                 sample.card = f"{name}~{digest([sample.prompt_hash, sample.target])[:6]}"
-                sample.namesake = earlier
+                sample.duplicate = earlier
             distinct.append(sample)
     warning = (
         f"gives several samples one id ({some(repeated)}). All of them count, on cards named "

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,11 @@ _NOT_DETAILS = frozenset(
 )
 _CACHE_COUNTS = ("input_tokens_cache_read", "input_tokens_cache_write")
 _FIRST_RELEASE_WITHOUT_CACHE_IN_INPUT = [0, 3, 184]
+_STOPS = {
+    "max_tokens": "reached its token limit",
+    "model_length": "reached the end of its context window",
+    "content_filter": "stopped by a content filter",
+}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -43,8 +48,11 @@ class Sample:
     card: str
     epoch: int
     # Above 0 where it shares its id and epoch with others.
-    namesake: int = 0
+    duplicate: int = 0
     fingerprint: str | None
+    # A digest of its replies, where they were written to the cache or read from it.
+    cached_replies: str | None
+    is_replay: bool
     prompt: str
     prompt_hash: str
     target: list[str]
@@ -55,8 +63,11 @@ class Sample:
     completion: str | None
     awards: dict[ScoreId, Award]
     error: str | None
-    # The limit that ended it, which is no error.
-    limit: str | None
+    traceback: str | None
+    # The limit or filter that ended it, which is no error.
+    stop: str | None
+    # The models that answered in place of one that refused.
+    fallbacks: list[str]
     is_invalidated: bool
     started_at: dt.datetime | None
     revised_at: dt.datetime | None
@@ -94,20 +105,29 @@ def condense(
     tokens = [_tokens(model, usage, release) for model, usage in usages.items()]
     costs = [as_amount(usage.get("total_cost")) for usage in usages.values()]
     elapsed = seconds_between(sample.get("started_at"), sample.get("completed_at"))
+    replies, is_replay = _cached_replies(sample)
+    limit = as_text(as_object(sample.get("limit")).get("type"))
+    last = next(iter(as_objects(as_object(sample.get("output")).get("choices"))), {})
+    traceback = as_text(as_object(error).get("traceback"))
+    fallbacks = (each.get("fallback_model") for each in as_objects(sample.get("model_fallbacks")))
     return Sample(
         name=str(name),
         card=str(name),
-        fingerprint=fingerprint(sample),
+        fingerprint=_fingerprint(sample),
+        cached_replies=replies,
+        is_replay=is_replay,
         epoch=as_count(sample.get("epoch")) or 1,
         prompt=redactor.text(prompt),
         prompt_hash=prompt_hash,
         target=target,
         choices=choices,
         expected="\n".join(spelled_out(each, choices) for each in _texts(question["target"])),
-        completion=transcript.final_text,
+        completion=transcript.final_text or ("" if last and not error else None),
         awards=awards_of(sample, first_scorer),
         error=failure,
-        limit=as_text(as_object(sample.get("limit")).get("type")),
+        traceback=traceback and redactor.text(traceback),
+        stop=f"reached its {limit} limit" if limit else _STOPS.get(str(last.get("stop_reason"))),
+        fallbacks=sorted(set(filter(None, map(as_text, fallbacks)))),
         is_invalidated=bool(sample.get("invalidation")),
         started_at=as_time(sample.get("started_at")),
         revised_at=_revised_at(sample),
@@ -126,11 +146,33 @@ def condense(
     )
 
 
-def fingerprint(sample: JsonObject) -> str | None:
+def _fingerprint(sample: JsonObject) -> str | None:
     """Equal for copies of one attempt, in whichever log. Older releases gave samples no uuid."""
     first_event = next(iter(as_objects(sample.get("events"))), {})
     started_at = as_time(sample.get("started_at") or first_event.get("timestamp"))
     return as_text(sample.get("uuid")) or (started_at.isoformat() if started_at else None)
+
+
+def _cached_replies(sample: JsonObject) -> tuple[str | None, bool]:
+    """A digest of its replies if they all went through the cache, and whether all came from it."""
+    calls = list(_solver_calls(sample))
+    if not calls or any(call.get("cache") not in ("read", "write") for call in calls):
+        return None, False
+    outputs = [as_object(call.get("output")) for call in calls]
+    replies = [
+        [output.get("time"), as_object(choice.get("message")).get("id") or choice]
+        for output in outputs
+        for choice in as_objects(output.get("choices"))
+    ]
+    return digest(replies), all(call["cache"] == "read" for call in calls)
+
+
+def _solver_calls(sample: JsonObject) -> Iterator[JsonObject]:
+    for event in as_objects(sample.get("events")):
+        if event.get("type") in ("scorers", "scorer"):
+            return
+        if event.get("event") == "model" and not event.get("error"):
+            yield event
 
 
 def spelled_out(answer: str, choices: dict[str, str]) -> str:

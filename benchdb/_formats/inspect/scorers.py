@@ -5,14 +5,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from benchdb._core.metric_names import sense_of
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
-from benchdb._core.records import Criterion
+from benchdb._core.records import Criterion, Metric, ReportedFigure
 from benchdb._core.settings import Settings
-from benchdb._formats import scales
 from benchdb._formats.variants import digest, settings_among
 
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -39,14 +38,6 @@ class Award(NamedTuple):
     @property
     def lacks_grade(self) -> bool:
         return is_void(self.value) and (self.explanation or "").startswith(_NO_GRADE)
-
-
-@dataclass(frozen=True, slots=True)
-class LogFigure:
-    name: str
-    value: float | None
-    score: float | None
-    is_headline: bool
 
 
 def awards_of(sample: JsonObject, first_scorer: str) -> dict[ScoreId, Award]:
@@ -95,7 +86,7 @@ def scorer_options(header: JsonObject) -> dict[str, JsonObject]:
 
 
 class LogScoring:
-    """Decides for a whole log, since a value's scale shows only beside the others."""
+    """Decides for a whole log, since what a letter means shows only beside the others."""
 
     def __init__(
         self, header: JsonObject, samples: Sequence[Mapping[ScoreId, Award]], settings: Settings
@@ -111,13 +102,23 @@ class LogScoring:
         for score in self._values:
             self._options.setdefault(score.scorer, {})
         self._uses = Counter(score.key or score.scorer for score in self._values)
-        self._scales = {score: self._scale(score) for score in self._values}
         # Beside an A or a B, a C is a school grade and not "correct".
         self._has_other_letters = {
             score
             for score, values in self._values.items()
             if any(_is_letter(value) and value not in _LETTERS for value in values)
         }
+        # Letters, words and booleans, which Inspect itself puts on a scale from 0 to 1.
+        self._graded = {
+            score
+            for score, values in self._values.items()
+            if all(_number(v) is None for v in values)
+        }
+        self._measured = [
+            score
+            for score, values in self._values.items()
+            if any(self._value(score, value) is not None for value in values)
+        ]
         self._entries = result_entries(header)
         self._lead, self._lead_metric = self._headline()
         self.main = self._main_score()
@@ -143,94 +144,95 @@ class LogScoring:
         names = (as_text(model) or as_text(as_object(model).get("model")) for model in models)
         return ", ".join(filter(None, names)) or None
 
+    def measure(self, awards: Mapping[ScoreId, Award]) -> dict[str, float | None]:
+        """None where a scorer gave no value, or one that is no number or grade."""
+        return {
+            self.name(score): self._value(score, awards[score].value) if score in awards else None
+            for score in self._measured
+        }
+
+    def metrics(self, suite: str) -> Iterator[Metric]:
+        accuracies = {
+            self._score_of(e) for e in self._entries if "accuracy" in as_object(e.get("metrics"))
+        }
+        for score in self._measured:
+            name, is_graded = self.name(score), score in self._graded
+            values = self._values[score]
+            # A true may stand for `refused` as well as for `correct`. A C cannot.
+            by_name = (sense_of(name).better or "higher") if score in accuracies else None
+            yield Metric(
+                suite=suite,
+                name=name,
+                better="higher" if all(map(_is_letter, values)) else by_name,
+                minimum=0 if is_graded else None,
+                maximum=1 if is_graded else None,
+                is_verdict=is_graded and "P" not in values,
+                is_main=score == self.main,
+            )
+
     def criterion(self, score: ScoreId, award: Award) -> Criterion:
-        points, maximum = self._points(score, award.value)
-        is_judged = score.scorer.startswith("model_graded") or self._options.get(
-            score.scorer, {}
-        ).get("model")
-        if points is None:
-            raw = f"value: {json.dumps(award.value, ensure_ascii=False)}"
-        else:
-            raw = (self._scales[score].remark(award.value) if maximum else None) or ""
+        points = self._value(score, award.value)
+        options = self._options.get(score.scorer, {})
+        is_judged = score.scorer.startswith("model_graded") or options.get("model")
+        raw = f"value: {json.dumps(award.value, ensure_ascii=False)}" if points is None else None
         return Criterion(
-            name=self._name(score),
+            name=self.name(score),
             kind="judged" if is_judged else "metric",
             description=None if score.key is None else f"From the scorer {score.scorer}",
             points=points,
-            max_points=maximum,
+            max_points=1 if points is not None and score in self._graded else None,
             evidence="\n".join(filter(None, (raw, award.explanation))) or None,
         )
 
     def warnings(self) -> Iterator[str]:
         for score, values in self._values.items():
-            unknown = [value for value in values if self._points(score, value)[1] is None]
-            numbers = _numbers(unknown)
-            if numbers and score == self.main:
-                yield scales.out_of_range_message(self._name(score), numbers)
-            elif unknown:
-                effect = "those runs stay pending" if score == self.main else "it has no maximum"
-                example = json.dumps(max(numbers) if numbers else unknown[0], ensure_ascii=False)
+            if unread := [value for value in values if self._value(score, value) is None]:
                 yield (
-                    f"`{self._name(score)}` has values of no known scale, such as {example[:60]}, "
-                    f"so {effect}; the raw values are kept. Have the scorer give C, P, I or a "
-                    "number from 0 to 1, or state its maximum under `max_scores` in benchdb.yml."
+                    f"`{self.name(score)}` has values that measure nothing, such as "
+                    f"{json.dumps(unread[0], ensure_ascii=False)[:60]}. They are kept as criteria. "
+                    "Have the scorer give C, P, I or a number."
                 )
 
-    def figures(self) -> Iterator[LogFigure]:
+    def figures(self, **batch: Any) -> Iterator[ReportedFigure]:
         seen: Counter[str] = Counter()
         for entry in self._entries:
             score, reducer = self._score_of(entry), as_text(entry.get("reducer"))
             for metric, fields in as_object(entry.get("metrics")).items():
                 value = as_number(as_object(fields).get("value"))
-                name = f"{self._name(score)}/{metric}"
+                name = f"{self.name(score)}/{metric}"
                 name += "" if reducer in (None, "mean") else f" ({reducer})"
                 seen[name] += 1
-                yield LogFigure(
-                    name if seen[name] == 1 else f"{name} ({seen[name]})",
-                    value,
-                    self._percent(score, value) if metric in _AVERAGES else None,
-                    entry is self._lead and metric == self._lead_metric,
+                is_average = metric in _AVERAGES and value is not None
+                yield ReportedFigure(
+                    **batch,
+                    name=name if seen[name] == 1 else f"{name} ({seen[name]})",
+                    value=value,
+                    score=self._percent(score, metric, value) if is_average else None,
+                    metric=self.name(score) if is_average else None,
+                    is_headline=entry is self._lead and metric == self._lead_metric,
                 )
 
-    def _name(self, score: ScoreId) -> str:
+    def name(self, score: ScoreId) -> str:
         """As Inspect shows it, with the scorer in front only where two scores share a name."""
         if score.key is None:
             return score.scorer
         return score.key if self._uses[score.key] < 2 else f"{score.scorer}/{score.key}"
 
-    def _scale(self, score: ScoreId) -> scales.Scale:
-        return scales.scale_of(self._name(score), _numbers(self._values[score]), self._settings)
-
-    def _points(self, score: ScoreId, value: Any) -> tuple[float | None, float | None]:
-        """The points and their maximum, as far as they are known."""
-        if (number := _number(value)) is not None:
-            return self._scales[score].points(number), self._scales[score].maximum
-        points = None
+    def _value(self, score: ScoreId, value: Any) -> float | None:
         if isinstance(value, bool):
-            points = float(value)
-        elif isinstance(value, str) and score not in self._has_other_letters:
-            points = _LETTERS.get(value, _WORDS.get(value.lower()))
-        if points is None:
-            return None, None
-        return self._scales[score]._replace(maximum=1.0).points(points), 1.0
+            return float(value)
+        if isinstance(value, str) and _number(value) is None:
+            is_grade = score not in self._has_other_letters
+            return _LETTERS.get(value, _WORDS.get(value.lower())) if is_grade else None
+        return _number(value)
 
-    def _percent(self, score: ScoreId, value: float | None) -> float | None:
-        if value is None:
-            return None
-        graded = [self._points(score, each) for each in self._values.get(score, ())]
-        shares = [points / top for points, top in graded if points is not None and top]
-        if graded and not shares:
-            return None
+    def _percent(self, score: ScoreId, metric: str, value: Any) -> float | None:
+        """Only where the store cannot work it out from the metric's scale."""
+        if score not in self._values:
+            return 100 * value if metric == "accuracy" and 0 <= value <= 1 else None
         # Other programs write this format, and one of them gives percentages.
-        scale = scales.scale_of(self._name(score), [value], self._settings)
-        if (
-            shares
-            and value
-            and not scale.is_lower_better
-            and math.isclose(value, 100 * fmean(shares), rel_tol=0.01)
-        ):
-            return scales.Scale(100).points(value)
-        return scale.score(value)
+        mean = fmean(self._value(score, each) or 0 for each in self._values[score])
+        return value if value and math.isclose(value, 100 * mean, rel_tol=0.01) else None
 
     def _score_of(self, entry: JsonObject) -> ScoreId:
         keyed = ScoreId(_scorer_of(entry), as_text(entry.get("name")))
@@ -280,7 +282,3 @@ def _number(value: Any) -> float | None:
         with suppress(ValueError):
             return as_number(float(value))
     return as_number(value)
-
-
-def _numbers(values: Sequence[Any]) -> list[float]:
-    return [number for number in map(_number, values) if number is not None]

@@ -1,13 +1,16 @@
-"""How a log's task was set up: its harness, variant and stack."""
+"""How a log's task was set up: its harness, setup, variant and stack."""
 
 from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
 from benchdb._core.settings import Settings
 from benchdb._formats.inspect.scorers import result_entries
 from benchdb._formats.redaction import Redactor
-from benchdb._formats.variants import digest, settings_among, variant_of
+from benchdb._formats.variants import digest, settings_among, setup_of, variant_of
 from benchdb._formats.weights import model_name
 
-_REASONING = ("effort", "reasoning_effort", "reasoning_mode", "reasoning_tokens", "system_message")
+_SETUP = (
+    *("effort", "reasoning_effort", "reasoning_mode", "reasoning_tokens"),
+    *("fallback_models", "system_message"),
+)
 _LIMITS = (
     "cost_limit",
     "message_limit",
@@ -16,8 +19,7 @@ _LIMITS = (
     "turn_limit",
     "working_limit",
 )
-# Providers differ in which of these they accept, so as a variant they would part models that
-# were run as alike as they can be.
+# These are versions, so that history stays one line and a drop can name them.
 _SAMPLING = ("max_tokens", "temperature", "top_k", "top_p")
 
 
@@ -73,23 +75,29 @@ def harness(header: JsonObject) -> str:
     return "+".join(filter(None, solvers)) or "generate"
 
 
+def setup(header: JsonObject, settings: Settings) -> str:
+    generation = _generation(header)
+    arguments = {name: generation.get(name) for name in _SETUP}
+    _add(arguments, header, "solver_args")
+    return setup_of(arguments, settings.ignored_arguments)
+
+
 def variant(header: JsonObject, settings: Settings) -> str:
-    specification, generation = _specification(header), _generation(header)
-    config = as_object(specification.get("config"))
-    arguments = {
-        **{name: generation.get(name) for name in _REASONING},
-        **{name: config.get(name) for name in _LIMITS},
-    }
+    specification = _specification(header)
+    arguments = {name: as_object(specification.get("config")).get(name) for name in _LIMITS}
     for role, player in as_object(specification.get("model_roles")).items():
         # The grader is the judge. Any other role, such as a simulated user, shapes the task.
         if role != "grader":
             players = as_objects(player if isinstance(player, list) else [player])
             arguments[role] = ",".join(as_text(each.get("model")) or "" for each in players) or None
-    for source in ("task_args", "solver_args"):
-        for name, value in as_object(specification.get(source)).items():
-            is_taken = arguments.get(name) not in (None, value)
-            arguments[f"{source}.{name}" if is_taken else name] = value
+    _add(arguments, header, "task_args")
     return variant_of(arguments, settings.ignored_arguments)
+
+
+def _add(arguments: JsonObject, header: JsonObject, source: str) -> None:
+    for name, value in as_object(_specification(header).get(source)).items():
+        is_taken = arguments.get(name) not in (None, value)
+        arguments[f"{source}.{name}" if is_taken else name] = value
 
 
 def stack(header: JsonObject, settings: Settings) -> dict[str, str]:

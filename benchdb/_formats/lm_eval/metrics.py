@@ -1,12 +1,10 @@
-"""A task's figures, the one that leads, and what each is out of."""
+"""A task's figures, the one that leads, and what lm-eval states of each."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects
-from benchdb._core.records import Criterion
-from benchdb._core.settings import Settings
-from benchdb._formats.scales import Scale, lower_is_better, scale_of
+from benchdb._core.records import Direction, Metric
 
 NO_FILTER = "none"
 _NOT_FIGURES = frozenset({"alias", "name", "sample_len", "sample_count", "samples"})
@@ -26,28 +24,32 @@ class Figure(NamedTuple):
     # None where the tool wrote NaN or an infinity.
     value: float | None
     standard_error: float | None
-    scale: Scale
+    name: str
+    better: Direction | None
+    # Where lm-eval defines one. The scale then starts at 0.
+    maximum: float | None
 
     @property
-    def name(self) -> str:
+    def is_share(self) -> bool:
+        return self.maximum == 1
+
+    @property
+    def key(self) -> str:
         return self.metric if self.filter == NO_FILTER else f"{self.metric},{self.filter}"
 
-    @property
-    def score(self) -> float | None:
-        return None if self.value is None else self.scale.score(self.value)
-
-    def criterion(self, value: float | None) -> Criterion:
-        return Criterion(
+    def definition(self, suite: str, *, is_main: bool) -> Metric:
+        return Metric(
+            suite=suite,
             name=self.name,
-            kind="metric",
-            points=None if value is None else self.scale.points(value),
-            max_points=self.scale.maximum,
-            evidence=None if value is None else self.scale.remark(value),
+            better=self.better,
+            minimum=self.maximum and 0,
+            maximum=self.maximum,
+            is_main=is_main,
         )
 
 
-def figures_of(task: str, document: JsonObject, settings: Settings) -> list[Figure]:
-    """The leading one first: the first that the task declares, of those whose scale is known."""
+def figures_of(task: str, document: JsonObject) -> list[Figure]:
+    """The leading one first: the first share that the task declares, else its first metric."""
     results = as_object(document["results"][task])
     config = as_object(as_object(document.get("configs")).get(task))
     declared = {str(one.get("metric")): one for one in as_objects(config.get("metric_list"))}
@@ -57,28 +59,34 @@ def figures_of(task: str, document: JsonObject, settings: Settings) -> list[Figu
         for key, value in results.items()
         if key not in _NOT_FIGURES and isinstance(value, int | float)
     }
-    overlaps = [value for (metric, _), value in values.items() if _OVERLAP.fullmatch(metric)]
+    overlaps = (value for (metric, _), value in values.items() if _OVERLAP.fullmatch(metric))
+    is_out_of_100 = task in ("squad2", "squadv2") or any(value > 1 for value in overlaps)
     figures = []
     for (metric, filter_name), value in values.items():
         # --predict_only writes a `bypass` of 999.
         if metric.endswith("_stderr") or metric == "bypass":
             continue
         own = declared.get(metric, {})
-        is_higher_better = directions.get(metric, own.get("higher_is_better"))
-        is_lower_better = lower_is_better(metric, settings) or (
-            metric in _LOWER_IS_BETTER if is_higher_better is None else not is_higher_better
-        )
         number = as_number(value)
-        maximum = _maximum(task, metric, number, own.get("aggregation"), overlaps, settings)
-        if maximum and number and (number < 0 or (number > maximum and not is_lower_better)):
-            maximum = None
+        is_accuracy, is_overlap = _ACCURACY.fullmatch(metric), _OVERLAP.fullmatch(metric)
+        is_usual = own.get("aggregation") in (None, "mean", "f1") and not is_out_of_100
+        is_share = bool(is_accuracy or (is_overlap and is_usual)) and 0 <= (number or 0) <= 1
+        is_higher_better = directions.get(metric, own.get("higher_is_better"))
+        better: Direction | None = "higher" if is_accuracy or is_overlap else None
+        if is_higher_better is not None or metric in _LOWER_IS_BETTER:
+            better = "higher" if is_higher_better else "lower"
+        # A task's own F1 out of 100 is another metric than the F1 of other tasks.
+        is_odd = (is_accuracy or is_overlap) and (not is_share or better == "lower")
+        name = f"{task}/{metric}" if is_odd else metric
+        name += "" if filter_name == NO_FILTER else f",{filter_name}"
         error = as_number(values.get((f"{metric}_stderr", filter_name)))
-        figures.append(Figure(metric, filter_name, number, error, Scale(maximum, is_lower_better)))
+        maximum = 1 if is_share else 100 if is_overlap and is_out_of_100 else None
+        figures.append(Figure(metric, filter_name, number, error, name, better, maximum))
     metrics, filters = list(declared), filter_names(config)
 
     def place(figure: Figure) -> tuple[bool, int, int]:
         return (
-            figure.scale.maximum is None,
+            not figure.is_share,
             metrics.index(figure.metric) if figure.metric in metrics else len(metrics),
             filters.index(figure.filter) if figure.filter in filters else len(filters),
         )
@@ -90,19 +98,6 @@ def filter_names(config: JsonObject) -> list[str]:
     return [str(one.get("name")) for one in as_objects(config.get("filter_list"))] or [NO_FILTER]
 
 
-def _maximum(
-    task: str,
-    metric: str,
-    value: float | None,
-    aggregation: Any,
-    overlaps: list[float],
-    settings: Settings,
-) -> float | None:
-    for name in (f"{task}/{metric}", metric):
-        if name in settings.fields.section("max_scores"):
-            return scale_of(name, (), settings).maximum
-    if _ACCURACY.fullmatch(metric):
-        return 1.0 if (value or 0) <= 1 else None
-    if _OVERLAP.fullmatch(metric) and aggregation in (None, "mean", "f1"):
-        return None if any(overlap > 1 for overlap in overlaps) else 1.0
-    return None
+def has_rival_filters(figures: list[Figure]) -> bool:
+    """Filters of one metric can disagree wholly, and lm-eval prefers none of them."""
+    return any(figure.metric == figures[0].metric for figure in figures[1:])

@@ -11,13 +11,14 @@ from benchdb._core.reading.files import parse_json_lines, read_text
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_text
 from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import CardVersion, Record, Run, Step, VersionClues
-from benchdb._formats.lm_eval.metrics import Figure, filter_names
+from benchdb._formats.lm_eval.metrics import Figure, filter_names, has_rival_filters
 from benchdb._formats.lm_eval.setup import Setup
 from benchdb._formats.tags import tags_among
 from benchdb._formats.variants import digest
 
 TIMESTAMP = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
 SAMPLES_NAME = re.compile(rf"samples_(.+)_({TIMESTAMP})\.jsonl")
+_NO_MATCH = "[invalid]"
 _QUESTION_KEYS = ("question", "Question", "query", "problem", "prompt", "input", "text")
 
 
@@ -30,7 +31,7 @@ class TaskSamples:
         self, task: str, rows: list[JsonObject], figures: list[Figure], setup: Setup, path: str
     ) -> None:
         """Raises InputError unless the rows are all those from which the leading figure came."""
-        self._task, self._figures, self._setup = task, figures, setup
+        self._task, self._setup = task, setup
         filters = filter_names(as_object(setup.of_task("configs", task)))
         self._documents: dict[str, dict[str, JsonObject]] = {}
         for row in rows:
@@ -43,44 +44,62 @@ class TaskSamples:
         if len(values) != expected or len(self._documents) != expected or not values:
             cause = f"holds {len(values):,} of the task's {expected:,} samples. Restore the file."
             raise InputError(path, cause)
-        known = [value for value in values if value is not None]
-        if len(known) < len(values) or not (
-            math.isclose(statistics.fmean(known), lead.value or 0, abs_tol=1e-4)
-            and (lead.scale.is_lower_better or max(known) <= (lead.scale.maximum or 0))
-        ):
+        # A perplexity or a BLEU is no mean, and its rows hold only what it is made from.
+        self.figures = [figure for figure in figures if self._is_mean(figure)]
+        if lead.is_share and lead not in self.figures:
             raise InputError(path, f"the task's {lead.name} is not the mean of these samples.")
+        self.digest = digest(
+            sorted(digest(own[lead.filter].get("doc")) for own in self._documents.values())
+        )
+
+    def _is_mean(self, figure: Figure) -> bool:
+        values = [_value(own, figure) for own in self._documents.values()]
+        known = [
+            value
+            for value in values
+            if value is not None and (not figure.is_share or 0 <= value <= 1)
+        ]
+        if figure.value is None or len(known) < len(values):
+            return False
+        return math.isclose(statistics.fmean(known), figure.value, abs_tol=1e-4)
 
     def records(self, batch: dict[str, Any]) -> Iterator[Record]:
-        lead, setup = self._figures[0], self._setup
+        lead, setup = self.figures[0], self._setup
+        has_main, stack = not has_rival_filters(self.figures), setup.stack(self._task)
+        for figure in self.figures:
+            yield figure.definition(batch["suite"], is_main=has_main and figure is lead)
         for card, own in self._documents.items():
             row = own[lead.filter]
             document = as_object(row.get("doc"))
             prompt_hash = digest(row.get("doc"))
-            rubric_hash = digest([str(row.get("target")), lead.name])
+            rubric_hash = digest([str(row.get("target")), lead.key])
             card_hash = digest([prompt_hash, rubric_hash])
+            question = next(filter(None, (as_text(document.get(k)) for k in _QUESTION_KEYS)), None)
             yield CardVersion(
                 suite=batch["suite"],
                 card=card,
                 card_hash=card_hash,
                 prompt_hash=prompt_hash,
                 rubric_hash=rubric_hash,
-                prompt=next(filter(None, (as_text(document.get(k)) for k in _QUESTION_KEYS)), None),
+                prompt=question,
                 tags=tags_among(document),
             )
-            values = [(figure, _value(own, figure)) for figure in self._figures]
             steps, answers = _exchange(row)
+            answers = setup.redactor.data(answers)
             yield Run(
                 run=f"{self._task}/{setup.model}/{setup.id}/{card}",
                 **batch,
                 card=card,
                 version=VersionClues(card_hash=card_hash),
                 status="scored",
-                points=lead.scale.points(values[0][1] or 0),
-                max_points=lead.scale.maximum,
-                criteria=[figure.criterion(value) for figure, value in values if value is not None],
-                stack=setup.stack,
+                metrics={figure.name: _value(own, figure) for figure in self.figures},
+                # The transcript has the whole prompt, with its worked examples.
+                prompt=question or next((step.text for step in steps if step.kind == "user"), None),
+                answer=answers.get("answer"),
+                expected=answers.get("expected"),
+                outcome=answers.get("outcome"),
+                stack=stack,
                 steps=setup.redactor.steps(steps),
-                details=setup.redactor.data(answers),
             )
 
 
@@ -99,7 +118,15 @@ def _exchange(row: JsonObject) -> tuple[list[Step], dict[str, str]]:
     if not choices:
         replies = [reply for replies in _items(row.get("resps")) for reply in _items(replies)]
         steps += [Step("assistant", reply) for reply in replies if as_text(reply)]
-        return steps, {"expected": target, "answer": _first_text(filtered) or ""}
+        answer = _first_text(filtered) or ""
+        if answer == _NO_MATCH:
+            outcome = "the filter found no answer"
+            return steps, {
+                "expected": target,
+                "answer": _first_text(replies) or "",
+                "outcome": outcome,
+            }
+        return steps, {"expected": target, "answer": answer}
     try:
         likelihoods = [float(_items(reply)[0]) for reply in filtered]
     except (IndexError, OverflowError, TypeError, ValueError):

@@ -14,7 +14,7 @@ from benchdb._core.reading.json_values import (
 )
 from benchdb._core.settings import Settings
 from benchdb._formats.redaction import Redactor
-from benchdb._formats.variants import digest, variant_of
+from benchdb._formats.variants import digest, setup_of, variant_of
 from benchdb._formats.weights import model_name
 
 _MODEL_KEYS = (
@@ -23,6 +23,7 @@ _MODEL_KEYS = (
 )
 # A model's other arguments say where and how fast it runs.
 _ANSWER_SETTINGS = ("enable_thinking", "reasoning_effort", "temperature", "chat_template_args")
+_TOKEN_LIMITS = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
 
 
 class Setup:
@@ -40,13 +41,19 @@ class Setup:
         # A loaded model has no arguments, but tells what it was loaded from.
         loaded = {"revision": config.get("model_revision"), "peft": config.get("peft_sha")}
         self.model = model_name(name, loaded | self._arguments, settings)
-        # Each model brings its own template. In the variant, it would leave a model no rival.
         template = as_text(document.get("chat_template"))
         self._is_chat = bool(template or document.get("chat_template_sha"))
         mark = as_text(document.get("chat_template_sha")) or digest(template)
         self.harness = f"lm-eval+chat-{mark[:6]}" if self._is_chat else "lm-eval"
         self.started_at = _moment(document.get("date"))
-        variants = sorted(map(self.variant, document["results"]))
+        ignored = settings.ignored_arguments
+        variants = sorted(
+            variant_of(
+                self._choices(task) | self._conditions(task) | {"chat": self._is_chat or None},
+                ignored,
+            )
+            for task in document["results"]
+        )
         # The same in every copy of the file.
         self.id = digest(
             [document["results"], document.get("date"), self.model, self.harness, variants]
@@ -63,7 +70,7 @@ class Setup:
             "model_sha": config.get("model_sha"),
             "dtype": config.get("model_dtype"),
         }
-        self.stack = {key: str(one) for key, one in stack.items() if as_text(one) and one != "N/A"}
+        self._stack = {key: str(one) for key, one in stack.items() if as_text(one) and one != "N/A"}
 
     def of_task(self, section: str, task: str) -> Any:
         return as_object(self._document.get(section)).get(task)
@@ -71,7 +78,44 @@ class Setup:
     def sample_count(self, task: str) -> int | None:
         return as_count(as_object(self.of_task("n-samples", task)).get("effective")) or None
 
-    def variant(self, task: str) -> str:
+    def is_on_chosen_samples(self, task: str) -> bool:
+        return self._conditions(task)["samples"] is not None
+
+    def variant(self, task: str, documents: str | None) -> str:
+        """documents is a digest of the task's samples, where they are known."""
+        conditions = self._conditions(task)
+        if conditions["samples"]:
+            conditions["samples"] = f"{conditions['samples']}#{(documents or self.id)[:6]}"
+        return variant_of(conditions, self._settings.ignored_arguments)
+
+    def setup(self, task: str, *, is_alone: bool) -> str:
+        """Among other tasks, the limit in a task's own file would cut a model into many systems."""
+        limits = self._limits(task) if is_alone else self._limits()
+        return setup_of(self._choices(task) | limits, self._settings.ignored_arguments)
+
+    def stack(self, task: str) -> dict[str, str]:
+        return self._stack | {name: str(limit) for name, limit in self._limits(task).items()}
+
+    def _limits(self, task: str = "") -> dict[str, int]:
+        """The command line overrules the task's file, and that the model's arguments."""
+        own = as_object(as_object(self.of_task("configs", task)).get("generation_kwargs"))
+        given = self._arguments | own | _arguments(self._config.get("gen_kwargs"))
+        return {name: limit for name in _TOKEN_LIMITS if (limit := as_count(given.get(name)))}
+
+    def _choices(self, task: str) -> JsonObject:
+        """How the model was asked."""
+        instruction = as_text(self._document.get("system_instruction"))
+        has_shots = self._conditions(task)["shots"]
+        is_in_turns = self._is_chat and has_shots and self._document.get("fewshot_as_multiturn")
+        return {
+            **self.redactor.data(_arguments(self._config.get("gen_kwargs"))),
+            **{key: self._arguments.get(key) for key in _ANSWER_SETTINGS},
+            "multiturn": bool(is_in_turns) or None,
+            "system": instruction and f"#{digest(instruction)[:8]}",
+        }
+
+    def _conditions(self, task: str) -> JsonObject:
+        """What it was asked."""
         config, counts = self._config, as_object(self.of_task("n-samples", task))
         own_shots = as_object(self.of_task("configs", task)).get("num_fewshot")
         stated = (self.of_task("n-shot", task), own_shots, config.get("num_fewshot"))
@@ -79,20 +123,9 @@ class Setup:
         used, whole = self.sample_count(task), as_count(counts.get("original"))
         # Also where it cut nothing, or a group's small tasks would be ranked apart from the rest.
         limit = as_number(config.get("limit"))
-        instruction = as_text(self._document.get("system_instruction"))
-        is_in_turns = self._is_chat and shots and self._document.get("fewshot_as_multiturn")
-        arguments = {
-            **self.redactor.data(_arguments(config.get("gen_kwargs"))),
-            **{key: self._arguments.get(key) for key in _ANSWER_SETTINGS},
-            "shots": shots or None,
-            "limit": limit,
-            # --samples picks other documents than the first ones.
-            "samples": used if used and whole and used < whole and not limit else None,
-            "chat": self._is_chat or None,
-            "multiturn": bool(is_in_turns) or None,
-            "system": instruction and f"#{digest(instruction)[:8]}",
-        }
-        return variant_of(arguments, self._settings.ignored_arguments)
+        # --samples picks other documents than the first ones.
+        is_chosen = used and whole and used < whole and not limit
+        return {"shots": shots or None, "limit": limit, "samples": used if is_chosen else None}
 
 
 def _arguments(given: Any) -> JsonObject:

@@ -10,6 +10,10 @@ from benchdb._formats.card_units import CardUnit
 from benchdb._formats.discovery import Unit
 from benchdb._formats.native.folder import RunFiles, is_run_folder, stray_run, unit_files
 from benchdb._formats.native.run import read_run
+from benchdb._formats.side_files import SideFile, side_files
+
+# Where the tool that these folders come from sums them up.
+_REPORT = "RESULTS.md"
 
 
 class NativeFormat:
@@ -24,9 +28,13 @@ class NativeFormat:
         if problem := stray_run(folder):
             # It claims one file, so that whatever lies beside and below it is still read.
             return (Unit(problem.path, (problem.path,), folder.scope, problem.message),)
+        if _REPORT in folder.files and b"benchmark.py report" in folder.head(_REPORT):
+            return tuple(side_files(folder, [_REPORT]))
         return ()
 
     def read(self, unit: Unit) -> Iterable[Record]:
+        if isinstance(unit, SideFile):
+            return []
         if unit.files == (unit.path,):
             problem = stray_run(list_folder(os.path.dirname(unit.path), unit.scope))
             return [problem] if problem else []

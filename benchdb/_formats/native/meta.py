@@ -2,12 +2,14 @@
 
 import datetime as dt
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.spelling import near_misses
-from benchdb._core.reading.values import is_unknown, parse_integer, parse_number
+from benchdb._core.reading.values import is_unknown, parse_boolean, parse_integer, parse_number
 from benchdb._core.records import Problem
 
 RecordedStatus = Literal["pending", "complete", "failed", "error"]
@@ -24,15 +26,17 @@ _MINUTES = re.compile(r"(?i) ?(?:m|mins?|minutes?)$")
 _SECONDS_KEYS = ("wall_seconds", "duration_s", "duration_seconds")
 _CACHE_READ_KEYS = ("cache_read", "cache_read_input_tokens")
 # Misspelt, each of these would put a score where it does not belong.
-_POOLING_KEYS = ("variant", "oracle", "status", "suite", "batch", "score")
+_POOLING_KEYS = ("variant", "oracle", "status", "suite", "batch", "score", "setup")
 _USAGE_KEYS = (
     *(*_SECONDS_KEYS, "duration_minutes", "cost_usd"),
     *("tokens_in", "tokens_cached", "tokens_out", "turns"),
 )
+_NO_FIELDS = Fields()
+_CASE_KEYS = ("prompt", "answer", "expected", "contexts", "tags")
 _OWN_COLUMNS = (
     *("benchmark", "card", "suite", "prompt_version", "card_version", "card_hash", "date"),
     *("started_at", "model", "harness", "variant", "batch", "notes", "oracle", "judge"),
-    *("format_version", "stack", "run", *_USAGE_KEYS),
+    *("format_version", "stack", "run", "setup", *_USAGE_KEYS),
 )
 
 
@@ -178,18 +182,44 @@ def _spelled(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def details(meta: Fields, stack_remarks: dict[str, str]) -> dict[str, Any]:
+def case(meta: Fields) -> dict[str, Any]:
+    """The run's texts and tags. Whatever has another shape stays among the details."""
+    found: dict[str, Any] = {}
+    for key in _CASE_KEYS if meta.has_any(_CASE_KEYS) else ():
+        read = {"contexts": meta.texts, "tags": meta.names}.get(key, meta.verbatim)
+        with suppress(InputError):
+            found[key] = read(key)
+    return found
+
+
+def measurements(
+    meta: Fields, problems: list[Problem]
+) -> tuple[dict[str, float | None], list[str]]:
+    """The values under `metrics`, and the names of those that are true or false."""
+    values: dict[str, float | None] = {}
+    verdicts = []
+    section = meta.section("metrics") if meta.is_section("metrics") else _NO_FIELDS
+    for name in section:
+        try:
+            typed = (section.text(name) or "").lower()
+            if typed in ("true", "false", "yes", "no"):
+                values[name] = float(parse_boolean(typed))
+                verdicts.append(name)
+            else:
+                values[name] = None if typed in ("nan", ".nan") else section.number(name)
+        except InputError as error:
+            problems.append(warning(error.path, error.line, f"{error.message} It is left out."))
+    return values, verdicts
+
+
+def details(meta: Fields, stack_remarks: dict[str, str], taken: tuple[str, ...]) -> dict[str, Any]:
     """Whatever has no column of its own."""
-    remaining = meta.to_data(without=_OWN_COLUMNS)
+    remaining = meta.to_data(without=(*_OWN_COLUMNS, *taken))
     if meta.is_section("run"):
         if run := meta.section("run").to_data(without=_USAGE_KEYS):
             remaining["run"] = run
     elif names := meta.texts("run"):
         remaining["run"] = ", ".join(names)
-    for key in ("expected", "answer"):
-        # An answer of 42 or true is text like any other.
-        if isinstance(remaining.get(key), int | float):
-            remaining[key] = meta.verbatim(key)
     if stack_remarks:
         remaining["stack"] = stack_remarks
     return remaining

@@ -14,7 +14,7 @@ from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_ARTIFACT_BYTES_PER_RUN
 from benchdb._core.reading.values import version_label
-from benchdb._core.records import Artifact, Problem, Record, Run, VersionClues
+from benchdb._core.records import Artifact, Metric, Problem, Record, Run, VersionClues
 from benchdb._formats.native import meta as facts
 from benchdb._formats.native.commas import load_meta
 from benchdb._formats.native.folder import RunFiles
@@ -48,7 +48,13 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
     score = read_score(files, meta)
     usage = facts.usage(meta)
     stack, stack_remarks = facts.stack(meta)
-    details = {**facts.details(meta, stack_remarks), **score.details}
+    case, (metrics, verdicts) = facts.case(meta), facts.measurements(meta, problems)
+    details = {**facts.details(meta, stack_remarks, tuple(case)), **score.details}
+    is_measured = any(value is not None for value in metrics.values())
+    # Metrics stand in for a score only where none is awaited.
+    is_unscored = score.status == "pending" and not (score.outcome or score.problems)
+    if is_measured and is_unscored and facts.recorded_status(meta) != "pending":
+        score.status = "scored"
     started_at = facts.started_at(meta)
     problems += [*score.problems, *misnamed_sheets(files.folder, files.artifacts)]
     transcript = _transcript(files, problems)
@@ -66,6 +72,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         version=version,
         model=model,
         harness=harness,
+        setup=facts.one_line(meta, "setup", in_any_order=True) or "",
         variant=facts.one_line(meta, "variant", in_any_order=True) or "",
         batch=meta.text("batch"),
         date=date_of(meta, started_at, folder_name, problems),
@@ -74,7 +81,10 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         status=score.status,
         points=score.points,
         max_points=score.max_points,
+        metrics=metrics,
         outcome=score.outcome or meta.text("reason"),
+        reason=meta.text("reason"),
+        **case,
         is_oracle=bool(meta.boolean("oracle")),
         judge=score.judge or facts.recorded_judge(meta),
         hardware=facts.one_line(meta, "hardware"),
@@ -92,6 +102,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         artifacts=_artifacts(files, score, problems),
         details=details,
     )
+    yield from (Metric(suite=suite, name=name, is_verdict=True) for name in verdicts)
     yield from problems
     for path in files.inner_runs:
         yield facts.warning(path, None, _INNER_RUN)

@@ -1,9 +1,8 @@
 """One output file of promptfoo, of any of its three versions."""
 
-import json
 import os
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, project_name
@@ -22,6 +21,7 @@ from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import (
     CardVersion,
     Criterion,
+    Metric,
     Problem,
     Record,
     ReportedFigure,
@@ -30,16 +30,20 @@ from benchdb._core.records import (
     Step,
     VersionClues,
 )
+from benchdb._core.wording import count
+from benchdb._formats.discovery import Unit
 from benchdb._formats.names import shortened
-from benchdb._formats.promptfoo.competitors import Column, column_of, competitors, own_provider
+from benchdb._formats.promptfoo import rows
+from benchdb._formats.promptfoo.systems import Column, column_of, own_provider, systems
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import parse_transcript
 from benchdb._formats.variants import digest
+from benchdb._formats.verdicts import verdict_metric
 
 _HARNESS = "promptfoo"
-_ERRED = 2
 _LONGEST_OUTCOME = 500
+_PASSED, _WEIGHTED = "passed", "weighted score"
 _JUDGED = (
     "llm-",
     "model-graded",
@@ -49,29 +53,12 @@ _JUDGED = (
     "context-",
     "select-",
 )
-# What an assertion checks. Its other keys say who grades it, and may hold that one's credentials.
-_ASSERTION_KEYS = ("type", "value", "threshold", "weight", "transform", "rubricPrompt")
 # A test's options that change what is asked or checked.
 _OPTION_KEYS = ("prefix", "suffix", "transform", "transformVars", "rubricPrompt")
 
 
-class Result(NamedTuple):
-    run: Run
-    card: CardVersion
-    # The same in every copy of the row.
-    row_id: str
-    # The same for a reply and for its echoes from the cache.
-    reply: str
-    is_cached: bool
-
-
-class Output(NamedTuple):
-    time: str | None
-    results: list[Result]
-    remarks: list[Record]
-
-
-def read_output(path: str, scope: Scope) -> Output:
+def read_output(unit: Unit) -> Iterator[Record]:
+    path = unit.files[0]
     if path.lower().endswith(".jsonl"):
         document: JsonObject = {"results": parse_json_lines(read_text(path, MAX_JSON_BYTES), path)}
     else:
@@ -79,7 +66,7 @@ def read_output(path: str, scope: Scope) -> Output:
     summary = as_object(document.get("results")) or document
     if not isinstance(summary.get("results"), list):
         raise InputError(path, "holds no list of promptfoo's results. Write it again with -o.")
-    return _Reader(path, scope, document, summary).output()
+    return _Reader(unit.path, unit.scope, document, summary).records()
 
 
 class _Reader:
@@ -90,7 +77,10 @@ class _Reader:
         config = as_object(document.get("config"))
         # A test's variables are no configuration, whatever they are called.
         self._redactor = Redactor([config.get("providers"), config.get("env")])
-        name = as_text(config.get("description")) or project_name(scope, path)
+        description = as_text(config.get("description"))
+        name = description or project_name(scope, path)
+        # A folder's name says nothing of whose replies the cache holds.
+        self._named_suite = scope.chosen_suite or scope.settings.suite or description
         self._suite = scope.suite(path, own=f"promptfoo:{shortened(name)}")
         self._started_at = as_time(summary.get("timestamp"))
         stem = os.path.splitext(os.path.basename(path))[0]
@@ -98,34 +88,59 @@ class _Reader:
         self._id = "" if all("id" in row for row in self._rows) else digest(summary)
         safe = {"providers": self._redactor.data(config.get("providers"))}
         columns = set(map(column_of, self._rows))
-        self._competitors = competitors(columns, safe, self._prompts, scope.settings)
+        self._systems = systems(columns, safe, self._prompts, scope.settings)
         version = as_text(as_object(document.get("metadata")).get("promptfooVersion"))
         self._stack = {"promptfoo": version} if version else {}
         # Early versions keep no assertions with a row, so only a failure shows that there were any.
-        self._had_failures = any(not row["success"] and not _erred(row) for row in self._rows)
+        self._had_failures = any(
+            not row["success"] and not rows.has_erred(row) for row in self._rows
+        )
+        replies = [
+            (column_of(row), rows.is_cached(row)) for row in self._rows if row.get("response")
+        ]
+        self._replayed = {c for c, _ in replies} - {c for c, is_cached in replies if not is_cached}
 
-    def output(self) -> Output:
-        remarks: list[Record] = list(self._reported())
+    def records(self) -> Iterator[Record]:
         if self._unread or not self._rows:
             message = "holds rows that are no results of promptfoo, or none. Write it again."
-            remarks.append(Problem(path=self._path, message=message))
-        results = [self._result(row, number) for number, row in enumerate(self._rows)]
-        return Output(self._started_at.isoformat() if self._started_at else None, results, remarks)
+            yield Problem(path=self._path, message=message)
+        yield from self._reported()
+        cards: dict[str, CardVersion] = {}
+        runs: dict[str, Run] = {}
+        cached = 0
+        for number, row in enumerate(self._rows):
+            card = self._card(row)
+            run = self._run(row, number, cards.setdefault(card.card, card))
+            runs.setdefault(run.run, run)
+            cached += run.details["cached"]
+        yield from cards.values()
+        yield from runs.values()
+        yield verdict_metric(self._suite, _PASSED)
+        # An assertion's score rises with merit. What a script adds beside it may be anything.
+        asserted = {name for row in self._rows for name in rows.metric_names(row.get("testCase"))}
+        for name in sorted(asserted | {_WEIGHTED}):
+            yield Metric(suite=self._suite, name=name, better="higher")
+        if cached:
+            message = (
+                f"{count(cached, 'result')} came from promptfoo's cache. Each reply counts once, "
+                "where it was first given. For new repeats, run promptfoo with --no-cache."
+            )
+            yield Problem(path=self._path, severity="warning", message=message)
 
     def _shared(self, column: Column) -> dict[str, Any]:
-        competitor = self._competitors[column]
+        system = self._systems[column]
         return {
             "suite": self._suite,
             "batch": self._batch,
-            "variant": competitor.variant,
-            "model": competitor.model,
+            "setup": system.setup,
+            "model": system.model,
             "harness": _HARNESS,
             "started_at": self._started_at,
         }
 
     def _reported(self) -> Iterator[ReportedFigure]:
         prompts: dict[int | None, JsonObject] = dict(enumerate(self._prompts))
-        for column in self._competitors:
+        for column in self._systems:
             metrics = as_object(prompts.get(column.position, {}).get("metrics"))
             counts = [
                 as_count(metrics.get(f"test{k}Count")) or 0 for k in ("Pass", "Fail", "Error")
@@ -145,12 +160,15 @@ class _Reader:
         test = as_object(row.get("testCase"))
         given = as_object(test.get("vars")) or as_object(row.get("vars"))
         variables = {name: given[name] for name in sorted(given) if not name.startswith("_")}
-        checks = [_check(one) for one in as_objects(test.get("assert"))]
+        checks = [rows.checked(one) for one in as_objects(test.get("assert"))]
         options = [*map(as_object(test.get("options")).get, _OPTION_KEYS)]
         prompt_hash = digest([variables, options, own_provider(row).get("id")])
         rubric_hash = digest([checks, test.get("threshold")])
         card_hash = digest([prompt_hash, rubric_hash])
-        pairs = [self._redactor.text(f"{name}={_text(value)}") for name, value in variables.items()]
+        pairs = [
+            self._redactor.text(f"{name}={rows.text_of(value)}")
+            for name, value in variables.items()
+        ]
         return CardVersion(
             suite=self._suite,
             card=f"{' '.join(' '.join(pairs).split())[:60] or 'test'} #{card_hash[:6]}",
@@ -162,36 +180,50 @@ class _Reader:
             tags=tags_among(as_object(test.get("metadata")), ("pluginId", "strategyId")),
         )
 
-    def _result(self, row: JsonObject, number: int) -> Result:
-        card, column, response = self._card(row), column_of(row), as_object(row.get("response"))
+    def _run(self, row: JsonObject, number: int, card: CardVersion) -> Run:
+        column, response = column_of(row), as_object(row.get("response"))
         shared, usage = self._shared(column), as_object(response.get("tokenUsage"))
-        # Early versions mark a cached reply only by its tokens.
-        is_cached = bool(response.get("cached", usage.get("cached") and not usage.get("prompt")))
-        answer = _text(response.get("output"))
-        asked = as_text(as_object(row.get("prompt")).get("raw")) or ""
-        status, outcome = self._verdict(row)
-        # With the status, since a reply that could not be graded at first counts once it is.
-        reply = digest(
-            [self._suite, card.card, shared["model"], shared["variant"], asked, answer, status]
+        # A failed transform loses the reply, and with it the mark of the cache.
+        is_cached = rows.is_cached(row) or (
+            rows.has_failed_transform(row) and column in self._replayed
         )
+        answer = rows.text_of(response.get("output"))
+        asked = as_text(as_object(row.get("prompt")).get("raw")) or ""
+        status, outcome, reason = self._verdict(row)
+        stack = self._systems[column].stack
+        # With the status, since a reply that could not be graded at first counts once it is.
+        reply = digest([self._named_suite, shared["setup"], stack, asked, answer, status])
+        replay = f"{card.card}/{shared['model']}/{reply[:10]}"
         row_id = digest(row.get("id") or [self._id, number])
         steps = list(parse_transcript(asked).steps) if '"role"' in asked[:200] else []
         steps = steps or [Step("user", asked)]
         steps += [Step("assistant", answer)] if answer else []
         steps += [Step("error", outcome, is_error=True)] if outcome and status == "error" else []
         run = Run(
-            run=f"{card.card}/{shared['model']}/{(reply if is_cached else row_id)[:10]}",
+            run=replay if is_cached else f"{card.card}/{shared['model']}/{row_id[:10]}",
+            # JSON lines lack the description and the settings, and so give a replay another id.
+            result=digest([card.card, column, asked, answer, status])[:20] if is_cached else None,
+            supersedes=() if is_cached else [replay],
+            # JSON lines hold the same rows with less about them, and no time.
+            revised_at=self._started_at,
             **shared,
             card=card.card,
             version=VersionClues(card_hash=card.card_hash),
             status=status,
             outcome=outcome and self._redactor.text(outcome)[:_LONGEST_OUTCOME],
-            stack=self._stack | self._competitors[column].stack,
+            prompt=self._redactor.text(asked) or None,
+            answer=None if response.get("output") is None else self._redactor.text(answer),
+            expected=self._redactor.text(rows.expected(row)) or None,
+            contexts=[self._redactor.text(context) for context in rows.contexts(row)],
+            reason=reason and self._redactor.text(reason),
+            stack=self._stack | stack,
             steps=self._redactor.steps(steps),
-            details=self._redactor.data(_answers(row, answer) | {"cached": is_cached}),
+            details={"cached": is_cached},
         )
         if status == "scored":
             run.points, run.max_points = float(bool(row["success"])), 1.0
+            run.metrics = {_PASSED: run.points, _WEIGHTED: as_number(row.get("score"))}
+            run.metrics = rows.named_scores(row) | run.metrics
             run.criteria = list(self._criteria(row))
         # What the cache cost and took says nothing about the model.
         if not is_cached:
@@ -205,24 +237,30 @@ class _Reader:
                 # The provider's prompt cache. `cached` is promptfoo's own cache of replies.
                 details = as_object(usage.get("completionDetails"))
                 run.tokens_cached = as_count(details.get("cacheReadInputTokens"))
-        return Result(run, card, row_id, reply, is_cached)
+        return run
 
-    def _verdict(self, row: JsonObject) -> tuple[Status, str | None]:
+    def _verdict(self, row: JsonObject) -> tuple[Status, str | None, str | None]:
+        """The status, the outcome and the reason."""
         error = as_text(row.get("error")) or as_text(as_object(row.get("response")).get("error"))
-        if _erred(row):
-            return "error", error
+        if rows.has_failed_transform(row):
+            return "scored", "the transform failed on the answer", error
+        if rows.has_erred(row):
+            return "error", error, None
         grading = as_object(row.get("gradingResult"))
         # promptfoo calls it a failed assertion when the grading model is down.
         for part in () if row["success"] else as_objects(grading.get("componentResults")):
             if as_object(part.get("metadata")).get("graderError") is True:
-                return "error", f"the grader failed: {_text(part.get('reason'))}"
+                return "error", f"the grader failed: {rows.text_of(part.get('reason'))}", None
         if "testCase" in row:
             is_checked = bool(as_object(row["testCase"]).get("assert"))
         else:
             is_checked = grading.get("reason") != "No assertions" if grading else self._had_failures
-        if is_checked or not row["success"]:
-            return "scored", error
-        return "pending", "the test has no assertion, so its pass measures nothing"
+        if not row["success"]:
+            is_cut_off = as_object(row.get("response")).get("finishReason") == "length"
+            return "scored", "reached its token limit" if is_cut_off else "failed", error
+        if is_checked:
+            return "scored", None, None
+        return "pending", "the test has no assertion, so its pass measures nothing", None
 
     def _criteria(self, row: JsonObject) -> Iterator[Criterion]:
         names: dict[str, int] = {}
@@ -234,38 +272,11 @@ class _Reader:
             yield Criterion(
                 name=name if names[name] == 1 else f"{name} {names[name]}",
                 kind="judged" if kind.removeprefix("not-").startswith(_JUDGED) else "machine",
-                description=self._redactor.text(f"{kind} {_text(assertion.get('value'))}".strip()),
+                description=self._redactor.text(
+                    f"{kind} {rows.text_of(assertion.get('value'))}".strip()
+                ),
                 points=float(bool(part.get("pass"))),
                 max_points=1.0,
                 weight=as_amount(assertion.get("weight")),
-                evidence=self._redactor.text(_text(part.get("reason"))) or None,
+                evidence=self._redactor.text(rows.text_of(part.get("reason"))) or None,
             )
-        if (score := as_number(row.get("score"))) is not None:
-            maximum = 1.0 if 0 <= score <= 1 else None
-            yield Criterion(name="weighted score", kind="metric", points=score, max_points=maximum)
-
-
-def _erred(row: JsonObject) -> bool:
-    """`error` holds the text of a failed assertion too."""
-    if "failureReason" in row:
-        return bool(row["failureReason"] == _ERRED)
-    has_reply = as_object(row.get("response")).get("output") is not None
-    return not row["success"] and not has_reply and not row.get("gradingResult")
-
-
-def _check(assertion: JsonObject) -> list[Any]:
-    inner = [_check(one) for one in as_objects(assertion.get("assert"))]
-    return [*map(assertion.get, _ASSERTION_KEYS), inner]
-
-
-def _answers(row: JsonObject, answer: str) -> JsonObject:
-    checks = as_objects(as_object(row.get("testCase")).get("assert"))
-    expected = [_text(one.get("value")) for one in checks if one.get("type") == "equals"]
-    is_literal = len(expected) == 1 and "{{" not in expected[0]
-    return {"expected": expected[0], "answer": answer} if is_literal and answer else {}
-
-
-def _text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False)

@@ -12,6 +12,7 @@ from benchdb._formats.scorecard import files
 from benchdb._formats.scorecard.reading import Scorecard, load_scorecard
 from benchdb._formats.scorecard.review import review_card
 from benchdb._formats.scorecard.subject import read_subject
+from benchdb._formats.side_files import SideFile, side_files
 
 _HARNESS = "review"
 _ENOUGH_TO_RECOGNISE = 64 * 1024
@@ -26,10 +27,14 @@ class ScorecardFormat:
         # A unit is a file, not the folder: evidence may lie at the top of a whole project.
         if not _NAMES.isdisjoint(map(str.lower, folder.files)):
             paths = _review_files(folder)
-            if paths and not _belongs_to_parent(folder):
+            if paths and _belongs_to_parent(folder):
+                yield from side_files(folder, map(os.path.basename, paths))
+            elif paths:
                 yield Unit(paths[0], paths, folder.scope)
 
     def read(self, unit: Unit) -> Iterator[Record]:
+        if isinstance(unit, SideFile):
+            return
         paths = {os.path.basename(path).lower(): path for path in unit.files}
         evidence = paths.get(files.EVIDENCE)
         if files.SCORECARD in paths:

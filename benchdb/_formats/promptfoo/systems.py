@@ -1,4 +1,4 @@
-"""The model and variant of each of promptfoo's columns: one provider with one prompt."""
+"""The system of each of promptfoo's columns: one provider with one prompt."""
 
 import re
 from typing import Any, NamedTuple
@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 from benchdb._core.reading.json_values import JsonObject, as_count, as_object, as_objects, as_text
 from benchdb._core.settings import Settings
 from benchdb._formats.names import shortened
-from benchdb._formats.variants import digest, variant_of
+from benchdb._formats.variants import digest, spelled
 from benchdb._formats.weights import model_name
 
-_ANSWER_SETTINGS = ("temperature", "top_p", "reasoning", "reasoning_effort", "thinking")
+_ANSWER_SETTINGS = (
+    *("temperature", "top_p", "reasoning", "reasoning_effort", "thinking"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"),
+)
 # A script or one of promptfoo's own strategies may only lead the talk with the column's provider.
 _HOSTED_MODEL = re.compile(r"(?!(?:promptfoo|python|exec|golang|ruby):)[\w-]+:(?!//).+")
 
@@ -21,9 +24,9 @@ class Column(NamedTuple):
     position: int | None
 
 
-class Competitor(NamedTuple):
+class System(NamedTuple):
     model: str
-    variant: str
+    setup: str
     stack: dict[str, str]
 
 
@@ -47,16 +50,19 @@ def column_of(row: JsonObject) -> Column:
     )
 
 
-def competitors(
+def systems(
     columns: set[Column], config: JsonObject, prompts: Any, settings: Settings
-) -> dict[Column, Competitor]:
-    """The configuration must have been through a Redactor."""
+) -> dict[Column, System]:
+    """What differs between the columns is being compared, and makes the setup.
+
+    What they share is a version, so that an edited prompt keeps its history. The configuration
+    must have been through a Redactor.
+    """
     providers, templates = _providers(config), dict(enumerate(as_objects(prompts)))
-    found: dict[Column, Competitor] = {}
-    namesakes: dict[tuple[Any, ...], int] = {}
-    taken: set[tuple[str, str]] = set()
+    described: dict[Column, tuple[str, dict[str, str], dict[str, str]]] = {}
+    duplicates: dict[tuple[Any, ...], int] = {}
     for column in sorted(columns, key=lambda one: (one.position is None, one.position, str(one))):
-        number = namesakes[column[:3]] = namesakes.get(column[:3], -1) + 1
+        number = duplicates[column[:3]] = duplicates.get(column[:3], -1) + 1
         fitting = [one for one in providers if _is_same(one, column, len(providers))]
         provider = fitting[min(number, len(fitting) - 1)] if fitting else {}
         name = column.provider or as_text(provider.get("id")) or "unknown"
@@ -64,18 +70,28 @@ def competitors(
         if (chosen := _chosen_model(own)) and chosen not in name:
             name = f"{name}:{chosen}"
         model = model_name(column.label or name, own, settings)
-        # A label is the user's own name for a provider with its settings.
-        arguments = {} if column.label else {key: own.get(key) for key in _ANSWER_SETTINGS}
-        parts = (shortened(column.prompt), variant_of(arguments, settings.ignored_arguments))
-        variant = " ".join(filter(None, parts))
-        if (model, variant) in taken and column.position is not None:
-            variant = f"{variant} column={column.position}".strip()
-        taken.add((model, variant))
-        stack = {"provider": name} if column.label else {}
+        options = spelled(
+            {key: own.get(key) for key in _ANSWER_SETTINGS}, settings.ignored_arguments
+        )
+        stack = options | ({"provider": name} if column.label else {})
         template = templates.get(-1 if column.position is None else column.position, {}).get("raw")
-        if template and template != column.prompt:
-            stack["prompt"] = digest(template)[:8]
-        found[column] = Competitor(model, variant, stack)
+        if template or column.prompt:
+            stack["prompt"] = digest(template or column.prompt)[:8]
+        # A label is the user's own name for a provider with its settings.
+        fields = {"prompt": shortened(column.prompt)} | ({} if column.label else options)
+        described[column] = model, fields, stack
+    every = [fields for _, fields, _ in described.values()]
+    found: dict[Column, System] = {}
+    taken: set[tuple[str, str]] = set()
+    for column, (model, fields, stack) in described.items():
+        compared = [
+            name for name in fields if any(other.get(name) != fields[name] for other in every)
+        ]
+        parts = [f"{name}={fields[name]}" for name in compared]
+        if (model, ", ".join(parts)) in taken and column.position is not None:
+            parts.append(f"column={column.position}")
+        found[column] = System(model, ", ".join(parts), stack)
+        taken.add(found[column][:2])
     return found
 
 
