@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from benchdb._core.errors import InputError
-from benchdb._core.records import Run
+from benchdb._core.records import Run, RunColumns
 from benchdb._formats import load_formats
 from benchdb._ingest.walk import walk
 from benchdb._store.rows import run_fields, run_rows
@@ -29,8 +29,11 @@ def count_runs(source):
     with suppress(InputError):
         for found in walk(str(source), None, READERS, {str(source): None}).units:
             for record in found.format.read(found.unit):
-                if isinstance(record, Run):
-                    runs += len(run_rows(run_fields([record]), [], lambda _, why: pytest.fail(why)))
+                if isinstance(record, Run | RunColumns):
+                    fields = run_fields(
+                        [record] if isinstance(record, Run) else list(record.runs())
+                    )
+                    runs += len(run_rows(fields, [], lambda _, why: pytest.fail(why)))
     return runs
 
 
@@ -64,6 +67,19 @@ def test_a_json_file_past_the_stated_limit_is_refused(lm_eval):
         (found,) = walk(str(path), None, READERS, {str(path): None}).units
         with pytest.raises(InputError, match="larger than the limit of 256 MB"):
             list(found.format.read(found.unit))
+
+
+def test_deepeval(tmp_path):
+    document = json.loads((FIXTURES / "deepeval/latest_test_run.json").read_text())
+    damage(tmp_path / "run.json", document["testRunData"])
+
+
+def test_junit(tmp_path):
+    sound, random, runs = (FIXTURES / "junit/pytest.xml").read_bytes(), Random(7), 0
+    for _ in range(ROUNDS):
+        (tmp_path / "junit.xml").write_bytes(with_odd_bytes(sound, random))
+        runs += count_runs(tmp_path)
+    assert runs
 
 
 def test_swe_bench(tmp_path):
