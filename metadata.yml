@@ -1,24 +1,27 @@
 # Datasette metadata for a benchdb database. The plugin applies the `results` section to any
 # benchdb file, whatever its name, so `-m metadata.yml` is never needed.
 title: benchdb
-description: Benchmark results, read from run folders in git.
+description: Benchmark results, read from result files in git.
 
 databases:
   results:
     description: >-
-      Scores run from 0 to 100 and are never pooled across card versions or variants. Unknown
-      values are null. Start with the overall and leaderboard views, or with a query below; a
-      query's empty parameter takes its default.
+      A score is the main metric from 0 to 100. Nothing is pooled across card versions, variants or
+      systems, and unknown values are null. Start with the overall and metric_summary views, or
+      with a query below; a query's empty parameter takes its default.
 
     tables:
       # The views come first, because the tables reuse their column notes.
       overall:
         description: >-
-          Which model is best on a suite? One row is a model and harness on a suite and variant,
-          over its runs since the last lasting change. Every ranked mean covers the same cards.
+          Which system is best on the main metric? One row is a system on a suite and variant, over
+          its counted runs. Every ranked mean covers the same cards. It is a score where the main
+          metric has a scale and a direction, and else in that metric's own unit.
         facets: [suite, variant, harness]
         columns: &standing
           <<: &entry
+            setup: &setup What else tells two systems apart, such as a prompt; may be empty
+            system: &system The name that people read for a model, harness and setup
             suite: &suite A set of cards that are ranked together
             variant: &variant A setting under which scores are kept apart, such as a target language; empty by default
             model: &model The model's name, after the aliases in benchdb.yml
@@ -27,17 +30,21 @@ databases:
           mean: The mean over the cards that rank the suite, estimates included; own_mean if unranked
           ci_low: &ci_low The lower bound of the mean's 95% interval
           ci_high: &ci_high The upper bound of the mean's 95% interval
-          vs_leader: &vs_leader "On these cards: leader, close (shown to be within 5 points), behind or unknown"
+          vs_leader: &vs_leader "On these cards: leader, close (shown to be within the metric's tolerance), behind or unknown"
           rank_best: The best rank that the evidence allows
           rank_worst: The worst rank that the evidence allows
           unranked: &unranked Why this row has no rank
           since: &since The day of the last lasting change; earlier runs do not count towards the rank
-          cards: How many cards the model really ran
+          cards: How many cards the system really ran
           cards_estimated: &cards_estimated How many it did not run; those scores are estimated from the rest
           runs: &runs How many scored runs there are
           errors: &errors Runs for which the infrastructure gave no valid score; they are in no mean
+          missing: &missing "Runs with no value, which are in no mean: errors, pending runs and blanks"
+          pending: &pending Runs that are not scored yet
+          last_date: The last day on which the system ran
+          lead_doubts: The part of lead_reason that could overturn the lead, such as runs with no score
           own_mean: The mean over the cards that it really ran
-          mean_with_errors: &mean_with_errors The mean if each error counts as 0
+          mean_with_errors: &mean_with_errors The mean if each error counts as the worst value; null without a scale
           vs_leader_in_general: As vs_leader, but for other tasks like these cards
           gap: The mean minus the leader's
           gap_low: The lower bound of the gap's 95% interval
@@ -53,15 +60,47 @@ databases:
           broken_cards: How many of the cards fail with their own reference solution
 
       tag_scores:
-        description: Where is a model strong or weak? One row is a row of overall, on the cards of one tag alone.
+        description: Where is a system strong or weak? One row is a row of overall, on the runs of one tag alone.
         facets: [suite, variant, tag]
         columns:
           <<: *standing
-          tag: &tag A label by which cards are sliced
+          tag: &tag A label by which cards or runs are sliced
+
+      metric_summary:
+        description: How does each system do on each metric? One row is a row of overall for one metric, in its own unit.
+        facets: [suite, variant, metric]
+        columns:
+          <<:
+            - *standing
+            - &about_metric
+              metric: &metric One thing that is measured, such as faithfulness or cost_usd
+              better: higher or lower; null where that is not known, and then nobody is ranked
+              unit: &unit The metric's unit, where it has one
+              is_main: 1 for the metric that overall and leaderboard describe
+              is_quality: &is_quality 0 for cost, time and tokens
+          runs: &measured How many runs have a value
+
+      metric_series:
+        description: How did each metric move? One row is a system on one metric in one batch, in the metric's own unit.
+        facets: [suite, metric, system]
+        columns:
+          <<: *entry
+          metric: *metric
+          batch: &batch Runs made together, such as a release or a job; by default, the day
+          started_at: When the system's first run in the batch began, which orders batches
+          date: The day of that run
+          cards: &cards How many cards the mean covers
+          runs: *measured
+          missing: *missing
+          errors: *errors
+          mean: &mean_of_cards The mean of the cards' means; a declared group of cards weighs as one
+          ci_low: *ci_low
+          ci_high: *ci_high
+          card_set: &card_set Equal for rows that cover the same card versions
 
       leaderboard:
         description: >-
-          Which model is best on a card? One row is a model and harness on one card version and
+          Which system is best on a card? One row is a system on one card version and
           variant. The rank and the current_ columns use the runs since the last lasting change,
           without an incident's. The other columns use all runs.
         facets: [suite, variant, model]
@@ -76,20 +115,23 @@ databases:
           since: *since
           current_runs: The scored runs that count towards the rank
           current_errors: The errors beside those runs
+          current_missing: All runs with no value beside those runs
+          missing: *missing
+          pending: *pending
           is_cost_estimated: *is_cost_estimated
           current_mean: The mean score of those runs, which decides the rank
           current_ci_low: The lower bound of current_mean's 95% interval
           current_ci_high: The upper bound of current_mean's 95% interval
           runs: *runs
           errors: *errors
-          passes: Runs that scored 100
+          passes: Runs that scored 100; null without a score
           mean: &card_mean The mean score of the scored runs
           ci_low: *ci_low
           ci_high: *ci_high
           mean_with_errors: *mean_with_errors
           median: The middle score
-          best: The highest score
-          worst: The lowest score
+          best: The best value
+          worst: The worst value
           latest: The score of the last scored run
           latest_date: The day of that run
           judges: *judges
@@ -103,20 +145,27 @@ databases:
       run_details:
         description: What happened in each run? One row is a run, with its suite and card.
         facets: [suite, model, status]
-        columns:
+        columns: &run_details
           <<:
             - *cell
             - &run_summary
               run: &run The run's id, which survives rebuilds and moves
-              batch: &batch Runs made together, such as a release or a job; by default, the day
+              batch: *batch
               date: &date The recorded day; the UTC day where a zone was recorded
               status: scored, pending (not scored yet) or error (no valid score)
               outcome: Why the run failed, erred or is pending, or a weighted rubric's verdict
+              cause: Why it failed or erred, worded so that like failures share one; else null
               is_oracle: &is_oracle 1 for the reference solution, which tests a card and is no competitor
               path: Where the run lies within its source
             - &run_measures
               judge: &judge Who or what awarded the judged points
-              score: 100 × points / max_points; null unless the run is scored
+              score: The main metric from 0 to 100; null without a value, a scale or a direction
+              main_value: The score, or else the main metric in its own unit
+              samples: Where the score is itself a mean, over how many samples
+              standard_error: The stated standard error of such a score, in score points
+              moment: "Orders runs in time: started_at, else the date with the repeat number"
+              stack_hash: Equal for runs whose stack versions are equal
+              card_version_id: *card_version_id
               points: The points awarded
               max_points: &max_points The most points that could be awarded
               cost_usd: What the run cost, in US dollars
@@ -135,8 +184,55 @@ databases:
               format: The kind of files that the run was read from
           is_current: *is_current
 
+      eligible_runs:
+        description: Which runs may enter a figure at all? One row is a run that is not excluded, and no oracle's.
+        columns: *run_details
+
+      counted_runs:
+        description: >-
+          Which runs stand behind overall? One row is an eligible run, unless it is from before a
+          lasting change, from an incident, or on a card version that does not rank.
+        columns: *run_details
+
+      measurements:
+        description: What was measured? One row is one metric on one run, with cost, time and tokens among them.
+        columns:
+          run: *run
+          metric: *metric
+          value: In the metric's own unit; 1 or 0 for a verdict; null where the run left it blank
+
+      run_texts:
+        description: What was asked and answered? One row is a run that has any text.
+        size: 20
+        columns:
+          run: *run
+          prompt: What the system was asked
+          answer: What it answered, or else the last answer of its transcript
+          expected: The answer that was expected
+          contexts: The passages that it retrieved, as a JSON list
+          reason: The judge's reason, or the failed assertion's
+
+      run_tags:
+        description: One row is one tag that a run has of its own, beside those of its card.
+        columns:
+          run: *run
+          tag: *tag
+
+      failure_causes:
+        description: Why did runs fail? One row is a cause in a suite, over all days and card versions.
+        facets: [suite]
+        columns:
+          suite: *suite
+          cause: What the failures share, with what is particular to each run masked
+          runs: How many runs failed or erred of it
+          cards: On how many cards
+          systems: Of how many systems
+          first_batch: The batch in which it first came
+          last_batch: The batch in which it last came
+          example_run: The latest of those runs
+
       model_days:
-        description: How did a model do on a card over time? One row is a leaderboard row on one day.
+        description: How did a system do on a card over time? One row is a leaderboard row on one day.
         columns:
           <<:
             - *cell
@@ -154,27 +250,28 @@ databases:
 
       suite_days:
         description: >-
-          How did a model do on a suite over time? One row is a model and harness on one day, over
+          How did a system do on a suite over time? One row is a system on one day, over
           the current card versions that it ran that day.
         facets: [suite, variant, model]
         columns:
           <<:
             - *entry
             - &suite_estimate
-              cards: &cards How many cards the mean covers
+              cards: *cards
               runs: *runs
-              mean: The mean of the cards' mean scores, each card weighted equally
+              mean: *mean_of_cards
               ci_low: *ci_low
               ci_high: *ci_high
           date: *date
           errors: *errors
           judges: *judges
           stacks: *stacks
-          card_set: &card_set Equal for rows that cover the same card versions
+          missing: *missing
+          card_set: *card_set
 
       batch_summary:
         description: >-
-          How did each batch go, and what did its own tool say? One row is a model and harness in a batch.
+          How did each batch go, and what did its own tool say? One row is a system in a batch.
         facets: [suite, variant, model]
         columns:
           <<: [*entry, *suite_estimate]
@@ -182,7 +279,8 @@ databases:
           started_at: When the batch began, which orders batches
           date: The batch's first day
           errors: *errors
-          pending: Runs that are not scored yet
+          pending: *pending
+          missing: *missing
           run_mean: The mean over runs, each run weighted equally
           mean_with_errors: The mean over runs if each error counts as 0
           reported: The headline figure of the tool that made the batch, from 0 to 100
@@ -198,21 +296,21 @@ databases:
           is_oracle: *is_oracle
 
       changes:
-        description: When did scores or errors shift, and what else changed then? One row is a detected shift.
+        description: When did a metric or the errors shift, and what else changed then? One row is a detected shift.
         facets: [suite, variant, model]
         columns:
           <<: *cell
           card: The card that shifted; null for a whole suite
-          model: The model that shifted; null for all models
+          model: The model that shifted; null for all systems
           date: The first day after the shift
           batch: The first batch after the shift
-          before: The mean score before the shift
-          after: The mean score after it
+          before: The mean before the shift; a score for the main metric, where it has one
+          after: The mean after it
           runs_before: Scored runs behind the earlier mean
           runs_after: Scored runs behind the later mean
           p: How often chance alone would give so large a shift
           suspects: What else changed at that point, such as a stack version; not a proven cause
-          measure: score, or errors; for errors, before and after are percentages of runs
+          measure: score (the main metric), metric (another) or errors; for errors, before and after are percentages of runs
           recovered: For an incident, the day on which it was over
           recovered_batch: The first batch after the incident
           is_standing: 1 for a change for the worse that still holds
@@ -221,6 +319,16 @@ databases:
           event: Equal for the rows that tell of one happening
           moment: When the first run after the shift started
           until: When the first run after the incident started
+          metric: The metric that shifted; null for errors
+          tag: Set where only this tag's runs moved; its row without a card sums them up
+          value_before: The earlier mean, in the metric's own unit
+          value_after: The later mean, in that unit
+          is_worse: 1 for a change for the worse; null where the metric's direction is unknown
+          unit: *unit
+          maximum: &maximum The greatest value that the metric can take; null where its scale is unknown
+          is_verdict: &is_verdict 1 where the metric's values are pass and fail
+          is_quality: *is_quality
+          explanation: The causes that moved and the cards that turned from pass to fail, as JSON
 
       card_health:
         description: Which cards are worth their runs, and which wait for some? One row is a card in a variant.
@@ -229,15 +337,15 @@ databases:
           suite: *suite
           variant: *variant
           card: *card
-          health: ok, saturated (all pass), unsolved (none do), flaky, inverted (weaker models do better) or unknown
-          mean: The mean over models, each weighted equally
+          health: ok, saturated (all pass), unsolved (none do), flaky, inverted (weaker systems do better), noisy (unrelated to the other cards) or unknown
+          mean: The mean over systems, each weighted equally
           ci_low: *ci_low
           ci_high: *ci_high
-          models: How many models have a scored run that counts
+          models: How many systems have a scored run that counts
           runs: *runs
-          discrimination: From -1 to 1, how far the models that do well here do well on the other cards
+          discrimination: From -1 to 1, how far the systems that do well here do well on the other cards
           flakiness: From 0 to 1; for passes and failures, the chance that two repeats disagree
-          standing: ranked, needs rerun (an older version ranks) or waiting (for a second model)
+          standing: ranked, needs rerun (an older version ranks) or waiting (for a second system)
           card_version: The version that ranks, else the newest with a score, else the current one
           card_hash: *card_hash
           oracle: *oracle
@@ -266,10 +374,12 @@ databases:
           bias: judge_b minus judge_a, in points of a run's score
           bias_low: The lower bound of the bias's 95% interval
           bias_high: The upper bound of the bias's 95% interval
+          a_higher: How many runs judge_a scored higher, which a bias of 0 would hide
+          b_higher: How many judge_b scored higher
 
       judge_ranks:
         description: >-
-          Would the ranking change under another judge? One row is a model and harness, ranked by
+          Would the ranking change under another judge? One row is a system, ranked by
           each of two judges on the runs that both have finished.
         facets: [suite, judge_a, judge_b]
         columns:
@@ -299,8 +409,8 @@ databases:
 
       pass_at_k:
         description: >-
-          How likely is one pass in k tries (pass@k), and k passes in k (pass^k)? One row is a model
-          and harness at one k, averaged over its current card versions since the last detected
+          How likely is one pass in k tries (pass@k), and k passes in k (pass^k)? One row is a system
+          at one k, averaged over its current card versions since the last detected
           change. A pass is a score of 100.
         facets: [suite, variant, k]
         columns:
@@ -353,7 +463,6 @@ databases:
 
       score_by_judge:
         description: Does the score depend on who judged? One row is a leaderboard row under one judge.
-        facets: [suite, card, judge]
         columns:
           <<: [*cell, *card_estimate]
           judge: *judge
@@ -361,7 +470,7 @@ databases:
 
       score_by_stack:
         description: >-
-          Does the score depend on a library's version? One row is a model and harness under one
+          Does the score depend on a library's version? One row is a system under one
           version of one stack entry, over the current card versions that it ran with it.
         facets: [suite, name, model]
         columns:
@@ -389,7 +498,7 @@ databases:
           vs_leader: *vs_leader
           cards_estimated: *cards_estimated
           is_cost_estimated: *is_cost_estimated
-          on_frontier: 1 if no ranked model is as cheap and as good, and better in one; null without a rank or a cost
+          on_frontier: 1 if no ranked system is as cheap and as good, and better in one; null without a rank or a cost
 
       model_harnesses:
         description: >-
@@ -410,8 +519,7 @@ databases:
           <<: [*cell, *run_summary]
 
       agent_struggles:
-        description: Where do agents struggle? One row is one tool as a model used it on a card version.
-        facets: [suite, model, tool]
+        description: Where do agents struggle? One row is one tool as a system used it on a card version.
         columns:
           <<: *cell
           tool: The tool's name in the transcripts
@@ -433,23 +541,57 @@ databases:
 
       runs:
         description: >-
-          One row is one attempt by one model, through one harness, at one card version.
+          One row is one attempt by one system at one card version.
           The run_details view adds the suite and the card.
         sort_desc: date
         columns:
           <<: [*run_summary, *run_measures]
-          card_version_id: The card version that was attempted
           variant: *variant
           model: *model
           harness: *harness
-          moment: "Orders runs in time: started_at, else the date with the repeat number"
-          stack_hash: Equal for runs whose stack versions are equal
+          setup: *setup
+          system: *system
+          is_batch_unfinished: 1 if its evaluation is known to have stopped early
+          metrics: A scored run's measurements as JSON, but for cost, time and tokens
+          recorded: Its status and measurements as its file gave them, where those differ, as JSON
+          revised_at: When its score was last set
+          unit_id: Equal for runs that were read from the same files
+          digest: A hash of its content, wherever that lies
+          clues_id: Equal for runs that recorded the same things about their card
           source_id: The source that the run was read from
           notes: What the run's author remarked
           recorded_cost_usd: The cost as the run recorded it
-          samples: Where the score is itself a mean, over how many samples
-          standard_error: The stated standard error of such a score, in score points
           details: &details Every other recorded field, as JSON
+
+      metrics:
+        description: One row is one metric of a suite, as decided from the settings and all its files.
+        facets: [suite]
+        columns:
+          <<: *about_metric
+          suite: *suite
+          minimum: The least value that the metric can take; null where its scale is unknown
+          maximum: *maximum
+          is_verdict: *is_verdict
+          threshold: What one run must reach to pass
+          floor: A gate fails where the mean is below this
+          ceiling: A gate fails where the mean is above this
+          tolerance: The smallest move that matters
+          tolerance_share: The same as a share of the base's mean, where tolerance is null
+          question: Set while the scale or direction is in doubt; then no lead and no gate is settled
+
+      reviews:
+        description: One row is one correction, label or cause that a person or a model gave a run.
+        columns:
+          run: *run
+          metric: The metric that it corrects or adds
+          value: The reviewer's value, in the metric's own unit
+          recorded_value: What the run's own file has; null for a metric that it lacks
+          label: The reviewer's label for the run
+          cause: The cause of failure that the reviewer names
+          note: The reviewer's reason
+          reviewer: Who or what reviewed it
+          is_by_model: 1 for a model's review
+          is_in_force: 0 where a later review, or a person's, overrules it
 
       cards:
         description: One row is one task.
@@ -462,6 +604,7 @@ databases:
           suite_key: The suite, with the format that named it, if one did
           title: The card's heading or description
           cluster: Equal for cards that are not independent, such as the questions on one passage
+          card_group: Equal for cards that their tool groups, which together weigh as one
 
       card_tags:
         description: One row is one tag of one card.
@@ -555,10 +698,14 @@ databases:
           content: The file itself; null where it is too large to keep
 
       reported_figures:
-        description: One row is one figure that another tool computed for a model in a batch.
+        description: One row is one figure that another tool computed for a system in a batch.
         facets: [suite, name]
         columns:
-          <<: *entry
+          suite: *suite
+          variant: *variant
+          model: *model
+          harness: *harness
+          setup: *setup
           batch: *batch
           name: What the tool calls the figure
           value: The figure as the tool wrote it
@@ -574,56 +721,51 @@ databases:
           path: *source
           chosen_suite: The suite named with --suite, kept for rebuilds
           mapping: Which column of its tables is which field, as JSON
+          metrics: What --metric said of its metrics, as JSON
 
     # Each query charts one suite and variant, because scores from two are not comparable. `chosen`
-    # starts where the overview does. A page holds 1,000 rows, so series keep their latest points.
+    # is the one that ran last. A page holds 1,000 rows, so series keep their latest points.
     # `empty` is what the plugin says of a query that gives no rows.
     queries:
       best_models:
-        title: Which model is best?
+        title: Which system is best?
         description: >-
-          The ranked models of one suite and variant, by default the overview's. The overall view
+          The ranked systems of one suite and variant, by default the overview's. The overall view
           also lists the unranked ones, with the reason.
-        empty: No model has a rank here. The overall view says why.
+        empty: No system has a rank here. The overall view says why.
         fragment: g.mark=bar&g.x_column=mean&g.x_type=quantitative&g.y_column=model_in_harness&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with sizes as (
-            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
-          ), chosen as (
-            select suite, variant from sizes inner join overall using (suite)
+          with chosen as (
+            select suite, variant from overall
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite,
-              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
+            order by count(rank) > 0 desc, max(last_date) desc, sum(runs) desc, suite, variant
             limit 1
           )
           select
-            printf('%2d. %s (%s)%s', rank, model, harness, iif(cards_estimated, ', partly estimated', ''))
+            printf('%2d. %s%s', rank, system, iif(cards_estimated, ', partly estimated', ''))
               as model_in_harness,
             mean, ci_low, ci_high, cards, runs, errors, since, suite, variant, vs_leader, cards_estimated
           from chosen inner join overall using (suite, variant)
           where rank is not null
-          order by rank, model, harness
+          order by rank, system
 
       best_on_card:
-        title: Which model is best on one card?
+        title: Which system is best on one card?
         description: >-
           The current version of one card, on the runs that count. By default, the card of the
-          overview's suite whose mean is nearest 50, which leaves most room for models to differ.
-        empty: No model has a score on the card's current version.
+          overview's suite whose mean is nearest 50, which leaves most room for systems to differ.
+        empty: No system has a score on the card's current version.
         fragment: g.mark=bar&g.x_column=current_mean&g.x_type=quantitative&g.y_column=model_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with sizes as (
-            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
-          ), chosen as (
-            select suite, variant from sizes inner join overall using (suite)
+          with chosen as (
+            select suite, variant from overall
             where :suite in ('', suite) and :variant in ('', variant)
               and (:card = '' or (suite, variant) in (select suite, variant from card_health where card = :card))
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite,
-              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
+            order by sum(runs) > 0 desc, max(last_date) desc, sum(runs) desc, suite, variant
             limit 1
           ), one as (
             select suite, variant, card from chosen cross join card_health using (suite, variant)
@@ -635,96 +777,112 @@ databases:
             where is_current and current_runs > 0
           )
           select
-            model || ' (' || harness || ')' as model_in_harness,
+            system as model_in_harness,
             rank, current_mean, current_ci_low, current_ci_high, current_runs,
             suite, card, card_version, variant,
-            printf('%3d. %s (%s)', rank() over (order by current_mean desc), model, harness)
-              as model_in_order
+            iif(rank, printf('%3d. %s', rank, system), system) as model_in_order
           from board
-          order by current_mean desc, model, harness
+          order by rank, system
 
       score_by_day:
         title: How did scores move from day to day?
         description: >-
-          Each model's mean over the current cards that it ran that day, in one suite and variant.
+          Each system's mean over the current cards that it ran that day, in one suite and variant.
           A line joins only days with the same cards. The latest 1,000 points are shown: name a
           model to see further back.
         empty: No scored run on a current card version has a date.
         fragment: g.mark=circle&g.x_column=day&g.x_type=temporal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
         hide_sql: true
         sql: |-
-          with sizes as (
-            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
-          ), chosen as (
-            select suite, variant from sizes inner join overall using (suite)
+          with chosen as (
+            select suite, variant from overall
             where :suite in ('', suite) and :variant in ('', variant) and :model in ('', model)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite,
-              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
+            order by sum(runs) > 0 desc, max(last_date) desc, sum(runs) desc, suite, variant
             limit 1
           )
           select
             -- A time without a zone keeps the chart's days the same in every zone.
             date || 'T00:00' as day,
-            model || ' (' || harness || ')' as model_in_harness,
+            system as model_in_harness,
             mean, runs, suite, variant, cards, card_set
           from chosen inner join suite_days using (suite, variant)
-          where runs > 0 and :model in ('', model)
-          order by date desc, model, harness
+          where mean is not null and :model in ('', model)
+          order by date desc, system
           limit 1000
 
       score_by_batch:
         title: How did each batch or release go?
         description: >-
-          Each model's mean over the cards of each batch, in one suite and variant, numbered in
+          Each system's mean over the cards of each batch, in one suite and variant, numbered in
           order of time. A line joins only batches with the same cards. The latest 300 points are shown.
         empty: No batch has a scored run.
         fragment: g.mark=circle&g.x_column=batch_in_order&g.x_type=ordinal&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
         hide_sql: true
         sql: |-
-          with sizes as (
-            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
-          ), chosen as (
-            select suite, variant from sizes inner join overall using (suite)
+          with chosen as (
+            select suite, variant from overall
             where :suite in ('', suite) and :variant in ('', variant) and :model in ('', model)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite,
-              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
+            order by sum(runs) > 0 desc, max(last_date) desc, sum(runs) desc, suite, variant
             limit 1
           ), latest as (
             select * from chosen inner join batch_summary using (suite, variant)
-            where runs > 0 and not is_oracle and :model in ('', model)
-            order by started_at desc, batch desc, model, harness
+            where mean is not null and not is_oracle and :model in ('', model)
+            order by started_at desc, batch desc, system
             limit 300
           )
           select
             printf('%3d. %s', dense_rank() over (order by started_at, batch), batch) as batch_in_order,
-            model || ' (' || harness || ')' as model_in_harness,
+            system as model_in_harness,
             mean, ci_low, ci_high, cards, runs, suite, variant, card_set
           from latest
-          order by started_at, batch, model, harness
+          order by started_at, batch, system
+
+      metric_by_batch:
+        title: How did one metric move from batch to batch?
+        description: >-
+          Each system's mean in each batch, in the metric's own unit. By default, the main metric or
+          else the first. The latest 300 points are shown.
+        empty: No batch has a value of this metric.
+        fragment: g.mark=circle&g.x_column=batch_in_order&g.x_type=ordinal&g.y_column=mean&g.y_type=quantitative&g.color_column=system
+        hide_sql: true
+        sql: |-
+          with chosen as (
+            select suite, variant, metric from metric_summary
+            where :suite in ('', suite) and :variant in ('', variant) and :metric in ('', metric)
+            group by suite, variant, metric
+            order by sum(runs) > 0 desc, is_quality desc, max(last_date) desc, is_main desc, suite, variant, metric
+            limit 1
+          ), latest as (
+            select * from chosen inner join metric_series using (suite, variant, metric)
+            where runs > 0
+            order by started_at desc, batch desc, system
+            limit 300
+          ), timed as (select *, min(started_at) over (partition by batch) as start from latest)
+          select
+            printf('%3d. %s', dense_rank() over (order by start, batch), batch) as batch_in_order,
+            system, metric, mean, ci_low, ci_high, cards, runs, missing, suite, variant, card_set
+          from timed
+          order by start, batch, system
 
       cost_and_score:
         title: What does a better score cost?
-        description: The ranked models of one suite and variant that have a cost on every card.
-        empty: No ranked model has a cost on every card. `prices` in benchdb.yml gives one to runs with tokens.
+        description: The ranked systems of one suite and variant that have a cost on every card.
+        empty: No ranked system has a cost on every card. `prices` in benchdb.yml gives one to runs with tokens.
         fragment: g.mark=circle&g.x_column=cost_per_run_usd&g.x_type=quantitative&g.y_column=mean&g.y_type=quantitative&g.color_column=model_in_harness
         hide_sql: true
         sql: |-
-          with sizes as (
-            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
-          ), chosen as (
-            select suite, variant from sizes inner join overall using (suite)
+          with chosen as (
+            select suite, variant from overall
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
             order by count(rank + cost_per_run_usd) > 0 desc,
-              is_ranked desc, suite_runs desc, suite,
-              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
+              sum(runs) > 0 desc, max(last_date) desc, sum(runs) desc, suite, variant
             limit 1
           )
           select
-            printf('%s (%s)%s', model, harness, iif(cards_estimated or is_cost_estimated, ', partly estimated', ''))
-              as model_in_harness,
+            system || iif(cards_estimated or is_cost_estimated, ', partly estimated', '') as model_in_harness,
             cost_per_run_usd, mean, ci_low, ci_high, on_frontier, runs, suite, variant,
             cards_estimated, is_cost_estimated
           from chosen inner join cost_frontier using (suite, variant)
@@ -734,27 +892,24 @@ databases:
       hardest_cards:
         title: Which cards are hardest?
         description: >-
-          The 40 current cards of one suite and variant on which even the best model does worst.
+          The 40 current cards of one suite and variant on which even the best system does worst.
           A bar is the points that it misses.
-        empty: No current card version has a scored run.
+        empty: No current card version has a score from 0 to 100.
         fragment: g.mark=bar&g.x_column=points_missed&g.x_type=quantitative&g.y_column=card_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with sizes as (
-            select suite, count(rank) > 0 as is_ranked, sum(runs) as suite_runs from overall group by suite
-          ), chosen as (
-            select suite, variant from sizes inner join overall using (suite)
+          with chosen as (
+            select suite, variant from overall
             where :suite in ('', suite) and :variant in ('', variant)
             group by suite, variant
-            order by is_ranked desc, suite_runs desc, suite,
-              sum(runs + errors) > 0 desc, variant = '' desc, count(*) desc, variant
+            order by sum(runs) > 0 desc, max(last_date) desc, sum(runs) desc, suite, variant
             limit 1
           ), hardest as (
             select
               card, max(current_mean) as best_mean, current_ci_low, current_ci_high,
               current_runs, model, harness, suite, variant
             from chosen inner join leaderboard using (suite, variant)
-            where is_current and current_runs > 0
+            where is_current and current_runs > 0 and passes is not null
             group by card
             order by best_mean, card
             limit 40
@@ -768,7 +923,7 @@ databases:
       failed_criteria:
         title: Which criteria fail most often?
         description: >-
-          The 30 criteria with the most runs that got less than full points, over all models.
+          The 30 criteria with the most runs that got less than full points, over all systems.
           Criteria that failed only once are shown where none failed twice.
         empty: No criterion got less than full points.
         fragment: g.mark=bar&g.x_column=failures&g.x_type=quantitative&g.y_column=criterion_of_card&g.y_type=ordinal
@@ -796,7 +951,7 @@ databases:
           order by criterion_of_card
 
       spending:
-        title: What has each model cost?
+        title: What has each system cost?
         description: >-
           The total cost of its scored, errored and pending runs, with the estimates from `prices`.
           Where runs_with_cost is below runs, the real total is higher.
@@ -804,24 +959,16 @@ databases:
         fragment: g.mark=bar&g.x_column=cost_usd&g.x_type=quantitative&g.y_column=model_in_order&g.y_type=ordinal
         hide_sql: true
         sql: |-
-          with parts as materialized (
-            select model, cost_usd, runs + errors as runs, runs_with_cost, is_cost_estimated
-            from (select distinct suite from cards where :suite in ('', suite))
-            cross join leaderboard using (suite)
-            union all
-            select model, cost_usd, 1, cost_usd is not null, is_cost_estimated
-            from run_details
-            where status = 'pending' and excluded is null and not is_oracle and :suite in ('', suite)
-          )
           select
-            model, round(sum(cost_usd), 4) as cost_usd,
-            sum(runs) as runs, sum(runs_with_cost) as runs_with_cost,
-            printf('%3d. %s%s', row_number() over (order by sum(cost_usd) desc, model), model,
+            system as model, round(sum(cost_usd), 4) as cost_usd,
+            count(*) as runs, count(cost_usd) as runs_with_cost,
+            printf('%3d. %s%s', row_number() over (order by sum(cost_usd) desc, system), system,
               iif(max(is_cost_estimated), ', estimated', '')
             ) as model_in_order
-          from parts
-          group by model
-          order by cost_usd desc, model
+          from eligible_runs
+          where :suite in ('', suite)
+          group by system
+          order by cost_usd desc, system
 
       recent_changes:
         title: What changed lately?
@@ -831,7 +978,8 @@ databases:
         sql: |-
           select
             date, batch, suite, variant, coalesce(card, '(whole suite)') as card,
-            coalesce(model, '(all models)') as model, round("after" - "before", 1) as shift,
+            coalesce(system, '(all systems)') as model, metric, tag,
+            round("after" - "before", iif(measure = 'metric', 4, 1)) as shift,
             "before", "after", runs_before, runs_after, p, suspects, measure, recovered
           from changes
           where :suite in ('', suite)
@@ -844,7 +992,7 @@ databases:
         empty: No run is waiting for a score.
         hide_sql: true
         sql: |-
-          select run, date, suite, card, model, harness, path
+          select run, date, suite, card, model, harness, setup, path
           from unscored_runs
           where status = 'pending' and :suite in ('', suite)
           order by date, run

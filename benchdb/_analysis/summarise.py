@@ -1,4 +1,8 @@
-"""Installs the views of views/ and the tables of summaries/, and refreshes those for a suite."""
+"""Installs the views of views/ and the tables of summaries/, and refreshes those for a suite.
+
+A query in stored_views/ reads every rubric row, which at 100,000 runs takes longer than Datasette
+waits. So its result is kept, card by card, and its view quotes the query.
+"""
 
 import hashlib
 import json
@@ -12,11 +16,18 @@ from benchdb._version import VERSION
 
 # Earlier releases made these.
 _FORMER_TABLES = """
-_agent_struggles _batch_summary _criterion_failures _judge_awards _leaderboard_ranks
-_machine_vs_judged _model_days _model_harnesses _overall _overall_cells _pass_at_k _score_by_judge
+_agent_struggles _batch_summary _judge_awards _leaderboard_ranks
+_model_days _model_harnesses _overall _overall_cells _pass_at_k _score_by_judge
 _score_by_stack _suite_days _tag_scores _versions
 """
 _MOST_DEGREES_OF_FREEDOM = 100
+_STORED_VIEW = """
+create view {name} as
+/* Ingest stores the result of this query.
+{query}*/
+select * from _{name}
+order by suite, card, card_version, card_hash, variant, system{more}
+"""
 
 
 def is_installed(connection: sqlite3.Connection) -> bool:
@@ -26,7 +37,7 @@ def is_installed(connection: sqlite3.Connection) -> bool:
     return (
         made_by is not None
         and made_by[0] == _digest()
-        and {name for (name,) in present}.issuperset([*_files("views"), *_tables()])
+        and {name for (name,) in present}.issuperset([*_views(), *_tables()])
     )
 
 
@@ -34,20 +45,20 @@ def install(connection: sqlite3.Connection, *, force: bool) -> bool:
     """Creates views and empty summaries, unless these very ones are there. True if it did."""
     if is_installed(connection) and not force:
         return False
-    import numpy as np
-
-    from benchdb._stats.intervals import student_quantiles
-
-    for view in _files("views"):
+    for view in _views():
         connection.execute(f"drop view if exists {view}")
     for table in (*_tables(), *_FORMER_TABLES.split()):
         connection.execute(f"drop table if exists {table}")
     for statement in _table_definitions():
         connection.execute(statement)
-    quantiles = student_quantiles(np.arange(1, _MOST_DEGREES_OF_FREEDOM + 1)).round(6).tolist()
-    intervals = sql.text("intervals").strip().replace("{student}", json.dumps(quantiles))
     for view in _files("views"):
-        connection.execute(sql.text(f"views/{view}").replace("{intervals}", intervals))
+        connection.execute(_query(f"views/{view}"))
+    for name in _files("stored_views"):
+        query = _query(f"stored_views/{name}")
+        connection.execute(f"create table _{name} as select * from ({query}) limit 0")
+        connection.execute(f"create index _{name}_by_card on _{name} (suite, card)")
+        more = ", criterion, kind" * (name == "criterion_failures")
+        connection.execute(_STORED_VIEW.format(name=name, query=query, more=more))
     connection.execute("delete from _state where name like 'summaries%'")
     connection.execute("insert into _state values ('summaries', ?)", (_digest(),))
     return True
@@ -65,9 +76,33 @@ def refresh(
     from benchdb._analysis.standings.storing import store_standings
 
     refresh_changes(connection, suite)
-    store_standings(connection, suite, stale_cards, stale_models)
+    cards = store_standings(connection, suite, stale_cards, stale_models)
+    has_rubrics = connection.execute("select 1 from rubric_scores").fetchone()
+    condition = "suite = ?" if cards is None else "suite = ? and card = ?"
+    given = [(suite,)] if cards is None else [(suite, card) for card in cards]
+    for name in _files("stored_views"):
+        connection.executemany(f"delete from _{name} where {condition}", given)
+        if has_rubrics:
+            rows = f"select * from ({_query(f'stored_views/{name}')}) where {condition}"
+            connection.executemany(f"insert into _{name} {rows}", given)
 
 
+@cache
+def _query(name: str) -> str:
+    import numpy as np
+
+    from benchdb._stats.intervals import student_quantiles
+
+    quantiles = student_quantiles(np.arange(1, _MOST_DEGREES_OF_FREEDOM + 1)).round(6).tolist()
+    intervals = sql.text("intervals").strip().replace("{student}", json.dumps(quantiles))
+    return sql.text(name).replace("{intervals}", intervals)
+
+
+def _views() -> list[str]:
+    return [*_files("views"), *_files("stored_views")]
+
+
+@cache
 def _files(folder: str) -> list[str]:
     return sorted(path.stem for path in (sql.folder / folder).glob("*.sql"))
 
@@ -78,7 +113,8 @@ def _table_definitions() -> list[str]:
 
 
 def _tables() -> list[str]:
-    return re.findall(r"^create table (\w+)", "".join(_table_definitions()), re.MULTILINE)
+    defined = re.findall(r"^create table (\w+)", "".join(_table_definitions()), re.MULTILINE)
+    return [*defined, *(f"_{name}" for name in _files("stored_views"))]
 
 
 @cache

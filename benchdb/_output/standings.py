@@ -60,7 +60,7 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
         reason = f"Errors, or still to be scored: {count(unscored, 'run')}." if unscored else ""
         return Verdict(f"No run that counts has a {metric.metric if metric else 'score'}.", reason)
     if metric and metric.question:
-        return Verdict(f"The scale of {metric.metric} is in question.", metric.question)
+        return Verdict(f"The scale of {metric.metric} is in question.", _capital(metric.question))
     if len(scored) == 1:
         return _alone(scored[0], rows, metric)
     if metric and not metric.better:
@@ -147,7 +147,7 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
     ranked = {name: own for name, own in by_metric.items() if own[0]["rank"]}
     unranked = [(name, own[0]["unranked"]) for name, own in by_metric.items() if name not in ranked]
     notes = [
-        f"{some(name for name, why in unranked if why == reason)} ranks nobody: {reason}."
+        f"Nobody is ranked on {_joined([name for name, why in unranked if why == reason])} ({reason})."
         for reason in dict.fromkeys(why for _, why in unranked)
     ]
     if not ranked:
@@ -176,16 +176,21 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
     return Verdict(f"{answer}.", " ".join([f"The lead is clear on {_joined(clear)}.", *notes]))
 
 
-def means_verdict(row: Row, summary: Sequence[Row], metrics: Sequence[SuiteMetric]) -> Verdict:
+def means_verdict(
+    row: Row,
+    summary: Sequence[Row],
+    metrics: Sequence[SuiteMetric],
+    unit: SuiteMetric | None = None,
+) -> Verdict:
     """For one system that has no earlier batch to be compared with."""
     means = {one["metric"]: one["mean"] for one in summary if one["mean"] is not None}
     shown = [one for one in metrics if one.is_quality and one.metric in means]
     if len(shown) < 2 or any(one.is_main for one in metrics):
-        answer, reason = verdict([row], unit_of_overall(metrics))
+        answer, reason = verdict([row], unit or unit_of_overall(metrics))
         if row["mean"] is not None or not shown:
             return Verdict(answer, reason)
     figures = [f"{one.metric} {format_value(means[one.metric], one)}" for one in shown]
-    questions = [one.question for one in shown if one.question]
+    questions = [_capital(one.question) for one in shown if one.question]
     reason = " ".join(
         [f"That is from {count(row['runs'], 'run')} of {count(row['cards'], 'card')}.", *questions]
     )
@@ -193,13 +198,19 @@ def means_verdict(row: Row, summary: Sequence[Row], metrics: Sequence[SuiteMetri
 
 
 def suite_verdict(
-    overall: Sequence[Row], summary: Sequence[Row], metrics: Sequence[SuiteMetric]
+    overall: Sequence[Row],
+    summary: Sequence[Row],
+    metrics: Sequence[SuiteMetric],
+    unit: SuiteMetric | None = None,
 ) -> Verdict:
-    """By the main metric, naming any other that disagrees, or else by all of them."""
+    """By the main metric, naming any other that disagrees, or else by all of them.
+
+    `unit` is the main metric, where the first rows are in its own unit although it has a score.
+    """
     main = next((one for one in metrics if one.is_main), None)
     if main is None and any(row["mean"] is not None for row in summary):
         return scorecard_verdict(summary)
-    answer, reason = verdict(overall, unit_of_overall(metrics))
+    answer, reason = verdict(overall, unit or unit_of_overall(metrics))
     leaders = {row["system"] for row in overall if row["rank"] == 1}
     lost = [
         row["metric"]
@@ -254,6 +265,10 @@ def caveats(row: Row) -> list[str]:
     if row.get("broken_cards"):
         notes.append(f"the reference solution fails on {count(row['broken_cards'], 'card')}")
     return notes
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _renamed(rows: Sequence[Row]) -> list[Row]:

@@ -182,11 +182,13 @@ def means_over_cards(
         varies = (variance > _NO_SPREAD**2) & (share > 0) & (share < 1)
         trials = np.where(has_samples, total(cells.trials), units)
         trials = np.where(varies, ratio(share * (1 - share), variance), trials)
-        quantile, is_of_cards = np.full(systems, NORMAL_QUANTILE), ~has_samples & (freedom > 0)
+        # Equal partial scores show no variance, and are taken as the runs of one card are.
+        agree = ~varies & ~has_samples & (units > 1) & (share > 0) & (share < 1)
+        trials = trials + _RUNS_FOR_AGREEING * agree
+        quantile = np.full(systems, NORMAL_QUANTILE)
+        is_of_cards = ~has_samples & ~agree & (freedom > 0)
         quantile[is_of_cards] = student_quantiles(freedom[is_of_cards])
-        # Cards that all score the same show no variance, but are known not to be passes and fails.
-        spread = np.where(varies | has_samples | (units < 2), share * (1 - share), 0)
-        ends = _wilson(share, ratio(quantile**2, trials), spread)
+        ends = _wilson(share, ratio(quantile**2, trials), share * (1 - share) * ~agree)
         # Wilson's interval leans towards the middle, and the error of an estimate need not.
         reach = NORMAL_QUANTILE * np.sqrt(estimated)
         low = np.minimum(least + span * ends[0], np.maximum(mean - reach, least))

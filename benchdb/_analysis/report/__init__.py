@@ -1,1 +1,1 @@
-"""Each card's leaderboard, its runs in order of time, and its unscored runs."""
+"""What the report shows: each ranking or one system's progress, and each card's results."""

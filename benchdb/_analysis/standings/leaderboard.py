@@ -1,5 +1,7 @@
 """Each system's figures and rank on each card version."""
 
+import datetime as dt
+
 import numpy as np
 
 from benchdb._analysis.standings.columns import Columns, taken
@@ -7,6 +9,9 @@ from benchdb._analysis.standings.measure import Measure
 from benchdb._stats.cells import Cells, Indexes, places
 from benchdb._stats.eligibility import ALONE, NO_SCORES
 from benchdb._stats.intervals import card_intervals
+
+# The Julian day before the first of the calendar.
+_JULIAN = 1_721_425
 
 
 def leaderboard(measure: Measure, positions: Indexes) -> Columns:
@@ -24,7 +29,7 @@ def leaderboard(measure: Measure, positions: Indexes) -> Columns:
     totals = runs.totals(positions, cell, size)
     del totals["last_date"]
     columns = {
-        **taken(runs.entrants, cells.system),
+        "entrant": cells.system,
         "card_version_id": runs.catalogue.ids[cells.version],
         "rank": _ranks(measure, current),
         "since": since,
@@ -34,6 +39,22 @@ def leaderboard(measure: Measure, positions: Indexes) -> Columns:
         **totals,
     }
     return taken(columns, totals["pending"] < cells.runs + cells.missing)
+
+
+def as_stored(columns: Columns) -> Columns:
+    """In the order of the table's key, and without what it need not repeat."""
+    all_count = (
+        columns["current_runs"] + columns["current_missing"] == columns["runs"] + columns["missing"]
+    )
+    repeats = {name: all_count for name in columns if name.startswith("current_")}
+    repeats |= dict.fromkeys(("median", "best", "worst", "latest"), columns["runs"] < 2)
+    stored = columns | {
+        name: np.where(where, np.nan, columns[name]) for name, where in repeats.items()
+    }
+    dates = columns["latest_date"].tolist()
+    days = {day: day and dt.date.fromisoformat(day).toordinal() + _JULIAN for day in set(dates)}
+    stored["latest_date"] = np.array([days[day] for day in dates], object)
+    return taken(stored, np.argsort(columns["card_version_id"], kind="stable"))
 
 
 def why_unranked(row: Columns, withheld: str | None) -> str | None:

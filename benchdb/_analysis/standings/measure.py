@@ -69,7 +69,7 @@ class Measure:
     def of(cls, runs: SuiteRuns, metric: SuiteMetric, windows: Windows) -> "Measure":
         values, is_scored = runs.values[metric.metric], ~runs.is_error & ~runs.is_pending
         card = runs.catalogue.card_of[runs.version]
-        is_stated = is_scored & (values != ABSENT if metric.is_quality else True)
+        is_stated = is_scored & (values != ABSENT)
         stated, scored = (np.bincount(card, one) > 0 for one in (is_stated, is_scored))
         values = np.where(is_stated, values, np.nan)
         applies = (stated | ~scored)[card] | bool(metric.is_main)

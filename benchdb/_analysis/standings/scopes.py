@@ -13,7 +13,7 @@ from benchdb._analysis import sql
 from benchdb._analysis.card_health.rows import card_columns
 from benchdb._analysis.counting import RankScope
 from benchdb._analysis.selection import Selection
-from benchdb._analysis.standings.columns import Row, select, to_rows
+from benchdb._analysis.standings.columns import Row, select, taken, to_rows
 from benchdb._analysis.standings.grid import Grid
 from benchdb._analysis.standings.leaderboard import leaderboard, why_unranked
 from benchdb._analysis.standings.means import in_all_harnesses, of_days, on_newest_versions
@@ -83,6 +83,7 @@ class Standings:
         measure = self._read(cards, model=model, system=system)
         is_listed = np.isin(measure.runs.catalogue.ids, list(versions))[measure.runs.version]
         board = leaderboard(measure, measure.in_slice(np.flatnonzero(is_listed)))
+        board |= taken(measure.runs.entrants, board["entrant"])
         rows = to_rows({name: board[name] for name in (*_NAMES, *_OF_A_CELL)})
         for row in rows:
             card = versions[row["card_version_id"]]
@@ -92,7 +93,8 @@ class Standings:
     def on_card(self, card_version_id: int) -> list[Row]:
         """The columns of `leaderboard` that follow the window, in its order."""
         measure = self._read(self._card_of(card_version_id))
-        rows = to_rows(leaderboard(measure, measure.eligible))
+        board = leaderboard(measure, measure.eligible)
+        rows = to_rows(board | taken(measure.runs.entrants, board["entrant"]))
         wanted = (*_NAMES, "rank", *(f"current_{name}" for name in _OF_A_CELL))
         return in_order(
             [

@@ -13,7 +13,7 @@ from benchdb._analysis.judges.agreement import store_judges
 from benchdb._analysis.plans.stored import store_plan
 from benchdb._analysis.standings.columns import insert
 from benchdb._analysis.standings.grid import Grid
-from benchdb._analysis.standings.leaderboard import leaderboard
+from benchdb._analysis.standings.leaderboard import as_stored, leaderboard
 from benchdb._analysis.standings.means import breakdowns, by_batch
 from benchdb._analysis.standings.measure import Measure, distinct
 from benchdb._analysis.standings.suite_runs import SuiteRuns
@@ -37,8 +37,11 @@ def store_standings(
     suite: str,
     stale_cards: Iterable[str],
     stale_models: Iterable[str] | None,
-) -> None:
-    """Ranks are redone whole. Of the two long tables, only the stale cards' and models' rows are."""
+) -> set[str] | None:
+    """Ranks are redone whole, and the long tables only for the stale cards and models.
+
+    Returns the cards that were redone, or None for all.
+    """
     metrics = read_metrics(connection, suite)
     runs = SuiteRuns(connection, suite, metrics=[metric.metric for metric in metrics])
     main = Measure.main(runs, metrics, Windows(connection, suite))
@@ -53,8 +56,10 @@ def store_standings(
             insert(connection, "_standings", grid.columns | {"metric": measure.name})
     store_judges(main)
     is_all_stale = _is_framed_anew(main, others) or stale_models is None
-    _store_leaderboard(main, None if is_all_stale else set(stale_cards))
+    cards = None if is_all_stale else set(stale_cards)
+    _store_leaderboard(main, cards)
     _store_means(main, others, None if is_all_stale else set(stale_models or ()))
+    return cards
 
 
 def _store_main_ranks(main: Measure) -> None:
@@ -62,7 +67,7 @@ def _store_main_ranks(main: Measure) -> None:
     is_counted = np.zeros(len(runs.rowid), bool)
     for grid in list(Grid.of_variants(main, main.eligible)) or [Grid(main, main.eligible)]:
         is_counted[grid.counted] = True
-        insert(connection, "_standings", grid.columns)
+        insert(connection, "_standings", grid.columns | {"entrant": grid.entrants})
         insert(connection, "_card_health", card_columns(grid))
         if len(grid.entrants):
             store_plan(grid)
@@ -91,6 +96,8 @@ def _is_framed_anew(main: Measure, others: list[Measure]) -> bool:
     runs, catalogue = main.runs, main.runs.catalogue
     frame = [
         catalogue.versions,
+        [runs.entrants[name].tolist() for name in ("variant", "system")],
+        np.unique(runs.entrant[runs.is_oracle]).tolist(),
         main.windows.changes,
         [(one.name, one.scale, one.withheld, one.is_score) for one in (main, *others)],
         [np.unique(runs.version[~one.applies]).tolist() for one in others],
@@ -114,7 +121,7 @@ def _store_leaderboard(main: Measure, cards: Collection[str] | None) -> None:
             query, [(runs.suite, i) for i in catalogue.ids[is_stale].tolist()]
         )
     columns = leaderboard(main, main.eligible[is_stale[runs.version[main.eligible]]])
-    insert(runs.connection, "_leaderboard", columns | {"suite": runs.suite})
+    insert(runs.connection, "_leaderboard", as_stored(columns) | {"suite": runs.suite})
 
 
 def _store_means(main: Measure, others: list[Measure], models: Collection[str] | None) -> None:

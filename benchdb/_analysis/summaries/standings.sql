@@ -47,6 +47,7 @@ create table _standings (
     suite text not null,
     metric text not null default '',
     tag text,
+    entrant integer, -- numbers a suite's variants and systems, in the rows of overall
     variant text,
     system text,
     model text,
@@ -86,16 +87,15 @@ create table _standings (
     broken_cards integer
 );
 create index _standings_in_order on _standings (suite, metric, tag, variant);
+create unique index _entrants on _standings (suite, entrant) where entrant is not null;
 
 -- The same on one card version. Ranking 100,000 runs in SQL takes longer than Datasette waits.
+-- A wide suite has a row for each run, so what would only repeat another column is null: the
+-- current_ columns where all runs count, and the median, best, worst and latest of a single run.
 create table _leaderboard (
     suite text,
     card_version_id integer,
-    variant text,
-    system text,
-    model text,
-    harness text,
-    setup text,
+    entrant integer,
     rank integer,
     since text,
     current_runs integer,
@@ -116,13 +116,13 @@ create table _leaderboard (
     best real,
     worst real,
     latest real,
-    latest_date text,
+    latest_date integer, -- a Julian day
     judges integer,
     stacks integer,
     cost_usd real,
     runs_with_cost integer,
     is_cost_estimated integer,
-    primary key (suite, card_version_id, variant, system)
+    primary key (suite, card_version_id, entrant)
 ) without rowid;
 
 -- A span of time in which one system's runs on one card version do not count.

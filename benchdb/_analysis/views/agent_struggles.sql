@@ -1,18 +1,23 @@
 -- Where do agents struggle? One row is one tool as a system used it on a card version.
 create view agent_struggles as
+-- Unlike GROUP BY, a window gives its first rows, in order, without reading all runs.
 with uses as (
     select
         suite, card, card_version, card_hash, variant, model, harness, setup, system, tool,
-        count(*) as runs,
-        sum(calls) as calls,
-        sum(errors) as errors,
-        100.0 * sum(errors) / sum(calls) filter (where errors is not null) as error_rate,
-        sum(errors > 0) as runs_with_errors,
-        sum(repeated_calls) as repeated_calls,
-        json_group_array(json(error_texts)) filter (where error_texts is not null) as error_texts
-    from _tool_use
-    inner join eligible_runs using (run)
-    group by suite, card, card_version, card_hash, variant, system, tool
+        row_number() over own = 1 as is_first,
+        count(*) over own as runs,
+        sum(calls) over own as calls,
+        sum(errors) over own as errors,
+        100.0 * sum(errors) over own / sum(calls) filter (where errors is not null) over own
+            as error_rate,
+        sum(errors > 0) over own as runs_with_errors,
+        sum(repeated_calls) over own as repeated_calls,
+        json_group_array(json(coalesce(error_texts, '{}'))) over own as error_texts
+    from (select suite, card from cards)
+    cross join eligible_runs using (suite, card)
+    cross join _tool_use using (run)
+    where exists (select 1 from _tool_use)
+    window own as (partition by suite, card, card_version_id, variant, model, system, tool)
 ),
 
 with_errors as (
@@ -29,6 +34,7 @@ with_errors as (
             )
         ) as top_errors
     from uses
+    where is_first
 )
 
 select
@@ -50,5 +56,4 @@ select
     cast(repeated_calls as integer) as repeated_calls,
     cast((select key from json_each(top_errors)) as text) as top_error,
     cast(top_errors as text) as top_errors
-from with_errors
-order by suite, card, card_version, card_hash, variant, system, tool;
+from with_errors;

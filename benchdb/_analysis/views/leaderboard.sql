@@ -2,8 +2,20 @@
 -- The rank and the current_ columns use the runs since the last lasting change, without those of an
 -- incident. The rest use all eligible runs.
 create view leaderboard as
+with cells as (
+    select
+        cards.suite as card_suite, card, card_version, card_hash, is_current, oracle,
+        variant, model, harness, setup, system,
+        own.*,
+        current_runs is null as all_count
+    from cards
+    cross join card_versions on cards.id = card_versions.card_id
+    cross join _leaderboard as own on (cards.suite, card_versions.id) = (own.suite, card_version_id)
+    cross join _standings as entrants on (cards.suite, own.entrant) = (entrants.suite, entrants.entrant)
+)
+
 select
-    cards.suite,
+    card_suite as suite,
     card,
     card_version,
     card_hash,
@@ -26,14 +38,14 @@ select
                 else 'no other system to compare with'
             end
             from metrics
-            where metrics.suite = cards.suite and is_main
+            where metrics.suite = card_suite and is_main
         )
     end as text) as unranked,
     since,
-    current_runs,
-    current_mean,
-    current_ci_low,
-    current_ci_high,
+    cast(iif(all_count, runs, current_runs) as integer) as current_runs,
+    cast(iif(all_count, mean, current_mean) as real) as current_mean,
+    cast(iif(all_count, ci_low, current_ci_low) as real) as current_ci_low,
+    cast(iif(all_count, ci_high, current_ci_high) as real) as current_ci_high,
     runs,
     errors,
     passes, -- null without a score
@@ -43,11 +55,11 @@ select
     cast(
         iif(passes is null, null, round(1.0 * coalesce(mean, 0) * runs / (runs + errors), 9)) as real
     ) as mean_with_errors,
-    median,
-    best,
-    worst,
-    latest,
-    latest_date,
+    cast(coalesce(median, mean) as real) as median,
+    cast(coalesce(best, mean) as real) as best,
+    cast(coalesce(worst, mean) as real) as worst,
+    cast(coalesce(latest, mean) as real) as latest,
+    cast(date(latest_date) as text) as latest_date,
     judges,
     stacks,
     cost_usd,
@@ -56,11 +68,9 @@ select
     oracle,
     card_version_id,
     is_cost_estimated, -- 1 if any cost comes from `prices`
-    current_errors, -- the errors beside current_runs
+    cast(iif(all_count, errors, current_errors) as integer) as current_errors, -- the errors beside current_runs
     missing, -- runs with no value: errors, pending runs and blanks
-    current_missing,
+    cast(iif(all_count, missing, current_missing) as integer) as current_missing,
     pending
-from cards
-cross join card_versions on cards.id = card_versions.card_id
-cross join _leaderboard as own on cards.suite = own.suite and card_versions.id = own.card_version_id
-order by cards.suite, card, is_current desc, card_version, card_hash, variant, rank nulls last, system;
+from cells
+order by card_suite, card, is_current desc, card_version, card_hash, variant, rank nulls last, system;

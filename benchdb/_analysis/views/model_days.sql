@@ -1,24 +1,27 @@
 -- How did a system do on a card over time? One row is a leaderboard row on one day.
 create view model_days as
+-- Unlike GROUP BY, a window gives its first rows, in order, without reading all runs.
 with means as (
     select
         suite, card, card_version, card_hash, variant, model, harness, setup, system, date,
         is_current, card_version_id,
-        count(main_value) as runs,
-        avg(main_value) as mean,
-        avg(main_value * main_value) as mean_square,
+        row_number() over own = 1 as is_first,
+        count(main_value) over own as runs,
+        avg(main_value) over own as mean,
+        avg(main_value * main_value) over own as mean_square,
         1 / avg(1.0 / max(1, coalesce(
             nullif(score * (100 - score) / (standard_error * standard_error), 0), samples, 1
-        ))) filter (where main_value is not null) as trials,
-        iif(count(score), 0, minimum) as least,
-        iif(count(score), 100, maximum) as most,
-        sum(status = 'error') as errors,
-        count(distinct judge) as judges,
-        count(distinct stack_hash) as stacks
-    from eligible_runs
+        ))) filter (where main_value is not null) over own as trials,
+        iif(count(score) over own, 0, minimum) as least,
+        iif(count(score) over own, 100, maximum) as most,
+        sum(status = 'error') over own as errors,
+        json_group_array(judge) over own as judge_list,
+        json_group_array(stack_hash) over own as stack_list
+    from (select suite, card from cards)
+    cross join eligible_runs using (suite, card)
     left join (select suite, minimum, maximum from metrics where is_main) using (suite)
-    where status != 'pending' and date is not null
-    group by suite, card, card_version_id, variant, system, date
+    where status != 'pending' and +date is not null
+    window own as (partition by suite, card, card_version_id, variant, model, system, date)
 ),
 
 {intervals}
@@ -39,9 +42,9 @@ select
     cast(round(mean, 9) as real) as mean,
     ci_low,
     ci_high,
-    cast(judges as integer) as judges,
-    cast(stacks as integer) as stacks,
+    cast((select count(distinct value) from json_each(judge_list)) as integer) as judges,
+    cast((select count(distinct value) from json_each(stack_list)) as integer) as stacks,
     is_current,
     card_version_id
 from intervals
-order by suite, card, card_version_id, variant, system, date;
+where is_first;

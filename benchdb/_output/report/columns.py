@@ -1,16 +1,18 @@
-"""The columns of the report's tables: each one's heading, and how a row fills it."""
+"""The columns of the report's tables. A metric of None stands for a score."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from operator import itemgetter
 
-from benchdb._analysis.report.gathering import Row
+from benchdb._analysis.standings.columns import Row
+from benchdb._core.metrics import SuiteMetric, format_value
 from benchdb._core.wording import dollars
+from benchdb._output.report.page import Layout
+from benchdb._output.standings import caveats, long_ago
 
-Columns = Mapping[str, Callable[[Row], object]]
-
-_ESTIMATED = "≈"
+ESTIMATED = "≈"
 _HASH_SHOWN = 12
-_LONGEST_OUTCOME = 120
+_LONGEST_TEXT = 120
+_AGAINST_LEADER = {"close": "about as good", "unknown": "could be as good"}
 
 
 def version_name(row: Row) -> str:
@@ -21,17 +23,105 @@ def version_name(row: Row) -> str:
     return label or short_hash or "unknown"
 
 
-def _score(value: float | None) -> str | None:
-    """One decimal, except that only all is shown as 100 and only nothing as 0."""
-    if value is None:
-        return None
+def figure(value: float | None, metric: SuiteMetric | None) -> str | None:
+    """Of scores, only all is shown as 100 and only nothing as 0."""
+    if value is None or metric:
+        return None if value is None else format_value(value, metric)
     return f"{min(max(value, 0.1), 99.9) if 0 < value < 100 else value:.1f}".removesuffix(".0")
 
 
-def _mean(row: Row, prefix: str = "") -> str | None:
-    mean, low, high = (_score(row[prefix + name]) for name in ("mean", "ci_low", "ci_high"))
-    mark = _ESTIMATED if row.get("cards_estimated") else ""
-    return mean and f"{mark}{mean} ({low} to {high})"
+def mean(row: Row, metric: SuiteMetric | None, prefix: str = "") -> str | None:
+    own, low, high = (figure(row[prefix + name], metric) for name in ("mean", "ci_low", "ci_high"))
+    mark = ESTIMATED if row.get("cards_estimated") else ""
+    return own and f"{mark}{own}" + (f" ({low} to {high})" if low else "")
+
+
+def shortened(text: str | None, longest: int = _LONGEST_TEXT) -> str | None:
+    return f"{text[:longest]}…" if text and len(text) > longest else text
+
+
+def no_value(row: Row) -> str | None:
+    """The runs that stand beside a mean, by kind."""
+    errors, pending = row["errors"], row["pending"]
+    kinds = {"erred": errors, "pending": pending, "blank": row["missing"] - errors - pending}
+    return ", ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number) or None
+
+
+def overall(metric: SuiteMetric | None, rows: Sequence[Row], *, is_brief: bool) -> Layout:
+    has_days = len({row["last_date"] for row in rows}) > 1
+
+    def last_run(row: Row) -> str | None:
+        return (
+            f"{row['last_date'] or '-'}{' !' if long_ago(row, rows) else ''}" if has_days else None
+        )
+
+    layout: Layout = {
+        **_SYSTEM,
+        f"{metric.metric if metric else 'Mean'} (95% interval)": lambda row: mean(row, metric),
+        "Cards": _cards,
+        "Runs": itemgetter("runs"),
+        "Unscored": no_value,
+        "Against the leader": lambda row: _AGAINST_LEADER.get(row["vs_leader"], row["vs_leader"]),
+        "USD a run": lambda row: _dollars(row, "cost_per_run_usd"),
+        "Last run": last_run,
+        "Since": itemgetter("since"),
+    }
+    if is_brief:
+        return {**layout, "Notes": itemgetter("unranked")}
+    return {
+        **layout,
+        "With errors as worst": lambda row: _with_errors(row, metric),
+        "Own mean": lambda row: figure(row["own_mean"], metric) if row["cards_estimated"] else None,
+        "Possible ranks": _possible_ranks,
+        "Total USD": _total_dollars,
+        "Notes": _notes,
+    }
+
+
+def leaderboard(metric: SuiteMetric | None, *, is_alone: bool) -> Layout:
+    def counted(row: Row) -> str | None:
+        if not row["current_runs"] or not (row["since"] or row["current_runs"] < row["runs"]):
+            return None
+        when = f"since {row['since']}" if row["since"] else "outside incidents"
+        return f"{mean(row, metric, 'current_')} in {row['current_runs']} {when}"
+
+    def spread(name: str) -> Layout:
+        return {name.title(): lambda row: figure(row[name], metric)}
+
+    return {
+        **_SYSTEM,
+        "Now": counted,
+        "Runs": itemgetter("runs"),
+        "Unscored": no_value,
+        "Mean (95% interval)": lambda row: mean(row, metric),
+        "With errors as worst": lambda row: _with_errors(row, metric),
+        **{**spread("median"), **spread("best"), **spread("worst"), **spread("latest")},
+        "Notes": lambda row: "; ".join(caveats(row)) if is_alone else _notes(row),
+    }
+
+
+def runs(metric: SuiteMetric | None) -> Layout:
+    return {
+        "Date": itemgetter("date"),
+        "Version": version_name,
+        "Variant": itemgetter("variant"),
+        "System": lambda row: f"{row['system']} (oracle)" if row["is_oracle"] else row["system"],
+        "Status": lambda row: None if row["status"] == "scored" else row["status"],
+        metric.metric if metric else "Score": lambda row: figure(row["main_value"], metric),
+        "Judge": itemgetter("judge"),
+        "USD": _dollars,
+        "Seconds": lambda row: None if row["duration_s"] is None else f"{row['duration_s']:.1f}",
+        "Outcome": lambda row: shortened(row["outcome"]),
+        "Excluded because": itemgetter("excluded"),
+        "Run": itemgetter("run"),
+    }
+
+
+_SYSTEM: Layout = {"Rank": itemgetter("rank"), "System": itemgetter("system")}
+
+
+def _with_errors(row: Row, metric: SuiteMetric | None) -> str | None:
+    return figure(row["mean_with_errors"], metric) if row["errors"] else None
 
 
 def _possible_ranks(row: Row) -> str | None:
@@ -41,102 +131,21 @@ def _possible_ranks(row: Row) -> str | None:
 
 def _cards(row: Row) -> str:
     estimated = row["cards_estimated"]
-    return f"{row['cards']} + {estimated} estimated" if estimated else str(row["cards"])
+    return f"{row['cards']} of {row['cards'] + estimated}" if estimated else str(row["cards"])
 
 
-def _dollars(row: Row) -> str | None:
-    cost = row["cost_usd"]
-    mark = _ESTIMATED if row["is_cost_estimated"] else ""
-    return None if cost is None else mark + dollars(cost).removeprefix("$")
+def _dollars(row: Row, name: str = "cost_usd") -> str | None:
+    mark = ESTIMATED if row["is_cost_estimated"] else ""
+    return None if row[name] is None else mark + dollars(row[name]).removeprefix("$")
 
 
 def _total_dollars(row: Row) -> str | None:
     """A sum that leaves out runs of unknown cost says so."""
-    known, runs = row["runs_with_cost"], row["runs"] + row["errors"]
+    known, runs = row["runs_with_cost"], row["runs"] + row["missing"]
     return f"{_dollars(row)} for {known} of {runs} runs" if 0 < known < runs else _dollars(row)
 
 
-def _ranked_on(row: Row) -> str | None:
-    if not row["current_runs"] or not (row["since"] or row["current_runs"] < row["runs"]):
-        return None
-    when = f"since {row['since']}" if row["since"] else "outside incidents"
-    return f"{_mean(row, 'current_')} in {row['current_runs']} {when}"
-
-
-def _notes(row: Row) -> str | None:
-    notes = [f"unranked: {row['unranked']}"] if row["unranked"] else []
-    if row.get("lead"):
-        notes.append(f"no clear lead: {row['lead_reason']}" if row["lead_reason"] else "clear lead")
-    notes += [f"mixes {row[name]} {name}" for name in ("judges", "stacks") if (row[name] or 0) > 1]
-    if row.get("broken_cards"):
-        notes.append(f"cards that their oracle fails: {row['broken_cards']}")
-    return "; ".join(notes)
-
-
-def _outcome(row: Row) -> str | None:
-    text: str | None = row["outcome"]
-    return f"{text[:_LONGEST_OUTCOME]}…" if text and len(text) > _LONGEST_OUTCOME else text
-
-
-_CONTENDER: Columns = {
-    "Rank": itemgetter("rank"),
-    "Model": itemgetter("model"),
-    "Harness": itemgetter("harness"),
-}
-_MEANS: Columns = {
-    "Runs": itemgetter("runs"),
-    "Errors": itemgetter("errors"),
-    "Mean (95% interval)": _mean,
-    "With errors as 0": lambda row: _score(row["mean_with_errors"]) if row["errors"] else None,
-}
-_RUN: Columns = {
-    "Date": itemgetter("date"),
-    "Version": version_name,
-    "Variant": itemgetter("variant"),
-    "Model": lambda row: f"{row['model']} (oracle)" if row["is_oracle"] else row["model"],
-    "Harness": itemgetter("harness"),
-}
-
-OVERALL: Columns = {
-    **_CONTENDER,
-    "Cards": _cards,
-    **_MEANS,
-    "Own mean": lambda row: _score(row["own_mean"]) if row["cards_estimated"] else None,
-    "Possible ranks": _possible_ranks,
-    "Against the leader": itemgetter("vs_leader"),
-    "Since": itemgetter("since"),
-    "Total USD": _total_dollars,
-    "Notes": _notes,
-}
-LEADERBOARD: Columns = {
-    **_CONTENDER,
-    "Ranked on": _ranked_on,
-    **_MEANS,
-    "Median": lambda row: _score(row["median"]),
-    "Best": lambda row: _score(row["best"]),
-    "Worst": lambda row: _score(row["worst"]),
-    "Latest": lambda row: _score(row["latest"]),
-    "Notes": _notes,
-}
-RUNS: Columns = {
-    **_RUN,
-    "Score": lambda row: _score(row["score"]),
-    "Judge": itemgetter("judge"),
-    "USD": _dollars,
-    "Seconds": lambda row: None if row["duration_s"] is None else f"{row['duration_s']:.1f}",
-    "Outcome": _outcome,
-    "Run": itemgetter("run"),
-}
-EXCLUDED: Columns = {
-    **_RUN,
-    "Status": itemgetter("status"),
-    "Score": lambda row: _score(row["score"]),
-    "Reason": itemgetter("excluded"),
-    "Run": itemgetter("run"),
-}
-UNSCORED: Columns = {
-    **_RUN,
-    "Status": itemgetter("status"),
-    "Reason": _outcome,
-    "Run": itemgetter("run"),
-}
+def _notes(row: Row) -> str:
+    return "; ".join(
+        [*([f"unranked: {row['unranked']}"] if row["unranked"] else []), *caveats(row)]
+    )

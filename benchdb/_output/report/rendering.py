@@ -1,109 +1,144 @@
 """The report as text, Markdown or JSON. It holds no time of writing, so it diffs cleanly."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from benchdb._analysis.report.gathering import Row
-from benchdb._core import text_tables
-from benchdb._core.wording import count, some
-from benchdb._output.report import columns
+from benchdb._analysis.report.gathering import Report, Section
+from benchdb._analysis.standings.columns import Row
+from benchdb._core.wording import count
+from benchdb._output.report import columns, sections
+from benchdb._output.report.page import Page
+from benchdb._output.standings import unit_of_overall
 
-_LEGEND = (
-    "Written by benchdb report. Scores run from 0 to 100.\n"
-    "They are never pooled across card versions or variants, and errors stay out of a mean.\n"
-    "Ranks follow the means, and the possible ranks are those that the evidence allows.\n"
-    "≈ marks a mean with estimates for cards that were not run, or a cost that comes from prices."
-)
-_WAITING = {
-    "waiting": "Waiting for two models, and in no rank yet",
-    "needs rerun": "Ranked at an older version until two models run the new one",
+# A brief report gives its tables this many rows, and stops adding sections at this many lines.
+_ROWS, _LINES = 70, 45
+_FEWEST_ROWS = 12
+_SECTIONS_NAMED = 12
+# Beyond this a suite's cards would bury its ranking under megabytes of tables.
+_MOST_CARDS = 500
+_MARKS = {
+    columns.ESTIMATED: "holds estimates, for cards that were not run or from prices",
+    "★": "a clear lead",
+    "↓": "lower is better",
+    "↕": "not known whether higher or lower is better",
+    " !": "has not run for a month",
 }
-_UNDERLINES = {1: "=", 2: "=", 3: "-"}
-_ALWAYS_SHOWN = ("Rank", "Date", "Mean (95% interval)")
+_RUN_LISTS = {
+    "runs": "Runs, oldest first",
+    "unscored": "Unscored runs",
+    "excluded": "Excluded runs, which count nowhere",
+}
 
 
-@dataclass(frozen=True, slots=True)
-class _Page:
-    output_format: str
-
-    def text(self, words: str) -> str:
-        escape = text_tables.markdown if self.output_format == "markdown" else text_tables.plain
-        return escape(words)
-
-    def heading(self, level: int, words: str) -> str:
-        title = self.text(words)
-        if self.output_format == "markdown":
-            return f"{'#' * level} {title}"
-        return f"{title}\n{_UNDERLINES[level] * len(title)}" if level in _UNDERLINES else title
-
-    def table(self, layout: columns.Columns, rows: Sequence[Row]) -> str:
-        """Leaves out a column that no row fills."""
-        cells = {heading: list(map(fill, rows)) for heading, fill in layout.items()}
-        shown = {
-            heading: column
-            for heading, column in cells.items()
-            if heading in _ALWAYS_SHOWN or any(cell not in (None, "") for cell in column)
-        }
-        return text_tables.table(list(shown), zip(*shown.values(), strict=True), self.output_format)
-
-
-def render_report(report: Row, output_format: str) -> str:
-    if output_format == "json":
-        return json.dumps(report, indent=2)
-    page = _Page(output_format)
-    blocks = [page.heading(1, "Results"), _LEGEND]
-    if errors := report["input_errors"]:
+def report_text(report: Report, output_format: str, *, is_brief: bool, with_cards: bool) -> str:
+    page = Page(output_format)
+    blocks = [page.heading(1, "Results")] if output_format == "markdown" else []
+    if errors := report.input_errors:
         blocks.append(f"Runs may be missing. Errors in the input: {errors}. See the problems view.")
-    if not report["suites"]:
-        blocks.append("No cards or runs yet.")
-    for suite in report["suites"]:
-        tag = f", tag {report['tag']}" if report["tag"] else ""
-        blocks.append(page.heading(2, f"Suite {suite['suite']}{tag}"))
-        for variant, rows in groupby(suite["overall"], key=itemgetter("variant")):
-            blocks.append(page.heading(3, f"Overall{_variant(variant)}"))
-            blocks.append(page.table(columns.OVERALL, list(rows)))
-        for (variant, standing), rows in groupby(
-            suite["waiting"], itemgetter("variant", "standing")
-        ):
-            names = some(row["card"] for row in rows)
-            blocks.append(page.text(f"{_WAITING[standing]}{_variant(variant)}: {names}."))
-        if left_out := suite["cards_left_out"]:
-            blocks.append(
-                f"Its {count(left_out, 'card')} are too many to list. "
-                "Choose some with --card or --tag, or get all with --format json."
-            )
-        for card in suite["cards"]:
-            blocks += _card(page, card)
+    if not report.sections and not report.selection.card:
+        blocks.append("No run matches." if report.selection.equalities() else "No runs yet.")
+    if is_brief:
+        blocks += _brief(page, report.sections)
+    else:
+        for section in sorted(report.sections, key=lambda one: (one.suite, one.variant)):
+            blocks += sections.Writer(page, section, None).blocks()
+    if with_cards:
+        blocks += _cards(page, report)
+    tables = "\n".join(blocks)
+    if marks := [f"{mark.strip()} {words}" for mark, words in _MARKS.items() if mark in tables]:
+        blocks.append(f"Marks: {'; '.join(marks)}.")
     return "\n\n".join(blocks)
 
 
-def _card(page: _Page, card: Row) -> Iterator[str]:
+def _brief(page: Page, listed: list[Section]) -> Iterator[str]:
+    """Those that ran last in full, the next by their verdict alone, and the rest as a count."""
+    lines, rest = 0, list(listed)
+    while rest and lines < _LINES:
+        room = max(_ROWS // len(listed), _FEWEST_ROWS)
+        section = "\n\n".join(sections.Writer(page, rest.pop(0), room).blocks())
+        lines += section.count("\n") + 2
+        yield section
+    if rest:
+        yield page.heading(2, "Others")
+        yield "\n".join(
+            page.text(f"{sections.title(one)}: {sections.verdict(one).answer}")
+            for one in rest[:_SECTIONS_NAMED]
+        )
+        more = f"There are {len(rest) - _SECTIONS_NAMED:,} more. " * (len(rest) > _SECTIONS_NAMED)
+        yield f"{more}Choose one with --suite and --variant, or see all with --all."
+
+
+def _cards(page: Page, report: Report) -> Iterator[str]:
+    for suite, group in groupby(report.cards, itemgetter("suite")):
+        cards = list(group)
+        yield page.heading(2, f"Cards of suite {suite}")
+        if len(cards) > _MOST_CARDS:
+            yield (
+                f"Its {count(len(cards), 'card')} are too many to list. "
+                "Choose some with --card or --tag, or get all with --format json."
+            )
+        else:
+            for card in cards:
+                yield from _card(page, report, suite, report.card(card))
+
+
+def _card(page: Page, report: Report, suite: str, card: Row) -> Iterator[str]:
+    unit = unit_of_overall(report.metrics.get(suite, []))
     title = f": {card['title']}" if card["title"] not in (None, "", card["card"]) else ""
     yield page.heading(3, f"Card {card['card']}{title}")
+    is_alone = len({row["system"] for row in card["leaderboard"]}) == 1
     for _, rows in groupby(card["leaderboard"], itemgetter("card_version", "card_hash", "variant")):
         board = list(rows)
         first = board[0]
         current = ", current" if first["is_current"] else ""
-        version = f"version {columns.version_name(first)}{current}"
-        yield page.heading(4, f"Leaderboard: {version}{_variant(first['variant'])}")
+        variant = f", variant {first['variant']}" if first["variant"] else ""
+        yield page.heading(4, f"Version {columns.version_name(first)}{current}{variant}")
         if first["oracle"] == "broken":
             yield "This version is broken: its reference solution fails."
-        yield page.table(columns.LEADERBOARD, board)
-    if card["runs"]:
-        yield page.heading(4, "Runs, oldest first")
-        yield page.table(columns.RUNS, card["runs"])
-    if card["unscored"]:
-        yield page.heading(4, "Unscored runs")
-        yield page.table(columns.UNSCORED, card["unscored"])
-    if card["excluded"]:
-        yield page.heading(4, "Excluded runs, which count nowhere")
-        yield page.table(columns.EXCLUDED, card["excluded"])
-    if not (card["runs"] or card["unscored"] or card["excluded"]):
+        yield page.table(columns.leaderboard(unit, is_alone=is_alone), board)
+    for name, heading in _RUN_LISTS.items():
+        if card[name]:
+            yield page.heading(4, heading)
+            yield page.table(columns.runs(unit), card[name])
+    if not any(card[name] for name in _RUN_LISTS):
         yield "No runs yet."
 
 
-def _variant(variant: str) -> str:
-    return f", variant {variant}" if variant else ""
+def report_json(report: Report) -> str:
+    suites = []
+    cards = {suite: list(own) for suite, own in groupby(report.cards, itemgetter("suite"))}
+    by_name = sorted(report.sections, key=lambda one: (one.suite, one.variant))
+    parts = {suite: list(own) for suite, own in groupby(by_name, lambda one: one.suite)}
+    for suite in sorted({*cards, *parts}):
+        own, names = parts.get(suite, []), {card["card"] for card in cards.get(suite, [])}
+        suites.append(
+            {
+                "suite": suite,
+                "verdicts": [_verdict(one) for one in own],
+                "overall": [row for one in own for row in one.overall],
+                "metrics": [row for one in own for row in one.summary],
+                "slices": [row for one in own for row in one.slices],
+                "waiting": [r for r in report.select("waiting", suite=suite) if r["card"] in names],
+                "cards": [report.card(card) for card in cards.get(suite, [])],
+                "cards_left_out": 0,
+            }
+        )
+    values = {"input_errors": report.input_errors, "tag": report.selection.tag, "suites": suites}
+    return json.dumps(values, indent=2)
+
+
+def _verdict(section: Section) -> Row:
+    values: Row = {"variant": section.variant, **sections.verdict(section)._asdict()}
+    if progress := section.progress:
+        figures = ("metric", "verdict", "base", "head", "delta", "ci_low", "ci_high")
+        moves = progress.comparison.metrics if progress.comparison else ()
+        values |= {
+            "batch": progress.batch,
+            "previous_batch": progress.previous_batch,
+            "moves": [{name: getattr(move, name) for name in figures} for move in moves],
+            "weakest": progress.weakest,
+            "causes": progress.causes,
+        }
+    return values

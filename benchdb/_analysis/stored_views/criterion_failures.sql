@@ -1,5 +1,4 @@
 -- Where are points lost? One row is one criterion of a leaderboard row.
-create view criterion_failures as
 select
     suite,
     card,
@@ -23,4 +22,3 @@ from eligible_runs
 inner join rubric_scores as scores using (run)
 where +status = 'scored' and scores.points is not null and scores.max_points is not null
 group by suite, card, card_version, card_hash, variant, system, criterion, kind
-order by suite, card, card_version, card_hash, variant, system, criterion, kind;

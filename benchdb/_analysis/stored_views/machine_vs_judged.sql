@@ -1,5 +1,4 @@
 -- Do the machine checks and the judge agree? One row is a leaderboard row with rubric points.
-create view machine_vs_judged as
 with parts as (
     select
         suite, card, card_version, card_hash, variant, model, harness, setup, system, judge, kind,
@@ -55,4 +54,3 @@ select
     cast(max(judges) as integer) as judges
 from intervals
 group by suite, card, card_version, card_hash, variant, system
-order by suite, card, card_version, card_hash, variant, system;
