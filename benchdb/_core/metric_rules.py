@@ -291,7 +291,8 @@ def _question(
     return (
         f"is `{name}` on one scale? It reaches {small.high:g} in {small_path} and {large.high:g} "
         f"in {large_path}. {_UNSETTLED} If it is, put {_maximum(name, large.high)} in benchdb.yml. "
-        f"If not, run `benchdb ingest {shlex.quote(small_path)} --set max_score={smaller}`."
+        "If not, correct the values or, for a table, run "
+        f"`benchdb ingest {shlex.quote(small_path)} --set max_score={smaller}`."
     )
 
 
