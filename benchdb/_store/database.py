@@ -16,7 +16,7 @@ _WRITER_WAIT_S = 3600
 # Readers are locked out from the first page that a writer spills, so changes are held in memory
 # up to this size. A new file has no readers to protect.
 _UNSPILLED_KIB = 400 * 1024
-_NEW_FILE_CACHE_KIB = 64 * 1024
+_NEW_FILE_CACHE_KIB = 32 * 1024
 _REMEDIES = {
     sqlite3.SQLITE_NOTADB: (
         "it is not an SQLite database. Name another file with --db. If a git merge left it so, "

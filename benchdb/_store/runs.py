@@ -43,12 +43,14 @@ class Runs:
     def __init__(self, connection: sqlite3.Connection, cards: Cards) -> None:
         self._db, self._cards = connection, cards
         self.stale_models: set[str] = set()
-        # The digests of the runs that were deleted, and of those that were inserted and remain.
-        self._before: dict[str, int] = {}
-        self._after: dict[str, int] = {}
         self._waiting: defaultdict[str, list[Row]] = defaultdict(list)
-        self._waiting_runs = 0
-        self._began_empty = connection.execute("select 1 from runs").fetchone() is None
+        self._waiting_runs: set[str] = set()
+        # Rows up to this one were there before this ingest, since a new row comes after the last.
+        self._last_earlier_row = self._last_row()
+        self._began_empty = not self._last_earlier_row
+        # The digests of those that were deleted, and by how many runs the table has grown.
+        self._before: dict[str, int] = {}
+        self._growth = 0
         self._deferred: list[str] = []
         # Hashes of the texts that were deleted, and have not come back.
         self._deleted_texts: set[int] = set()
@@ -62,12 +64,14 @@ class Runs:
             if name in stored_tables()
         ]
 
+    def _last_row(self) -> int:
+        return int(self._db.execute("select coalesce(max(rowid), 0) from runs").fetchone()[0])
+
     def stored_among(self, runs: Sequence[str]) -> set[str]:
-        stored = self._after.keys() & runs
-        if not self._began_empty:
-            found = self._db.execute(f"select run from runs where {_AMONG}", (as_json(runs),))
-            stored.update(run for (run,) in found)
-        return stored
+        if self._began_empty and not self._growth:
+            return set()
+        found = self._db.execute(f"select run from runs where {_AMONG}", (as_json(runs),))
+        return self._waiting_runs.intersection(runs).union(run for (run,) in found)
 
     def insert(self, rows: RunRows, place: Place) -> None:
         runs = rows.columns["run"]
@@ -76,26 +80,27 @@ class Runs:
             if value is not None:
                 columns[name] = repeat(int(value) if isinstance(value, bool) else value)
         self.stale_models.update(rows.columns.get("model", [""]))
-        self._after.update(zip(runs, rows.columns["digest"], strict=True))
+        self._growth += len(runs)
         statement = _insert("runs", ", ".join(columns))
         values = zip(*columns.values(), strict=False)
-        self._waiting_runs += len(runs)
-        if self._began_empty and self._waiting_runs >= _RUNS_AT_ONCE and not self._deferred:
+        if self._began_empty and self._growth >= _RUNS_AT_ONCE:
+            self._began_empty = False
             for name, definition in self._db.execute(_DEFERRED_INDEXES).fetchall():
                 self._db.execute(f"drop index {name}")
                 self._deferred.append(definition)
         if len(runs) < _RUNS_AT_ONCE:
             self._waiting[statement] += values
+            self._waiting_runs.update(runs)
         else:
             self._db.executemany(statement, values)
         for run in runs if rows.parts else ():
             for table, own in rows.parts.get(run, {}).items():
                 self._waiting[_PART_INSERTS[table]] += [(run, *row) for row in own]
-        if self._waiting_runs >= _RUNS_AT_ONCE:
+        if max(len(runs), len(self._waiting_runs)) >= _RUNS_AT_ONCE:
             self.flush()
 
     def flush(self) -> None:
-        self._waiting_runs = 0
+        self._waiting_runs.clear()
         if not self._waiting:
             return
         (last_text,) = self._db.execute("select coalesce(max(id), 0) from _texts").fetchone()
@@ -114,14 +119,15 @@ class Runs:
             return
         self.flush()
         given = (as_json(runs),)
-        for run, digest, model, card_id in self._db.execute(
-            "select run, digest, model, card_id from runs cross join card_versions "
+        for row, run, digest, model, card_id in self._db.execute(
+            "select runs.rowid, run, digest, model, card_id from runs cross join card_versions "
             f"on card_version_id = card_versions.id where {_AMONG}",
             given,
         ):
             self.stale_models.add(model)
             self._cards.stale_ids.add(card_id)
-            if self._after.pop(run, None) is None:
+            self._growth -= 1
+            if row <= self._last_earlier_row:
                 self._before[run] = digest
         texts = self._db.execute(f"select id, text from _texts where {_AMONG} order by id", given)
         for text_id, text in texts:
@@ -132,9 +138,11 @@ class Runs:
             )
         for table in (*self._tables, "runs"):
             self._db.execute(f"delete from {table} where {_AMONG}", given)
+        self._last_earlier_row = min(self._last_earlier_row, self._last_row())
 
     def finish(self) -> None:
         self.flush()
+        self._began_empty = False
         while self._deferred:
             self._db.execute(self._deferred.pop(0))
         if self._deleted_texts:
@@ -143,9 +151,11 @@ class Runs:
             self._deleted_texts.clear()
 
     def counts(self) -> Counts:
-        again = [run for run in self._before if run in self._after]
-        changed = sum(self._before[run] != self._after[run] for run in again)
-        return Counts(len(self._after) - len(again), changed, len(self._before) - len(again))
+        query = f"select run, digest from runs where {_AMONG}"
+        again = self._db.execute(query, (as_json(list(self._before)),)).fetchall()
+        removed = len(self._before) - len(again)
+        changed = sum(self._before[run] != digest for run, digest in again)
+        return Counts(self._growth + removed, changed, removed)
 
 
 def _insert(table: str, columns: str) -> str:
