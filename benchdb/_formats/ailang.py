@@ -33,7 +33,6 @@ _STAGES = {
     "runtime_ok": "The program runs without an error",
     "stdout_ok": "The program prints the expected output",
 }
-_CHECKS = (*_STAGES, "first_attempt_ok")
 _OWN_COLUMNS = frozenset(
     {"id", "lang", "model", "executor", "timestamp", "input_tokens", "output_tokens", "cost_usd"}
     | {"duration_ms", "agent_turns", "prompt_version", "code", "stdout", "stderr", *_STAGES}
@@ -165,7 +164,7 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         "teaching_prompt": as_text(result.get("prompt_version")),
         "microrag": as_text(result.get("microrag_state")),
     }
-    checks = {name: float(result[name]) for name in _CHECKS if isinstance(result.get(name), bool)}
+    checks = {name: float(result[name]) for name in _STAGES if isinstance(result.get(name), bool)}
     expected = as_text(result.get("expected_stdout"))
     return Run(
         run=f"{card}/{language}/{model}/{_compact(started_at)}",

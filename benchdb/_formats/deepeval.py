@@ -291,9 +291,6 @@ def _criterion(name: str, result: JsonObject) -> Criterion:
     return Criterion(
         name=name,
         kind="judged" if result.get("evaluationModel") else "machine",
-        description=f"{name}, with a threshold of {result.get('threshold')}"
-        if is_decided
-        else None,
         points=float(result["success"]) if is_decided else None,
         max_points=1 if is_decided else None,
         evidence=as_text(result.get("reason")),

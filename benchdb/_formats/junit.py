@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from benchdb._core.credentials import without_credentials
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, project_name, result_files
 from benchdb._core.provider_errors import is_provider_error
@@ -28,7 +29,7 @@ _OWN_COMPARISON = re.compile(rb'<testsuites[^>]* name="benchdb"')
 _PART = "TEST-"
 _PASSED = "passed"
 _EARLIER_TRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
-_OUTSIDE_THE_TEST = ("failed on setup", "failed on teardown", "collection failure")
+_OUTSIDE_THE_TEST = re.compile(r'failed on (?:setup|teardown) with "?|(?=collection failure)')
 _TEXTS = {
     **dict.fromkeys(("prompt", "input", "question"), "prompt"),
     **dict.fromkeys(("answer", "output"), "answer"),
@@ -36,6 +37,7 @@ _TEXTS = {
 }
 _USAGE = {"cost_usd": as_amount, "tokens_in": as_count, "tokens_out": as_count}
 _LONGEST_TAG = 80
+_LONGEST_OUTCOME = 500
 
 
 class _Try(NamedTuple):
@@ -171,13 +173,11 @@ def _failure(element: "Element") -> _Try:
     message = (element.get("message") or trace).strip()
     reason = trace if message in trace else f"{trace}\n{message}".strip()
     # The trace quotes the test's source, which may name any fault.
-    first_line = message.partition("\n")[0]
-    is_assertion = "assert" in element.get("type", "").lower()
-    if message.startswith(_OUTSIDE_THE_TEST) or (
-        is_provider_error(first_line) and not is_assertion
-    ):
-        return _Try("error", first_line, reason)
-    return _Try("scored", "failed", reason or None)
+    first_line = without_credentials(message.partition("\n")[0])[:_LONGEST_OUTCOME]
+    if outside := _OUTSIDE_THE_TEST.match(first_line):
+        return _Try("error", first_line[outside.end() :].removesuffix('"'), reason)
+    is_error = is_provider_error(first_line) and "assert" not in element.get("type", "").lower()
+    return _Try("error" if is_error else "scored", first_line or "failed", reason or None)
 
 
 def _properties(element: "Element") -> dict[str, str]:

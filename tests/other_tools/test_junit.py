@@ -61,6 +61,8 @@ def test_javascripts_runners_agree(tmp_path, name):
     }
     (reason,) = column(db, "select reason from run_texts where run like '%order%'")
     assert "Cannot read properties of undefined" in reason
+    (cause,) = column(db, "select cause from runs where run like '%order%'")
+    assert "Cannot read properties of undefined" in cause
 
 
 def test_mavens_files_are_one_batch_with_each_rerun(tmp_path):

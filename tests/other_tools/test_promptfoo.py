@@ -81,18 +81,18 @@ def test_one_provider_under_two_settings_is_not_pooled_and_its_key_is_not_kept(p
     document = load(promptfoo)
     document["config"]["providers"] = [
         {"id": "acme:chat:heron", "config": {"temperature": 0, "apiKey": "made-up-key-0123456789"}},
-        {"id": "acme:chat:heron", "config": {"temperature": 1, "revision": "step9"}},
+        {"id": "acme:chat:heron", "config": {"temperature": 1, "max_tokens": 9}},
     ]
     for row in document["results"]["results"]:
         row["provider"] = {"id": "acme:heron", "label": ""}
         row["error"] = "made-up-key-0123456789 was refused"
     db = ingest(write_json(promptfoo.parent / "other/output.json", document))
-    assert [row[:2] for row in tuples(db, SUMMARY)] == [
+    assert {row[:2] for row in tuples(db, SUMMARY)} == {
         ("acme:heron", "prompt=loud, temperature=0"),
         ("acme:heron", "prompt=plain, temperature=0"),
-        ("acme:heron@revision=step9", "prompt=loud, temperature=1"),
-        ("acme:heron@revision=step9", "prompt=plain, temperature=1"),
-    ]
+        ("acme:heron", "prompt=loud, max_tokens=9, temperature=1"),
+        ("acme:heron", "prompt=plain, max_tokens=9, temperature=1"),
+    }
     assert b"made-up-key" not in db.read_bytes()
 
 

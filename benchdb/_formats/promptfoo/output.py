@@ -79,9 +79,10 @@ class _Reader:
         self._redactor = Redactor([config.get("providers"), config.get("env")])
         description = as_text(config.get("description"))
         name = description or project_name(scope, path)
-        # A folder's name says nothing of whose replies the cache holds.
-        self._named_suite = scope.chosen_suite or scope.settings.suite or description
         self._suite = scope.suite(path, own=f"promptfoo:{shortened(name)}")
+        # A folder's name says nothing of whose replies the cache holds.
+        is_named = scope.chosen_suite or scope.settings.suite or description
+        self._named_suite = self._suite if is_named else None
         self._started_at = as_time(summary.get("timestamp"))
         stem = os.path.splitext(os.path.basename(path))[0]
         self._batch = as_text(document.get("evalId")) or as_text(summary.get("timestamp")) or stem
@@ -190,9 +191,11 @@ class _Reader:
         answer = rows.text_of(response.get("output"))
         asked = as_text(as_object(row.get("prompt")).get("raw")) or ""
         status, outcome, reason = self._verdict(row)
-        stack = self._systems[column].stack
+        system = self._systems[column]
         # With the status, since a reply that could not be graded at first counts once it is.
-        reply = digest([self._named_suite, shared["setup"], stack, asked, answer, status])
+        reply = digest(
+            [self._named_suite, card.card, system.model, system.description, asked, answer, status]
+        )
         replay = f"{card.card}/{shared['model']}/{reply[:10]}"
         row_id = digest(row.get("id") or [self._id, number])
         steps = list(parse_transcript(asked).steps) if '"role"' in asked[:200] else []
@@ -216,7 +219,7 @@ class _Reader:
             expected=self._redactor.text(rows.expected(row)) or None,
             contexts=[self._redactor.text(context) for context in rows.contexts(row)],
             reason=reason and self._redactor.text(reason),
-            stack=self._stack | stack,
+            stack=self._stack | system.stack,
             steps=self._redactor.steps(steps),
             details={"cached": is_cached},
         )

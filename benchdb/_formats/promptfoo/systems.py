@@ -9,10 +9,8 @@ from benchdb._formats.names import shortened
 from benchdb._formats.variants import digest, spelled
 from benchdb._formats.weights import model_name
 
-_ANSWER_SETTINGS = (
-    *("temperature", "top_p", "reasoning", "reasoning_effort", "thinking"),
-    *("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"),
-)
+_ANSWER_SETTINGS = ("temperature", "top_p", "reasoning", "reasoning_effort", "thinking")
+_TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
 # A script or one of promptfoo's own strategies may only lead the talk with the column's provider.
 _HOSTED_MODEL = re.compile(r"(?!(?:promptfoo|python|exec|golang|ruby):)[\w-]+:(?!//).+")
 
@@ -28,6 +26,8 @@ class System(NamedTuple):
     model: str
     setup: str
     stack: dict[str, str]
+    # Its prompt and settings, whether or not the other columns share them.
+    description: str
 
 
 def own_provider(row: JsonObject) -> JsonObject:
@@ -53,7 +53,7 @@ def column_of(row: JsonObject) -> Column:
 def systems(
     columns: set[Column], config: JsonObject, prompts: Any, settings: Settings
 ) -> dict[Column, System]:
-    """What differs between the columns is being compared, and makes the setup.
+    """What differs between one model's columns is being compared, and makes the setup.
 
     What they share is a version, so that an edited prompt keeps its history. The configuration
     must have been through a Redactor.
@@ -71,7 +71,8 @@ def systems(
             name = f"{name}:{chosen}"
         model = model_name(column.label or name, own, settings)
         options = spelled(
-            {key: own.get(key) for key in _ANSWER_SETTINGS}, settings.ignored_arguments
+            {key: own.get(key) for key in (*_ANSWER_SETTINGS, *_TOKEN_LIMITS)},
+            settings.ignored_arguments,
         )
         stack = options | ({"provider": name} if column.label else {})
         template = templates.get(-1 if column.position is None else column.position, {}).get("raw")
@@ -80,17 +81,24 @@ def systems(
         # A label is the user's own name for a provider with its settings.
         fields = {"prompt": shortened(column.prompt)} | ({} if column.label else options)
         described[column] = model, fields, stack
-    every = [fields for _, fields, _ in described.values()]
     found: dict[Column, System] = {}
     taken: set[tuple[str, str]] = set()
     for column, (model, fields, stack) in described.items():
-        compared = [
-            name for name in fields if any(other.get(name) != fields[name] for other in every)
+        own_columns = [others for name, others, _ in described.values() if name == model]
+        parts = [
+            f"{name}={value}"
+            for name, value in fields.items()
+            if any(others.get(name) != value for others in own_columns)
         ]
-        parts = [f"{name}={fields[name]}" for name in compared]
+        words = [
+            fields["prompt"],
+            *(f"{k}={v}" for k, v in fields.items() if k in _ANSWER_SETTINGS),
+        ]
+        words += [part for part in parts if part.startswith(_TOKEN_LIMITS)]
         if (model, ", ".join(parts)) in taken and column.position is not None:
-            parts.append(f"column={column.position}")
-        found[column] = System(model, ", ".join(parts), stack)
+            for each in (parts, words):
+                each.append(f"column={column.position}")
+        found[column] = System(model, ", ".join(parts), stack, " ".join(filter(None, words)))
         taken.add(found[column][:2])
     return found
 
