@@ -58,7 +58,7 @@ _threshold = partial(
 @click.option(
     "--accept-edits",
     is_flag=True,
-    help="Do not count cards and metrics that HEAD edited or retired as untested.",
+    help="Cards, systems and metrics that HEAD edited or lacks were meant so, and fail no gate.",
 )
 @click.option(
     "--fail-on",

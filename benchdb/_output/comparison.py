@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import Any
 
 from benchdb._analysis.changes.suspects import listed
@@ -170,9 +170,10 @@ class _Page:
 
     def falls(self, title: str, falls: Sequence[Fall]) -> Iterator[str]:
         """A reason that the card above gave is not repeated."""
-        lines = []
-        for above, fall in pairwise([None, *falls[:_MOVES_SHOWN]]):
-            first, *rest = _fall(fall, is_as_above=bool(above and above.reason == fall.reason))
+        lines, above = [], None
+        for fall in falls[:_MOVES_SHOWN]:
+            first, *rest = _fall(fall, is_as_above=fall.reason == above)
+            above = fall.reason
             lines += [f"- {self.escape(first)}", *(f"  - {self.escape(line)}" for line in rest)]
         if lines:
             yield self.titled(self.escape(title), "\n".join(lines))

@@ -33,8 +33,8 @@ def junit_text(found: Comparison, *, is_strict: bool) -> str:
     # By this name, ingest knows that the file holds no results.
     report = JUnitXml("benchdb")
     report.add_testsuite(suite)
-    report.update_statistics()
-    return str(report.tostring().decode())
+    report.update_statistics()  # type: ignore[no-untyped-call]
+    return str(report.tostring().decode())  # type: ignore[no-untyped-call]
 
 
 def _case(kind: str, name: str, detail: str, failure: str, is_open: bool) -> TestCase:

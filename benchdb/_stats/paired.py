@@ -121,7 +121,9 @@ class Paired:
         unit = np.unique(self.layout.cluster[self.keys], return_inverse=True)[1]
         weights = np.bincount(unit, self.weights)
         means = [np.bincount(unit, self.weights * side) / weights for side in self.cell_means.T]
-        return Paired.of_means(np.transpose(means), weights, is_bounded=self.is_bounded)
+        return Paired.of_means(
+            np.transpose(means), np.asarray(weights, float), is_bounded=self.is_bounded
+        )
 
     def p(self, direction: int) -> float:
         """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""

@@ -50,6 +50,11 @@ def is_due(item, context, *, all_well):
     return (all_well or "cancelled()" in condition) and evaluate(condition, context)
 
 
+def _sha(event):
+    merge = event.get("pull_request", {}).get("merge_commit_sha")
+    return merge or event.get("merge_group", {}).get("head_sha") or event.get("after", "f" * 40)
+
+
 def token(repository, login, permissions):
     return json.dumps({"repository": repository, "login": login, "permissions": permissions})
 
@@ -72,6 +77,7 @@ class GitHub:
         self.commands = Commands(folder / "bin", real=[t for t in _TOOLS if shutil.which(t)])
         self.commands.record("sudo")
         self.commands.record("python")
+        self.commands.record("sleep")
         gh = Path(__file__).with_name("gh_stand_in.py").read_text()
         self.commands.add("gh", f"#!{sys.executable} -IS\n{gh}")
         self.commands.add("benchdb", f'#!/bin/sh\nexec "{sys.executable}" -m benchdb "$@"\n')
@@ -85,7 +91,7 @@ class GitHub:
         self._run_id += 1
         event = {**event, "repository": {"default_branch": DEFAULT_BRANCH}}
         github = {"repository": repository, "event_name": event_name, "event": event}
-        github |= {"sha": event.get("after", "f" * 40), "run_id": self._run_id, "run_attempt": 1}
+        github |= {"sha": _sha(event), "run_id": self._run_id, "run_attempt": 1}
         github["ref_name"] = event.get("ref", DEFAULT_BRANCH).removeprefix("refs/heads/")
         github["server_url"] = "https://github.example.invalid"
         state_file = self.folder / "github.json"

@@ -12,6 +12,7 @@ parser = argparse.ArgumentParser(allow_abbrev=False)
 parser.add_argument("words", nargs="+")
 parser.add_argument("--method", default="GET")
 parser.add_argument("-f", action="append", default=[])
+parser.add_argument("-H")
 parser.add_argument("--input")
 parser.add_argument("--repo")
 parser.add_argument("--ref")
@@ -42,6 +43,9 @@ def answer(repository, request):
     if match := re.fullmatch(r"GET pulls/(\d+)", request):
         need(repository, "pull-requests", "read")
         return [github["pulls"][match[1]]]
+    if match := re.fullmatch(r"GET git/ref/(.+)", request):
+        need(repository, "contents", "read")
+        return [{"object": {"sha": github["refs"][f"refs/{match[1]}"]}}]
     if request == "GET ":
         return [{"default_branch": github["default_branch"]}]
     match = re.fullmatch(r"GET collaborators/(.+)/permission", request)

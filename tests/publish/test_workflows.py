@@ -14,6 +14,7 @@ REPOSITORY, BENCH, FORK = "made-up/product", "made-up/bench", "made-up-fork/prod
 VARIABLES = {"BENCHDB_PACKAGE": "git+https://example.invalid/benchdb@0000000"}
 SECRETS = {"ANTHROPIC_API_KEY": "a-made-up-key"}
 HEAD = "a" * 40
+QUEUE = "refs/heads/gh-readonly-queue/trunk/pr-7"
 CARD = """\
 ---
 id: answer
@@ -51,9 +52,10 @@ def make_repository(github, name, *init_options, tree="."):
     return folder, (folder / ".github/workflows/benchmark.yml").read_text()
 
 
-def open_pull(github, commit=HEAD, *, repository=REPOSITORY, draft=False, state="open"):
+def open_pull(github, commit=HEAD, *, repository=REPOSITORY, draft=False, state="open", **more):
     head = {"sha": commit, "repo": repository and {"full_name": repository}}
     pull = github.state["pulls"]["7"] = {"number": 7, "draft": draft, "state": state, "head": head}
+    pull |= {"mergeable": True, "merge_commit_sha": commit, **more}
     return {"pull_request": pull}
 
 
@@ -143,6 +145,8 @@ def test_only_the_default_branch_refreshes_the_baseline(product, branch, commit)
         (comment(), {"repository": FORK}, "confused"),
         (comment(), {"repository": None}, "confused"),
         (comment(), {"state": "closed"}, "confused"),
+        (comment(), {"mergeable": False}, "confused"),
+        (comment(), {"mergeable": None}, "confused"),
         (comment(login="reader"), {}, None),
         (comment(login="unknown"), {}, None),
         (comment("/benchmarks are slow"), {}, None),
@@ -151,13 +155,14 @@ def test_only_the_default_branch_refreshes_the_baseline(product, branch, commit)
     ],
 )
 def test_which_comments_start_a_benchmark(github, product, event, pull, reaction):
-    open_pull(github, **pull)
+    open_pull(github, merge_commit_sha="d" * 40, **pull)
     github.state["people"] = {"owner": "admin", "writer": "write", "reader": "read"}
 
     job = product[1]("issue_comment", event, only=["request"]).jobs["request"]
 
     assert job["result"] != "failure"
     assert job.get("outputs", {}).get("commit", "") == (HEAD if reaction == "rocket" else "")
+    assert job.get("outputs", {}).get("tested", "") == ("d" * 40 if reaction == "rocket" else "")
     assert github.state["reactions"] == ([[5, reaction]] if reaction else [])
 
 
@@ -172,12 +177,14 @@ def test_a_push_sets_the_baseline_and_a_regression_fails_its_pull_request(github
     assert git(folder, "ls-tree", "--name-only", "benchdb-baseline") == "main.jsonl"
     assert github.state["comments"] == []
 
+    # The branch is sound, and only its merge is not.
     git(folder, "switch", "--quiet", "--create", "change")
-    write(folder / "answer.json", '{"answer": 41}')
     write(folder / "bench marks/baselines/main.jsonl", "its own baseline is not read")
     head = commit_all(folder)
+    write(folder / "answer.json", '{"answer": 41}')
+    merge = commit_all(folder)
 
-    run = send("pull_request", open_pull(github, head))
+    run = send("pull_request", open_pull(github, head, merge_commit_sha=merge))
 
     assert run.results == {
         "request": "success",
@@ -197,6 +204,35 @@ def test_a_push_sets_the_baseline_and_a_regression_fails_its_pull_request(github
     send("push", {"after": main})
     assert git(folder, "show", "benchdb-baseline:main.jsonl").count('"model":"sonnet"') == 2
     assert f"python -m pip install --quiet {VARIABLES['BENCHDB_PACKAGE']}" in github.commands.lines
+
+
+def test_edits_are_accepted_by_a_comment_and_in_a_queue_which_gets_a_status(github, product):
+    folder, send = product
+    head = commit_all(folder)
+    github.commands.record("benchdb")
+    github.state["people"] = {"writer": "write"}
+
+    send("pull_request", open_pull(github, head), only=["request", "benchmark"])
+    send("issue_comment", comment("/benchmark accept-edits"), only=["request", "benchmark"])
+    run = send("merge_group", {"merge_group": {"head_sha": head, "head_ref": QUEUE}})
+
+    calls = [line for line in github.commands.lines if line.startswith("benchdb compare")]
+    assert ["--accept-edits" in line for line in calls] == [False, True, True]
+    assert (run.results["baseline"], github.state["comments"]) == ("skipped", [])
+    assert [status["commit"] for status in github.state["statuses"]] == [head]
+
+
+def test_with_a_baseline_a_run_that_skips_every_leg_fails(github, product):
+    folder, send = product
+    write(folder / "main.jsonl", "")
+    head = commit_all(folder)
+    git(folder, "branch", "benchdb-baseline")
+    github.commands.record("benchdb")
+
+    run = send("pull_request", open_pull(github, head), secrets={})
+
+    assert "Nothing was benchmarked" in run.summary
+    assert github.state["statuses"][0]["state"] == "failure"
 
 
 @needs_sandbox
@@ -320,6 +356,7 @@ class TestSeparateBenchRepository:
             (HEAD, "", {}, "Only a commit of trunk"),
             (HEAD, "7", {"repository": FORK}, "A fork's code"),
             ("b" * 40, "7", {}, "not the pull request's head"),
+            (HEAD, "7", {"mergeable": False}, "cannot be merged"),
             ("main", "", {}, "full hash"),
             (HEAD, "#7", {}, "must be a number"),
         ],
@@ -332,3 +369,14 @@ class TestSeparateBenchRepository:
 
         assert run.jobs["request"]["outputs"]["commit"] == ("" if message else commit)
         assert (message or "") in run.log
+
+    @pytest.mark.parametrize(
+        ("commit", "ref", "is_taken"),
+        [(HEAD, QUEUE, True), ("b" * 40, QUEUE, False), (HEAD, "refs/pull/7/head", False)],
+    )
+    def test_a_merge_group_is_checked_again(self, github, bench, commit, ref, is_taken):
+        github.state["refs"] = {ref: HEAD}
+
+        job = bench({"commit": commit, "queue": ref}, only=["request"]).jobs["request"]
+
+        assert job["outputs"]["tested"] == (commit if is_taken else "")

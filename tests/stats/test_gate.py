@@ -124,7 +124,8 @@ def test_one_of_two_models_swapped_for_another_fails(sides):
     assert "6 of the base's 12 pairs of system and card" in found["failures"][0]
     assert "Not run: birch (rig)." in found["failures"][0]
     assert "cedar" in found["notes"][0]
-    assert gate(*sides, "--accept-edits") == (1, 1)
+    assert gate(*sides) == (1, 1)
+    assert gate(*sides, "--accept-edits") == (0, 1)
     assert gate(*sides, "--model", "alder") == (0, 0)
 
 

@@ -219,9 +219,13 @@ def _run_entry(run: SideRun, setup: int, records: Records) -> dict[str, Any]:
 
 
 def _metric(entry: dict[str, Any]) -> SuiteMetric:
-    numbers = {key: _amount(entry, key) for key in entry if not isinstance(entry[key], str | bool)}
+    numbers: dict[str, Any] = {
+        key: _amount(entry, key) for key in entry if not isinstance(entry[key], str | bool)
+    }
     names = _texts(entry, "suite", "metric", "better", "unit", "question")
-    flags = {key: bool(entry[key]) for key in ("is_main", "is_verdict", "is_quality")}
+    flags: dict[str, Any] = {
+        key: bool(entry[key]) for key in ("is_main", "is_verdict", "is_quality")
+    }
     metric = SuiteMetric(**numbers | names | flags)
     if metric.maximum is not None and not metric.maximum > metric.minimum:  # type: ignore[operator]
         raise ValueError(entry)
@@ -237,6 +241,7 @@ def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -
     names = _texts(card, "suite", "card", "card_version", "card_hash")
     names |= _texts(setup, *_SHARED, "setup_name") | _texts(run, "run", "moment", "status")
     amounts: dict[str, Any] = {name: _amount(run, name) for name in _AMOUNTS}
+    flags: dict[str, Any] = {name: run.get(key) is True for key, name in _FLAGS.items()}
     metrics = run.get("metrics", {})
     statuses = ("scored",) if "score" in run or metrics else ("scored", "error", "pending")
     if names.get("status", "scored") not in statuses or not 0 <= (amounts["score"] or 0) <= 100:
@@ -248,7 +253,7 @@ def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -
         stack=tuple(sorted(_texts(setup.get("stack", {})).items())),
         tags=tuple(map(str, run.get("tags", ()))),
         metrics={name: _amount(metrics, name) for name in metrics},
-        **names | amounts | {name: run.get(key) is True for key, name in _FLAGS.items()},
+        **names | amounts | flags,
     )
 
 

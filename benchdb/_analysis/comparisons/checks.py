@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchdb._analysis.comparisons.deciding import Tested
-from benchdb._analysis.comparisons.pairing import Pairing, coded
+from benchdb._analysis.comparisons.pairing import Pairing, coded, on_both_sides
 from benchdb._analysis.comparisons.results import Options
 from benchdb._analysis.comparisons.sides import Side, SideRun, system_of
 from benchdb._core.metrics import RESOURCES, format_value
@@ -43,9 +43,10 @@ def coverage(pairing: Pairing, has_value: Flags, options: Options) -> Coverage:
     def anywhere(is_so: Flags) -> Flags:
         return np.isin(line, line[is_so])
 
-    is_wanted, is_tested = has_value[:, 0], anywhere(has_value.all(axis=1))
-    if options.accepts_edits:
+    is_wanted, is_tested = has_value[:, 0], anywhere(on_both_sides(has_value))
+    if options.accepts_edits and pairing.head.has_scores:
         is_retired = ~np.isin(pairing.layout.card, pairing.layout.card[pairing.ran[:, 1]])
+        is_retired |= ~pairing.is_of_shared_system
         is_edited = anywhere(has_value[:, 1] & ~pairing.ran[:, 0])
         is_wanted = is_wanted & (is_tested | ~(is_retired | is_edited))
     wanted, tested = (len(np.unique(line[one])) for one in (is_wanted, is_wanted & is_tested))
@@ -140,8 +141,9 @@ def _too_little(pairing: Pairing, found: Coverage, options: Options) -> str:
         if cards := _cards(pairing, lost & is_so):
             words.append(f"{word}: {some(cards)}.")
     words.append("Run them, or name the subset with --card, --tag, --system or --where.")
-    if (lost & (is_edited | ~has_run)).any() and not options.accepts_edits and pairing.head.runs:
-        words.append("If cards were edited or retired on purpose, add --accept-edits.")
+    is_deliberate = (found.is_lost & (is_edited | ~has_run)).any() and pairing.head.has_scores
+    if is_deliberate and not options.accepts_edits:
+        words.append("If they were edited or retired on purpose, add --accept-edits.")
     return " ".join(words)
 
 

@@ -223,7 +223,7 @@ class _Findings:
         rest = f"In the runs that did not: {leading.scale.arrow(leading.paired)}."
         if errors.failure or (is_good and errors.rise) or (is_quiet and errors.many):
             return Conclusion("inconclusive", "Too many runs erred to tell what changed", rest)
-        is_partial = not self.coverage.is_enough or checks.unfinished_batches(pairing.head)
+        is_partial = not self.coverage.is_enough or bool(checks.unfinished_batches(pairing.head))
         is_partial = is_partial or any(
             any(checks.untested_metric(one, self.options))
             for one in self.tested

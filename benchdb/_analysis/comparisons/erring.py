@@ -58,10 +58,10 @@ def _significant_rise(pairing: Pairing) -> str | None:
     erred = np.where(pairing.status == "pending", np.nan, 100.0 * (pairing.status == "error"))
     whole, rows = Paired(pairing.by_line, erred), defaultdict(list)
     place = pairing.place[pairing.layout.cell]
-    for own in members(place):
-        run = pairing.runs[own[pairing.layout.is_head[own].argmax()]]
+    for its_rows in members(place):
+        run = pairing.runs[its_rows[pairing.layout.is_head[its_rows].argmax()]]
         for group in _groups(run.model, run.harness, run.setup, run.variant):
-            rows[group].append(own)
+            rows[group].append(its_rows)
     groups = {name: whole.take(np.sort(np.concatenate(own))) for name, own in rows.items()}
     # A group that is the whole is no second test.
     distinct = {name: own for name, own in groups.items() if 0 < len(own) < len(whole) + (not name)}

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchdb._analysis.comparisons.deciding import Tested
-from benchdb._analysis.comparisons.pairing import Pairing
+from benchdb._analysis.comparisons.pairing import Pairing, on_both_sides
 from benchdb._analysis.comparisons.records import Awards, Texts, Tool, both_ends
 from benchdb._analysis.comparisons.results import Comparison, CriterionMove, Fall, Review
 from benchdb._analysis.comparisons.scales import Unit
@@ -117,7 +117,7 @@ def _turned(one: Tested) -> list[CardPart]:
     if (mark := pass_mark(metric)) is None:
         return []
     bar = (mark - unit.zero) / unit.step
-    passes = paired.totals(1.0 * (paired.value >= bar - TIE)) / paired.sizes - 0.5
+    passes = paired.totals((paired.value >= bar - TIE).astype(float)) / paired.sizes - 0.5
     before, after = (np.bincount(one.cuts[0], side) for side in passes.T)
     is_turned = (before > TIE) & (after < -TIE)
     return [key for key in one.cards if is_turned[key.code]]
@@ -171,7 +171,7 @@ def _reason(texts: Texts, evidence: str | None) -> str | None:
 
 def _causes(pairing: Pairing) -> list[CauseMove]:
     """Over the cells that both sides ran, so that an edited or new card is blamed on nobody."""
-    is_shared = pairing.cells_with(pairing.status != "pending").all(axis=1)
+    is_shared = on_both_sides(pairing.cells_with(pairing.status != "pending"))
     rows = np.flatnonzero(is_shared[pairing.layout.cell] & (pairing.status != "pending"))
     sides: list[Any] = []
     for side, is_head in ((pairing.base, False), (pairing.head, True)):

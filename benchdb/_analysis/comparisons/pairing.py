@@ -82,6 +82,7 @@ class Pairing:
             cluster=self._shared_by_cards("cluster")[card[firsts]],
         )
         self.scored = self.cells_with(self.is_scored)
+        self.is_pair = on_both_sides(self.scored)
         self.ran = self.cells_with(np.ones(len(runs), bool))
 
     def cells_with(self, is_chosen: Flags) -> Flags:
@@ -155,7 +156,7 @@ class Pairing:
         A system that one side never ran makes no card new or missing, if others pair on that card.
         Nor does any harness, where two models are compared.
         """
-        is_pair, is_new = self.scored.all(axis=1), self.scored[:, 1] & ~self.scored[:, 0]
+        is_pair, is_new = self.is_pair, self.scored[:, 1] & ~self.scored[:, 0]
         is_odd = (np.bincount(self.line, is_pair) == 0) | (np.bincount(self.line, is_new) > 0)
         is_excused = np.isin(self.task, self.task[is_pair])
         is_excused &= ~self.is_of_shared_system | self.are_rivals
@@ -189,6 +190,10 @@ class Pairing:
         names = (getattr(self.facts.get(card, NO_FACTS), fact) for card in self.cards)
         keys = zip(self.cards, names, strict=True)
         return coded((card[0], None, name) if name else card for card, name in keys)[0]
+
+
+def on_both_sides(by_side: Flags) -> Flags:
+    return np.asarray(by_side[:, 0] & by_side[:, 1])
 
 
 def coded(keys: Iterable[Hashable], *, is_sorted: bool = False) -> tuple[Codes, list[Any]]:

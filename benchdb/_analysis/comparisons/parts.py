@@ -45,7 +45,7 @@ class Slices:
 
     def __init__(self, pairing: Pairing, by: str | None) -> None:
         self._pairing, self._by = pairing, by
-        self._is_pair = pairing.scored.all(axis=1)
+        self._is_pair = pairing.is_pair
         self._places = {
             code: dict(zip(pairing.place_fields, pairing.places[code], strict=False))
             for code in np.flatnonzero(np.bincount(pairing.place[self._is_pair])).tolist()

@@ -26,7 +26,11 @@ def stack_differences(one: Tested) -> list[StackDifference]:
     own = attrgetter("stack", "setup", "harness", "judge", "hardware")
     sides = (set(map(own, one.pairing.runs_at(one.paired.rows, is_head=h))) for h in (False, True))
     base, head = (
-        {((*stack, ("setup", setup)), *rest) for stack, setup, *rest in side} for side in sides
+        {
+            ((*stack, ("setup", setup)), harness, judge, hardware)
+            for stack, setup, harness, judge, hardware in side
+        }
+        for side in sides
     )
     return [
         StackDifference(name=name, base=tuple(sorted(old)), head=tuple(sorted(new)))
@@ -84,7 +88,7 @@ def unconfirmed_falls(one: Tested) -> str | None:
 
 def untested_in_part(pairing: Pairing) -> Iterator[str]:
     """However little of it there is."""
-    if pairing.scored.all(axis=1).any() and not pairing.are_rivals and pairing.only_in(0):
+    if pairing.is_pair.any() and not pairing.are_rivals and pairing.only_in(0):
         yield f"Not run in the head: {some(pairing.only_in(0))}."
     lost = [card for card in pairing.unpaired if card.base_runs]
     whose = pairing.name(pairing.base) if pairing.are_rivals else "the base"
@@ -139,7 +143,7 @@ def _bias(records: Records, judge: str, other: str) -> float | None:
 
 
 def notes(pairing: Pairing, shown: Tested | None) -> Iterator[str]:
-    base, head, is_pair = pairing.base, pairing.head, pairing.scored.all(axis=1)
+    base, head, is_pair = pairing.base, pairing.head, pairing.is_pair
     yield from (*base.notes, *head.notes)
     for field in pairing.compared:
         if not {field, "system", "field"} & {base.kind, head.kind}:

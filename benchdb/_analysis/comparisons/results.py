@@ -23,7 +23,7 @@ class Options:
     # The figures are of the metric that decides the verdict, in its own unit. Otherwise they are
     # of the main one, as a score where it has a scale.
     shows_worst: bool = False
-    # Cards and metrics that the head edited or retired do not count as untested.
+    # Cards, systems and metrics that the head edited or retired do not count as untested.
     accepts_edits: bool = False
     # Metrics that fail the gate where they would only warn.
     fail_on: tuple[str, ...] = ()
@@ -172,7 +172,8 @@ class Unpaired:
 class Measure:
     """A mean per run, over the pairs that recorded it on both sides."""
 
-    name: Literal["cost_usd", "duration_s"]
+    # cost_usd or duration_s.
+    name: str
     # The variant or system that it covers; None for all pairs.
     part: str | None = None
     base: float

@@ -37,7 +37,7 @@ def without_pairs(pairing: Pairing) -> Conclusion:
     if pairing.are_rivals:
         reason = f"{pairing.name(base)} and {pairing.name(head)} share no card version and variant."
         return Conclusion("no-baseline", "Nothing to compare", reason)
-    shared = "metric" if pairing.scored.all(axis=1).any() else "card version, variant and system"
+    shared = "metric" if pairing.is_pair.any() else "card version, variant and system"
     reason = f"No run of {base.label} has the same {shared} as one of {head.label}."
     return Conclusion("no-baseline", _NOTHING_TESTED, reason)
 
@@ -152,7 +152,7 @@ def _clear(one: Tested) -> tuple[str, str]:
     cards = count(len(names), "card")
     if broken.is_pass_or_fail and (one.metric.is_main or one.metric.better is not None):
         which = "" if one.metric.is_main else f" {one.metric.metric}"
-        return f"{cards} that always passed{which} now always failed: {some(names)}", hidden
+        return f"{cards} that always passed{which} now always fail: {some(names)}", hidden
     return f"{movement(one, broken)} on {cards}, in every repeat: {some(names)}", hidden
 
 
