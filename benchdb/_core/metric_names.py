@@ -30,7 +30,7 @@ _SENSES = {
         "faithfulness faithful relevance relevancy relevant groundedness grounded coherence "
         "fluency helpfulness helpful complete completeness similarity quality factuality adherence "
         "utilization hit mrr reciprocal ndcg iou bleu chrf meteor rouge rougel rougelsum "
-        "bertscore win winrate reward valid",
+        "bertscore win winrate reward valid coverage clarity conciseness consistency grounding",
         _GOOD_SHARE,
     ),
     **_each(
@@ -56,7 +56,7 @@ _SENSES = {
     ),
 }
 # Beside any other word, as in `risk_score`, a score may point either way.
-_TOTALS = frozenset({"score", "grade", "rating", "verdict", "points", "result"})
+_TOTALS = frozenset({"score", "grade", "rating", "verdict", "points", "result", "composite"})
 _PLAIN = frozenset(
     {"overall", "total", "final", "mean", "avg", "average", "weighted", "judge", "llm", "gpt"}
     | {"eval", "test", "human", "answer", "pct", "percent", "normalized"}

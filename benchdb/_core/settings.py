@@ -60,7 +60,7 @@ def load_settings(folder: str | os.PathLike[str]) -> Settings:
     return Settings(
         root=root,
         suite=fields.text("suite"),
-        folders=_folders(fields),
+        folders=_folders(fields) or _default_folders(root, fields),
         model_aliases=_model_aliases(fields.section("model_aliases")),
         ignored_arguments=frozenset(fields.names("ignored_arguments")),
         fields=fields,
@@ -85,7 +85,14 @@ def _folders(fields: Fields) -> tuple[str, ...]:
             message = f"`folders` names {name}, outside this tree. Ingest it as a source instead."
             raise fields.error("folders", message)
         folders.append(str(path))
-    return tuple(dict.fromkeys(folders)) or DEFAULT_FOLDERS
+    return tuple(dict.fromkeys(folders))
+
+
+def _default_folders(root: Path, fields: Fields) -> tuple[str, ...]:
+    """Beside plain result files, settings must not hide what was read without them."""
+    # A suite's name would pool whatever else lies there, and `tables` names its own files.
+    is_narrow = fields.has_any(("suite", "tables")) or (root / "cards").is_dir()
+    return DEFAULT_FOLDERS if is_narrow or any(root.glob("runs/*/*/meta.yaml")) else (".",)
 
 
 def _model_aliases(section: Fields) -> dict[str, str]:

@@ -6,12 +6,13 @@ from contextlib import closing
 
 import pytest
 
+import benchdb
 from benchdb._core.errors import BenchdbError
 from benchdb._core.metric_names import sense_of
 from benchdb._core.metrics import SuiteMetric, format_value, read_metrics
 from benchdb._core.records import Metric, RunColumns
 from tests.store.support import content, notices, result, store
-from tests.support import rows
+from tests.support import rows, write
 
 
 @pytest.fixture
@@ -260,3 +261,10 @@ def test_any_order_of_edits_gives_what_one_ingest_does(db, tmp_path, seed):
 def test_values_are_written_in_their_unit(value, facts, plain, move):
     metric = SuiteMetric(suite="demo", metric="any", **facts)
     assert (format_value(value, metric), format_value(value, metric, is_move=True)) == (plain, move)
+
+
+def test_settings_beside_result_files_apply_to_them(tmp_path):
+    write(tmp_path / "results" / "run.csv", "card,score\nq1,2\nq2,15\n")
+    write(tmp_path / "benchdb.yml", "metrics: {score: {better: lower, maximum: 20}}\n")
+    assert benchdb.ingest(tmp_path, db=tmp_path / "results.db").problems == ()
+    assert column(tmp_path / "results.db", "score") == [90, 25]
