@@ -176,10 +176,10 @@ def window_condition(
 
     With incidents_only, runs from before a lasting change are kept.
     """
-    if not connection.execute("select 1 from _changes").fetchone():
-        return "true"
     windows = cache(lambda suite: Windows(connection, suite, date_from, date_to, metric))
     suites = dict(connection.execute(sql.named("counting.suites_with_changes")).fetchall())
+    if not suites:
+        return "true"
     of_version = {version: windows(suite) for version, suite in suites.items()}
 
     def is_in_window(variant: str, system: str, version: int, moment: str | None) -> bool:

@@ -8,6 +8,12 @@ where
     and (measure = 'score' or measure = 'metric' and metric = :metric)
     and (tag is null or card_version_id is not null)
     and (:date_to is null or substr(moment, 1, 10) <= :date_to)
+union
+select variant, system, null, moment, null
+from _slides
+where
+    suite = :suite and metric in ('', :metric)
+    and (:date_to is null or substr(moment, 1, 10) <= :date_to)
 order by moment, variant, system, card_version_id, until;
 
 -- name: changes_in_errors
@@ -38,4 +44,4 @@ group by card_version_id;
 -- name: suites_with_changes
 select card_versions.id, suite
 from cards inner join card_versions on cards.id = card_versions.card_id
-where suite in (select suite from _changes);
+where suite in (select suite from _changes union select suite from _slides);

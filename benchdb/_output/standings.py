@@ -110,11 +110,14 @@ def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
         return Verdict(f"{name} is probably best{on}, but {leader['lead_doubts']}.", figures)
     if leader["lead"] == "close":
         return Verdict(f"{name} is ahead{on}, but {_about_as_good(ranked)}.", figures + doubts)
-    rivals = [row for row in ranked if row["vs_leader"] == "unknown"] or [second]
-    ahead = f"{name} is ahead of {_joined([row['system'] for row in rivals])}{on}"
+    rivals = [row for row in ranked if row["vs_leader"] in ("unknown", "close")] or [second]
+    if len(rivals) > 1 or rivals[0] is not second:
+        names = _joined([row["system"] for row in rivals])
+        return Verdict(f"{name} is ahead{on}, but {names} may be as good.", figures + doubts)
+    ahead = f"{name} is ahead of {second['system']}{on}"
     if leader["lead_doubts"]:
         return Verdict(f"{ahead}, but {leader['lead_doubts']}.", f"{figures} That could be chance.")
-    needed = _cards_needed(rivals[0], cards)
+    needed = _cards_needed(second, cards)
     if needed is None:
         return Verdict(f"{ahead}, but that could be chance.", figures)
     too_few = f"{count(cards, 'card')} {'is' if cards == 1 else 'are'} too few to be sure"
@@ -156,7 +159,7 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
     leads = Counter(row["system"] for own in firsts.values() for row in own)
     unbeaten = [system for system, times in leads.items() if times == len(ranked)]
     doubts = [*dict.fromkeys(filter(None, (own[0]["lead_doubts"] for own in firsts.values())))]
-    notes += [f"Also, {doubt}." for doubt in doubts[:2]]
+    notes += [f"Also, {doubt}." for doubt in doubts[:1]]
     if len(unbeaten) > 1:
         return Verdict(f"{_joined(unbeaten)} are level on {_joined([*ranked])}.", " ".join(notes))
     if not unbeaten:
@@ -195,6 +198,26 @@ def means_verdict(
         [f"That is from {count(row['runs'], 'run')} of {count(row['cards'], 'card')}.", *questions]
     )
     return Verdict(f"The means are {_joined(figures)}.", reason)
+
+
+def unordered_verdict(rows: Sequence[Row], metrics: Sequence[SuiteMetric]) -> Verdict:
+    """For `Progress.unordered`. It names the metric on which the batches differ most."""
+
+    def ends(metric: SuiteMetric) -> list[Row]:
+        own = sorted((r for r in rows if r["metric"] == metric.metric), key=lambda r: -r["mean"])
+        return own[:1] + own[-1:]
+
+    def spread(metric: SuiteMetric) -> tuple[bool, float]:
+        high, low = (row["mean"] for row in ends(metric))
+        return metric.is_quality, (high - low) / (metric.smallest_move(high) or math.inf)
+
+    metric = max(filter(ends, metrics), key=spread)
+    figures = [f"{format_value(row['mean'], metric)} in {row['slice']}" for row in ends(metric)]
+    return Verdict(
+        f"{metric.metric} is {' and '.join(figures)}.",
+        "No time tells which batch is the later. `benchdb compare batch:NAME batch:NAME` tests "
+        "the difference, and a date in each file's name gives them an order.",
+    )
 
 
 def suite_verdict(

@@ -19,6 +19,8 @@ _MOST_STEPS = 60
 _PRIOR_RESIDUALS = 1
 _LEAST_DISPERSION = 0.02
 _FREEDOM_FOR_SCATTER = 30
+# On more cards the paired test is as sharp without it, and the fit is slow.
+_MOST_CARDS_FOR_SCATTER = 500
 # Real cards do differ in slope, by about this share. That tells most on systems far from those
 # that ran a card, and does not average out over cards.
 _SLOPE_DOUBT = 0.25
@@ -44,7 +46,8 @@ def fill_gaps(scores: Numbers, weights: Numbers) -> Estimates:
     """Scores are from 0 to 100, or NaN. Columns beyond those with a weight only link systems."""
     is_seen, cards = ~np.isnan(scores), len(weights)
     freedom = max(int(is_seen.sum()) - sum(scores.shape) + 1, 0)
-    shows_scatter = freedom >= _FREEDOM_FOR_SCATTER and (scores[is_seen] % 100).any()
+    shows_scatter = freedom >= _FREEDOM_FOR_SCATTER and cards <= _MOST_CARDS_FOR_SCATTER
+    shows_scatter = shows_scatter and bool((scores[is_seen] % 100).any())
     is_complete = is_seen[:, :cards].all()
     exact = Estimates(scores[:, :cards], np.zeros((len(scores), 0)), np.zeros(len(scores)))
     if is_complete and not shows_scatter:

@@ -30,6 +30,9 @@ class Progress:
     weakest: list[Row]
     # Rows of `failure_causes`.
     causes: list[dict[str, Any]]
+    # Where the last batches share cards but have no order: the same rows, with a batch as "slice".
+    # A mean over such batches may mix an app's old and new state.
+    unordered: list[Row]
 
 
 def progress(
@@ -56,21 +59,27 @@ def progress(
         )
         within = replace(within, batch=latest)
     metrics = [
-        one
-        for one in read_metrics(connection, within.suite)
-        if one.better and not one.question and (one.metric == metric if metric else one.is_quality)
+        one for one in read_metrics(connection, within.suite) if metric in (None, one.metric)
     ]
-    weakest = [
-        row for one in metrics[:_METRICS_SLICED] for row in _weakest(connection, within, one, by)
+    standings = {one: _standings(connection, within, one) for one in metrics}
+    unordered = [
+        row | {"metric": one.metric}
+        for one in (metrics if latest and not comparison else ())
+        for row in standings[one].slices("batch")
+        if row["mean"] is not None
     ]
+    judged = [
+        one for one in metrics if one.better and not one.question and (metric or one.is_quality)
+    ]
+    weakest = [row for one in judged[:_METRICS_SLICED] for row in _weakest(standings[one], one, by)]
     causes = list_causes(connection, within) if explained else []
-    return Progress(latest if comparison else None, previous, comparison, weakest, causes)
+    return Progress(previous and latest, previous, comparison, weakest, causes, unordered)
 
 
 def _last_batches(
     connection: sqlite3.Connection, within: Selection
 ) -> tuple[str | None, str | None]:
-    """Batches that have no time, or the same one, have no order."""
+    """Only the first is given where the two have no time, or the same one."""
     condition, given = within.sql()
     query = sql.named("report/queries.last_batches").format(
         countable=COUNTABLE, condition=condition
@@ -79,14 +88,16 @@ def _last_batches(
     return latest, previous
 
 
-def _weakest(
-    connection: sqlite3.Connection, within: Selection, metric: SuiteMetric, by: str | None
-) -> list[Row]:
+def _standings(connection: sqlite3.Connection, within: Selection, metric: SuiteMetric) -> Standings:
     conditions = tuple(replace(within, suite=None, variant=None).conditions())
     scope = RankScope(
         metric.suite, within.variant or "", metric=metric.metric, conditions=conditions
     )
-    standings, sign = Standings(connection, scope), 1 if metric.better == "higher" else -1
+    return Standings(connection, scope)
+
+
+def _weakest(standings: Standings, metric: SuiteMetric, by: str | None) -> list[Row]:
+    sign = 1 if metric.better == "higher" else -1
     slices = [row for row in standings.slices(by or "tag") if row["mean"] is not None]
     if not slices:
         return []

@@ -10,7 +10,8 @@ import numpy as np
 Row = dict[str, Any]
 # Each is an array, a list, or one value for all rows. In an array, NaN is unknown.
 Columns = dict[str, Any]
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 10_000
+_WORTH_A_LOOK = 1000
 
 
 def to_rows(columns: Columns) -> list[Row]:
@@ -21,7 +22,8 @@ def to_rows(columns: Columns) -> list[Row]:
 
 
 def insert(connection: sqlite3.Connection, table: str, columns: Columns) -> None:
-    """SQLite stores NaN as NULL."""
+    """SQLite stores NaN as NULL. Binding values is most of the work, so empty columns stay out."""
+    columns = {name: column for name, column in columns.items() if not _is_empty(column)}
     marks = ", ".join("?" * len(columns))
     statement = f"insert into {table} ({', '.join(columns)}) values ({marks})"
     connection.executemany(statement, _tuples(columns))
@@ -39,6 +41,14 @@ def taken(columns: Columns, which: np.ndarray[Any, Any]) -> Columns:
         name: column[which] if isinstance(column, np.ndarray) else column
         for name, column in columns.items()
     }
+
+
+def _is_empty(column: Any) -> bool:
+    if not isinstance(column, np.ndarray) or len(column) < _WORTH_A_LOOK:
+        return column is None
+    return bool(
+        np.equal(column, None).all() if column.dtype == object else (column != column).all()
+    )  # type: ignore[call-overload]
 
 
 def _tuples(columns: Columns) -> Iterator[tuple[Any, ...]]:

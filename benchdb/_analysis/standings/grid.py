@@ -147,7 +147,7 @@ class Grid:
             noun = measure.name or "score"
             yield f"{names[one]} has no {noun} on {missing:,} of its {missing + runs:,} runs"
         if lead.rests_on_estimates:
-            yield "it rests on estimated scores"
+            yield "the lead rests on estimated scores"
         if lead.outscoring:
             yield f"{names[lead.outscoring[0]]} is unranked, and does better on the cards that both ran"
         leader = np.flatnonzero(self.ranking.rank)[lead.leader]

@@ -19,11 +19,16 @@ where suite = :suite {cards};
 
 -- name: runs
 -- Oracles too, which have rows in batch_summary.
+-- By row number, so that the table is read from front to back.
 select {columns}
-from cards
-cross join card_versions on cards.id = card_versions.card_id
-cross join runs on card_versions.id = runs.card_version_id
-where cards.suite = ? and runs.excluded is null and {condition};
+from runs
+where runs.excluded is null and {condition} and runs.rowid in (
+    select runs.rowid
+    from cards
+    cross join card_versions on cards.id = card_versions.card_id
+    cross join runs on card_versions.id = runs.card_version_id
+    where cards.suite = ? {cards}
+);
 
 -- name: systems
 select runs.rowid, model, harness, setup

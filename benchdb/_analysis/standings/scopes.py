@@ -45,6 +45,12 @@ class Standings:
         """Rows of `overall` for each value of a field, which is their "slice"."""
         if field == "tag" and not (self._is_narrowed or self.scope.tag or self.scope.metric):
             return [row | {"slice": row["tag"]} for row in self._select("tag_scores")]
+        has_tags = sql.named("standings/queries.has_tags")
+        if (
+            field == "tag"
+            and not self._connection.execute(has_tags, (self.scope.suite,)).fetchone()
+        ):
+            return []
         return [
             row | {"slice": value}
             for value, positions in self._measure.runs.slices(field)

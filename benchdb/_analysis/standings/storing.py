@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,12 +17,14 @@ from benchdb._analysis.standings.grid import Grid
 from benchdb._analysis.standings.leaderboard import as_stored, leaderboard
 from benchdb._analysis.standings.means import breakdowns, by_batch
 from benchdb._analysis.standings.measure import Measure, distinct
+from benchdb._analysis.standings.slides import slides
 from benchdb._analysis.standings.suite_runs import SuiteRuns
 from benchdb._core.metrics import read_metrics
-from benchdb._stats.cells import Indexes
+from benchdb._stats.cells import Indexes, by_group
 
 _REDONE_WHOLE = (
     "_standings",
+    "_slides",
     "_left_out",
     "_card_health",
     "_next_runs",
@@ -30,6 +33,7 @@ _REDONE_WHOLE = (
 )
 # Sorts after every moment.
 _FOREVER = "~"
+_RUNS_AT_ONCE = 30_000
 
 
 def store_standings(
@@ -44,12 +48,13 @@ def store_standings(
     """
     metrics = read_metrics(connection, suite)
     runs = SuiteRuns(connection, suite, metrics=[metric.metric for metric in metrics])
-    main = Measure.main(runs, metrics, Windows(connection, suite))
+    for table in _REDONE_WHOLE:
+        connection.execute(f"delete from {table} where suite = ?", (suite,))
+    main = _without_slides(Measure.main(runs, metrics, Windows(connection, suite)))
     others = [
         Measure.of(runs, one, Windows(connection, suite, metric=one.metric)) for one in metrics
     ]
-    for table in _REDONE_WHOLE:
-        connection.execute(f"delete from {table} where suite = ?", (suite,))
+    others = [one if one.metric is main.metric else _without_slides(one) for one in others]
     _store_main_ranks(main)
     for measure in others:
         for grid in Grid.of_variants(measure, measure.eligible):
@@ -60,6 +65,14 @@ def store_standings(
     _store_leaderboard(main, cards)
     _store_means(main, others, None if is_all_stale else set(stale_models or ()))
     return cards
+
+
+def _without_slides(measure: Measure) -> Measure:
+    connection, suite = measure.runs.connection, measure.runs.suite
+    if not (found := [(suite, measure.name, *slide) for slide in slides(measure)]):
+        return measure
+    connection.executemany("insert into _slides values (?, ?, ?, ?, ?)", found)
+    return replace(measure, windows=Windows(connection, suite, metric=measure.name))
 
 
 def _store_main_ranks(main: Measure) -> None:
@@ -120,8 +133,13 @@ def _store_leaderboard(main: Measure, cards: Collection[str] | None) -> None:
         runs.connection.executemany(
             query, [(runs.suite, i) for i in catalogue.ids[is_stale].tolist()]
         )
-    columns = leaderboard(main, main.eligible[is_stale[runs.version[main.eligible]]])
-    insert(runs.connection, "_leaderboard", as_stored(columns) | {"suite": runs.suite})
+    # A few cards at a time, to bound the memory, and in the order of the table's key.
+    stale = main.eligible[is_stale[runs.version[main.eligible]]]
+    parts = 1 + len(stale) // _RUNS_AT_ONCE
+    part_of = np.argsort(np.argsort(catalogue.ids)) * parts // max(len(catalogue.ids), 1)
+    for own in by_group(part_of[runs.version[stale]], parts):
+        columns = as_stored(leaderboard(main, stale[own]))
+        insert(runs.connection, "_leaderboard", columns | {"suite": runs.suite})
 
 
 def _store_means(main: Measure, others: list[Measure], models: Collection[str] | None) -> None:

@@ -17,7 +17,7 @@ from benchdb._analysis.standings.columns import Columns
 from benchdb._core.metrics import RESOURCES
 from benchdb._stats.cells import Indexes, Mask, Numbers, rounded
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 5000
 # Stands for a metric that a run does not mention. One that it leaves blank is NaN.
 ABSENT = -np.inf
 _LABELS = ("variant", "system", "status", "batch", "date", "moment", "judge", "stack_hash")
@@ -68,17 +68,14 @@ class SuiteRuns:
     ) -> None:
         self.connection, self.suite = connection, suite
         self.catalogue = Catalogue(connection, suite, cards)
-        if cards is not None:
-            named = "cards.card in (select value from json_each(?))", json.dumps(cards)
-            conditions = (*conditions, named)
-        found, names = _read(connection, suite, metrics, conditions)
+        found, names = _read(connection, suite, metrics, cards, conditions)
         by_id = np.argsort(self.catalogue.ids)
         version = by_id[self.catalogue.ids[by_id].searchsorted(found["card_version_id"])]
         key = 2 * (found["variant"] * len(names["system"]) + found["system"]) + found["is_oracle"]
         # A fixed order, so that sums of floats are the same after any sequence of ingests.
         cell = key * len(by_id) + version
         order = np.lexsort((found["cost_usd"], found["main_value"], found["moment"], cell))
-        found = {name: column[order] for name, column in found.items()}
+        found = {name: found.pop(name)[order] for name in list(found)}
         labels = {name: Labels(found[name], names[name]) for name in _LABELS}
         is_first = np.diff(key[order], prepend=-1) != 0
 
@@ -152,6 +149,7 @@ def _read(
     connection: sqlite3.Connection,
     suite: str,
     metrics: Collection[str],
+    cards: Sequence[str] | None,
     conditions: Sequence[tuple[str, str]],
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each column as an array, and the texts that the codes of the labels stand for."""
@@ -161,10 +159,12 @@ def _read(
     query = sql.named("standings/queries.runs").format(
         columns=", ".join(f"runs.{name}" for name in wanted),
         condition=" and ".join(["true", *(condition for condition, _ in conditions)]),
+        cards="" if cards is None else "and card in (select value from json_each(?))",
     )
+    named = [] if cards is None else [json.dumps(cards)]
     cursor = connection.cursor()
     cursor.row_factory = None
-    cursor.execute(query, [suite, *(value for _, value in conditions)])
+    cursor.execute(query, [*(value for _, value in conditions), suite, *named])
     codes = {name: defaultdict(count(1).__next__, {None: 0}) for name in _LABELS}
     parts: defaultdict[str, list[Any]] = defaultdict(list)
     while True:
@@ -177,15 +177,20 @@ def _read(
             elif name in codes:
                 parts[name].append(_coded(column, codes[name]))
             else:
-                parts[name].append(np.array(column, float if name in numbers else np.int64))
+                parts[name].append(_numbers(column, float if name in numbers else np.int64))
         if len(rows) < _ROWS_AT_ONCE:
             break
-    found, names = {name: np.concatenate(part) for name, part in parts.items()}, {}
+    found, names = {name: np.concatenate(parts.pop(name)) for name in list(parts)}, {}
     for name, code_of in codes.items():
         ordered = [None, *sorted(text for text in code_of if text is not None)]
         found[name] = np.argsort([code_of[text] for text in ordered])[found[name]]
         names[name] = np.array(ordered, object)
     return found, names
+
+
+def _numbers(column: Sequence[Any], kind: type) -> np.ndarray[Any, Any]:
+    is_empty = column and column[0] is None and column.count(None) == len(column)
+    return np.full(len(column), np.nan) if is_empty else np.array(column, kind)
 
 
 def _coded(column: Sequence[Hashable], codes: defaultdict[Any, int]) -> Indexes:

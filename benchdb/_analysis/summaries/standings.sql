@@ -125,6 +125,16 @@ create table _leaderboard (
     primary key (suite, card_version_id, entrant)
 ) without rowid;
 
+-- A system whose results slide. Its runs count from this moment on.
+create table _slides (
+    suite text,
+    metric text,
+    variant text,
+    system text,
+    moment text,
+    primary key (suite, metric, variant, system)
+) without rowid;
+
 -- A span of time in which one system's runs on one card version do not count.
 create table _left_out (
     suite text,

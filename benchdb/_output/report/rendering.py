@@ -138,6 +138,7 @@ def _verdict(section: Section) -> Row:
             "batch": progress.batch,
             "previous_batch": progress.previous_batch,
             "moves": [{name: getattr(move, name) for name in figures} for move in moves],
+            "unordered": progress.unordered,
             "weakest": progress.weakest,
             "causes": progress.causes,
         }

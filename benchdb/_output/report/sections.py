@@ -44,6 +44,8 @@ def title(section: Section) -> str:
 def verdict(section: Section) -> Verdict:
     if section.progress and (moved := section.progress.comparison):
         return Verdict(f"{moved.heading}.", moved.reason)
+    if section.progress and section.progress.unordered:
+        return standings.unordered_verdict(section.progress.unordered, section.metrics)
     if section.named_metric:
         return standings.verdict(section.overall, section.named_metric)
     if section.progress:
@@ -125,13 +127,14 @@ class Writer:
         elif self.section.summary:
             layout: Layout = {
                 "Metric": lambda row: _metric_heading(metrics[row["metric"]]),
+                "Batch": lambda row: row.get("slice"),
                 "Mean (95% interval)": lambda row: columns.mean(row, metrics[row["metric"]]),
                 "Cards": itemgetter("cards"),
                 "Runs": itemgetter("runs"),
                 "Unscored": columns.no_value,
                 "Since": itemgetter("since"),
             }
-            yield self._table(layout, self.section.summary, self.room, "metric")
+            yield self._table(layout, progress.unordered or self.section.summary, self.room, "row")
         if progress.weakest and not self.section.report.by:
             layout = {
                 "Weakest slices": itemgetter("slice"),
