@@ -89,8 +89,6 @@ def command(
         raise click.UsageError("--forget takes at least one SOURCE, and no option but --db.")
     # An ingest keeps many small objects and makes few cycles, so collecting often only costs time.
     gc.set_threshold(100_000)
-    if not db.exists():
-        _load_sqlite_utils_alone()
     summary = forget_sources(sources, db=db) if forget else _ingest_asking(sources, db, options)
     problems = sorted(summary.problems, key=lambda problem: problem.severity)
     for line in _problem_lines(problems, summary.question):
@@ -236,13 +234,3 @@ def _closing_lines(summary: "IngestSummary") -> Iterator[str]:
     if summary.passed_over:
         files = count(summary.passed_over, "file")
         yield f"Passed over {files} that may hold results. The warnings say how to read them."
-
-
-def _load_sqlite_utils_alone() -> None:
-    """sqlite-utils imports pandas wherever it can, which would double a small first ingest."""
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        try:
-            import sqlite_utils  # noqa: F401
-        finally:
-            del sys.modules["pandas"]
