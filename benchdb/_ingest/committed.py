@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from benchdb._core.git import git
@@ -23,6 +23,8 @@ _LOG_ENTRY = re.compile(
 
 
 class Commit(NamedTuple):
+    # Grows from each commit to the next.
+    order: int
     id: str
     time: float
     # Of the file, after this commit.
@@ -44,6 +46,7 @@ class Checkouts:
     def __init__(self, source: str) -> None:
         self.source = source
         self._status_in: dict[str, _Status | None] = {}
+        self._log = cache(_read_log)
 
     @contextmanager
     def asking_meanwhile(self) -> Iterator[None]:
@@ -74,7 +77,11 @@ class Checkouts:
                 by_root[status.root].append(file)
         commits: dict[str, list[Commit]] = {}
         for root, tracked in by_root.items():
-            commits |= _read_log(root, max(root, self.source, key=len), tracked)
+            within = max(root, self.source, key=len)
+            is_deep = any(os.path.dirname(file) != within for file in tracked)
+            endings = frozenset(os.path.splitext(file)[1] for file in tracked)
+            log = self._log(root, within, endings, is_deep)
+            commits |= {file: log[file[len(root) + 1 :].replace(os.sep, "/")] for file in tracked}
         return commits
 
     def _status(self, folder: str) -> _Status | None:
@@ -95,11 +102,12 @@ def is_on_a_branch(folder: str, commit: str) -> bool:
     return bool(git(folder, "for-each-ref", "--count=1", f"--contains={commit}"))
 
 
-def _read_log(root: str, within: str, files: list[str]) -> dict[str, list[Commit]]:
-    """Asks for all files of the same endings, so that git can follow a rename."""
+def _read_log(
+    root: str, within: str, endings: frozenset[str], is_deep: bool
+) -> dict[str, list[Commit]]:
+    """By path in the checkout, for all files with these endings, so that renames are followed."""
     folder = re.sub(r"[][*?\\]", r"\\\g<0>", within[len(root) + 1 :].replace(os.sep, "/"))
-    depth = "**/" if any(os.path.dirname(file) != within for file in files) else ""
-    endings = {os.path.splitext(file)[1] for file in files}
+    depth = "**/" if is_deep else ""
     listing = git(
         root,
         *("log", "--reverse", "--first-parent", "--diff-merges=first-parent", "--root"),
@@ -109,19 +117,20 @@ def _read_log(root: str, within: str, files: list[str]) -> dict[str, list[Commit
     # A shallow clone's first commit seems to add every file, and says nothing of when.
     is_shallow = git(root, "rev-parse", "--is-shallow-repository") == b"true\n"
     commits: defaultdict[str, list[Commit]] = defaultdict(list)
-    commit, time = None, 0.0
+    order, commit, time = 0, None, 0.0
     for id, at, parents, old, new, mode, content, path in _LOG_ENTRY.findall(
         os.fsdecode(listing or b"")
     ):
         if id:
+            order += 1
             commit, time = id if parents or not is_shallow else None, float(at)
         elif old:
             commits[new] += commits.pop(old, [])
         elif commit and mode.startswith("100"):
             earlier = commits[path]
             if not earlier or earlier[-1].content != content[:CONTENT_DIGITS]:
-                earlier.append(Commit(commit, time, content[:CONTENT_DIGITS]))
-    return {file: commits[file[len(root) + 1 :].replace(os.sep, "/")] for file in files}
+                earlier.append(Commit(order, commit, time, content[:CONTENT_DIGITS]))
+    return commits
 
 
 def _read_status(root: str, within: str) -> _Status | None:

@@ -18,10 +18,10 @@ from benchdb._core.records import Record, Run, RunColumns
 from benchdb._core.wording import count
 from benchdb._formats.card_units import CardUnit
 from benchdb._formats.cards import FORMAT as CARDS
-from benchdb._ingest.committed import Checkouts, Commit, committed_content, is_on_a_branch
+from benchdb._ingest.committed import Checkouts, Commit, is_on_a_branch
+from benchdb._ingest.contents import commits_of, content_of, ids_in, own_files, restored
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between
-from benchdb._ingest.preparing import holding
 from benchdb._ingest.reading import relative
 from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
 from benchdb._ingest.walk import Found, Obstacle
@@ -45,8 +45,8 @@ class Edition(NamedTuple):
 
 class Plan(NamedTuple):
     editions: list[Edition]
-    # Files that give no unit now and keep their runs, each with the warning that says so.
-    kept: dict[str, str]
+    # Files that give no unit now and keep their runs, each with any warning that says so.
+    kept: dict[str, str | None]
 
 
 @dataclass
@@ -68,12 +68,12 @@ class History:
         # By path: what happened to each file since the last ingest, and its number of evaluations.
         self.changes: dict[str, tuple[list[Change], int]] = {}
 
-    def overwritten(self) -> list[str]:
-        return [self._path(key) for key, one in self._stored.of.items() if _evaluations(one) > 1]
+    def overwritten(self) -> set[str]:
+        return {self._path(key) for key, one in self._stored.of.items() if _evaluations(one) > 1}
 
     def wanted_copies(self) -> set[str]:
         last = (v for one in self._stored.of.values() for v in _last_versions(one))
-        return {version.content for version in last if not version.commit}
+        return {id for version in last if not version.commit for id in ids_in(version.content)}
 
     def plan(
         self,
@@ -85,7 +85,7 @@ class History:
         """Files at the location whose path `concerns` rejects are not among the units."""
         editions = [Edition(found) for found in units if not has_history(found)]
         founds = {self._key(one.unit.path): one for one in units if has_history(one)}
-        commits = checkouts.commits(found.unit.path for found in founds.values())
+        commits = checkouts.commits(path for one in founds.values() for path in own_files(one))
         absent = [
             key
             for key in self._keys_in(location)
@@ -98,14 +98,15 @@ class History:
         }
         files = []
         for key, found in founds.items():
-            own = commits.get(found.unit.path, [])
+            own = commits_of(found, commits)
             # Git may hold other bytes for it, as with LFS or converted line ends.
-            is_as_committed = own and checkouts.is_committed(found.unit)
-            content = (
-                own[-1].content if is_as_committed else self._cache.content_at(found.unit.path)
-            )
+            if own and checkouts.is_committed(found.unit):
+                content = own[-1].content
+            else:
+                ids = {path: self._cache.content_at(path) for path in own_files(found)}
+                content = content_of(found, ids)
             if key not in self._stored.of and content in gone:
-                self._follow_rename(gone.pop(content), key, found)
+                self._follow_rename(gone.pop(content), key)
             files.append(self._lined_up(_File(found, key, content), own))
         self._mark_copies(files)
         for file in files:
@@ -125,14 +126,11 @@ class History:
                 self._stored.remove(key)
         warnings = {self._path(key): why for key, why in kept.items() if why}
         self._kept.update(warnings)
-        return Plan(editions, warnings)
-
-    def content(self, found: Found, version: Version) -> bytes | None:
-        """None for a plugin's format too, which may read the unit's path and not its file."""
-        if not type(found.format).__module__.startswith("benchdb."):
-            return None
-        copy = self._cache.copy_of(version.content)
-        return copy or committed_content(os.path.dirname(found.unit.path), version.content)
+        # It may have become one of another unit's files, as when a report gains a first part.
+        parts = {path for one in founds.values() for path in own_files(one)} if warnings else ()
+        return Plan(
+            editions, {path: None if path in parts else why for path, why in warnings.items()}
+        )
 
     def is_known(self, found: Found) -> bool:
         return self._live[found.unit.path].key in self._stored.of
@@ -145,7 +143,8 @@ class History:
             kept = StoredOutline(file.content, labels, outline.checksums.tobytes())
             self._stored.put_outline(file.key, kept)
             if not _DATE.search(os.path.basename(file.key)):
-                self._cache.keep_copy(found.unit.path, file.content)
+                for path, id in zip(own_files(found), ids_in(file.content), strict=False):
+                    self._cache.keep_copy(path, id)
 
     def forget(self, location: str, *, but: Sequence[str]) -> None:
         for key in self._keys_in(location):
@@ -156,6 +155,8 @@ class History:
         return any(is_within(path, location) for path in self._kept)
 
     def _keys_in(self, location: str) -> list[str]:
+        if os.path.isfile(location):
+            return [key for key in [self._key(location)] if key in self._stored.of]
         return sorted(key for key in self._stored.of if is_within(self._path(key), location))
 
     def _lined_up(self, file: _File, commits: list[Commit]) -> _File:
@@ -212,15 +213,15 @@ class History:
             if version.content == file.content:
                 file.records = file.records or list(file.found.format.read(file.found.unit))
                 return file.records
-            if (content := self.content(file.found, version)) is not None:
-                with holding(file.found, content) as earlier:
+            with restored(file.found, version.content, self._cache) as earlier:
+                if earlier:
                     return list(earlier.format.read(earlier.unit))
         return []
 
-    def _follow_rename(self, old: str, new: str, found: Found) -> None:
+    def _follow_rename(self, old: str, new: str) -> None:
         """Unless that would lose an evaluation. The new name is then a copy of the old one."""
         earlier = _last_versions(self._stored.of[old])[:-1]
-        if all(one.commit or self.content(found, one) for one in earlier):
+        if all(one.commit or all(map(self._cache.copy_of, ids_in(one.content))) for one in earlier):
             self._stored.rename(old, new)
 
     def _mark_copies(self, files: list[_File]) -> None:
@@ -278,9 +279,7 @@ class History:
                 "hold them. To drop them, name it to `benchdb ingest --forget`."
             )
         content = self._cache.content_at(path)
-        if content == versions[-1].content or any(
-            content == one.content for one in self._live.values()
-        ):
+        if content == ids_in(versions[-1].content)[0]:
             return None
         return (
             "this file has changed and no longer reads as results, so its earlier runs stay. "

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from benchdb._analysis import summarise
@@ -27,7 +28,7 @@ from benchdb._ingest.history import History
 from benchdb._ingest.mirror import Mirror, Progress
 from benchdb._ingest.projects import note_projects, project_problems, read_projects
 from benchdb._ingest.reading import relative
-from benchdb._ingest.walk import Reader, Walked, base_folder, joined, walk
+from benchdb._ingest.walk import Walked, Walker, base_folder, joined
 from benchdb._output.reading import MOST_SUITES, history_lines, reading_lines, undated_line
 from benchdb._store.file_versions import FileVersions
 from benchdb._store.units import stored_units
@@ -74,6 +75,7 @@ class Job:
         self._mirror = Mirror(connection, self._writer, self._cache, history, progress, is_forced)
         self._walks: dict[int, Walked] = {}
         self._unit_count = 0
+        self._checkouts, self._real_path = cache(Checkouts), cache(os.path.realpath)
 
     def ingest(
         self, named: Sequence[PathLike], choices: Choices, *, rebuild: bool
@@ -94,9 +96,10 @@ class Job:
             targets += (one for one in others if os.path.exists(self._location(one)))
             others = []
         expected = [one for one in targets if one.path in typed or writer.holds_anything(one.id)]
-        readers = load_formats()
+        mappings = {self._location(one): one.mapping for one in writer.sources()}
+        walker = Walker(load_formats(), mappings, self._history.overwritten())
         for source in targets:
-            self._update(source, others, readers)
+            self._update(source, others, walker)
         for source in expected:
             name = typed.get(source.path, os.path.relpath(self._location(source)))
             is_new = source.path not in known or source.mapping != known[source.path].mapping
@@ -189,27 +192,19 @@ class Job:
         return lines
 
     def _location(self, source: StoredSource) -> str:
-        return os.path.realpath(self._database.parent / source.path)
+        return str(self._real_path(os.path.join(self._database.parent, source.path)))
 
-    def _walk(self, source: StoredSource, readers: Sequence[Reader]) -> Walked:
-        location = self._location(source)
-        if not os.path.exists(location):
-            return Walked([])
-        mappings = {self._location(one): one.mapping for one in self._writer.sources()}
-        return walk(location, source.chosen_suite, readers, mappings, self._history.overwritten())
-
-    def _update(
-        self, source: StoredSource, others: Sequence[StoredSource], readers: Sequence[Reader]
-    ) -> None:
+    def _update(self, source: StoredSource, others: Sequence[StoredSource], walker: Walker) -> None:
         """Where another source holds the very same files, its copies are kept in step."""
         location = self._location(source)
         base = base_folder(location)
-        checkouts = Checkouts(base)
+        checkouts = self._checkouts(base)
         with checkouts.asking_meanwhile():
-            self._walks[source.id] = self._walk(source, readers)
+            self._walks[source.id] = walker.walk(location, source.chosen_suite)
         units = self._walks[source.id].units
         settings = {id(one.unit.scope): one.unit.scope.settings for one in units}.values()
-        note_projects(self._writer.projects, self._database, source.id, base, settings)
+        near = [walker.settings_near(base), *settings]
+        note_projects(self._writer.projects, self._database, source.id, base, near)
         overlapping = [
             other
             for other in others
@@ -222,10 +217,10 @@ class Job:
             shared.update(joined(base, place.path) for place, _ in stored)
         self._mirror.update(source.id, location, units, checkouts)
         for other in overlapping:
-            self._update_overlap(other, location, shared, readers)
+            self._update_overlap(other, location, shared, walker)
 
     def _update_overlap(
-        self, other: StoredSource, ingested: str, shared: set[str], readers: Sequence[Reader]
+        self, other: StoredSource, ingested: str, shared: set[str], walker: Walker
     ) -> None:
         location = self._location(other)
         stored = stored_units(self._connection, other.id).values()
@@ -237,11 +232,13 @@ class Job:
             return unit in shared or (is_within(ingested, location) and is_within(unit, ingested))
 
         try:
-            units = self._walk(other, readers).units
+            units = (
+                walker.walk(location, other.chosen_suite).units if os.path.exists(location) else []
+            )
         except InputError:
             # That source is refused when it is next ingested itself.
             return
-        self._mirror.update(other.id, location, units, Checkouts(base), concerns)
+        self._mirror.update(other.id, location, units, self._checkouts(base), concerns)
 
     def _refuse_if_fruitless(
         self, source: StoredSource, typed: PathLike, *, is_new: bool, is_alone: bool

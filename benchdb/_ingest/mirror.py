@@ -15,9 +15,10 @@ from benchdb._core.settings import Settings
 from benchdb._formats.card_units import CardUnit
 from benchdb._ingest.commits import with_moved_commits
 from benchdb._ingest.committed import Checkouts
+from benchdb._ingest.contents import restored
 from benchdb._ingest.digests import DigestCache, content_digest
 from benchdb._ingest.history import Edition, History, has_history
-from benchdb._ingest.preparing import Remarks, holding, prepared
+from benchdb._ingest.preparing import Remarks, prepared
 from benchdb._ingest.reading import relative
 from benchdb._ingest.walk import OBSTACLES, Found, barred_path, joined, obstacle
 from benchdb._ingest.workers import in_order
@@ -139,7 +140,9 @@ class Mirror:
         held = {joined(base, stored[id][0].path) for id in staying}
         scope = Scope(base, Settings())
         editions += (
-            Edition(obstacle(path, scope, "warning", kept[path])) for path in kept if path in held
+            Edition(obstacle(path, scope, "warning", why))
+            for path, why in kept.items()
+            if why and path in held
         )
         tasks, unwanted = [], dict(stored)
         for task in self._tasks(source_id, editions, checkouts, stored):
@@ -258,12 +261,10 @@ class Mirror:
     def _carry_out(self, tasks: Sequence[_Task], index: int) -> _Outcome:
         task = tasks[index]
         found, number, stamp, earlier, records = task.edition
-        if earlier and self.history:
-            content = self.history.content(found, earlier)
-            if content is None:
-                return _Outcome(None, 0)
-            with holding(found, content) as as_it_was:
-                return _Outcome(None, _earlier_digest(task), prepared(as_it_was, None, stamp))
+        if earlier:
+            with restored(found, earlier.content, self.cache) as as_it_was:
+                content = prepared(as_it_was, None, stamp) if as_it_was else None
+            return _Outcome(None, _earlier_digest(task), content)
         # Times, then digest, then content: an edit in between only costs another reading.
         signature = self.cache.signature(found.unit)
         files_digest = content_digest(found.unit)

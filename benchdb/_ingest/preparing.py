@@ -1,12 +1,7 @@
 """What happens to a unit's records between its reader and the store."""
 
-import dataclasses
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from benchdb._core.questions import Question, Reading
 from benchdb._core.records import Problem, Record
@@ -67,12 +62,3 @@ def prepared(
     """records are the unit's, where they were read already."""
     reader = _Prepared(found.format.name, found.format, records, stamp, remarks)
     return read_unit(found._replace(format=reader))  # type: ignore[arg-type]
-
-
-@contextmanager
-def holding(found: Found, content: bytes) -> Iterator[Found]:
-    """The unit as it was when its file had this content."""
-    with tempfile.TemporaryDirectory(prefix="benchdb-") as scratch:
-        file = Path(scratch, os.path.basename(found.unit.path))
-        file.write_bytes(content)
-        yield found._replace(unit=dataclasses.replace(found.unit, files=(str(file),)))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -15,11 +14,11 @@ from benchdb._core.records import Problem
 from benchdb._core.settings import (
     SETTINGS_FILE,
     Settings,
-    find_settings,
     load_settings,
     settings_name,
 )
 from benchdb._ingest.reading import relative
+from benchdb._ingest.redaction import redacted
 from benchdb._store.projects import Projects
 
 
@@ -27,10 +26,7 @@ def note_projects(
     projects: Projects, database: Path, source_id: int, base: str, settings: Iterable[Settings]
 ) -> None:
     """A source's own folder, the tree that it lies in, and the trees that it holds."""
-    above = []
-    with suppress(InputError):
-        above.append(find_settings(base))
-    roots = {base, *(os.fspath(one.root) for one in (*above, *settings) if one.root)}
+    roots = {base, *(os.fspath(one.root) for one in settings if one.root)}
     scopes = {
         relative(root, str(database.parent)): (
             f"{relative(root, base)}/" if root.startswith(base + os.sep) else ""
@@ -57,7 +53,7 @@ def read_projects(projects: Projects, database: Path) -> None:
                 replace(problem, path=relative(problem.path, str(folder)))
                 for problem in (*problems, *price_problems, *metric_problems)
             ]
-            projects.put(project, annotations, prices, problems, metrics)
+            projects.put(project, redacted(annotations), prices, redacted(problems), metrics)
     projects.drop_others()
 
 

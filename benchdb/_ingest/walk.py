@@ -1,8 +1,11 @@
 """Walks a source and asks each format for its units."""
 
 import dataclasses
+import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -13,7 +16,7 @@ from benchdb._core.reading.fields import Fields
 from benchdb._core.records import Problem, Record
 from benchdb._core.settings import Settings, find_settings, load_settings, settings_name
 from benchdb._formats.cards import FORMAT as CARDS
-from benchdb._formats.discovery import Format, PassedOver, Unit, Unread
+from benchdb._formats.discovery import Format, Unit, Unread
 from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._formats.tables.choosing import choose_tables, matching, tables_among
 from benchdb._formats.tables.files import SUFFIXES
@@ -81,58 +84,100 @@ def walk(
     chosen_suite: str | None,
     readers: Sequence[Reader],
     sources: Mapping[str, str | None],
-    overwritten: Iterable[str] = (),
 ) -> Walked:
-    """The units in a file or folder, whose path is absolute and has no link in it.
+    return Walker(readers, sources).walk(source, chosen_suite)
 
-    sources gives the table mapping of each of the database's sources, this one among them.
-    A file that is known to be overwritten is offered even where it now equals another.
-    """
-    base = base_folder(source)
-    scope = Scope(base, _settings_above(source), chosen_suite)
-    files: dict[str, Scope] = {}
-    if base == source:
-        units = _units_below(source, scope, readers, files)
-        if (mapping := sources[source]) and (root := load_settings(source)).root:
+
+class Walker:
+    """Paths are absolute and have no link in them."""
+
+    def __init__(
+        self,
+        readers: Sequence[Reader],
+        sources: Mapping[str, str | None],
+        overwritten: Container[str] = (),
+    ) -> None:
+        """sources gives the table mapping of each of the database's sources.
+
+        A file that is known to be overwritten is read even where it now equals another.
+        """
+        self._readers, self._sources, self._overwritten = readers, sources, overwritten
+        self.settings_near = cache(find_settings)
+        self._named_files: dict[object, Mapping[str, list[Found]]] = {}
+
+    def walk(self, source: str, chosen_suite: str | None) -> Walked:
+        base = base_folder(source)
+        scope = Scope(base, _settings_above(source, self.settings_near(base)), chosen_suite)
+        if base != source:
+            key = base, chosen_suite, scope.settings.root
+            if key not in self._named_files:
+                self._named_files[key] = self._files_named_beside(source, scope)
+            return _walked(self._named_files[key].get(source, []))
+        files: dict[str, Scope] = {}
+        units = _units_below(source, scope, self._readers, files)
+        if (mapping := self._sources[source]) and (root := load_settings(source)).root:
             patterns = TableMapping.from_json(mapping).files
             files |= matching(patterns, source, dataclasses.replace(scope, settings=root))
-    else:
-        offered = _offers(list_folder(base, scope), readers)
-        units = [found for found in offered if source in (found.unit.path, *found.unit.files)]
-        if source.lower().endswith(SUFFIXES):
-            files[source] = scope
-    units = _related(units, readers)
-    for found in units if files else ():
-        for path in (found.unit.path, *found.unit.files):
-            files.pop(path, None)
-    # A pattern may have reached into a run's own folder.
-    taken = {found.unit.path for found in units if found.format is not CARDS} if files else set()
-    for path in list(files):
-        if any(
-            folder in taken
-            for folder in map(str, PurePath(path).parents)
-            if is_within(folder, source)
-        ):
-            del files[path]
-    unread = [
-        PassedOver(unit.path, unit.scope, unit.context, len(unit.files))
-        for _, _, unit in units
-        if isinstance(unit, Unread)
-    ]
-    units = [found for found in units if not isinstance(found.unit, Unread)]
-    others = [one.unit for one in units if not isinstance(one.format, Obstacle)] if files else []
-    choice = choose_tables(sorted(files.items()), source=source, sources=sources, others=others)
-    tables = {unit.path: unit for unit in choice.units}
-    for path in overwritten:
-        if path in files and path not in tables:
-            alone = choose_tables(
-                [(path, files[path])], source=source, sources=sources, others=others
-            )
-            tables |= {unit.path: unit for unit in alone.units}
-    units += (Found(TABLES, VERSION, unit) for unit in tables.values())
-    unread += (one for one in choice.passed_over if one.path not in tables)
-    units += (Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.message)) for one in unread)
-    return Walked(units, sum(one.files for one in unread))
+        return _walked(self._with_tables(source, units, files))
+
+    def _files_named_beside(self, source: str, scope: Scope) -> Mapping[str, list[Found]]:
+        """The units of each, found together: `ingest results/*.csv` names them by the thousand."""
+        folder = list_folder(scope.source, scope)
+        named = {os.path.join(folder.path, name) for name in folder.files} & self._sources.keys()
+        offered = _offers(folder, self._readers)
+        units = [one for one in offered if not named.isdisjoint((one.unit.path, *one.unit.files))]
+        tables = {path: scope for path in (source, *named) if path.lower().endswith(SUFFIXES)}
+        by_path = defaultdict(list)
+        for found in self._with_tables(source, units, tables):
+            # A table's other files are tables of their own.
+            for path in {found.unit.path, *(() if found.format is TABLES else found.unit.files)}:
+                by_path[path].append(found)
+        return by_path
+
+    def _with_tables(self, source: str, units: list[Found], files: dict[str, Scope]) -> list[Found]:
+        """Adds the units of those files that no other format took."""
+        units = _related(units, self._readers)
+        for found in units if files else ():
+            for path in (found.unit.path, *found.unit.files):
+                files.pop(path, None)
+        # A pattern may have reached into a run's own folder.
+        taken = (
+            {found.unit.path for found in units if found.format is not CARDS} if files else set()
+        )
+        parents = {os.path.dirname(path) for path in files} if taken else set()
+        inside = {
+            one for one in parents if not taken.isdisjoint((one, *map(str, PurePath(one).parents)))
+        }
+        files = {
+            path: scope for path, scope in files.items() if os.path.dirname(path) not in inside
+        }
+        others = [
+            one.unit
+            for one in (units if files else ())
+            if not (isinstance(one.format, Obstacle) or isinstance(one.unit, Unread))
+        ]
+        choice = choose_tables(
+            sorted(files.items()),
+            source=source,
+            sources=self._sources,
+            others=others,
+        )
+        return [*units, *(Found(TABLES, VERSION, self._offered(unit)) for unit in choice.units)]
+
+    def _offered(self, table: Unit) -> Unit:
+        if table.path not in self._overwritten:
+            return table
+        context = json.loads(table.context) | {"held_back": None}
+        return dataclasses.replace(table, context=json.dumps(context))
+
+
+def _walked(units: list[Found]) -> Walked:
+    unread = [one.unit for one in units if isinstance(one.unit, Unread)]
+    read = [one for one in units if not isinstance(one.unit, Unread)] if unread else units
+    reasons = (
+        Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.context)) for one in unread
+    )
+    return Walked([*read, *reasons], sum(len(one.files) for one in unread))
 
 
 def _related(units: list[Found], readers: Sequence[Reader]) -> list[Found]:
@@ -196,10 +241,9 @@ def _units_below(
     return [*units.values(), *lost]
 
 
-def _settings_above(source: str) -> Settings:
+def _settings_above(source: str, settings: Settings) -> Settings:
     """A benchdb.yml speaks for what it names, and not for a download beside that."""
     folder = base_folder(source)
-    settings = find_settings(folder)
     if settings.root is None:
         return settings
     named = (os.path.normpath(settings.root / name) for name in settings.folders)

@@ -72,7 +72,9 @@ def test_each_overwritten_evaluation_stays_a_batch(latest, source, dates):
     nights = (night(passes, date=date) for passes, date in zip((18, 4, 18), dates, strict=True))
     summary = evaluate(latest, *nights, source=source)
     assert (summary.added, summary.removed, summary.problems) == (20, 0, ())
-    assert f"{latest} was overwritten. Its 2 earlier evaluations stay as batches." in summary.reading
+    assert (
+        f"{latest} was overwritten. Its 2 earlier evaluations stay as batches." in summary.reading
+    )
     assert batches() == [(20, 90), (20, 20), (20, 90)]
     before = content("results.db")
     ingest(rebuild=True)
@@ -259,11 +261,22 @@ def test_another_tools_output_keeps_its_history_too(latest):
     later = later.replace(output["results"]["timestamp"], "2027-01-05T10:00:00.000Z")
     for row in output["results"]["results"]:
         later = later.replace(row["id"], row["id"][::-1])
-    first = evaluate(latest.with_name("output.json"), text).added
-    evaluate(latest.with_name("output.json"), later)
-    evaluate(latest.with_name("output.json"), later[:2000])
+    evaluate(latest.with_name("output.json"), text, later, later[:2000])
     ingest(rebuild=True)
-    assert [runs for runs, _ in batches()] == [first, first]
+    ingest([write(Path("apart/a.json"), text), write(Path("apart/b.json"), later)], db="apart.db")
+    assert batches() == batches("apart.db")
+    assert len(batches()) == 2
+
+
+@pytest.mark.parametrize("is_recovered_from_git", [False, True])
+def test_a_report_of_several_files_is_one_evaluation(latest, is_recovered_from_git):
+    for day, verdict in enumerate(("", "<failure/>"), 1):
+        for name in "BC":
+            case = f'<testcase classname="{name}" name="t">{verdict * (name == "C")}</testcase>'
+            write(latest.with_name(f"TEST-{name}.xml"), f"<testsuite>{case}</testsuite>")
+        commit(f"2026-03-0{day}T12:00:00Z") if is_recovered_from_git else ingest("evals")
+    ingest("evals", rebuild=True)
+    assert batches() == [(2, 100), (2, 50)]
 
 
 def test_the_published_overwritten_file_gives_its_four_pass_rates(corpus, latest):
