@@ -27,7 +27,7 @@ def wide(folder: Path, turns: int) -> Path:
     write_table(whole / "wide.jsonl", range(_MODELS), _CARDS)
     write_table(small / "wide.jsonl", range(_MODELS), _CARDS // 10)
     write_table(five / "wide.jsonl", range(_MODELS), _CARDS, metrics=5)
-    times = defaultdict(list)
+    times: defaultdict[str | Path, list[float]] = defaultdict(list)
     for _ in range(turns):
         (whole / "plain.db").unlink(missing_ok=True)
         times["insert"].append(seconds(_INSERT, whole))

@@ -126,7 +126,8 @@ _EARLIER_SPARE = (
 
 def _define_conversions(connection: sqlite3.Connection) -> None:
     # Imported late: opening a database to read it needs none of these.
-    from benchdb._core.metric_rules import TOTAL, Measured
+    from benchdb._core.metric_rules import TOTAL
+    from benchdb._core.metric_scales import Measured
     from benchdb._core.metrics import RESOURCES
     from benchdb._core.systems import system_name
     from benchdb._store.copies import pack

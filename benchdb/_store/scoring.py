@@ -11,7 +11,8 @@ from typing import Any
 
 import orjson
 
-from benchdb._core.metric_rules import TOTAL, Measured, Rule, decide, measured
+from benchdb._core.metric_rules import TOTAL, Rule, decide
+from benchdb._core.metric_scales import Measured, measured
 from benchdb._core.metric_settings import Setting
 from benchdb._core.metrics import COLUMNS, RESOURCES, SuiteMetric
 from benchdb._core.reading.fields import fold_key

@@ -1,0 +1,151 @@
+"""What a metric's values are out of. That is claimed only where it is sure."""
+
+import json
+import shlex
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from benchdb._core.metric_names import NameSense
+from benchdb._core.metric_settings import Setting
+from benchdb._core.records import Direction, Metric
+
+# A weighted sum can miss its bound in the last binary digits.
+_ROUNDING = 1e-6
+# Marks out of 5, 10 and 20 are common, so only larger ones are taken for percentages.
+_LARGEST_SMALL_SCALE = 20
+Ends = tuple[float, float]
+_UNSETTLED = "Until you say, no lead and no gate is settled."
+
+
+class Measured(NamedTuple):
+    """What one file holds of one metric, and what it states of it."""
+
+    name: str
+    is_main: bool = False
+    better: Direction | None = None
+    ends: Ends | None = None
+    unit: str | None = None
+    is_verdict: bool = False
+    threshold: float | None = None
+    values: int = 0
+    low: float = 0.0
+    high: float = 0.0
+    # The median of the values above 0.
+    typical: float = 0.0
+    is_whole: bool = True
+    # The share of those that are at most 1.
+    small_share: float = 0.0
+
+
+def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measured:
+    stated = stated or Metric(suite="", name=name)
+    maximum = stated.maximum
+    if maximum is None:
+        maximum = 1 if stated.is_verdict else 100 if stated.unit == "%" else None
+    minimum = stated.minimum or 0
+    ends = (minimum, maximum) if maximum is not None and maximum > minimum else None
+    said = (stated.is_main, stated.better, ends, stated.unit, stated.is_verdict, stated.threshold)
+    if not values:
+        return Measured(name, *said)
+    above_zero = sorted(value for value in values if value > 0)
+    typical = above_zero[(len(above_zero) - 1) // 2] if above_zero else 0.0
+    is_whole = all(map(float.is_integer, map(float, values)))
+    small_share = round(bisect_right(above_zero, 1) / (len(above_zero) or 1), 2)
+    return Measured(
+        name, *said, len(values), min(values), max(values), typical, is_whole, small_share
+    )
+
+
+def scale_of(
+    name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
+) -> tuple[Ends | None, str | None]:
+    """The ends, or a question, or neither. A file that states other ends is converted."""
+    bare = [(path, one) for path, one in held if one.values and not one.ends]
+    low = min((one.low for _, one in bare), default=0.0)
+    high = max((one.high for _, one in bare), default=0.0)
+
+    def fits(ends: Ends) -> bool:
+        return not bare or (low >= ends[0] - _ROUNDING and high <= ends[1] + _ROUNDING)
+
+    if "maximum" in setting:
+        ends = setting.get("minimum", 0), setting["maximum"]
+        # An error rate or a latency has no ceiling, so past a stated maximum it simply scores 0.
+        if fits((ends[0], max(high, ends[1])) if sense.better == "lower" else ends):
+            return ends, None
+        return None, (
+            f"`{name}` has values from {low:g} to {high:g}, outside the scale of {ends[0]:g} to "
+            f"{ends[1]:g} that its settings give. Correct the values or the settings."
+        )
+    stated = [(path, one) for path, one in held if one.ends]
+    if sense.is_quality and (question := _question(name, bare, stated, sense)):
+        return None, question
+    widest = max((one.ends for _, one in stated if one.ends), key=lambda e: e[::-1], default=None)
+    if widest and fits(widest):
+        return (widest[0], widest[1]), None
+    if not bare or "minimum" in setting:
+        return None, None
+    if sense.unit == "%":
+        # A column that is called a percentage often holds shares.
+        return (0, 100) if fits((0, 100)) and high > 1 else None, None
+    # So is what a file leads with or calls good, whatever its name.
+    is_marked = any(one.is_main or one.better == "higher" for _, one in bare)
+    is_share = sense.is_share or (is_marked and not sense.is_unbounded)
+    if is_share and fits((0, 1)):
+        return (0, 1), None
+    is_large = high > _LARGEST_SMALL_SCALE and max(one.typical for _, one in bare) > 10
+    is_percentage = is_share and sense.better == "higher" and is_large and fits((0, 100))
+    return (0, 100) if is_percentage else None, None
+
+
+def _question(
+    name: str,
+    bare: Sequence[tuple[str, Measured]],
+    stated: Sequence[tuple[str, Measured]],
+    sense: NameSense,
+) -> str | None:
+    """Where one file's values are too small for the scale that another's suggest."""
+    for path, one in bare if sense.better == "higher" and not sense.is_unbounded else ():
+        if one.high > _LARGEST_SMALL_SCALE and one.small_share >= (0.75 if one.is_whole else 0.25):
+            return (
+                f"is `{name}` on one scale? In {path}, {one.small_share:.0%} of its values above 0 "
+                f"are at most 1, yet others reach {one.high:g}. {_UNSETTLED} Correct the values, "
+                f"or if they are right put {_maximum(name, one.high)} in benchdb.yml."
+            )
+    # Zeros fit any scale, and so do a few whole numbers.
+    telling = [
+        (p, one) for p, one in bare if one.high > 0 and (one.values >= 5 or not one.is_whole)
+    ]
+    if not telling or sense.is_unbounded:
+        return None
+    small_path, small = min(telling, key=lambda file: (file[1].high, file[0]))
+    # A file that states its scale suggests values at the top of that.
+    tops = [
+        (p, one._replace(typical=one.ends[1], high=one.ends[1])) for p, one in stated if one.ends
+    ]
+    large_path, large = max([*bare, *tops], key=lambda file: (file[1].typical, file[0]))
+    is_mark = sense.better == "higher" and small.values >= 3
+    if small.high <= 1 + _ROUNDING:
+        is_apart = large.typical > (1.5 if is_mark and not small.is_whole else 10)
+    else:
+        is_apart = is_mark and small.high <= 10 and large.typical > max(20, 5 * small.high)
+    if not is_apart:
+        return None
+    smaller = next(end for end in (1, 5, 10) if small.high <= end + _ROUNDING)
+    return (
+        f"is `{name}` on one scale? It reaches {small.high:g} in {small_path} and {large.high:g} "
+        f"in {large_path}. {_UNSETTLED} If it is, put {_maximum(name, large.high)} in benchdb.yml. "
+        "If not, correct the values or, for a table, run "
+        f"`benchdb ingest {shlex.quote(small_path)} --set max_score={smaller}`."
+    )
+
+
+def _maximum(name: str, high: float) -> str:
+    return as_setting(
+        name, f"maximum: {next((top for top in (5, 10, 100) if high <= top), high):g}"
+    )
+
+
+def as_setting(name: str, entry: str) -> str:
+    key = name if name.isidentifier() else json.dumps(name, ensure_ascii=False)
+    return f"`metrics: {{{key}: {{{entry}}}}}`"
