@@ -12,7 +12,8 @@ from benchdb._analysis.comparisons.pairing import Pairing
 from benchdb._analysis.comparisons.results import Options
 from benchdb._analysis.comparisons.sides import Side, SideRun
 from benchdb._analysis.selection import unknown_name
-from benchdb._core.metric_rules import TOTAL, Measured, decide, measured
+from benchdb._core.metric_rules import TOTAL, decide
+from benchdb._core.metric_scales import Measured, measured
 from benchdb._core.metrics import RESOURCES, SuiteMetric, format_value
 from benchdb._core.records import Metric
 from benchdb._stats.intervals import Interval
