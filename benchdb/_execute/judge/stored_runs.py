@@ -159,7 +159,12 @@ class StoredRuns:
             case = f"{one_line(prompt or '', 300)} Expected: {one_line(expected or 'unknown', 100)}"
             steps += [Step("user", case), Step("assistant", one_line(answer, 300))]
         exhibit = Exhibit(Run(run="", suite="", card="", status="scored", steps=steps), "(several)")
-        listed = {"type": "array", "items": {"type": "string"}, "maxItems": _MOST_CAUSES}
+        listed = {
+            "type": "array",
+            "items": {"type": "string"},
+            "minItems": 1,
+            "maxItems": _MOST_CAUSES,
+        }
         question = text("causes", most=_MOST_CAUSES)
         return await asker.ask(exhibit, question, strict_object(causes=listed), _names)
 
