@@ -50,6 +50,7 @@ if TYPE_CHECKING:
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     folders: tuple[Path, ...],
     profile: str,
     typed: tuple[str, ...],

@@ -50,7 +50,7 @@ def install(requirement, prefix):
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(prefix)}))
     # A .pth file lends the dependencies. The .pth files in the folder that it names are not read,
     # and one of those is all that makes the checkout importable.
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "dependencies.pth").write_text(str(Path(pytest.__file__).parents[1]))
     installation = Installation(prefix)
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--no-cache-dir"]
     pip = ["python", "-m", "pip", "install", "--ignore-installed", *options]

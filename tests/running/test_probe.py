@@ -225,7 +225,7 @@ def test_auras_config_is_read_as_it_is(corpus, root, serve):
     assert "linux_coder_7b -> linux_fast_3b" in result.stdout
 
 
-def test_compare_flags_a_probe_that_slowed(root, serve, probe):
+def test_compare_shows_a_probe_that_slowed(root, serve, probe):
     profiles = {"main": serve().profile()}
     probe(profiles, "--batch", "before")
     set_recorded_latency(root, 0.00001)
@@ -233,5 +233,5 @@ def test_compare_flags_a_probe_that_slowed(root, serve, probe):
     ingested(root)
     db = root.parent / "results.db"
     result = benchdb("compare", "batch:before", "batch:after", "--db", db, "--format", "json")
-    flagged = {one["name"] for one in json.loads(result.stdout)["measures"] if one["is_flagged"]}
-    assert flagged == {"duration_s"}
+    [measure] = json.loads(result.stdout)["measures"]
+    assert (measure["name"], measure["change_percent"] > 20) == ("duration_s", True)

@@ -61,10 +61,10 @@ def test_reasoning_and_cached_tokens_are_counted_once(tree, serve, ask, completi
     }
     reply = chunk("print('042')", model="alpha-2026-01-01", usage=usage)
     assert ask(serve(events(reply)).profile(**PRICES))["stack"]["served_model"] == reply["model"]
-    [row] = ingested(tree, "select * from runs")
+    [row] = ingested(tree, "select * from runs join run_texts using (run)")
     assert (row["tokens_in"], row["tokens_cached"], row["tokens_out"]) == (100, 60, 20)
     assert row["cost_usd"] == pytest.approx((40 * 10 + 60 * 1 + 20 * 100) / 1e6)
-    assert json.loads(row["details"]).items() >= {"expected": "42", "answer": "042"}.items()
+    assert (row["expected"], row["answer"]) == ("42", "042")
 
 
 def test_the_responses_api_is_spoken(tree, serve, ask):

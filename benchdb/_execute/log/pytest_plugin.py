@@ -15,6 +15,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="NAME",
         help="Also compare the batch with this baseline, and let the gate set the exit status.",
     )
+    group.addoption(
+        "--benchdb-accept-edits",
+        action="store_true",
+        help="Let the gate pass although tests of the baseline were renamed or deleted.",
+    )
     for name, about in (("suite", "The suite's name."), ("batch", "The batch's name.")):
         group.addoption(f"--benchdb-{name}", metavar="NAME", help=about)
     group.addoption(

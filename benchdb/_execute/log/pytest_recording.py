@@ -106,9 +106,12 @@ class _Recorder:
         from benchdb._ingest.gating import gate
 
         db = head.root / "results.db"
+        accepts = self._config.getoption("benchdb_accept_edits")
         base = baseline if ":" in baseline else f"baseline:{baseline}"
         try:
-            text, has_passed = gate(base, str(head.path), db=db, root=head.root)
+            text, has_passed = gate(
+                base, str(head.path), db=db, root=head.root, accepts_edits=accepts
+            )
         except BenchdbError as error:
             self._summary += f"\nError: {error}"
             return pytest.ExitCode.USAGE_ERROR
