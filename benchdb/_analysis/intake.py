@@ -53,8 +53,8 @@ class SuiteIntake:
     unscored: int
     batches: int
     systems: list[str]
-    # Each metric that these runs have, with its mean for each system.
-    means: list[tuple[SuiteMetric, dict[str, float]]]
+    # Each metric that these runs have, with its mean for each system and variant.
+    means: list[tuple[SuiteMetric, dict[tuple[str, str], float]]]
 
 
 def suite_intakes(
@@ -64,7 +64,7 @@ def suite_intakes(
     given: dict[str, object] = {"units": json.dumps(unit_ids)}
     intakes = []
     for suite, *counts in connection.execute(_COUNTS, given).fetchall()[:most]:
-        means: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        means: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
         metrics = read_metrics(connection, suite)[:_MOST_METRICS]
         names = [one.metric for one in metrics]
         paths = {f"m{n}": f'$."{name}"' for n, name in enumerate(names)}
@@ -73,19 +73,19 @@ def suite_intakes(
             for n, name in enumerate(names)
         ]
         query = (
-            f"select {', '.join(['system', *(f'avg({value})' for value in values)])} "
-            f"{_RUNS_OF_UNITS} and cards.suite = :suite group by system"
+            f"select {', '.join(['system', 'variant', *(f'avg({value})' for value in values)])} "
+            f"{_RUNS_OF_UNITS} and cards.suite = :suite group by variant, system"
         )
         rows = connection.execute(query, given | paths | {"suite": suite}).fetchall()
-        for system, *row in rows:
+        for system, variant, *row in rows:
             for name, mean in zip(names, row, strict=True):
                 if mean is not None:
-                    means[name][system] = mean
+                    means[name][system, variant] = mean
         intakes.append(
             SuiteIntake(
                 suite=suite,
                 **dict(zip(("cards", "runs", "unscored", "batches"), counts, strict=True)),
-                systems=[row[0] for row in rows],
+                systems=list(dict.fromkeys(row[0] for row in rows)),
                 means=[(one, means[one.metric]) for one in metrics if one.metric in means],
             )
         )

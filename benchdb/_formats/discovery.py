@@ -7,6 +7,9 @@ from typing import NamedTuple, Protocol
 from benchdb._core.folders import Folder, Scope
 from benchdb._core.records import Record
 
+# In the warning of a reader that leaves a whole file out. Ingest counts those.
+PASSED_OVER = "and was passed over"
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:
@@ -23,7 +26,7 @@ class Unit:
 
 
 class Unread(Unit):
-    """Files that a format knows and takes no run from. The context says why, and what to do."""
+    """Files that a format knows and takes no run from. Any context says why, and what to do."""
 
     __slots__ = ()
 

@@ -35,6 +35,7 @@ def ingest(
     files: str | Iterable[str] = (),
     metrics: str | Iterable[str] = (),
     history: bool = True,
+    summaries: bool = True,
     dry_run: bool = False,
 ) -> IngestSummary:
     """Makes db mirror each source: a folder or a file, by default the current folder.
@@ -42,7 +43,8 @@ def ingest(
     What cannot be read is listed in the summary's problems, and removes nothing. A wrong call
     raises BenchdbError and changes nothing. With rebuild, every source that db knows and that
     still exists is read again. With progress, a terminal shows a bar. Without history, only what
-    the files hold now is read. With dry_run, they are all read and nothing is written.
+    the files hold now is read. With dry_run, they are all read and nothing is written. Without
+    summaries, the runs are stored and most views stay empty, which suits a scratch database.
 
     For tables, columns names the column of a field, values gives a field one value, words turns
     words into scores, and files picks a folder's tables by pattern. metrics are as for --metric.
@@ -68,6 +70,7 @@ def ingest(
         rebuild=rebuild,
         progress=progress,
         history=history,
+        summaries=summaries,
         dry_run=dry_run,
     )
 
@@ -90,6 +93,7 @@ def _carry_out(
     rebuild: bool = False,
     progress: bool = False,
     history: bool = True,
+    summaries: bool = True,
     dry_run: bool = False,
 ) -> IngestSummary:
     upgrade: list[str] = []
@@ -101,6 +105,7 @@ def _carry_out(
                 _bar if progress else _no_bar,
                 is_forced=rebuild or dry_run,
                 has_history=history,
+                has_summaries=summaries,
             )
             summary = work(job)
             if dry_run:

@@ -76,17 +76,21 @@ class Stamp(NamedTuple):
     """What a file's history adds to the rows of one of its evaluations."""
 
     # For rows that have no date: when the file was committed or written, and their batch.
-    moment: dt.datetime
+    moment: dt.datetime | None
     batch: str
     # Counted from 1, where its ids and batches could be those of an earlier evaluation; else 0.
     rerun: int
 
     def on(self, record: Record) -> Record:
         names = ("run", *_WHEN, "repeat")
-        if isinstance(record, Run):
+        if isinstance(record, Run) and (self.rerun or not (record.date or record.started_at)):
             values = self._row(*(getattr(record, name) for name in names))
             return dataclasses.replace(record, **dict(zip(names, values, strict=True)))
         if isinstance(record, RunColumns) and record.fields["run"]:
+            if not self.rerun and (
+                all(_column(record, "date")) or all(_column(record, "started_at"))
+            ):
+                return record
             rows = map(self._row, *(_column(record, name) for name in names))
             columns = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
             return dataclasses.replace(record, fields={**record.fields, **columns})

@@ -5,12 +5,12 @@ import json
 import os
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from benchdb._core.folders import is_within
@@ -26,6 +26,7 @@ from benchdb._ingest.reading import relative
 from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
 from benchdb._ingest.walk import Found, Obstacle
 from benchdb._store.file_versions import FileVersions, StoredOutline, Version
+from benchdb._store.values import stable_id, storable
 
 _DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
 
@@ -107,18 +108,23 @@ class History:
                 content = content_of(found, ids)
             if key not in self._stored.of and content in gone:
                 self._follow_rename(gone.pop(content), key)
-            files.append(self._lined_up(_File(found, key, content), own))
+            file = _File(found, key, content)
+            if own[1:] and key not in self._stored.of and not self._holds_results(file):
+                editions.append(Edition(found, 1))
+            else:
+                files.append(self._lined_up(file, own))
         self._mark_copies(files)
         for file in files:
             self._live[file.found.unit.path] = file
             # A new file's only version counts once it has been read.
-            if (
+            if file.versions and (
                 file.key in self._stored.of
                 or file.versions[1:]
                 or any(one.copy_of for one in file.versions)
             ):
                 self._stored.put(file.key, file.versions)
-        editions += (edition for file in files for edition in self._editions(file))
+        uses = Counter(PurePath(key).stem for key in {*self._stored.of, *founds})
+        editions += (edition for file in files for edition in self._editions(file, uses))
         kept = {key: self._why_kept(key) for key in absent if key in self._stored.of}
         for key, why in kept.items():
             # A file that this source passes over may be one that another source reads.
@@ -132,13 +138,10 @@ class History:
             editions, {path: None if path in parts else why for path, why in warnings.items()}
         )
 
-    def is_known(self, found: Found) -> bool:
-        return self._live[found.unit.path].key in self._stored.of
-
     def note_read(self, found: Found, outline: Outline) -> None:
         """To be called when what a file holds now was stored."""
-        file, labels = self._live[found.unit.path], json.dumps(sorted(outline.labels))
-        if outline.checksums or outline.labels:
+        file, labels = self._live.get(found.unit.path), json.dumps(sorted(outline.labels))
+        if file and (outline.checksums or outline.labels):
             self._stored.put(file.key, file.versions)
             kept = StoredOutline(file.content, labels, outline.checksums.tobytes())
             self._stored.put_outline(file.key, kept)
@@ -158,6 +161,17 @@ class History:
         if os.path.isfile(location):
             return [key for key in [self._key(location)] if key in self._stored.of]
         return sorted(key for key in self._stored.of if is_within(self._path(key), location))
+
+    def _holds_results(self, file: _File) -> bool:
+        """Asked before a file's commits are read: most JSON and YAML in a checkout is no result."""
+        _, version, unit = file.found
+        key = stable_id(
+            file.content, version, unit.context, ascii(list(unit.scope.settings.fields.items()))
+        )
+        if self._cache.get(key) or not self._outline(file, Version(file.content, 0)):
+            self._cache.put(key, 1)
+            return False
+        return True
 
     def _lined_up(self, file: _File, commits: list[Commit]) -> _File:
         stored = self._stored.of.get(file.key, [])
@@ -250,8 +264,10 @@ class History:
                 unmarked = dataclasses.replace(original, copy_of=None)
                 first.versions = [unmarked if one is original else one for one in first.versions]
 
-    def _editions(self, file: _File) -> Iterator[Edition]:
-        for version, stamp in evaluations(file.versions):
+    def _editions(self, file: _File, uses_of_names: Counter[str]) -> Iterator[Edition]:
+        path = PurePath(file.found.unit.path)
+        name = path.stem if uses_of_names[path.stem] == 1 else f"{path.parent.name}/{path.stem}"
+        for version, stamp in evaluations(file.versions, storable(name)):
             if self._is_held_elsewhere(version):
                 continue
             if version.evaluation == file.live:
@@ -259,7 +275,7 @@ class History:
             else:
                 yield Edition(file.found, version.evaluation, stamp, version)
         if file.live is None:
-            yield Edition(file.found, 0, None, None, file.records)
+            yield Edition(file.found, 0 if file.versions else 1, None, None, file.records)
 
     def _is_held_elsewhere(self, version: Version) -> bool:
         if version.copy_of is None or not os.path.exists(path := self._path(version.copy_of)):

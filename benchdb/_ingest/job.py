@@ -18,7 +18,7 @@ from benchdb._core.records import Problem
 from benchdb._core.settings import load_settings
 from benchdb._core.text_tables import plain
 from benchdb._formats import load_formats
-from benchdb._formats.discovery import Unit
+from benchdb._formats.discovery import PASSED_OVER, Unit
 from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._ingest.choices import Choices
 from benchdb._ingest.committed import Checkouts
@@ -67,6 +67,7 @@ class Job:
         *,
         is_forced: bool = False,
         has_history: bool = True,
+        has_summaries: bool = True,
     ) -> None:
         self._connection, self._database, self._writer = connection, database, Writer(connection)
         self._cache = DigestCache(database)
@@ -74,7 +75,7 @@ class Job:
         history = self._history if has_history else None
         self._mirror = Mirror(connection, self._writer, self._cache, history, progress, is_forced)
         self._walks: dict[int, Walked] = {}
-        self._unit_count = 0
+        self._unit_count, self._has_summaries = 0, has_summaries
         self._checkouts, self._real_path = cache(Checkouts), cache(os.path.realpath)
 
     def ingest(
@@ -147,9 +148,9 @@ class Job:
         is_forced = rebuild or bool(self._mirror.dated_in_place)
         is_all_stale = summarise.install(self._connection, force=is_forced)
         stale_suites = writer.finish(is_on_disk, is_all_stale=is_all_stale)
-        for stale in stale_suites:
-            summarise.refresh(self._connection, *stale)
-        if stale_suites:
+        if stale_suites and self._has_summaries:
+            for stale in stale_suites:
+                summarise.refresh(self._connection, *stale)
             refresh_cautions(self._connection)
         added, changed, removed = writer.counts()
         formats = runs_by_format(self._connection, [source.id for source in targets])
@@ -171,8 +172,9 @@ class Job:
             problems=tuple(dict.fromkeys(problems)),
             formats=formats,
             columns=tuple(dict.fromkeys(lines)),
-            passed_over=sum(self._walks[source.id].passed_over for source in targets),
-            reading=tuple(self._reading()),
+            passed_over=sum(self._walks[source.id].passed_over for source in targets)
+            + sum(PASSED_OVER in one.message for one in problems),
+            reading=tuple(self._reading() if self._has_summaries else ()),
             question=next((one.question for one in remarks if one.question), None),
         )
 
@@ -272,7 +274,7 @@ class Job:
 def _refuse_unless_new_tree(location: str, typed: PathLike, passed_over: Sequence[Unit]) -> None:
     """A tree whose cards/ or runs/ is there but empty is one that has nothing yet."""
     settings = load_settings(location)
-    if settings.root is None:
+    if settings.root is None or settings.folders == (".",):
         remedy = (
             "Name a table (CSV, JSON, Excel and others), run folders, or another tool's "
             "results. Or start a benchmark with `benchdb init`."

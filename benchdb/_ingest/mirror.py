@@ -2,86 +2,32 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from itertools import product
+from functools import partial
+from pathlib import PurePath
 from typing import NamedTuple
 
 from benchdb._core.folders import Scope
-from benchdb._core.reading.fields import fold_key
 from benchdb._core.records import Problem
 from benchdb._core.settings import Settings
-from benchdb._formats.card_units import CardUnit
 from benchdb._ingest.commits import with_moved_commits
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.contents import restored
 from benchdb._ingest.digests import DigestCache, content_digest
 from benchdb._ingest.history import Edition, History, has_history
 from benchdb._ingest.preparing import Remarks, prepared
-from benchdb._ingest.reading import relative
+from benchdb._ingest.tasks import Task, earlier_digest, errors_id, tasks_for
 from benchdb._ingest.walk import OBSTACLES, Found, barred_path, joined, obstacle
 from benchdb._ingest.workers import in_order
 from benchdb._store.runs import Place
 from benchdb._store.units import Stored, date_runs, stored_units
-from benchdb._store.values import stable_id, timestamp
+from benchdb._store.values import timestamp
 from benchdb._store.writer import UnitContent, Writer
 
 _RUNS_STAY = "what this file holds now was not read, so its earlier runs stay."
 # Wraps the steps of a long job, given their number.
 Progress = Callable[[Iterator[None], int], Iterable[None]]
-# The sections of benchdb.yml on which no reading of a run depends. A plugin may read any other.
-_NOT_READ = frozenset(
-    {"artifactcapkb", "folders", "hidden", "languages", "prices", "profiles", "sandbox", "stack"}
-    # These count only for the units that they name.
-    | {"modelaliases", "tables"}
-)
-# A run folder states its own maximum, and more points are better.
-_NOT_READ_FOR_CARDS = _NOT_READ | {"lowerisbetter", "maxscores"}
-# Thousands of units are read in the same circumstances.
-_shared_id = lru_cache(maxsize=256)(stable_id)
-
-
-class _Task(NamedTuple):
-    edition: Edition
-    place: Place
-    # All that the digest covers besides the files' content.
-    circumstances: str
-    # The suite for what names none, which may be the project folder's name.
-    default_suite: str
-    stored_digest: int | None
-    aliases: int
-    # Whether it is stored with a model that has an alias now.
-    needs_alias: bool
-
-    def digest(self, files_digest: int, content: UnitContent) -> int:
-        """Covers the default suite, wider context and aliases only if the content shows them.
-
-        So a clone under another name is no change, nor a commit to another card, nor the first
-        alias of another model.
-        """
-        unit = self.edition.found.unit
-        uses_default_suite = any(self.default_suite in item.suite for item in content.in_suites())
-        is_narrow = isinstance(unit, CardUnit) and {run.card for run in content.runs} == {unit.card}
-        return files_digest ^ self._surroundings(
-            content.is_aliased, uses_default_suite, not is_narrow
-        )
-
-    def is_stored(self, files_digest: int) -> bool:
-        either = (False, True)
-        return any(
-            files_digest ^ self._surroundings(*choices) == self.stored_digest
-            for choices in product((True,) if self.needs_alias else either, either, either)
-        )
-
-    def _surroundings(self, is_aliased: bool, uses_default_suite: bool, is_wide: bool) -> int:
-        unit = self.edition.found.unit
-        return _shared_id(
-            self.circumstances,
-            self.aliases if is_aliased else None,
-            self.default_suite if uses_default_suite else None,
-            unit.wider_context if is_wide and isinstance(unit, CardUnit) else None,
-        )
 
 
 class _Outcome(NamedTuple):
@@ -145,13 +91,15 @@ class Mirror:
             if why and path in held
         )
         tasks, unwanted = [], dict(stored)
-        for task in self._tasks(source_id, editions, checkouts, stored):
+        for task in tasks_for(self.writer, source_id, editions, checkouts, stored):
             unit = task.edition.found.unit
             unwanted.pop(task.place.unit_id, None)
-            unwanted.pop(_errors_id(task.place.unit_id), None)
-            if self.is_forced or task.place.path in outdated or self._is_unknown(task, stored):
+            unwanted.pop(errors_id(task.place.unit_id), None)
+            # A file that failed is read each time, so that its question is asked again.
+            has_failed = task.edition.number is not None and errors_id(task.place.unit_id) in stored
+            if self.is_forced or has_failed or task.place.path in outdated:
                 task = task._replace(stored_digest=None)
-            cached = _earlier_digest(task) or (
+            cached = earlier_digest(task) or (
                 task.stored_digest and self.cache.get(self.cache.signature(unit))
             )
             if not (cached and task.is_stored(cached)):
@@ -170,48 +118,8 @@ class Mirror:
             if place.path in read_again and place.path not in unreadable:
                 self.writer.remove_unit(place)
 
-    def _tasks(
-        self,
-        source_id: int,
-        editions: Sequence[Edition],
-        checkouts: Checkouts,
-        stored: Stored,
-    ) -> Iterator[_Task]:
-        scopes = {id(one.found.unit.scope): one.found.unit.scope for one in editions}
-        described = {key: _describe(scope) for key, scope in scopes.items()}
-        renamed = {model for scope in scopes.values() for model in scope.settings.model_aliases}
-        models = self.writer.models_by_unit(source_id, renamed)
-        for edition in editions:
-            found, unit = edition.found, edition.found.unit
-            path = relative(unit.path, unit.scope.source)
-            for_cards, for_others, aliases = described[id(unit.scope)]
-            settings = for_cards if isinstance(unit, CardUnit) else for_others
-            # What git never held, and no file holds any more, cannot be committed.
-            is_committed = (
-                (True if edition.earlier.commit else None)
-                if edition.earlier
-                else checkouts.is_committed(unit)
-            )
-            unit_id = _unit_id(source_id, path, edition)
-            place = Place(unit_id, found.format.name, source_id, path, is_committed)
-            facts = (
-                f"{found.reader_version} {is_committed} {settings} {unit.context} {edition.stamp}"
-            )
-            needs_alias = not models.get(path, set()).isdisjoint(unit.scope.settings.model_aliases)
-            _, digest = stored.get(_errors_id(unit_id)) or stored.get(unit_id) or (None, None)
-            yield _Task(
-                edition, place, facts, unit.scope.suite(unit.path), digest, aliases, needs_alias
-            )
-
-    def _is_unknown(self, task: _Task, stored: Stored) -> bool:
-        """A file is read until its version is on record, so that its question is asked again."""
-        edition = task.edition
-        if edition.number is None or edition.earlier or not self.history:
-            return False
-        return _errors_id(task.place.unit_id) in stored or not self.history.is_known(edition.found)
-
     def _store_each(
-        self, tasks: Sequence[_Task], stored: Stored, unreadable: set[str]
+        self, tasks: Sequence[Task], stored: Stored, unreadable: set[str]
     ) -> Iterator[None]:
         outcomes = in_order(partial(self._carry_out, tasks), len(tasks))
         for task, outcome in zip(tasks, outcomes, strict=True):
@@ -224,10 +132,10 @@ class Mirror:
                     unreadable.add(task.place.path)
             yield
 
-    def _store(self, task: _Task, outcome: _Outcome, content: UnitContent, stored: Stored) -> None:
+    def _store(self, task: Task, outcome: _Outcome, content: UnitContent, stored: Stored) -> None:
         """What cannot be read removes nothing: its errors stand beside what it gave before."""
         edition, place = task.edition, task.place
-        errors_place = place._replace(unit_id=_errors_id(place.unit_id))
+        errors_place = place._replace(unit_id=errors_id(place.unit_id))
         if edition.number == 0:
             stay = Problem(path=place.path, severity="warning", message=_RUNS_STAY)
             content = UnitContent(problems=[*content.problems, stay])
@@ -235,7 +143,9 @@ class Mirror:
         if edition.earlier:
             content.problems = []
         elif outcome.remarks:
-            is_undated = outcome.remarks.outline.has_undated_rows and not edition.stamp
+            is_undated = outcome.remarks.outline.has_undated_rows and not (
+                edition.stamp and edition.stamp.moment
+            )
             path = edition.found.unit.path
             self.was_read.append(WasRead(path, place, outcome.remarks, is_undated, error))
             if self.history and edition.number and not error:
@@ -252,19 +162,23 @@ class Mirror:
             return
         self.writer.put_unit(place, digest, content)
 
-    def _date_in_place(self, task: _Task) -> None:
+    def _date_in_place(self, task: Task) -> None:
         """For an earlier evaluation of which only the stored runs are left."""
         stamp, unit_id = task.edition.stamp, task.place.unit_id
-        if stamp and date_runs(self.connection, unit_id, str(timestamp(stamp.moment)), stamp.batch):
+        moment, file = (
+            stamp and timestamp(stamp.moment),
+            PurePath(task.edition.found.unit.path).as_posix(),
+        )
+        if stamp and moment and date_runs(self.connection, unit_id, moment, stamp.batch, file):
             self.dated_in_place.append(unit_id)
 
-    def _carry_out(self, tasks: Sequence[_Task], index: int) -> _Outcome:
+    def _carry_out(self, tasks: Sequence[Task], index: int) -> _Outcome:
         task = tasks[index]
         found, number, stamp, earlier, records = task.edition
         if earlier:
             with restored(found, earlier.content, self.cache) as as_it_was:
                 content = prepared(as_it_was, None, stamp) if as_it_was else None
-            return _Outcome(None, _earlier_digest(task), content)
+            return _Outcome(None, earlier_digest(task), content)
         # Times, then digest, then content: an edit in between only costs another reading.
         signature = self.cache.signature(found.unit)
         files_digest = content_digest(found.unit)
@@ -272,17 +186,6 @@ class Mirror:
             return _Outcome(signature, files_digest)
         remarks = None if number is None else Remarks()
         return _Outcome(signature, files_digest, prepared(found, records, stamp, remarks), remarks)
-
-
-def _earlier_digest(task: _Task) -> int:
-    """Never that of the file itself, so that its problems come and go with it."""
-    return stable_id(task.edition.earlier.content) if task.edition.earlier else 0
-
-
-def _unit_id(source_id: int, path: str, edition: Edition) -> int:
-    """A file's evaluations keep their places when another format takes the file over."""
-    kind = edition.found.format.name if edition.number is None else edition.number
-    return stable_id(source_id, path, kind)
 
 
 def _staying(stored: Stored, base: str, unreadable: Sequence[str]) -> set[int]:
@@ -296,24 +199,9 @@ def _staying(stored: Stored, base: str, unreadable: Sequence[str]) -> set[int]:
     }
 
 
-def _errors_id(unit_id: int) -> int:
-    return unit_id ^ 1
-
-
 def _holds_results(content: UnitContent) -> bool:
     return bool(content.in_suites())
 
 
 def _first_error(content: UnitContent) -> Problem | None:
     return next((one for one in content.problems if one.severity == "error"), None)
-
-
-def _describe(scope: Scope) -> tuple[int, int, int]:
-    """Ids of the settings that run folders read, of those that others do, and of the aliases."""
-
-    def without(ignored: Container[str]) -> int:
-        kept = [one for one in scope.settings.fields.items() if fold_key(one[0]) not in ignored]
-        return stable_id(scope.chosen_suite, ascii(kept))
-
-    aliases = stable_id(ascii(sorted(scope.settings.model_aliases.items())))
-    return without(_NOT_READ_FOR_CARDS), without(_NOT_READ), aliases

@@ -84,10 +84,13 @@ def numbered(versions: Sequence[Version], comparer: Comparer) -> tuple[list[Vers
     return kept, changes
 
 
-def evaluations(versions: Sequence[Version]) -> list[tuple[Version, Stamp | None]]:
-    """Each evaluation's last version, which holds its rows. Its first version dates them."""
+def evaluations(versions: Sequence[Version], name: str) -> list[tuple[Version, Stamp]]:
+    """Each evaluation's last version, which holds its rows. Its first version dates them.
+
+    An evaluation that nothing dates is a batch of this name.
+    """
     last = {one.evaluation: one for one in versions}
-    stamps: dict[int, Stamp | None] = {}
+    stamps: dict[int, Stamp] = {}
     batches: set[str] = set()
     for one in versions:
         if one.evaluation in stamps:
@@ -102,5 +105,5 @@ def evaluations(versions: Sequence[Version]) -> list[tuple[Version, Stamp | None
         # A file's own time on disk is that of a download or a checkout, until it is overwritten.
         is_dated = one.commit or len(last) > 1 or one.is_rerun
         stamp = Stamp(moment, batch, one.evaluation if one.is_rerun else 0)
-        stamps[one.evaluation] = stamp if is_dated else None
+        stamps[one.evaluation] = stamp if is_dated else Stamp(None, name, 0)
     return [(version, stamps[number]) for number, version in last.items()]

@@ -172,8 +172,8 @@ class Walker:
 
 
 def _walked(units: list[Found]) -> Walked:
-    unread = [one.unit for one in units if isinstance(one.unit, Unread)]
-    read = [one for one in units if not isinstance(one.unit, Unread)] if unread else units
+    unread = [one.unit for one in units if isinstance(one.unit, Unread) and one.unit.context]
+    read = [one for one in units if not isinstance(one.unit, Unread)]
     reasons = (
         Found(_PASSED_OVER, "", Unit(one.path, (), one.scope, one.context)) for one in unread
     )

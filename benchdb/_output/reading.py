@@ -80,13 +80,18 @@ def _heading(suite: SuiteIntake) -> str:
 
 
 def _means(suite: SuiteIntake) -> str:
-    is_by_system = 1 < len(suite.systems) <= _MOST_SYSTEMS
-    names = [system or "(no name)" for system in suite.systems] if is_by_system else ["mean"]
+    columns = list(dict.fromkeys(key for _, means in suite.means for key in means))
+    is_by_system = 1 < len(columns) <= _MOST_SYSTEMS
+    names = (
+        [", ".join(filter(None, key)) for key in columns]
+        if is_by_system
+        else ["mean" if len(columns) == 1 else "means"]
+    )
     rows = []
     for metric, means in suite.means[:_MOST_METRICS]:
         ends = [min(means.values()), max(means.values())]
         cells = (
-            [format_value(means.get(system), metric) for system in suite.systems]
+            [format_value(means.get(key), metric) for key in columns]
             if is_by_system
             else [" to ".join(dict.fromkeys(format_value(end, metric) for end in ends))]
         )

@@ -16,12 +16,18 @@ def stored_units(connection: sqlite3.Connection, source_id: int) -> Stored:
     }
 
 
-def date_runs(connection: sqlite3.Connection, unit_id: int, started_at: str, batch: str) -> bool:
-    """Dates the undated runs of a unit that cannot be read again. True if there were any."""
+def date_runs(
+    connection: sqlite3.Connection, unit_id: int, started_at: str, batch: str, file: str
+) -> bool:
+    """Dates the undated runs of a unit that cannot be read again. True if there were any.
+
+    A batch that was only named after the file takes the new name.
+    """
     return bool(
         connection.execute(
-            "update runs set batch = coalesce(batch, ?2), date = substr(?1, 1, 10), "
+            "update runs set batch = iif(batch is null or instr(?4, batch || '.'), ?2, batch), "
+            "date = substr(?1, 1, 10), "
             "started_at = ?1, moment = ?1 where unit_id = ?3 and date is null",
-            (started_at, batch, unit_id),
+            (started_at, batch, unit_id, file),
         ).rowcount
     )

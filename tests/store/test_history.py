@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from benchdb._core.errors import InputError
-from benchdb._ingest import forget, ingest
+from benchdb._ingest import contents, forget, ingest
 from tests.store.support import content
 from tests.support import write
 
@@ -165,6 +165,23 @@ def test_history_comes_from_git_and_equals_that_of_nightly_ingests(latest):
     assert content("fresh.db") == content("results.db")
     ingest("evals", db="now.db", history=False)
     assert batches("now.db") == [(20, 60)]
+
+
+def test_the_history_of_a_file_without_results_is_never_read(latest, monkeypatch):
+    write(latest, night(4))
+    for version in range(3):
+        write(latest.with_name("package.json"), json.dumps({"version": version}))
+        commit()
+    monkeypatch.setattr(contents, "committed_content", lambda *_: pytest.fail("asked git"))
+    assert ingest("evals").problems == ()
+
+
+def test_an_undated_file_is_a_batch_of_its_name_until_it_is_overwritten(latest):
+    evaluate(latest, night(4))
+    assert query("select distinct batch, date from runs") == [("latest", None)]
+    shutil.rmtree(".benchdb-cache")
+    evaluate(latest, night(18))
+    assert query("select count(*) from runs where instr(batch, date) = 1") == [(40,)]
 
 
 def test_commits_of_one_second_are_batches_in_their_order(latest):
