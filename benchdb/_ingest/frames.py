@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchdb._core.errors import BenchdbError
+from benchdb._core.errors import BenchdbError, InputError
 from benchdb._ingest import IngestSummary, ingest
 
 if TYPE_CHECKING:
@@ -44,7 +44,18 @@ def ingest_frame(
     except OSError as error:
         raise BenchdbError(f"{path} cannot be written ({error.strerror}). Check db.") from error
     try:
-        return ingest(path, db=db, suite=suite, columns=columns, values=values, words=words)
+        summary = ingest(
+            path, db=db, suite=suite, columns=columns, values=values, words=words, history=False
+        )
+        # Ingest keeps the runs of a file that it can no longer read, so the file must stay too.
+        for problem in summary.problems:
+            if (
+                problem.severity == "error"
+                and not problem.line
+                and problem.path.endswith(path.name)
+            ):
+                raise InputError(problem.path, problem.message)
+        return summary
     except BaseException:
         if before is None:
             path.unlink()

@@ -1,7 +1,6 @@
 """Walks a source and asks each format for its units."""
 
 import dataclasses
-import json
 import os
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -118,7 +117,7 @@ class Walker:
         if (mapping := self._sources[source]) and (root := load_settings(source)).root:
             patterns = TableMapping.from_json(mapping).files
             files |= matching(patterns, source, dataclasses.replace(scope, settings=root))
-        return _walked(self._with_tables(source, units, files))
+        return _walked(self._with_tables(units, files))
 
     def _files_named_beside(self, source: str, scope: Scope) -> Mapping[str, list[Found]]:
         """The units of each, found together: `ingest results/*.csv` names them by the thousand."""
@@ -128,13 +127,13 @@ class Walker:
         units = [one for one in offered if not named.isdisjoint((one.unit.path, *one.unit.files))]
         tables = {path: scope for path in (source, *named) if path.lower().endswith(SUFFIXES)}
         by_path = defaultdict(list)
-        for found in self._with_tables(source, units, tables):
+        for found in self._with_tables(units, tables):
             # A table's other files are tables of their own.
             for path in {found.unit.path, *(() if found.format is TABLES else found.unit.files)}:
                 by_path[path].append(found)
         return by_path
 
-    def _with_tables(self, source: str, units: list[Found], files: dict[str, Scope]) -> list[Found]:
+    def _with_tables(self, units: list[Found], files: dict[str, Scope]) -> list[Found]:
         """Adds the units of those files that no other format took."""
         units = _related(units, self._readers)
         for found in units if files else ():
@@ -156,19 +155,8 @@ class Walker:
             for one in (units if files else ())
             if not (isinstance(one.format, Obstacle) or isinstance(one.unit, Unread))
         ]
-        choice = choose_tables(
-            sorted(files.items()),
-            source=source,
-            sources=self._sources,
-            others=others,
-        )
-        return [*units, *(Found(TABLES, VERSION, self._offered(unit)) for unit in choice.units)]
-
-    def _offered(self, table: Unit) -> Unit:
-        if table.path not in self._overwritten:
-            return table
-        context = json.loads(table.context) | {"held_back": None}
-        return dataclasses.replace(table, context=json.dumps(context))
+        tables = choose_tables(files, self._sources, others, self._overwritten)
+        return [*units, *(Found(TABLES, VERSION, unit) for unit in tables)]
 
 
 def _walked(units: list[Found]) -> Walked:

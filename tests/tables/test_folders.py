@@ -4,6 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
+from benchdb._formats import tables
 from tests.imports.support import trial, write_job
 from tests.support import benchdb, write
 from tests.tables.support import CLEAN, CLEAN_RUNS, ids, ingest, query, runs
@@ -12,22 +15,80 @@ UNDATED = "model,task,passed\nheron-1,sort,true\n"
 CARD = "---\nid: sort\nversion: 1\n---\n## Prompt\n```\nSort it.\n```\n"
 
 
-def test_a_folder_of_tables_is_read_without_copies_summaries_exports_or_data():
-    write(Path("data/scores.csv"), CLEAN)
-    ingest("data")
-    write(Path("data/scores copy.csv"), CLEAN)
-    write(Path("data/scores.jsonl"), json.dumps({"model": "wren-2", "task": "sort", "score": 0}))
-    write(Path("data/summary.csv"), "model,task,score\nheron-1,all,0.75\n")
-    write(Path("data/questions.csv"), "task,question,answer\nsort,Sort it,1 2\n")
-    for view in ("run_details", "leaderboard", "overall"):
-        write(Path(f"data/{view}.csv"), benchdb("export", view).stdout)
-    assert "heron-1" in Path("data/run_details.csv").read_text()
-    said = ingest("data")
-    assert "Passed over 3 files" in said
-    assert "like scores copy.csv. It repeats scores.csv" in said
+def test_a_folder_is_read_without_its_copies_summaries_exports_or_data():
+    write(Path("scores.csv"), CLEAN)
+    ingest()
+    write(Path("scores copy.csv"), CLEAN)
+    write(Path("summary.json"), json.dumps({"accuracy": 0.5}))
+    write(Path("questions.csv"), "task,question,answer\nsort,Sort it,1 2\n")
+    write(
+        Path("report.md"),
+        "|model|task|score|\n|-|-|-|\n|heron-1|so…|.5|\n|heron-1|me…|1|\n|wren-2|so…|0|",
+    )
+    for view in ("run_details", "leaderboard", "overall", "measurements", "metric_summary"):
+        write(Path(f"{view}.csv"), benchdb("export", view).stdout)
+    write(Path("ranking.md"), benchdb("report", "--format", "markdown").stdout)
+    write(Path("ranking.json"), benchdb("report", "--format", "json").stdout)
+    assert "heron-1" in Path("ranking.md").read_text() + Path("measurements.csv").read_text()
+    assert "It repeats scores.csv" in ingest()
     assert runs() == CLEAN_RUNS
-    passed_over = [("scores.jsonl",), ("summary.csv",)]
-    assert query("select path from problems order by path") == passed_over
+    assert sorted(query("select path from problems")) == [("report.md",), ("scores copy.csv",)]
+
+
+def test_a_concatenation_counts_once_with_its_parts():
+    parts = {model: f"{model},sort,pass\n" * 2 for model in ("heron-1", "wren-2")}
+    for name, rows in {**parts, "all": "".join(parts.values())}.items():
+        write(Path(f"{name}.csv"), f"model,task,result\n{rows}")
+    ingest()
+    assert runs("model") == [("heron-1",)] * 2 + [("wren-2",)] * 2
+
+
+def test_no_file_is_skipped_for_its_name_or_for_other_runs_on_its_cards():
+    write_job(Path("jobs/one").resolve(), [trial("sort", 1)])
+    write(Path("summarization.csv"), UNDATED)
+    write(Path("summarization.jsonl"), json.dumps({"model": "wren-2", "task": "sort", "passed": 0}))
+    assert "Read 1 harbor run, 2 table runs." in ingest()
+
+
+def test_two_suites_may_hold_equal_rows():
+    for suite in "ab":
+        path = write(Path(suite, "r.csv"), "task,passed,timestamp\nsort,1,2026-03-01T10:00:07\n")
+        ingest(path, "--suite", suite)
+    assert runs("suite") == [("a",), ("b",)]
+
+
+@pytest.mark.parametrize(
+    ("names", "columns", "expected"),
+    [
+        ("baseline_results rerank_results", "system", [("baseline",), ("rerank",)]),
+        ("heron/results wren/results", "system", [("heron",), ("wren",)]),
+        ("eval_v1 eval_v2", "system, batch", [("app", "v1"), ("app", "v2")]),
+        (
+            "2026-03-01-first rag_20260302",
+            "system, date",
+            [("app", "2026-03-01"), ("app", "2026-03-02")],
+        ),
+    ],
+)
+def test_files_on_the_same_cards_are_systems_or_a_history_as_their_names_say(
+    names, columns, expected
+):
+    for name in names.split():
+        write(
+            Path(f"evals/{name}.json"), json.dumps([{"id": "sort", "passed": True, "answer": name}])
+        )
+    ingest("evals")
+    assert runs(columns) == expected
+
+
+def test_an_unchanged_file_is_not_parsed_again(monkeypatch):
+    write(Path("run-1.csv"), CLEAN)
+    ingest()
+    write(Path("run-2.csv"), UNDATED)
+    parsed, load = [], tables.load_tables
+    monkeypatch.setattr(tables, "load_tables", lambda path: parsed.append(path) or load(path))
+    ingest()
+    assert [Path(path).name for path in parsed] == ["run-2.csv"]
 
 
 def test_an_older_copy_of_a_table_that_has_grown_does_not_count_again():
@@ -37,17 +98,14 @@ def test_an_older_copy_of_a_table_that_has_grown_does_not_count_again():
     assert len(runs()) == 4
 
 
-def test_a_table_among_other_results_is_reported_until_it_is_named():
+def test_json_among_another_tools_results_is_reported_until_it_is_named():
     (folder,) = write_job(Path("all/jobs/one").resolve(), [trial("sort", 1)])
     write(folder / "artifacts/output.csv", UNDATED)
-    write(Path("all/scores.csv"), CLEAN)
-    said = ingest("all")
-    assert "all/scores.csv: looks like a table of results, and was passed over" in said
-    assert "Read 1 harbor run.\nPassed over 1 file" in said
-    ingest("all/scores.csv")
-    write(Path("all/scores.csv"), CLEAN + "wren-2,merge,1,2026-03-04\n")
-    assert "Read 1 harbor run, 4 table runs." in ingest("all")
-    assert (len(runs()), query("select * from problems")) == (5, [])
+    write(Path("all/scores.json"), json.dumps([{"task": "sort", "passed": True}]))
+    assert "all/scores.json: looks like a table of results, and was passed over" in ingest("all")
+    ingest("all/scores.json")
+    ingest("all")
+    assert (len(runs()), query("select * from problems")) == (2, [])
 
 
 def test_settings_name_tables_anywhere_in_the_tree_and_take_fields_from_their_paths():
@@ -84,31 +142,11 @@ def test_equal_rows_of_two_files_are_repeats_but_overlaps_and_moves_count_once()
     assert ids() == before
 
 
-def test_a_pattern_picks_a_folders_tables():
-    write(Path("data/heron-1.csv"), "task,passed\nsort,true\n")
-    write(Path("data/wren-2.csv"), "task,passed\nsort,true\n")
-    assert "--files '{model}.csv'" in ingest("data", exit_code=2)
-    ingest("data", "--files", "{model}.csv")
-    assert runs("model") == [("heron-1",), ("wren-2",)]
-
-
-def test_files_of_a_common_name_are_told_apart_by_their_folders():
-    write(Path("data/heron-1/eval_results.csv"), "task,pass_1,pass_2\nsort,0,1\n")
-    write(Path("data/wren-2/eval_results.csv"), "task,pass_1,pass_2\nsort,0,0\n")
-    said = ingest("data", exit_code=2)
-    assert "--files '{model}/eval_results.csv'" in said
-    assert "may be any of pass_1, pass_2" in said
-    assert "--set model=wren-2" in ingest("data/wren-2/eval_results.csv", exit_code=2)
-    ingest("data", "--files", "{model}/eval_results.csv", "--column", "score=pass_2")
+def test_a_pattern_gives_fields_from_the_path():
+    write(Path("data/heron-1/r.csv"), "task,pass_1,pass_2\nsort,0,1\n")
+    write(Path("data/wren-2/r.csv"), "task,pass_1,pass_2\nsort,0,0\n")
+    ingest("data", "--files", "{model}/r.csv", "--column", "score=pass_2")
     assert runs("model, score") == [("heron-1", 100), ("wren-2", 0)]
-
-
-def test_a_column_whose_values_each_meet_many_cards_is_offered_as_the_model():
-    rows = "one,q1,Paris,pass\none,q2,Bonn,fail\ntwo,q1,It is Paris,pass\ntwo,q2,Berlin,pass\n"
-    write(Path("both.csv"), f"System,Case,Said,Verdict\n{rows}")
-    assert ingest("both.csv", exit_code=2).endswith("--column model=System\n")
-    write(Path("one.csv"), f"System,Case,Said,Verdict\n{rows.replace('two', 'one')}")
-    assert ingest("one.csv", exit_code=2).endswith("--set model=one\n")
 
 
 def test_no_pattern_takes_a_runs_artifact():

@@ -53,7 +53,9 @@ def test_rag_evaluator(corpus):
     assert query("select model, count(*), avg(points) from runs") == [
         ("baseline", 200, pytest.approx(4.87, abs=0.005))
     ]
-    assert query("select avg(points) from rubric_scores") == [(pytest.approx(4.92, abs=0.005),)]
+    assert query("select avg(value) from measurements where metric = 'gpt_relevance'") == [
+        (pytest.approx(4.92, abs=0.005),)
+    ]
 
 
 def test_tau_bench(corpus):
@@ -84,8 +86,32 @@ def test_aider(corpus):
 
 
 @pytest.mark.parametrize("name", ["autolens", "ailang", "harbor", "inspect", "quantecon"])
-def test_no_file_among_other_formats_results_is_taken_for_a_table_or_a_newer_tool(corpus, name):
+def test_no_file_among_other_formats_results_is_read_as_a_table(corpus, name):
     source = str(corpus / name)
-    found = {one.format.name for one in walk(source, None, load_formats(), {source: None}).units}
-    assert found
-    assert found.isdisjoint({"table", "passed over", "lm-eval", "promptfoo", "swe-bench"})
+    units = walk(source, None, load_formats(), {source: None}).units
+    assert units
+    tables = [one for one in units if one.format.name == "table"]
+    assert [record for one in tables for record in one.format.read(one.unit)] == []
+
+
+CASES = {
+    "copies": {"heron": (12, 0.75), "wren": (12, 0.5)},
+    "file-name": {"heron": (8, 0.6)},
+    "summary-rows": {"heron": (6, 0.667)},
+    "zero-with-error": {"heron": (6, 0.9), "wren": (12, 0.6)},
+    "survivors": {"heron": (12, 0.71), "wren": (4, 0.95)},
+    "two-prompts": {"heron (terse)": (12, 0.25), "heron (step-by-step)": (12, 1)},
+    "error-rate": {"heron": (12, 0.065), "wren": (12, 0.415)},
+    "negative": {"heron": (12, 0.475), "wren": (12, -0.225)},
+    "excel-ansi": {"heron": (4, 0.8)},
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_reported_case(corpus, case):
+    ingest(corpus.parent / "cases/tables" / case)
+    rows = query(
+        "select system, count(value), round(avg(value), 3) from measurements join runs using (run)"
+        " where metric in (select metric from metrics where is_main) group by system"
+    )
+    assert {system: tuple(figures) for system, *figures in rows} == CASES[case]

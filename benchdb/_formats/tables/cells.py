@@ -3,6 +3,7 @@
 A ValueError's text continues a sentence that starts with the value, and ends in the remedy.
 """
 
+import ast
 import datetime as dt
 import json
 import math
@@ -49,6 +50,7 @@ _BLANKS = values.UNKNOWN | {"nan", "nat", "#n/a", "<na>"}
 _WORDS = {word: mark for mark, words in _SPELLED.items() for word in words.split()}
 _WORDS |= {**dict.fromkeys(_BLANKS, BLANK), "not run": _WORDS["skip"]}
 _LONGEST_MARK = 60
+_LONGEST_OBJECT = 1_000_000
 # Such as "✅ PASS", "FAIL (timeout)" and "0.8 ± 0.1", of which the start counts.
 _DECORATED = re.compile(r"([✓✔✅☑🟢✗✘❌✖🔴]).*|(.+?) ?(?:[(±✓✔✅✗✘❌]|\+/-).*|[^\w\s.+−$-]+ ?(.+)")
 _FRACTION = re.compile(r"([\d.,]+) ?(?:/| of ) ?([\d.,]+)")
@@ -85,6 +87,16 @@ def text(cell: Any) -> str | None:
     if isinstance(cell, bool | dict | list):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def unpacked(cell: Any) -> Any:
+    """The list or object that a cell spells as JSON or, as pandas writes it, as Python."""
+    if isinstance(cell, str) and cell.startswith(("[", "{")) and len(cell) < _LONGEST_OBJECT:
+        # literal_eval takes nothing but literals, and runs nothing.
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                return json.loads(json.dumps(parse(cell)))
+    return cell
 
 
 def kind(cell: Any) -> str:

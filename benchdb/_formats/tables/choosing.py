@@ -5,33 +5,30 @@ import filecmp
 import json
 import os
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, takewhile
-from typing import NamedTuple
 
 from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, is_within, list_folder, project_name
-from benchdb._core.reading.files import read_bytes
-from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.settings import SETTINGS_NAMES
-from benchdb._formats.discovery import PassedOver, Unit
+from benchdb._formats.discovery import Unit
+from benchdb._formats.tables.copies import BY_LINE, copies_among
 from benchdb._formats.tables.files import SUFFIXES
 from benchdb._formats.tables.mapping import TableMapping, fits, mappings_in, may_fit_below
 from benchdb._formats.tables.paths import label_of, stated_by
 
-_MOST_NEIGHBOURS = 6
-_MOST_WHOLES = 20
-_BY_LINE = (".csv", ".tsv", ".jsonl", ".ndjson")
+_MOST_NEIGHBOURS = 20
+_IS_A_COPY = (
+    "It repeats {}, so its rows count once. If it is another evaluation, put its date in its name."
+)
+_MAY_REPEAT = (
+    "It may only repeat other results. To read it, name it as a source, or list it under `tables` "
+    "in benchdb.yml."
+)
 _NEVER_RESULTS = frozenset({*ANNOTATIONS_NAMES, *SETTINGS_NAMES, "readme.md", "changelog.md"})
-
-
-class ChosenTables(NamedTuple):
-    units: list[Unit]
-    passed_over: list[PassedOver]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -53,6 +50,14 @@ class Context:
     @staticmethod
     def of(unit: Unit) -> "Context":
         return Context(**json.loads(unit.context))
+
+    def unit(self, path: str, scope: Scope) -> Unit:
+        """It depends on the files of its name in other formats too, which it may repeat."""
+        folder, name = os.path.split(path)
+        stem = os.path.splitext(name)[0]
+        twins = [one for one in self.neighbours if os.path.splitext(one)[0] == stem]
+        text = json.dumps({key: getattr(self, key) for key in self.__slots__})
+        return Unit(path, (path, *(os.path.join(folder, one) for one in twins)), scope, text)
 
 
 def tables_among(names: Iterable[str]) -> list[str]:
@@ -84,58 +89,46 @@ def matching(patterns: Sequence[str], root: str, scope: Scope) -> dict[str, Scop
 
 
 def choose_tables(
-    files: Sequence[tuple[str, Scope]],
-    *,
-    source: str,
+    scopes: Mapping[str, Scope],
     sources: Mapping[str, str | None],
-    others: Sequence[Unit],
-) -> ChosenTables:
-    """sources gives the mapping of each of the database's sources; others are the other formats'."""
-    scopes = dict(files)
-    if source in scopes:
-        # A file is read as it would be with the other files that were named beside it.
-        files = [
-            (path, scopes[source])
-            for path in sources
-            if path.lower().endswith(SUFFIXES)
-            and os.path.dirname(path) == os.path.dirname(source)
-            and os.path.isfile(path)
-        ]
-    contexts = {
-        path: one
-        for path, scope in sorted(files, key=lambda file: file[0])
-        if (one := _context(path, scope, sources))
-    }
-    beside_others = {os.path.dirname(unit.path) for unit in others} if contexts else set()
-    bases = (
-        {path if os.path.isdir(path) else os.path.dirname(path) for path in sources}
-        if contexts
-        else set()
+    others: Sequence[Unit] = (),
+    overwritten: Container[str] = (),
+) -> list[Unit]:
+    """sources gives the mapping of each of the database's sources; others are the other formats'.
+
+    A file that was overwritten has earlier evaluations, and so is no mere copy.
+    """
+    if not scopes:
+        return []
+    bases = {os.path.dirname(one) if one.lower().endswith(SUFFIXES) else one for one in sources}
+    contexts = {}
+    for path in sorted(scopes):
+        if context := _context(path, scopes[path], sources):
+            context.place, context.project = _place(path, scopes[path], sources, bases)
+            contexts[path] = context
+    copies = copies_among(
+        {path: f"{one.values}{stated_by(path, one.place)}" for path, one in contexts.items()}
     )
-    copies = _copies(contexts)
+    copies = {path: whole for path, whole in copies.items() if path not in overwritten}
     _set_neighbours({path: one for path, one in contexts.items() if path not in copies})
-    units, passed_over = [], []
+    # Cards are no results.
+    folders = {os.path.dirname(one.path) for one in others if not one.path.endswith(".md")}
     for path, context in contexts.items():
-        if (scope := scopes.get(path)) is None:
-            continue
         if path in copies:
-            first = os.path.relpath(copies[path], os.path.dirname(path)).replace(os.sep, "/")
-            context.held_back = f"It repeats {first}, so its rows count once. If it is another evaluation, put its date in its name."
-        elif not context.is_named and (
-            os.path.dirname(path) in beside_others
-            or (others and (scope.chosen_suite or scope.settings.suite))
-            or "tables" in scope.settings.fields
-        ):
-            context.held_back = "It may only repeat other results. To read it, name it as a source, or list it under `tables` in benchdb.yml."
-        context.place, context.project = _place(path, scope, sources, bases)
-        text = json.dumps({name: getattr(context, name) for name in Context.__slots__})
-        twins = [
-            os.path.join(os.path.dirname(path), one)
-            for one in context.neighbours
-            if os.path.splitext(one)[0] == os.path.splitext(os.path.basename(path))[0]
-        ]
-        units.append(Unit(path, (path, *twins), scope, text))
-    return ChosenTables(units, passed_over)
+            whole = os.path.relpath(copies[path], os.path.dirname(path)).replace(os.sep, "/")
+            context.held_back = _IS_A_COPY.format(whole)
+        elif not context.is_named and _may_repeat_others(path, scopes[path], folders):
+            context.held_back = _MAY_REPEAT
+    return [one.unit(path, scopes[path]) for path, one in contexts.items()]
+
+
+def _may_repeat_others(path: str, scope: Scope, others: set[str]) -> bool:
+    """others are the folders of other formats' results. Those tools write summaries as JSON."""
+    if "tables" in scope.settings.fields:
+        return True
+    is_sheet = path.lower().endswith((".csv", ".tsv", ".xlsx", ".parquet"))
+    is_apart = path.lower().endswith(BY_LINE) and os.path.dirname(path) not in others
+    return bool(others) and not (is_sheet or is_apart)
 
 
 def _context(path: str, scope: Scope, sources: Mapping[str, str | None]) -> Context | None:
@@ -166,92 +159,32 @@ def _context(path: str, scope: Scope, sources: Mapping[str, str | None]) -> Cont
     return Context(mapping="{}", values={}, is_named=path in sources)
 
 
-def _copies(contexts: Mapping[str, Context]) -> dict[str, str]:
-    """For each file whose lines all stand in others of its batch, one of those.
-
-    Rows with their own id or time count once in any case. Plain rows can only be known so.
-    """
-    batches: defaultdict[str, list[str]] = defaultdict(list)
-    for path, context in contexts.items():
-        batches[f"{os.path.splitext(path)[1]}{context.values}{stated_by(path)}"].append(path)
-    copies = {}
-    for paths in (paths for paths in batches.values() if len(paths) > 1):
-        alike: defaultdict[bytes, dict[str, list[bytes]]] = defaultdict(dict)
-        for path in paths:
-            with suppress(InputError):
-                content = read_bytes(path, MAX_JSON_BYTES)
-                rows = content.splitlines() if path.endswith(_BY_LINE) else [content]
-                header = rows.pop(0) if rows and path.endswith(("csv", "tsv")) else b""
-                alike[header][path] = rows
-        for header, group in alike.items():
-            # Where only their names tell systems apart, two systems may well have equal results.
-            start = header or next((rows[0][:200] for rows in group.values() if rows), b"")
-            is_named = re.search(rb"(?i)model|system|experiment", start)
-            copies |= {
-                path: whole
-                for path, whole in _contained(group)
-                if is_named or len(_labels(path, whole)) < 2
-            }
-    return copies
-
-
-def _labels(first: str, second: str) -> set[str]:
-    """Those of the files, or of their folders where the files have one name."""
-    parts = [os.path.splitext(os.path.basename(path))[0] for path in (first, second)]
-    if parts[0] == parts[1]:
-        parts = [os.path.basename(os.path.dirname(path)) for path in (first, second)]
-    return set(map(label_of, parts)) - {""}
-
-
-def _contained(files: dict[str, list[bytes]]) -> Iterator[tuple[str, str]]:
-    """Of equal files the shortest name stays, and of a part and its whole, the whole."""
-    equal: dict[frozenset[tuple[bytes, int]], str] = {}
-    kept: list[tuple[str, Counter[bytes]]] = []
-    for path in sorted(files, key=lambda path: (-len(files[path]), len(path), path)):
-        own = Counter(files[path])
-        first = equal.setdefault(frozenset(own.items()), path) if own else path
-        longer = takewhile(lambda other: len(files[other[0]]) > len(files[path]), kept)  # noqa: B023
-        whole = next(
-            (other for other, held in islice(longer, _MOST_WHOLES) if own and own <= held), first
-        )
-        if whole == path:
-            kept.append((path, own))
-        else:
-            yield path, whole
-
-
 def _set_neighbours(contexts: Mapping[str, Context]) -> None:
-    """One file of each other label stands for all, so that one more run's file changes none."""
-    groups: defaultdict[tuple[str, str], dict[tuple[str, str], str]] = defaultdict(dict)
+    """One file stands for all whose names differ in a number, so that one more run changes none."""
+    groups: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     stems: defaultdict[str, list[str]] = defaultdict(list)
-    keys = {}
+    memberships = {}
     for path in contexts:
         folder, name = os.path.split(path)
-        stem, suffix = os.path.splitext(name)
-        stems[os.path.join(folder, stem)].append(path)
         above, folder_name = os.path.split(folder)
-        keys[path] = [
-            ((folder, ""), (label_of(stem), suffix)),
-            ((above, name), (label_of(folder_name), "")),
+        stems[os.path.splitext(path)[0]].append(name)
+        memberships[path] = [
+            ((folder, ""), _kind(name), name),
+            ((above, name), _kind(f"{folder_name}."), f"../{folder_name}/{name}"),
         ]
-        for group, label in keys[path]:
+        for group, kind, spelled in memberships[path]:
             if len(groups[group]) <= _MOST_NEIGHBOURS:
-                groups[group].setdefault(label, path)
+                groups[group].setdefault(kind, spelled)
     for path, context in contexts.items():
-        found = [one for one in stems[os.path.splitext(path)[0]] if one != path]
-        found += [
-            other
-            for group, own in keys[path]
-            for label, other in groups[group].items()
-            if label != own
-        ]
-        folder = os.path.dirname(path)
-        context.neighbours = [
-            os.path.basename(one)
-            if os.path.dirname(one) == folder
-            else "/".join(["..", *one.split(os.sep)[-2:]])
-            for one in dict.fromkeys(found)
-        ]
+        found = [one for one in stems[os.path.splitext(path)[0]] if one != os.path.basename(path)]
+        for group, own, _ in memberships[path]:
+            found += [spelled for kind, spelled in groups[group].items() if kind != own]
+        context.neighbours = list(dict.fromkeys(found))
+
+
+def _kind(name: str) -> str:
+    stem, suffix = os.path.splitext(name)
+    return (label_of(stem) or re.sub(r"\b[a-f\d]{7,}|[\d\W_]", "", stem)) + suffix
 
 
 def _place(

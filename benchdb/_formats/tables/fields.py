@@ -1,11 +1,12 @@
 """The columns of a table as the fields of its runs, all but measurements and status."""
 
-import ast
 import datetime as dt
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 from benchdb._core.reading.json_values import as_objects
@@ -27,7 +28,6 @@ TOTALS_CARD = "total"
 _TEXTS = ("batch", "cluster", "judge", "hardware", "notes", "prompt", "expected", "answer")
 _COUNTS = ("tokens_in", "tokens_cached", "tokens_out", "turns", "samples")
 _LARGEST_REPEAT = 9999
-_LONGEST_LIST = 1_000_000
 
 
 class Fields:
@@ -78,8 +78,12 @@ class Fields:
         if milliseconds := self.amounts("duration_ms"):
             found["duration_s"] = [value and value / 1000 for value in milliseconds]
         # People write 0 where they do not know the price. Beside tokens, the store tells.
-        if found["cost_usd"] and not (found["tokens_in"] or found["tokens_out"]):
-            found["cost_usd"] = [cost or None for cost in found["cost_usd"]]
+        if costs := found["cost_usd"]:
+            tokens = (found[name] or repeat(None) for name in ("tokens_in", "tokens_out"))
+            found["cost_usd"] = [
+                None if cost == 0 and counts == [None, None] else cost
+                for cost, *counts in zip(costs, *tokens, strict=False)
+            ]
         if moments := self.amounts("date", spelling.moment):
             found["date"] = Column("date", moments).each(lambda one: one and day_of(one))
             if any(isinstance(one, dt.datetime) for one in set(moments)):
@@ -91,11 +95,10 @@ class Fields:
                 found["batch"] = [one and f"{one:%Y-%m-%dT%H:%M:%S}" for one in found["started_at"]]
         for column in self.columns("repeat"):
             found["repeat"] = column.each(_repeat)
-        for field, name, convert in (
-            ("contexts", "contexts", _contexts),
-            ("transcript", "steps", _steps),
-        ):
-            found |= {name: column.each(convert) for column in self.columns(field)}
+        for column in self.columns("contexts"):
+            found["contexts"] = column.each(_contexts)
+        for column in self.columns("transcript"):
+            found["steps"] = column.each(_steps)
         if weights := self._records("weights", names.key_of):
             pairs = zip(found["model"], weights, strict=True)
             found["model"] = [
@@ -112,7 +115,7 @@ class Fields:
     def _joined(self, field: str) -> Sequence[str] | None:
         columns = self.columns(field)
         if field == "setup" and self._roles["setup"] and "setup" in self._given:
-            columns = [*columns, Column("file", [self._given["setup"]] * self._size)]
+            columns = [Column("file", [self._given["setup"]] * self._size), *columns]
         if not columns:
             return None
         if len(columns) == 1 and (field != "setup" or columns[0].kind == "text"):
@@ -145,11 +148,11 @@ class Fields:
         systems = [
             one.texts for field in ("model", "setup", "repeat") for one in self._roles[field]
         ]
-        seen: dict[Any, int] = {}
+        seen: Counter[Any] = Counter()
         numbers = []
         for _, *system in zip(range(self._size), *systems, strict=True):
-            seen[key] = seen.get(key := tuple(system), 0) + 1
-            numbers.append(f"row {seen[key]}")
+            seen[*system,] += 1
+            numbers.append(f"row {seen[*system,]}")
         return numbers
 
     def _versions(self) -> list[VersionClues] | None:
@@ -165,7 +168,7 @@ class Fields:
             *(
                 one
                 for one in roles["prompt"]
-                if one.suggests.get("prompt") == 0 and one not in roles["card"]
+                if one.ranks.get("prompt") == 0 and one not in roles["card"]
             ),
         ]
         batch = [*roles["card"], *roles["suite"], *roles["batch"], *roles.days]
@@ -187,10 +190,7 @@ class Fields:
         ]
 
     def _tags(self) -> list[list[str]] | None:
-        columns = [
-            column.each(lambda cell, key=column.key: _tags(key, cell))
-            for column in self.columns("tags")
-        ]
+        columns = [column.each(partial(_tags, column.key)) for column in self.columns("tags")]
         if len(columns) < 2:
             return next(iter(columns), None)
         return [[tag for tags in row for tag in tags] for row in zip(*columns, strict=True)]
@@ -227,10 +227,7 @@ def _tags(key: str, cell: Any) -> list[str]:
 
 
 def _contexts(cell: Any) -> list[str]:
-    # pandas writes a list into a CSV as Python spells it. literal_eval runs nothing.
-    if isinstance(cell, str) and cell.startswith("[") and len(cell) < _LONGEST_LIST:
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            cell = ast.literal_eval(cell)
+    cell = cells.unpacked(cell)
     return [
         text for part in (cell if isinstance(cell, list) else [cell]) if (text := cells.text(part))
     ]
@@ -245,7 +242,7 @@ def _steps(cell: Any) -> Sequence[Step]:
 
 
 def _details(columns: list[Column]) -> list[dict[str, Any]] | None:
-    columns = [one for one in columns if not (one.is_outer and len(one.counts) < 2)]
+    columns = [one for one in columns if not one.is_file_wide]
     plain = [
         one.cells
         if one.types <= {str, int, bool, type(None)}

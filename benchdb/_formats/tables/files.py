@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import Any
 
 from benchdb._core.errors import InputError
@@ -14,8 +14,8 @@ from benchdb._core.reading import limits
 from benchdb._core.reading.documents import parse_yaml_document
 from benchdb._core.reading.files import parse_json, read_bytes, read_text, refuse_conflict_markers
 from benchdb._formats.tables import cells, names
-from benchdb._formats.tables.nesting import tables_in
-from benchdb._formats.tables.table import Table
+from benchdb._formats.tables.nesting import spread, tables_in
+from benchdb._formats.tables.table import Column, Table
 
 # Of two files that say the same, the one that comes first here keeps more detail.
 SUFFIXES = (
@@ -34,6 +34,7 @@ _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _LINES_AT_ONCE = 2000
 _STATEMENT = re.compile(r"^[-*\s]*([^:|\n]{1,40}?)[*_`]*:[*_`\s]+([^|\n]{1,80}?)[*`\s]*$", re.M)
+_OWN_REPORT = re.compile(r"\A# Results\n\n## Suite |\(95% interval\) \||<!-- benchdb")
 _SECOND_RECORD = re.compile(r"\s*\{.*\}[ \t]*\n\s*\{")
 # A row's line, and its cells.
 Rows = list[tuple[int, Sequence[Any]]]
@@ -107,7 +108,7 @@ def _header(rows: Rows) -> tuple[tuple[bool, int, int], int]:
         is_named = (
             len(row) * 2 > widest
             and sum(
-                bool(names.suggested(cell) or names.quality(cell)) for cell in row if len(cell) < 40
+                bool(names.fields_of(cell) or names.quality(cell)) for cell in row if len(cell) < 40
             )
             >= 2
         )
@@ -140,8 +141,15 @@ def _grid(rows: Rows, path: str, name: str = "", delimiter: str = "") -> Table:
     columns = zip_longest(header, *(row for _, row in kept))
     for number, (title, *values) in enumerate(islice(columns, width), 1):
         if title or any(map(cells.text, values)):
-            table.add(title or f"column {number}", values)
+            spread(Column(title or f"column {number}", _with_objects(values)), table)
     return table
+
+
+def _with_objects(values: list[Any]) -> list[Any]:
+    """A column of objects is saved as their text."""
+    first = next(filter(None, values), None)
+    is_packed = isinstance(first, str) and isinstance(cells.unpacked(first), dict)
+    return list(map(cells.unpacked, values)) if is_packed else values
 
 
 def _sheets(path: str) -> list[Table]:
@@ -165,7 +173,7 @@ def _sheets(path: str) -> list[Table]:
 
 
 def _markdown(text: str, path: str) -> list[Table]:
-    if "|" not in text:
+    if "|" not in text or _OWN_REPORT.search(text):
         return []
     from markdown_it import MarkdownIt
 
@@ -173,7 +181,7 @@ def _markdown(text: str, path: str) -> list[Table]:
     tables: list[Table] = []
     heading = ""
     rows: list[Any] = []
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         if before.type == "heading_open":
             heading = token.content.strip("*_` ")
         elif token.type == "tr_open" and token.map:
@@ -190,7 +198,7 @@ def _markdown(text: str, path: str) -> list[Table]:
         for key, value in statements:
             # One that is stated twice belongs to a section.
             is_once = sum(other == key for other, _ in statements) == 1
-            if is_once and names.suggested(key).keys() & {"model", "date", "judge"}:
+            if is_once and names.suggests(key, "model", "date", "judge"):
                 table.add(key, [value] * table.size, is_outer=True)
     return tables
 
@@ -203,7 +211,7 @@ def _with_alike_joined(tables: list[Table]) -> list[Table]:
     joined = []
     for header, parts in alike.items():
         lines = [line for part in parts for line in part.lines]
-        whole = Table(name=parts[0].name, size=len(lines), columns={}, lines=lines)
+        whole = Table(name=parts[0].name, size=len(lines), columns={}, lines=lines, is_section=True)
         if len(parts) > 1:
             whole.add("heading", [part.name for part in parts for _ in part.lines], is_outer=True)
         for name in header:

@@ -3,33 +3,33 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 
 from benchdb._core.errors import InputError
 from benchdb._core.questions import Answer, Question
 from benchdb._core.wording import some
-from benchdb._formats.tables import cells, names, shapes
+from benchdb._formats.tables import crossing, names, shapes
 from benchdb._formats.tables.declared import declared_columns, is_total
 from benchdb._formats.tables.mapping import TableMapping
-from benchdb._formats.tables.nesting import BREAKDOWN
-from benchdb._formats.tables.roles import Roles, holds_systems, is_binary
+from benchdb._formats.tables.roles import (
+    USAGE,
+    Roles,
+    give_descriptions,
+    give_metrics,
+    give_plain_fields,
+)
+from benchdb._formats.tables.summary_rows import without_summary_rows
 from benchdb._formats.tables.table import Column, Table, distinct
 
 # The column that the names of other columns become.
-HEADER = "header"
+_HEADER = "the header"
 _FEW_ROWS = 12
-_AGGREGATE = re.compile(r"(^|_)(avg|mean|average|rate|accuracy|acc|mrr|pct|%)(_|$)")
-_TRAINING = re.compile(r"(^|_)(epoch|step|steps|iter|iteration|lr|learning_rate|grad_norm)$")
-# Columns that only benchdb's own exports and baselines have.
-_EXPORTED = {
-    "ci_low",
-    "card_hash",
-    "card_version_id",
-    "stack_hash",
-    "baseline_of",
-    "model_labelled",
-}
+_RESULT_FIELDS = ("score", "metrics", "criteria", "cards", "models")
+_TRAINING = re.compile(r"(^|_)(epoch|step|iter|iteration|lr|learning_rate|grad_norm)$")
+_CHOICES = re.compile(r"choices|options|(option|choice)_?[a1]")
+# Columns that only benchdb's own exports have.
+_EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
 
 
 class Holds(IntEnum):
@@ -38,7 +38,8 @@ class Holds(IntEnum):
     NOTHING = 0
     # Numbers that a person must vouch for.
     PERHAPS = 1
-    BREAKDOWN = 2
+    # A few rows of means, which may be of categories, of cases or of systems.
+    MEANS = 2
     TOTALS = 3
     TOTALS_BY_SYSTEM = 4
     CASES = 5
@@ -50,17 +51,30 @@ class Layout:
     holds: Holds
     # Names in the mapping that are no column here, each with its field.
     absent: Mapping[str, str]
-    question: Question | None = None
 
     @property
     def is_totals(self) -> bool:
         return self.holds in (Holds.TOTALS, Holds.TOTALS_BY_SYSTEM)
 
+    def question(self, path: str) -> Question | None:
+        card = self.roles.one("card")
+        if self.holds == Holds.PERHAPS:
+            return _which_is_the_result(self.roles, path)
+        if self.holds != Holds.MEANS or card is None or card.suggests("tag"):
+            return None
+        answers = [
+            Answer(f"each is a {noun}", ("--column", f"{field}={card.name}"))
+            for field, noun in (("card", "test case"), ("setup", "system"))
+        ]
+        return Question(
+            path, f"Are {some(card.counts)} test cases, or systems to compare?", answers
+        )
+
 
 def choose_layout(
     tables: list[Table], mapping: TableMapping, given: Mapping[str, str], path: str
 ) -> Layout | None:
-    if any(_is_own_export(table) for table in tables[:1]):
+    if not tables or any(map(_is_own_export, tables)):
         return None
     if wanted := given.get("table"):
         known = some(f"`{table.name}`" for table in tables if table.name)
@@ -68,239 +82,173 @@ def choose_layout(
         if not tables:
             raise InputError(path, f"has no table `{wanted}`. Give `--set table=` one of: {known}.")
     layouts = [_lay_out(table, mapping, given, path) for table in tables]
-    best = max(layouts, key=_merit, default=None)
-    if best is None:
-        return None
+    best = max(layouts, key=_merit)
     table = best.roles.table
-    for other in layouts:
+    inherited = {
+        one.name for one in table.columns.values() if one.is_outer and not one.is_file_wide
+    }
+    for other in layouts if best.holds == Holds.CASES else ():
         rest = other.roles.table
-        if other is not best and other.is_totals and rest.lines and not best.is_totals:
-            table.totals = table.totals + [
-                (one.name, cell) for one in _measured(other.roles) for cell in one.cells
-            ]
-        elif (
-            other is not best
-            and other.holds == best.holds == Holds.CASES
-            and rest.name != table.name
-            and rest.name
-            and not set(rest.columns)
-            & {one.name for one in table.columns.values() if one.is_outer and len(one.counts) > 1}
-        ):
-            table.notes.append(
-                f"`{rest.name}` holds results too. To read it instead: --set 'table={rest.name}'"
-            )
+        # A report's other tables are not around its cases, as an object's other keys are.
+        if other.is_totals and rest.is_section:
+            stated = [(one.name, cell) for one in other.roles.measured for cell in one.cells]
+            table.totals = table.totals + stated
+        is_apart = rest.name not in ("", table.name) and inherited.isdisjoint(rest.columns)
+        if other.holds == Holds.CASES and is_apart and not rest.name.lower().startswith("fail"):
+            table.notes.append(f"`{rest.name}` is not read. To read it: --set 'table={rest.name}'")
     return best
 
 
 def _merit(layout: Layout) -> tuple[int, ...]:
     roles = layout.roles
-    is_sure = any(names.quality(one.name) == 2 or one.kind == "verdict" for one in _measured(roles))
-    return -len(layout.absent), layout.holds, is_sure or bool(roles["score"]), roles.table.size
+    is_sure = bool(roles["score"]) or _strength(roles.measured) == 2
+    return -len(layout.absent), layout.holds, is_sure, roles.table.size
 
 
-def _measured(roles: Roles) -> list[Column]:
-    return [*roles["score"], *roles["metrics"]]
+def _strength(measured: list[Column]) -> int:
+    return max((2 if one.kind == "verdict" else one.quality for one in measured), default=0)
 
 
 def _is_own_export(table: Table) -> bool:
-    columns = table.columns.keys()
-    if columns >= {"suite", "variant", "model", "harness"} and all(
-        names.main_rank(one) is None for one in columns
-    ):
+    """Its runs are those of other files, and would count twice."""
+    columns = {name.rpartition(".")[2] for name in table.columns}
+    is_view = columns >= {"suite", "variant", "harness"} or columns >= {"run", "metric", "value"}
+    if "baseline_of" in columns or (is_view and set(map(names.main_rank, columns)) == {None}):
         return True
     return not columns.isdisjoint(("suite", "run")) and not columns.isdisjoint(_EXPORTED)
 
 
 def _lay_out(table: Table, mapping: TableMapping, given: Mapping[str, str], path: str) -> Layout:
     declared, absent = declared_columns(table, mapping)
-    table = shapes.without_summary_rows(
-        table, [*declared.get("card", ()), *declared.get("model", ())]
-    )
-    # One object that names no question is a summary, whatever else it names.
-    is_summary = table.size == 1 and not any(
-        "prompt" in one.suggests and one.kind == "text" for one in table.columns.values()
-    )
-    wide = next((field for field in ("cards", "models") if declared.get(field)), None)
-    if wide:
-        table = shapes.melted(table, {name: {"score": name} for name in declared.pop(wide)}, HEADER)
+    table = without_summary_rows(table, [*declared.get("card", ()), *declared.get("model", ())])
+    is_vouched = any(map(declared.get, _RESULT_FIELDS))
+    if wide := next((field for field in ("cards", "models") if declared.get(field)), None):
+        groups = {name: {"score": name} for name in declared.pop(wide)}
+        table = shapes.melted(table, groups, _HEADER)
         # The other numbers of a row describe it, and were measured on none of these runs.
-        declared = {"metrics": [], **declared, wide[:-1]: [HEADER], "score": ["score"]}
-    elif not any(map(declared.get, ("score", "metrics", "criteria"))):
+        declared = {"metrics": [], **declared, wide[:-1]: [_HEADER], "score": ["score"]}
+    elif not is_vouched:
         turned = shapes.with_metrics_as_columns(table)
-        table = (
-            turned
-            if all(name in turned.columns for held in declared.values() for name in held)
-            else table
-        )
-        groups = {} if "setup" in declared else shapes.systems_in_names(table)
-        if groups:
-            table = shapes.melted(table, groups, HEADER)
-            declared["setup"] = [HEADER]
-    if not table.size:
-        table = replace(table, columns={name: Column(name, []) for name in table.columns})
+        if all(name in turned.columns for held in declared.values() for name in held):
+            table = turned
+        if "setup" not in declared and (groups := shapes.systems_in_names(table)):
+            field = "card" if shapes.are_cards(groups, table) else "setup"
+            table = shapes.melted(table, groups, _HEADER)
+            declared = {
+                key: [one for one in held if one in table.columns] for key, held in declared.items()
+            }
+            declared[field] = [_HEADER]
     roles = Roles(table, declared, given)
-    is_vouched = bool(wide or any(map(mapping.columns.get, ("score", "metrics", "criteria"))))
-    holds = _holds(roles, is_vouched, path, given)
-    if is_summary and not table.is_listed and holds == Holds.CASES and not is_vouched:
-        holds = Holds.TOTALS_BY_SYSTEM if table.size > 1 else Holds.TOTALS
-    return Layout(roles, *_doubted(roles, holds, absent, path, mapping))
+    for step in (
+        give_plain_fields,
+        crossing.give_card,
+        crossing.give_setups,
+        give_metrics,
+        give_descriptions,
+    ):
+        step(roles)
+    if not (roles.measured and table.size):
+        return Layout(roles, Holds.NOTHING, absent)
+    holds = _grain(roles)
+    if not is_vouched and not _is_evaluation(roles, holds, path):
+        is_keyed = roles["card"] or roles["model"]
+        holds = (
+            Holds.PERHAPS if is_keyed and table.is_listed and not _is_log(roles) else Holds.NOTHING
+        )
+    elif holds in (Holds.TOTALS, Holds.TOTALS_BY_SYSTEM) and not is_vouched:
+        roles["metrics"][:] = filter(_is_overall, roles["metrics"])
+    return Layout(roles, holds, absent)
 
 
-def _holds(roles: Roles, is_vouched: bool, path: str, given: Mapping[str, str]) -> Holds:
-    table, measured = roles.table, _measured(roles)
-    if not measured or not table.size:
-        return Holds.NOTHING
-    has_rows_of_its_own = roles.is_card_named and (table.is_listed or bool(roles["prompt"]))
-    if not is_vouched:
-        if (
-            not has_rows_of_its_own
-            and table.size > 1
-            and any(
-                _TRAINING.search(one.key) and len(one.counts) > 1 for one in table.columns.values()
-            )
-        ):
-            return Holds.NOTHING
-        if shapes.NO_TOTAL.search(names.key_of(table.name)):
-            return Holds.NOTHING
-        if not _is_evaluation(roles, path, given):
-            return (
-                Holds.PERHAPS
-                if table.size > 1 and (roles["card"] or roles["model"])
-                else Holds.NOTHING
-            )
-    has_verdicts = any(
-        (one.kind != "number" and one.kind != "empty" and names.quality(one.name))
-        or one.kind == "verdict"
-        for one in measured
-    )
-    systems = [one for field in ("model", "setup", "harness") for one in roles[field]]
-    if has_rows_of_its_own or "card" in given:
+def _grain(roles: Roles) -> Holds:
+    """What one row is, if the table holds results at all."""
+    table, card = roles.table, roles.one("card")
+    # One object that names no question is a summary, whatever else it names.
+    if "card" in roles.settled or (roles.is_card_named and (table.is_listed or roles["prompt"])):
         return Holds.CASES
-    if table.size == 1:
-        return Holds.BREAKDOWN if BREAKDOWN.search(names.key_of(table.name)) else Holds.TOTALS
-    card = roles.one("card")
-    is_aggregate = any(_AGGREGATE.search(one.key) and not is_binary(one) for one in measured)
+    is_slice = names.BREAKDOWN.search(names.key_of(table.name)) is not None
+    if table.size == 1 or not table.is_listed:
+        return (
+            Holds.MEANS if is_slice else Holds.TOTALS if table.size == 1 else Holds.TOTALS_BY_SYSTEM
+        )
+    has_verdicts = any(
+        one.kind == "verdict" or (one.kind == "boolean" and one.quality) for one in roles.measured
+    )
+    has_means = any(one.suggests("mean") and one.kind == "number" for one in roles.measured)
     if card is None:
-        apart = [*systems, *roles["date"], *roles["batch"], *roles["stack"], *roles["repeat"]]
-        if (
-            apart
-            and distinct(*apart) == table.size
-            and (is_aggregate or not has_verdicts)
-            and (systems or is_aggregate)
-        ):
+        systems = roles.of("model", "setup", "harness")
+        apart = [*systems, *roles.of("date", "batch", "stack", "repeat")]
+        if distinct(*apart) == table.size and (has_means or (systems and not has_verdicts)):
             return Holds.TOTALS_BY_SYSTEM
-        return Holds.BREAKDOWN if is_aggregate and roles["tags"] else Holds.CASES
-    is_keyed = card.is_outer and not has_verdicts and len(card.counts) == table.size <= _FEW_ROWS
-    is_slice = (names.TAG.fullmatch(card.key) and not card.suggests) or (
-        BREAKDOWN.search(names.key_of(table.name)) and is_aggregate
-    )
-    return Holds.BREAKDOWN if is_keyed or is_slice else Holds.CASES
+        return Holds.MEANS if has_means and roles["tags"] else Holds.CASES
+    if has_verdicts or roles.of("answer", "expected", "reason"):
+        return Holds.CASES
+    if card.suggests("tag") or (is_slice and has_means):
+        return Holds.MEANS
+    is_numbered = all(re.fullmatch(r"\D{0,9}\d+", text) for text in card.counts)
+    are_names = all(len(text) < 60 and not text.endswith(("?", "？", ".")) for text in card.counts)
+    is_few = len(card.counts) == table.size <= _FEW_ROWS and are_names
+    is_pass_or_fail = not has_means and any(one.is_binary for one in roles["score"])
+    return Holds.MEANS if is_few and not (is_numbered or is_pass_or_fail) else Holds.CASES
 
 
-def _is_evaluation(roles: Roles, path: str, given: Mapping[str, str]) -> bool:
-    """A data set has numbers and flags too, but nothing in it was run."""
-    measured, table = _measured(roles), roles.table
-    strength = max(2 if one.kind == "verdict" else names.quality(one.name) for one in measured)
-    has_system = bool(roles["model"] or roles["setup"] or given.keys() & {"model", "setup"})
-    answer = roles.one("answer")
-    has_answer = bool(answer and (roles["expected"] or not answer.suggests.get("answer")))
-    has_usage = any(
-        map(roles.one, ("duration_s", "duration_ms", "cost_usd", "tokens_out", "reason"))
-    )
-    is_titled = bool(names.RESULTS.search(f"{os.path.basename(path)} {table.name}"))
-    has_choices = any(
-        re.fullmatch(r"choices|options|(option|choice)_?[a1]", one.key) for one in roles.free
-    )
-    if has_choices and not (has_system or has_answer or has_usage):
+def _is_overall(column: Column) -> bool:
+    above = names.key_of(column.name.rpartition(".")[0])
+    return not (names.BREAKDOWN.search(above) or names.LIMITS.search(above))
+
+
+def _is_log(roles: Roles) -> bool:
+    steps = (one for one in roles.table.columns.values() if _TRAINING.search(one.key))
+    return not roles.is_card_named and any(len(one.counts) > 1 for one in steps)
+
+
+def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
+    """A data set or a configuration has numbers and flags too, but nothing in it was run."""
+    table, measured = roles.table, roles.measured
+    if _is_log(roles) or names.LIMITS.search(names.key_of(table.name)):
         return False
-    if not table.is_listed or (table.size == 1 and not roles.is_card_named):
-        # Settings name metrics too, but only results have means.
-        figures = [
-            one
-            for one in measured
-            if one.kind == "number" and not shapes.NO_TOTAL.search(names.key_of(one.name))
-        ]
-        strength = max((names.quality(one.name) for one in figures), default=0)
-        return strength + is_titled >= 2
-    has_task = any(one.suggests.get("card", 3) < 3 for one in roles["card"])
-    has_fractions = any(_is_fractions(one) for one in measured)
-    if strength:
-        return strength == 2 or has_system or has_answer or has_usage or is_titled or has_task
+    is_titled = bool(names.RESULTS.search(f"{os.path.basename(path)} {table.name}"))
+    if holds != Holds.CASES and (table.size == 1 or not table.is_listed):
+        # Settings name metrics too, but only results have means. Zeros are an empty run's.
+        figures = [one for one in measured if one.kind == "number" and _is_overall(one)]
+        is_named = is_titled or bool(roles["model"] and table.is_listed)
+        return _strength(figures) + is_named >= 2 and any(any(one.numbers) for one in figures)
+    has_system = bool(roles.of("model", "setup") or roles.settled & {"model", "setup"})
+    has_answer = any(roles["expected"] or one.ranks.get("answer") != 1 for one in roles["answer"])
+    has_usage = bool(roles.of(*USAGE, "reason")) or any(one.suggests("usage") for one in measured)
+    was_run = has_system or has_answer or has_usage
+    if not was_run and any(_CHOICES.fullmatch(one.key) for one in roles.free):
+        return False
+    has_task = any(one.ranks.get("card", 3) < 3 for one in roles["card"])
+    if strength := _strength(measured):
+        return strength == 2 or was_run or is_titled or has_task
     # No name is known, as where the headers are in another language.
-    was_run = (has_system and roles.is_card_named) or (has_answer and bool(roles["prompt"]))
-    return (was_run and not _looks_wide(roles)) or (
-        is_titled and has_fractions and _has_sentences(table)
+    has_shares = any(
+        one.numbers and 0 <= min(one.numbers) <= max(one.numbers) <= 1 for one in measured
     )
+    prose = [
+        one
+        for one in table.columns.values()
+        if one.kind == "text" and len(one.counts) * 2 > table.size
+    ]
+    is_of_cases = roles.is_card_named and (has_system or has_answer or (has_usage and is_titled))
+    return is_of_cases or (is_titled and has_shares and len(prose) > 1)
 
 
-def _is_fractions(column: Column) -> bool:
-    numbers = set(column.each(cells.rough_number)) - {None}
-    return bool(numbers) and 0 <= min(numbers) <= max(numbers) <= 1
-
-
-def _has_sentences(table: Table) -> bool:
-    return (
-        sum(
-            one.kind == "text" and len(one.counts) * 2 > table.size
-            for one in table.columns.values()
-        )
-        > 1
-    )
-
-
-def _looks_wide(roles: Roles) -> bool:
-    return not (roles["model"] or roles["setup"] or roles["answer"]) and len(roles["metrics"]) > 1
-
-
-def _doubted(
-    roles: Roles, holds: Holds, absent: dict[str, str], path: str, mapping: TableMapping
-) -> tuple[Holds, dict[str, str], Question | None]:
-    card, measured = roles.one("card"), _measured(roles)
-    question = None
-    if holds == Holds.PERHAPS:
-        numbers = [
-            one.name
-            for one in measured
-            if not is_total(one.name) and not re.search("rank|size|param|flops", one.key)
-        ]
-        listed = ",".join(numbers)
-        answers = [
-            Answer(f"`{name}` is the result", ("--column", f"score={name}"))
-            for name in numbers[: 1 if len(numbers) > 3 else 3]
-        ]
-        if len(numbers) > 1:
-            field, meaning = ("models", "systems") if card else ("cards", "tasks")
-            wide = Answer(f"they are {meaning}", ("--column", f"{field}={listed}"))
-            answers = [
-                wide,
-                Answer("they are metrics", ("--column", f"metrics={listed}")),
-                *answers[:0],
-            ]
-        if numbers:
-            question = Question(
-                path,
-                f"If this file holds results, what {'is' if len(numbers) == 1 else 'are'} {some(f'`{name}`' for name in numbers)}?",
-                answers,
-            )
-    elif card and holds == Holds.CASES and not roles.is_card_named and _may_be_systems(card, roles):
-        answers = [
-            Answer(f"each is a {noun}", ("--column", f"{field}={card.name}"))
-            for field, noun in (("card", "test case"), ("setup", "system"))
-        ]
-        question = Question(
-            path, f"Are {some(card.counts)} test cases, or systems to compare?", answers
-        )
-    return holds, absent, question
-
-
-def _may_be_systems(card: Column, roles: Roles) -> bool:
-    """A few rows of means, each under a short name, could be either."""
-    return (
-        len(card.counts) == roles.table.size <= _FEW_ROWS
-        and card.kind == "text"
-        and not (roles["answer"] or roles["expected"] or roles["reason"] or holds_systems(card))
-        and max(map(len, card.counts)) < 40
-        and not all(re.fullmatch(r"\D{0,9}\d+", text) for text in card.counts)
-        and not any(one.kind in ("verdict", "boolean") for one in _measured(roles))
-        and not (roles["score"] and is_binary(roles["score"][0]))
-    )
+def _which_is_the_result(roles: Roles, path: str) -> Question | None:
+    numbers = [
+        one
+        for one in roles.measured
+        if not is_total(one.name) and not one.suggests("usage") and "rank" not in one.key
+    ]
+    listed = ",".join(one.name for one in numbers)
+    if len(numbers) < 2:
+        answers = [Answer("it is the result", ("--column", f"score={listed}"))]
+        return Question(path, f"Is `{listed}` a result?", answers) if numbers else None
+    answers = [Answer("they are metrics", ("--column", f"metrics={listed}"))]
+    # Scores of several systems or tasks are on one scale.
+    if len({max(one.numbers, default=0) <= 1 for one in numbers}) == 1:
+        field, noun = ("models", "systems") if roles["card"] else ("cards", "tasks")
+        answers.insert(0, Answer(f"they are {noun}", ("--column", f"{field}={listed}")))
+    quoted = some(f"`{one.name}`" for one in numbers)
+    return Question(path, f"If this file holds results, what are {quoted}?", answers)

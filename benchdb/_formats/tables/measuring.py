@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 from benchdb._core.records import Metric
@@ -90,7 +91,7 @@ def measure(
                 if m and m.value is None and m.form != "blank"
             }
         _scale(one, [mark or cells.BLANK for mark in marks], maxima)
-    is_named = names.main_rank(column.name) in (0, 1)
+    is_named = names.main_rank(column.name) in (names.VERDICT, names.SUCCESS)
     if (
         (is_named or column.kind == "verdict")
         and set(one.values) <= {0, 1, None}
@@ -104,51 +105,52 @@ def measure(
 
 
 def _scale(one: Measured, marks: list[Mark], maxima: Sequence[float | None] | None) -> None:
-    """The first measurement sets the unit, so that a row that is added changes no other."""
+    """Brings the marks into one unit. The first sets it, so that no row changes an earlier one."""
     first = next((mark for mark in marks if mark.value is not None), cells.BLANK)
-    is_percent = first.maximum == 100 or (
-        _PERCENT.search(one.column.key) and not first.maximum and (first.value or 0) > 1
-    )
-    own = [mark.maximum for mark in marks]
-    if maxima is not None:
-        own = [mark.maximum or most for mark, most in zip(marks, maxima, strict=True)]
-    one.points, one.maxima = [mark.value for mark in marks], own
-    known = set(own) - {None}
-    if is_percent and maxima is None:
-        unit = one.maximum = 100.0
-    elif (
-        maxima is not None
-        and len(set(maxima) - {None}) == 1
-        and not names.main_rank(one.column.name) == 0
-    ):
-        unit = one.maximum = next(most for most in maxima if most is not None)
-    elif first.maximum or maxima is not None:
-        unit = one.maximum = 1.0
-    else:
-        unit = 1.0 if (first.value or 0) <= 1 else 100.0
-    if known <= {unit} and all(
-        m.value is None or (m.maximum and m.value <= unit) for m in set(marks)
+    stated = set(maxima or ()) - {None}
+    if len(stated) == 1 and names.main_rank(one.column.name) != names.VERDICT:
+        one.maximum = stated.pop()
+    elif maxima is not None:
+        one.maximum = 1.0
+    elif first.maximum:
+        one.maximum = 100.0 if first.maximum == 100 else 1.0
+    elif _PERCENT.search(one.column.key) and (first.value or 0) > 1:
+        one.maximum = 100.0
+    unit = one.maximum or (1.0 if (first.value or 0) <= 1 else 100.0)
+    one.points = [mark.value for mark in marks]
+    one.maxima = [
+        mark.maximum or most for mark, most in zip(marks, maxima or repeat(None), strict=False)
+    ]
+    if all(
+        value is None or (most == unit and 0 <= value <= unit)
+        for value, most in set(zip(one.points, one.maxima, strict=True))
     ):
         one.values = list(one.points)
         return
-    for row, (mark, most) in enumerate(zip(marks, own, strict=True)):
-        value, cause = mark.value, None
-        if value is None:
-            pass
-        elif (
-            most
-            and not 0 <= value <= most * (1 + _ROUNDING)
-            and (maxima is not None or mark.maximum != 100)
-        ):
-            cause = f"is outside 0 to {most:g}. Correct it, or state the maximum: --set max_score=NUMBER."
-        elif most:
-            value = value if most == unit else value * unit / most
-        elif maxima is not None:
-            cause = "has no max_score beside it. Fill that in."
-        elif first.maximum and value and (value <= 1) == (unit == 100):
-            cause = "is not on the scale of the first row. Write it as that one is."
+    for row, (value, most) in enumerate(zip(one.points, one.maxima, strict=True)):
+        cause = None if value is None else _misfit(value, most, unit, maxima, first, one.column)
         if cause:
-            one.bad[row] = ValueError(f"has `{one.column.name}` {mark.value:g}, which {cause}")
+            one.bad[row] = ValueError(f"has `{one.column.name}` {value:g}, which {cause}")
+        if value and most and most != unit:
+            value *= unit / most
         one.values.append(None if cause else value)
-    if any(value is not None and not 0 <= value <= unit * (1 + _ROUNDING) for value in one.values):
-        one.maximum = one.points = one.maxima = None
+    # A change of 120% or -5% is no share.
+    if any(value and not 0 <= value <= unit * (1 + _ROUNDING) for value in one.values):
+        one.maximum = None
+
+
+def _misfit(
+    value: float, most: float | None, unit: float, maxima: object, first: Mark, column: Column
+) -> str | None:
+    has_maxima = maxima is not None
+    is_share = has_maxima or most != 100 or (column.quality and 0 <= (first.value or 0) <= 100)
+    if most and is_share and not 0 <= value <= most * (1 + _ROUNDING):
+        return (
+            f"is outside 0 to {most:g}. Correct it, or state the maximum: --set max_score=NUMBER."
+        )
+    if not most and has_maxima:
+        return "has no max_score beside it. Fill that in."
+    # Beside 85%, a bare 0.9 is either of two scores.
+    if not most and first.maximum and value and (value <= 1) == (unit == 100):
+        return "is not on the scale of the first row. Write it as that one is."
+    return None

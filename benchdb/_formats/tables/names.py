@@ -9,7 +9,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 # Keys that only hold other fields, as in `metrics.recall`.
 _WRAPPER = re.compile(
     r"((eval|run|test|ragas|token)_)?(metrics?(_data)?|scores?|results?|meta(data)?|config(uration)?|info"
-    r"|usage|evals?|evaluations?|data|case|inputs|outputs|details|stats|summary|params|settings"
+    r"|usage|evals?|evaluations?|data|case|inputs|outputs|details|stats|summary|params?|settings"
     r"|aggregates?|averages|means|overall|totals|timings?|vars|run)"
 )
 _CASE = "task|test|test_?case|case|problem|instance|question|sample|item|example|doc|query|scenario"
@@ -30,6 +30,9 @@ _FIELDS = {
         f"(?!question$|query$)({_CASE})(_name|_key)?|fixture|caso|cas|fall|aufgabe|tarea|用例|任务",
         r"u?id|(?!.*(run|trace|session|request|user|model|batch|job|exp|config|prompt|expected"
         r"|gold|retrieved|pred|chunk|span|commit))\w+_id",
+        # After a question, which has rank 4.
+        "(?!)",
+        "(benchmark|dataset|eval)(_name)?",
     ),
     "prompt": (
         r"((user|test|input)_)?(question|query|input)(_text)?|q|pregunta|pergunta|frage|domanda"
@@ -39,14 +42,14 @@ _FIELDS = {
     "expected": (
         "expected(_answer|_output|_response)?",
         r"(ground_?truths?|truth|gold(en)?|gt|references?|ref|target|ideal|correct|true)"
-        "(_answer|_output|_response|_label|_text|_sql)|ground_?truths?|truth|gold|reference|target"
+        "(_answer|_output|_response|_label|_text|_sql)|ground_?truths?|truth|gold(en)?|reference|target"
         "|ideal|expectation",
         r"expected_\w+|\w+_(esperad[ao]|attendue?)",
     ),
     "answer": (
         r"(actual|generated|model|llm|agent|predicted|pred|final|rag|system|bot|ai)"
         "_(answer|response|output|text|label|sql)|response|output|completion|prediction|predicted"
-        "|pred|actual|reply|hypothesis|got",
+        "|pred|generated|actual|reply|hypothesis|got",
         "answer|respuesta|resposta|reponse|antwort|risposta|ответ|回答|답변",
     ),
     "contexts": ("(retrieved_|retrieval_)?contexts?|retrieved_(docs|chunks|documents)",),
@@ -88,71 +91,79 @@ _FIELDS = {
 }
 _PATTERNS = {field: [re.compile(tier) for tier in tiers] for field, tiers in _FIELDS.items()}
 
-# The rest are matched against a whole key, or searched among its words.
-SETUP = re.compile(
-    r"(experiment|exp|setup|system|config(uration)?|condition|arm|variant|method|approach|strategy"
-    r"|pipeline|retriever|technique|architecture|agent)(_name|_id|_label)?"
-    r"|prompt_(name|style|variant|template|strategy)"
-)
-SETTING = re.compile(
-    r"temp(erature)?|top_?[kp]|k|(reasoning_)?effort|(n_|num_)?(few_?)?shots?|(tool|edit)_format"
-    r"|(\w+_)?mode|thinking|provider|backend|chunk_(size|overlap)|max_(new_|output_)?tokens"
-    r"|embed\w*|rerank(er)?(_model)?|(use|with|enable)_[a-z]+|(model_)?size(_b)?|param(eter)?s"
-    r"|prompt(_id|_type)?|lang(uage)?|(global_|train_|training_)?step"
-)
-VERSION = re.compile(r"(\w+_)?versions?|(git_)?(commit|sha)(_hash|_sha|_id)?|git_(hash|rev)")
-TAG = re.compile(
-    r"(\w+_)?(tags?|category|categories|difficulty|subject|topic|domain|split|subset|section)"
-    r"|((question|query|task|test|case|q)_)?(type|kind|group|level|tier)|lang(uage)?|locale"
-    r"|suite|benchmark|dataset|categoria|categorie|kategorie"
-)
-ROW_NUMBER = re.compile(r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+")
-MEASURE_NAME = re.compile(
-    r"(metric|scorer|evaluator|criterion|dimension|measure|metrica)s?(_name)?"
-)
-# A file's own verdict, and then its own total.
-MAIN = (
+# Kinds of field that have no one role, since that depends on how their values fall.
+_KINDS = {
+    "setup": r"(experiment|exp|setup|system|config(uration)?|condition|arm|variant|method|approach"
+    r"|strategy|pipeline|retriever|technique|architecture|agent|algorithm)(_name|_id|_label)?"
+    r"|prompt_(name|style|variant|template|strategy)|metodo|methode|方法|配置|变体|方案",
+    "setting": r"temp(erature)?|top_?[kp]|k|(reasoning_)?effort|(n_|num_)?(few_?)?shots?"
+    r"|(tool|edit)_format|(\w+_)?mode|thinking|provider|backend|chunk_(size|overlap)|embed\w*"
+    r"|max_(new_|output_)?tokens|rerank(er)?(_model)?|(use|with|enable)_[a-z]+|(model_)?size(_b)?"
+    r"|param(eter)?s?|prompt(_id|_type)?|lang(uage)?|(global_|train_|training_)?step",
+    "release": r"(\w+_)?versions?|(git_)?(commit|sha)(_hash|_sha|_id)?|git_(hash|rev)",
+    "tag": r"(\w+_)?(tags?|category|categories|difficulty|subject|topic|domain|split|subset)"
+    r"|section|((question|query|task|test|case|q)_)?(type|kind|group|level|tier)|lang(uage)?|locale"
+    r"|suite|benchmark|dataset|categoria|categorie|kategorie|类别|类型",
+    "row number": r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+",
+    "run id": r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id",
+    "size": r"n|count|total|max(imum)?|possible|test_cases|\w+_cases_total"
+    r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)",
+    "metric name": r"(metric|scorer|evaluator|criterion|dimension|measure|metrica)s?(_name)?|指标",
+    # It tells how a run went, so it is neither a card nor a setup.
+    "effect": r"(\w+_)?(reason|status|state|label|predicted|pred|actual|expected|answer|output"
+    r"|response|verdict|result|error|winner|decision|outcome|failure|dir|log|note)s?(_\w+)?",
+    "usage": r"(\w+_)?(tokens?|latency|duration|cost|time|elapsed|ms|seconds)(_\w+)?",
+    "mean": r"(\w+_)?(avg|mean|average|rate|accuracy|acc|mrr|pct|%)(_\w+)?|\w*[率均]\w*",
+}
+_KIND_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_SETTINGS = re.compile(r"(?i)(config(uration)?|(hyper)?param(eter)?s?|settings)\.")
+# A file's own verdict, a word that may be one, its total, and a plain score.
+VERDICT, SUCCESS, TOTAL, SCORE = range(4)
+_MAIN = (
     re.compile(
-        r"(is_|overall_|test_|task_|all_|final_)?(pass(ed)?|correct|resolved|solved|pass_fail|verdict)"
-        "|correcto|correcta|correto|korrekt|bestanden|aprobado|acierto|acerto|reussi|正确|通过|正解|정답"
+        "(is_|overall_|test_|task_|all_|final_)?(pass(ed)?|correct|resolved|solved|pass_fail"
+        "|verdict)|correct[oa]|correto|korrekt|bestanden|aprobado|acierto|acerto|reussi"
+        "|正确|通过|正解|정답"
     ),
     re.compile(
-        r"(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
+        "(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
     ),
-    re.compile(r"(overall|total|final|composite|weighted)_score|overall|composite"),
+    re.compile("(overall|total|final|composite|weighted)_score|overall|composite"),
     re.compile(
-        "score(_%)?|reward|points|grade|puntuacion|puntaje|pontuacao|nota|punkte|punteggio|skor|puan"
-        "|оценка|балл|得分|分数|评分|スコア|点数|점수"
+        "score(_%)?|reward|points|grade|puntuacion|puntaje|pontuacao|nota|punkte|punteggio|skor"
+        "|puan|оценка|балл|得分|分数|评分|スコア|点数|점수"
     ),
 )
 # Words that only an evaluation uses, and those that data sets use too.
-_SURE_QUALITY = (
-    r"acc|accura\w+|correct(ness)?|pass(ed)?|success|resolved|solved|reward|precision|recall|f1|em"
-    r"|exact_match|bleu\d?|rouge\w*|meteor|bert_?score|chrf|[wc]er|mrr|ndcg|hit_rate|faithful\w*"
-    r"|relevancy|grounded\w*|coherence|fluency|helpfulness|hallucinat\w+|spearman|pearson|mae|r?mse"
-    "|perplexity|auc|reciprocal_rank|verdict|exactitud|fidelidad|genauigkeit|acuracia|准确率|정확도"
-)
 _QUALITY = re.compile(
-    rf"(?:^|_)(?:({_SURE_QUALITY})|scores?|rating|grades?|points|quality|coverage|similarity|hit|ok"
-    r"|relevan\w+|complete\w*|valid\w*|match|toxic\w*|bias|rate|win|correlation|iou|overall|rr"
-    r"|clarity|consistency|adherence|safety|conciseness)(?=_|$)"
+    r"(?:^|_)(?:(acc|accura\w+|correct(ness)?|pass(ed)?|success|resolved|solved|reward|precision"
+    r"|recall|f1|em|exact_match|bleu\d?|rouge\w*|meteor|bert_?score|chrf|[wc]er|mrr|ndcg|hit_rate"
+    r"|faithful\w*|relevancy|grounded\w*|coherence|fluency|helpfulness|hallucinat\w+|spearman"
+    r"|pearson|mae|r?mse|perplexity|auc|reciprocal_rank|verdict|exactitud|fidelidad|genauigkeit"
+    r"|acuracia|\w*(准确|正确|成功|通过|召回|命中|正解)率|정확도)"
+    r"|scores?|rating|grades?|points|quality|coverage|similarity|hit|ok\d*|relevan\w+|complete\w*"
+    r"|valid\w*|match|toxic\w*|bias|rate|win|correlation|iou|overall|rr|clarity|consistency"
+    r"|adherence|safety|conciseness)(?=_|$)"
 )
-# Numbers and flags that describe the task or the settings, and were not measured.
-_GIVEN = re.compile(
-    r"(^|_)(expect\w*|should|must|gold|predicted|pred|actual|target|thresholds?|weights?|required"
-    r"|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index|year|page|port|version"
-    r"|timestamp|std|stdev|stddev|stderr|se|sem|ci|ci95|variance|median|p\d\d|lr|learning_rate|flo_?ps"
-    r"|delta|diff|label|synthetic|cached|strict_mode|answerable)(_|$)(?!(correct|match|acc|ok))"
+# Numbers and flags that describe the task or a spread, and were not measured on a run.
+_NOT_MEASURED = re.compile(
+    r"(^|_)(expect\w*|should|must|gold|true|predicted|pred|actual|target|thresholds?|weights?"
+    r"|required|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index|year|page|port"
+    r"|version|timestamp|std|stdev|stddev|stderr|se|sem|ci|ci95|variance|median|p\d\d|lr"
+    r"|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable)(_|$)"
+    r"(?!correct|match|acc|ok|hit|pos|neg|recall)"
 )
 _SYSTEM = re.compile(
     r"(?:^|_)(base(line)?|control|candidate|treatment|before|after|old|new|naive|vanilla|ours|v\d+"
     r"|(fine_?)?tuned|with(out)?|(no_?)?rag|hybrid|bm25|dense|rerank\w*|(zero|few)_?shot|cot"
-    r"|(gpt|claude|llama|gemini|gemma|mistral|mixtral|qwen|deepseek|phi|grok|sonnet|opus|haiku|bert"
-    r"|openai|anthropic|ollama|whisper|kimi|glm)[\d.]*[a-z]?|o[134]|\d+b|(model|system|prompt)_\w)"
+    r"|(gpt|claude|llama|gemini|gemma|mistral|mixtral|qwen|deepseek|phi|grok|sonnet|opus|haiku"
+    r"|bert|openai|anthropic|ollama|whisper|kimi|glm)\d*[a-z]?|o[134]|\d+b|(model|system|prompt)_\w)"
     r"(?:_|$)"
 )
-_USAGE = re.compile(r"(^|_)(tokens?|latency|duration|cost|time|elapsed|ms|seconds)(_|$)")
 RESULTS = re.compile(r"(?i)result|eval|bench|score|report|metric|grade|judg|ergebnis")
+# Keys above figures that are settings, or those of a part of the cases.
+LIMITS = re.compile(r"(^|_)(thresholds?|weights?|gates?|targets?|options|rules|slo)(_|$)")
+BREAKDOWN = re.compile(r"(^|_)(by|per|breakdown|categories|distribution|confusion|history)(_|$)")
 
 
 @lru_cache(maxsize=16384)
@@ -172,44 +183,57 @@ def unwrapped(name: str) -> str:
 
 @lru_cache(maxsize=16384)
 def suggested(name: str) -> dict[str, int]:
-    """The fields that a name suggests, each with a rank that is 0 for the surest."""
-    key = key_of(unwrapped(name))
-    ranks = {}
+    """The fields and kinds of field that a name suggests, each with a rank: 0 for the surest."""
+    short = unwrapped(name)
+    key = key_of(short)
+    ranks = {kind: 0 for kind, pattern in _KIND_PATTERNS.items() if pattern.fullmatch(key)}
     for field, tiers in _PATTERNS.items():
         rank = next((rank for rank, tier in enumerate(tiers) if tier.fullmatch(key)), None)
         if rank is not None:
             ranks[field] = rank
+    # An inner object's id or category is its own.
+    if "." in short:
+        inner = {"tag", "setting"} | ({"card"} if ranks.get("card", 0) > 2 else set())
+        ranks = {field: rank for field, rank in ranks.items() if field not in inner}
+    if _SETTINGS.match(name) and not ranks:
+        ranks["setting"] = 0
     return ranks
 
 
+def suggests(name: str, *fields: str) -> bool:
+    return not suggested(name).keys().isdisjoint(fields)
+
+
+def fields_of(name: str) -> set[str]:
+    """Those that it suggests, without the kinds."""
+    return suggested(name).keys() - _KINDS.keys()
+
+
+@lru_cache(maxsize=16384)
 def main_rank(name: str) -> int | None:
     key = key_of(unwrapped(name))
-    return next((rank for rank, tier in enumerate(MAIN) if tier.fullmatch(key)), None)
+    return next((rank for rank, tier in enumerate(_MAIN) if tier.fullmatch(key)), None)
+
+
+def is_not_measured(name: str) -> bool:
+    return _NOT_MEASURED.search(key_of(unwrapped(name))) is not None
 
 
 def is_given(name: str) -> bool:
-    key = key_of(unwrapped(name))
-    return bool(_GIVEN.search(key) or SETTING.fullmatch(key) or ROW_NUMBER.fullmatch(key))
+    return is_not_measured(name) or suggests(name, "setting", "row number")
 
 
 @lru_cache(maxsize=16384)
 def quality(name: str) -> int:
     """2 where only an evaluation has such a field, 1 where it may well measure quality, else 0."""
-    key = key_of(unwrapped(name) if "." not in unwrapped(name) else name)
+    key = key_of(unwrapped(name))
     if is_given(name) or "cache" in key:
         return 0
-    is_score = "score" in name.lower() and not suggested(name) and not _USAGE.search(key)
-    found = [2 if match[1] else 1 for match in _QUALITY.finditer(key)] + [1] * is_score
-    return max(found, default=int(main_rank(name) is not None))
+    found = [2 if match[1] else 1 for match in _QUALITY.finditer(key)]
+    is_among_scores = "score" in name.lower() and not suggested(name)
+    return max(found, default=int(is_among_scores or main_rank(name) is not None))
 
 
-def is_bound(name: str) -> bool:
-    return _GIVEN.search(key_of(name)) is not None
-
-
+@lru_cache(maxsize=16384)
 def names_a_system(text: str) -> bool:
     return _SYSTEM.search(key_of(text)) is not None
-
-
-def is_usage(name: str) -> bool:
-    return _USAGE.search(key_of(name)) is not None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from benchdb._core.reading.documents import Entries
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.table import Column, Table, from_records, keys_of
 
@@ -18,8 +19,7 @@ _PARTS = re.compile(
     r"retriev|source|chunk|context|doc|hits|top|check|assert|step|turn|message|criteri|claim|cit"
     r"|rubric|tool|call|traj|event|evidence|candidate|match|verdict|fact|expect|judg|log|field"
 )
-_ATTEMPTS = re.compile(r"(trial|run|attempt|repeat|repetition|sample|iteration|rollout|epoch)s")
-BREAKDOWN = re.compile(r"(^|_)(by|per|breakdown|categories|distribution|confusion|history)(_|$)")
+ATTEMPTS = re.compile(r"(trial|run|attempt|repeat|repetition|sample|iteration|rollout|epoch)s")
 _MEASURE_KEYS = (
     "metric",
     "metric_name",
@@ -48,8 +48,8 @@ def tables_in(document: Any, lines: Sequence[int] = ()) -> list[Table]:
     items = document if isinstance(document, list) else _by_column(document) or [document]
     records = [item for item in items if isinstance(item, dict)]
     # YAML's mappings know their lines.
-    if records and hasattr(records[0], "lines"):
-        lines = [min(one.lines.values(), default=1) for one in records]  # type: ignore[attr-defined]
+    if entries := [one for one in records if isinstance(one, Entries)]:
+        lines = [min(one.lines.values(), default=1) for one in entries]
     return (
         list(_tables(_Level("", records, [], lines, [], items[0] is not document), 0))
         if records
@@ -81,7 +81,7 @@ def _tables(level: _Level, depth: int) -> Iterator[Table]:
     if depth == _DEEPEST:
         return
     own = [one for one in table.columns.values() if not one.is_outer and one.kind != "nested"]
-    suggested = {field for one in own for field in one.suggests}
+    suggested = {field for one in own for field in one.ranks}
     mains = {one.kind for one in own if one.is_measurable and names.main_rank(one.name) is not None}
     # A number such as `passed: 18` may as well count the records below.
     is_judged = bool(mains - {"number"} or (mains and suggested & {"prompt", "answer"}))
@@ -96,7 +96,7 @@ def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool) -> bool:
     """Whether records within a case are attempts at it, and not its checks or its sources."""
     if not any(isinstance(one.get(key), list) for one in case.records):
         return not is_judged and any(map(_holds_records, child.records[0].values()))
-    if _ATTEMPTS.fullmatch(names.key_of(key)):
+    if ATTEMPTS.fullmatch(names.key_of(key)):
         return True
     if _PARTS.search(key.lower()) or _named_measures(child.records[:1]):
         return False
@@ -158,7 +158,7 @@ def _below(level: _Level, keys: list[str]) -> _Level:
             if (
                 not is_figure
                 or names.is_given(name)
-                or names.suggested(name).keys() & {"date", "card", "repeat"}
+                or names.suggests(name, "date", "card", "repeat")
             ):
                 around[f"{level.name or 'file'}.{name}" if name in around else name] = value
             elif index < _RECORDS_CONSULTED:
@@ -184,14 +184,14 @@ def _key_name(holder: str) -> str:
     """The keys under `models` or `by_model` are models."""
     name = re.sub(r"^.*(by|per)_|_results$", "", names.key_of(holder))
     name = re.sub(r"ies$", "y", name).removesuffix("s")
-    is_known = names.suggested(name) or names.SETUP.fullmatch(name) or names.TAG.fullmatch(name)
+    is_known = names.fields_of(name) or names.suggests(name, "setup", "tag")
     return name if is_known and name != "run" else "key"
 
 
 def _leaves(record: Record, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
     for key, value in islice(record.items(), _MOST_FIELDS):
         if isinstance(value, dict):
-            if depth < 3 and not BREAKDOWN.search(names.key_of(key)):
+            if depth < 3 and not names.BREAKDOWN.search(names.key_of(key)):
                 yield from _leaves(value, f"{prefix}{key}.", depth + 1)
         elif not isinstance(value, list):
             yield f"{prefix}{key}", value
@@ -201,16 +201,16 @@ def _flattened(level: _Level) -> Table:
     table = Table(name=level.name, size=len(level.records), columns={}, lines=level.lines)
     table.totals, table.is_listed = [*level.totals], level.is_listed
     for column in from_records(level.records).columns.values():
-        _spread(column, table, 0)
+        spread(column, table)
     for name, column in from_records(level.around).columns.items():
         table.add(name, column.cells, is_outer=True)
     return table
 
 
-def _spread(column: Column, table: Table, depth: int) -> None:
+def spread(column: Column, table: Table, depth: int = 0) -> None:
     """Adds a column, or one for each field of the objects in it."""
     values = column.cells
-    is_nested = dict in column.types or any(hasattr(kind, "lines") for kind in column.types)
+    is_nested = any(issubclass(kind, dict) for kind in column.types)
     if (
         list in column.types
         and any(map(_named_measures, values[:_RECORDS_CONSULTED]))
@@ -224,7 +224,7 @@ def _spread(column: Column, table: Table, depth: int) -> None:
     records = [value if isinstance(value, dict) else {} for value in values] if is_nested else []
     if depth < _DEEPEST and 0 < len(keys_of(records)) <= _MOST_FIELDS:
         for name, inner in from_records(records).columns.items():
-            _spread(Column(f"{column.name}.{name}", inner.cells), table, depth + 1)
+            spread(Column(f"{column.name}.{name}", inner.cells), table, depth + 1)
         rest = [None if isinstance(value, dict) else value for value in values]
         if any(value is not None for value in rest):
             table.add(column.name, rest)
@@ -242,7 +242,7 @@ def _named_measures(value: Any) -> Record | None:
         return None
     first = {names.key_of(key): key for key in value[0]}
     label = next((first[key] for key in _MEASURE_KEYS if key in first), None)
-    is_case = any(names.suggested(key).keys() & {"prompt", "answer", "model"} for key in first)
+    is_case = any(names.suggests(key, "prompt", "answer", "model") for key in first)
     if label is None or is_case or first.keys().isdisjoint(("score", "value")):
         return None
     return {

@@ -16,8 +16,9 @@ _MODEL_BEFORE = re.compile(
     r"(?i)(gpt|claude|gemini|sonnet|opus|haiku|qwen|\bo\d|(?<=_)o\d)[a-z\d.-]*-$"
 )
 _VERSION = re.compile(
-    r"(?i)(?<![a-z\d])(?:(?:v|version|run|iter|iteration|round|day|build|batch|results?|eval)[-_ ]?\d+(?:\.\d+)*"
-    r"|(?=\d*[a-f])(?=[a-f]*\d)[a-f\d]{7,40}|1\d{9,12})(?![a-z\d])|^\d+(?=$|[-_])"
+    r"(?i)(?<![a-z\d])(?:(?:v|version|run|iter|iteration|round|day|build|batch|results?|eval)"
+    r"[-_ ]?\d+(?:\.\d+)*"
+    r"|(?=\d*[a-f])(?=[a-f]*\d)[a-f\d]{7,40}|1\d{9,12})(?![a-z\d])|^\d{1,6}(?=$|[-_])"
 )
 _PLAIN_WORDS = re.compile(
     r"(?i)(?<![a-z\d])(?:(?:eval(?:uation)?|result|score|metric|report|output|out|run|test|bench(?:mark)?"
@@ -26,14 +27,18 @@ _PLAIN_WORDS = re.compile(
 )
 
 
-def stated_by(path: str) -> dict[str, str]:
-    """The date in a file's or its folder's name. A time or a version there names a batch."""
+def stated_by(path: str, place: str) -> dict[str, str]:
+    """The date in a file's or its folder's name. A time or a version there names a batch.
+
+    place is the path from its source's name on. That name is a project's, and no version.
+    """
     folder, name = os.path.split(path)
     names = (os.path.splitext(name)[0], os.path.basename(folder))
     for stated in map(_date_in, names):
         if stated:
             return stated
-    return next(({"batch": found[0]} for found in map(_VERSION.search, names) if found), {})
+    versions = map(_VERSION.search, names[: place.count("/")] or names[:1])
+    return next(({"batch": found[0]} for found in versions if found), {})
 
 
 @lru_cache(maxsize=4096)

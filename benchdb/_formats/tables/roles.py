@@ -7,529 +7,260 @@ from functools import cached_property
 
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.table import Column, Table, distinct
-from benchdb._formats.weights import without_weights
 
-_AMOUNTS = ("cost_usd", "duration_ms", "duration_s", "tokens_in", "tokens_cached", "tokens_out")
-_NUMBERS = (*_AMOUNTS, "turns", "samples", "standard_error", "max_score")
-_TEXTS = ("expected", "answer", "prompt", "contexts", "transcript", "outcome", "notes", "status")
-_LABELS = ("card_version", "harness", "batch", "cluster", "judge", "hardware")
+USAGE = ("cost_usd", "duration_ms", "duration_s", "tokens_in", "tokens_cached", "tokens_out")
+_NUMBERS = (*USAGE, "turns", "samples", "standard_error", "max_score")
+_TEXTS = ("expected", "answer", "prompt", "contexts", "transcript", "notes")
 # What is said once for a whole file can be these alone.
 _FILE_WIDE = frozenset({"model", "date", "judge", "hardware", "harness", "suite"})
-_MOST_SETUPS = 60
-_LONGEST_NAME = 80
 _COUNT = re.compile(r"(n_|num_|total_|tests_)?(points|passed|correct|solved|resolved)")
-_SIZE = re.compile(
-    r"n|count|total|max(imum)?|possible"
-    r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)"
-)
-_RUN_ID = re.compile(r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id")
-# It tells how a run went, so it is neither a card nor a setup.
-_OUTCOME = re.compile(
-    r"(^|_)(reason|status|state|label|predicted|pred|actual|expected|answer|output|response|verdict"
-    r"|result|error|winner|decision|outcome|failure|dir|path|log|file_path|note|notes)s?(_|$)"
-)
-_NO_DURATION = 300
+_MAXIMUM = re.compile(r"max(imum)?|possible|total_(points|marks)")
+# A bare `latency` of 1523 may well be in milliseconds, so it stays a metric in its own unit.
+_LONGEST_BARE_SECONDS = 300
+_MOST_VERDICT_WORDS = 6
 
 
 class Roles:
-    """Given are the fields that have one value for the whole file."""
+    """The columns of each field. Given are the fields that have one value for the whole file."""
 
-    def __init__(
-        self, table: Table, declared: dict[str, list[str]], given: Collection[str]
-    ) -> None:
+    def __init__(self, table: Table, declared: dict[str, list[str]], given: Collection[str]):
         self.table, self.declared = table, declared
-        self.of = {
-            field: [table.columns[name] for name in held] for field, held in declared.items()
-        }
-        self._settled = {*declared, *given}
+        self.settled = {*declared, *given}
+        self._of = {field: [table.columns[one] for one in held] for field, held in declared.items()}
+        self._of["metrics"] = [*self["metrics"], *self._of.pop("criteria", ())]
         taken = {name for held in declared.values() for name in held}
         self.free = [one for name, one in table.columns.items() if name not in taken]
-        # Whether the card's column says by its name that it is one.
-        self.is_card_named = "card" in self._settled
-        self._by_name("model", [one for one in self.free if one.kind in ("text", "number")])
-        self._has_models = "model" in declared or any(not one.is_outer for one in self["model"])
-        self._plain_fields()
-        self._card()
-        self._comparisons()
-        self._metrics()
-        self._descriptions()
+        # Whether a mapping or the column's own name says what the card is.
+        self.is_card_named = "card" in self.settled
 
     def __getitem__(self, field: str) -> list[Column]:
-        return self.of.get(field, [])
+        return self._of.get(field, [])
 
     def one(self, field: str) -> Column | None:
         return next(iter(self[field]), None)
+
+    def of(self, *fields: str) -> list[Column]:
+        return [column for field in fields for column in self[field]]
+
+    @property
+    def measured(self) -> list[Column]:
+        """The main one first."""
+        return self.of("score", "metrics")
+
+    @property
+    def has_models(self) -> bool:
+        return "model" in self.declared or any(not one.is_outer for one in self["model"])
 
     @cached_property
     def days(self) -> list[Column]:
         """Rows of one day are one batch."""
         return [Column("day", one.each(_day)) for one in self["date"]]
 
-    def _give(self, field: str, column: Column) -> None:
-        self.of.setdefault(field, []).append(column)
+    def give(self, field: str, column: Column) -> None:
+        self._of.setdefault(field, []).append(column)
         if column in self.free:
             self.free.remove(column)
 
-    def _by_name(self, field: str, candidates: Iterable[Column]) -> None:
-        named = [
-            one
-            for one in candidates
-            if field in one.suggests and (field in _FILE_WIDE or not _is_file_wide(one))
-        ]
-        if named and field not in self._settled and not self[field]:
-            self._give(field, min(named, key=lambda one: (one.is_outer, one.suggests[field])))
+    def give_by_name(self, field: str, candidates: Iterable[Column]) -> None:
+        named = [one for one in candidates if field in _FILE_WIDE or not one.is_file_wide]
+        if named and field not in self.settled and not self[field]:
+            self.give(field, min(named, key=lambda one: (one.is_outer, one.ranks[field])))
 
-    def _plain_fields(self) -> None:
-        self._by_name(
-            "date", [one for one in self.free if "date" in one.suggests and _is_dates(one)]
-        )
-        self._by_name("repeat", [one for one in self.free if _is_whole_numbers(one, "repeat")])
-        for field in _NUMBERS:
-            self._by_name(field, [one for one in self.free if _is_amounts(one, field)])
-        self._by_name("error", [one for one in self.free if one.kind != "number"])
-        # Beside a prediction, `answer` is the right one.
-        answers = sorted(
-            (one for one in self.free if "answer" in one.suggests),
-            key=lambda one: one.suggests["answer"],
-        )
-        is_key = len(answers) > 1 and answers[0].suggests["answer"] < answers[-1].suggests["answer"]
-        if (
-            is_key
-            and "expected" not in self._settled
-            and not any("expected" in one.suggests for one in self.free)
-        ):
-            self._give("expected", answers[-1])
-        for field in _TEXTS:
-            # `status` may hold verdicts, and `answer` beside `context` a judge's mark.
-            kinds = ("verdict", "boolean") if field in ("status", "outcome") else ()
-            self._by_name(
-                field, [one for one in self.free if one.kind not in kinds and not _is_mark(one)]
-            )
-        for field in _LABELS:
-            self._by_name(
-                field, [one for one in self.free if not (field == "judge" and one.is_measurable)]
-            )
-        # Among models' results these divide a benchmark. For one app they are its setups and tags.
-        if self._has_models:
-            self._by_name("variant", self.free)
-        if "prompt" not in self._settled and not self["prompt"]:
-            self.of["prompt"] = [one for one in self["card"] if "prompt" in one.suggests][:1]
-
-    def _card(self) -> None:
-        if "card" not in self._settled:
-            card = self._named_card() or self._unnamed_card()
-            if card is not None:
-                self._give("card", card)
-        if self._has_models or any(map(_is_file_wide, self.free)):
-            self._by_name(
-                "suite",
-                [
-                    one
-                    for one in self.free
-                    if (self._has_models and not one.is_outer)
-                    or (one.key == "suite" and _is_file_wide(one))
-                ],
-            )
-
-    def _named_card(self) -> Column | None:
-        ranked = [(one.suggests["card"], one) for one in self.free if "card" in one.suggests]
-        ranked += [(4, one) for one in self["prompt"]]
-        ranked = [
-            (rank, one)
-            for rank, one in sorted(ranked, key=lambda pair: pair[0])
-            if not _is_file_wide(one)
-            and one.kind != "nested"
-            and one.counts.total() * 2 > self.table.size
-        ]
-        systems = [*self["model"], *(one for one in self.free if names.SETUP.fullmatch(one.key))]
-        if len(ranked) > 1 and systems:
-            # A card comes again with each system, and a run's own id does not.
-            ranked = [
-                pair for pair in ranked if distinct(pair[1], *systems) > len(pair[1].counts)
-            ] or ranked
-        if not ranked:
-            return None
-        # A report cuts long questions short, and two may then read alike.
-        if any(
-            number > 1 and text.endswith(("...", "…"))
-            for text, number in ranked[0][1].counts.items()
-        ):
-            ranked = [
-                (0, one) for one in self.free if names.ROW_NUMBER.fullmatch(one.key)
-            ] or ranked
-        self.is_card_named = True
-        (rank, best), *others = ranked
-        for _, other in others:
-            is_finer = len(other.counts) > len(best.counts) and distinct(other, best) == len(
-                other.counts
-            )
-            is_run_id = len(other.counts) == self.table.size and _RUN_ID.fullmatch(other.key)
-            are_trials = self["repeat"] or len(set(best.counts.values())) == 1 < len(best.counts)
-            is_template = other in self["prompt"] and (
-                rank < 2 or other.suggests.get("prompt", 1) or self["repeat"]
-            )
-            if (
-                is_finer
-                and rank
-                and not is_template
-                and not (is_run_id and (are_trials or self._has_models))
-            ):
-                best = other
-        return best
-
-    def _unnamed_card(self) -> Column | None:
-        texts = [
-            one
-            for one in self.free
-            if one.kind == "text"
-            and not (_is_file_wide(one) or _OUTCOME.search(one.key) or "reason" in one.suggests)
-            and not any(
-                pattern.fullmatch(one.key)
-                for pattern in (names.SETUP, names.SETTING, names.VERSION)
-            )
-            and not (_RUN_ID.fullmatch(one.key) or holds_systems(one))
-            and one.counts.total() * 10 > self.table.size * 9
-        ]
-        systems = [
-            *self["model"],
-            *self["repeat"],
-            *(one for one in self.free if holds_systems(one) or names.SETUP.fullmatch(one.key)),
-        ]
-        if systems and distinct(*systems) == self.table.size:
-            return None
-        shared = [one for one in texts if systems and distinct(one, *systems) > len(one.counts)]
-        # With no known system, two columns that cross each other are the card and the system.
-        shared = (
-            shared
-            or [
-                one
-                for one in texts[:6]
-                for other in texts[:6]
-                if 1 < len(other.counts) <= len(one.counts)
-                and not names.TAG.fullmatch(other.key)
-                and len(one.counts) * len(other.counts) == self.table.size == distinct(one, other)
-            ][::-1]
-        )
-        numbers = [
-            one for one in self.free if names.ROW_NUMBER.fullmatch(one.key) and one.kind == "number"
-        ]
-        best = max(shared or texts, key=lambda one: len(one.counts), default=None)
-        is_coarse = best is None or (not shared and distinct(best, *systems) < self.table.size)
-        if is_coarse and numbers:
-            return numbers[0]
-        if best is not None and is_coarse and names.TAG.fullmatch(best.key) and not best.suggests:
-            return None
-        return best
-
-    def _comparisons(self) -> None:
-        """A field that takes several values on one card, in one batch, is being compared."""
-        for column in [*self.free]:
-            if column.kind != "nested" and not without_weights({column.key: 1}) and self["model"]:
-                self._give("weights", column)
-            elif (
-                names.SETUP.fullmatch(column.key)
-                and _is_label(column)
-                and "setup" not in self._settled
-            ):
-                if not _is_file_wide(column):
-                    self._give("setup", column)
-        candidates = [one for one in self.free if self._may_divide(one)]
-        candidates.sort(
-            key=lambda one: (
-                not (names.SETTING.fullmatch(one.key) or names.VERSION.fullmatch(one.key))
-            )
-        )
-        for column in candidates:
-            if field := self._divides_as(column):
-                self._give(field, column)
-
-    def _may_divide(self, column: Column) -> bool:
-        is_setting = names.SETTING.fullmatch(column.key) or names.VERSION.fullmatch(column.key)
-        if column.kind == "nested" or column.key in ("tag", "tags") or _is_file_wide(column):
-            return False
-        if not (is_setting or "card" in column.suggests or column.kind == "text"):
-            return False
-        return len(column.counts) > 1 and bool(is_setting or not _OUTCOME.search(column.key))
-
-    def _divides_as(self, column: Column) -> str | None:
-        fields = ("card", "model", "weights", "harness", "variant", "setup", "suite", "batch")
-        key = [one for field in fields for one in self[field]]
-        if not self["card"] and not self.is_card_named:
-            is_system = holds_systems(column) or names.SETTING.fullmatch(column.key)
-            is_system = is_system and distinct(*key, *self.days, column) > distinct(
-                *key, *self.days
-            )
-            return (
-                "setup"
-                if is_system and _is_label(column) and "setup" not in self._settled
-                else None
-            )
-        key = [*key, *self.days] or [Column("all", [0] * self.table.size)]
-        groups, parts = distinct(*key), distinct(*key, column)
-        is_run = _RUN_ID.fullmatch(column.key)
-        if parts == groups or (is_run and len(column.counts) == self.table.size):
-            return None
-        is_part = names.TAG.fullmatch(column.key) and not names.SETTING.fullmatch(column.key)
-        prompts = self["prompt"] or self["expected"]
-        has_other_prompts = (
-            prompts
-            and distinct(*key, *prompts) >= parts
-            and not names.SETTING.fullmatch(column.key)
-        )
-        # An answer differs from repeat to repeat too, but no answer meets most cards.
-        is_crossed = (
-            parts >= 1.5 * groups
-            and all(
-                number * 2 > self.table.size / len(column.counts)
-                for number in column.counts.values()
-            )
-            and len(column.counts) <= 2 * parts / groups
-        )
-        is_kind = column.key.endswith(("type", "kind", "level", "tier", "group"))
-        if (
-            "card" in column.suggests
-            or (is_part and not (is_kind and is_crossed))
-            or (
-                has_other_prompts
-                and is_crossed
-                and not holds_systems(column)
-                and self["prompt"]
-                and not self["prompt"][0].suggests.get("prompt")
-            )
-        ):
-            return None if "card" in self._settled else "card"
-        if is_run:
-            return (
-                "batch"
-                if is_crossed and not self["batch"] and "batch" not in self._settled
-                else None
-            )
-        is_setting = names.SETTING.fullmatch(column.key) or names.VERSION.fullmatch(column.key)
-        if (is_setting or is_crossed) and _is_label(column) and "setup" not in self._settled:
-            return None if self.of.get("variant") == [] and "variant" in self._settled else "setup"
-        return None
-
-    def _metrics(self) -> None:
-        self.of["metrics"] = [*self["metrics"], *self.of.pop("criteria", ())]
-        measured = [one for one in self.free if self._is_measured(one)]
-        if (
-            not any(names.quality(one.name) or one.kind == "verdict" for one in measured)
-            and not self["score"]
-        ):
-            measured += [one for one in self.free if _has_unknown_verdicts(one)][:1]
-        if "score" not in self._settled and (main := self._main([*self["metrics"], *measured])):
-            self._give("score", main)
-            self.of["metrics"] = [one for one in self["metrics"] if one is not main]
-        score = self.one("score")
-        if score and "max_score" not in self._settled and not self["max_score"]:
-            size = self._size_of(score)
-            if size is not None:
-                self._give("max_score", size)
-        for column in measured if "metrics" not in self._settled else ():
-            if column in self.free and not _SIZE.fullmatch(column.key):
-                self._give("metrics", column)
-
-    def _is_measured(self, column: Column) -> bool:
-        if column.kind == "empty" and not column.is_outer:
-            # A judge that failed on every row leaves the metric missing, and not unknown.
-            return (
-                names.quality(column.name) == 2 or names.main_rank(column.name) == 3
-            ) and not _OUTCOME.search(column.key)
-        if (
-            not column.is_measurable
-            or names.is_given(column.name)
-            or names.TAG.fullmatch(column.key)
-        ):
-            return False
-        if column.key == "status":
-            # Where nothing is said to fail, `ok` only says that the call returned.
-            return any(
-                text.lower().startswith(("pass", "fail", "✅", "❌")) for text in column.counts
-            )
-        if names.quality(column.name) or column.kind == "verdict":
-            return True
-        if column.suggests.keys() - set(_NUMBERS) - {"judge", "error", "reason"} or (
-            self["tokens_in"] and re.fullmatch("total_tokens|tokens_total", column.key)
-        ):
-            return False
-        # An object whose keys differ from record to record holds data.
-        if "." in column.name and column.counts.total() * 4 < self.table.size:
-            return False
-        # What every system and repeat shares describes the card.
-        cards = distinct(*self["card"])
-        return not (
-            1 < cards <= self.table.size / 2
-            and len(column.counts) > 1
-            and distinct(*self["card"], column) == cards
-        )
-
-    def _main(self, measured: list[Column]) -> Column | None:
-        """The file's own verdict, else its total, else the one column that speaks of quality."""
-        ranked: dict[int, list[Column]] = {}
-        sure = [one for one in measured if names.quality(one.name) == 2]
-        for column in measured:
-            rank = names.main_rank(column.name)
-            if rank is not None and rank < 2 and not is_binary(column):
-                rank = 4 if self._size_of(column) or len(measured) == 1 else None
-            elif rank == 1 and column.key.endswith(("success", "ok", "status")):
-                # Beside graded columns, it mostly says that the call returned.
-                is_graded = any(names.quality(one.name) and one is not column for one in measured)
-                if is_graded and self._only_says_it_ran(column):
-                    rank = None
-            if rank is not None:
-                ranked.setdefault(rank, []).append(column)
-        best = (
-            ranked[min(ranked)]
-            if ranked
-            else sure
-            if sum(names.quality(one.name) > 0 for one in measured) == 1
-            else []
-        )
-        return best[0] if len(best) == 1 else None
-
-    def _only_says_it_ran(self, column: Column) -> bool:
-        return bool(self["error"]) and all(
-            bool(cells.rough_number(cell)) == cells.is_blank(error)
-            for cell, error in zip(column.cells, self["error"][0].cells, strict=True)
-        )
-
-    def _size_of(self, score: Column) -> Column | None:
-        """25 beside a total of 30 is not 25%."""
-        for column in self.free:
-            is_maximum = re.fullmatch("max(imum)?|possible|total_(points|marks)", column.key)
-            if (
-                column.is_measurable
-                and _SIZE.fullmatch(column.key)
-                and (is_maximum or _COUNT.fullmatch(score.key))
-            ):
-                pairs = zip(
-                    score.each(cells.rough_number), column.each(cells.rough_number), strict=True
-                )
-                known = [(part, whole) for part, whole in pairs if part is not None and whole]
-                is_count = score.kind == "number" and not any(
-                    "/" in text or "%" in text for text in score.counts
-                )
-                if (
-                    is_count
-                    and known
-                    and all(
-                        part <= whole and (is_maximum or part.is_integer()) for part, whole in known
-                    )
-                ):
-                    return column
-        return None
-
-    def _descriptions(self) -> None:
-        for column in [*self.free]:
-            if column.kind == "empty":
-                continue
-            is_setting = names.SETTING.fullmatch(column.key) or names.SETUP.fullmatch(column.key)
-            is_setting = is_setting and "." not in names.unwrapped(column.name)
-            is_tag = names.TAG.fullmatch(column.key) and not _OUTCOME.search(column.key)
-            if "reason" in column.suggests and column.kind == "text" and not _is_file_wide(column):
-                field = "reason"
-            elif is_tag and not _is_file_wide(column) and not _is_prose(column):
-                field = "tags"
-            elif (
-                (names.VERSION.fullmatch(column.key) or is_setting)
-                and _is_label(column)
-                and self._is_constant_in_batch(column)
-            ):
-                field = "stack"
-            elif (
-                _RUN_ID.fullmatch(column.key)
-                and not column.is_outer
-                and len(column.counts) * 2 >= self.table.size > 1
-            ):
-                field = "own_id"
-            else:
-                continue
-            if field not in self._settled:
-                self._give(field, column)
-
-    def _is_constant_in_batch(self, column: Column) -> bool:
-        batches = [*self["batch"], *self["date"], *self["model"], *self["setup"]]
-        return len(column.counts) == 1 or bool(
-            batches and distinct(*batches, column) == distinct(*batches)
-        )
+    def named(self, field: str) -> list[Column]:
+        return [one for one in self.free if field in one.ranks]
 
 
-def holds_systems(column: Column) -> bool:
-    """Whether its values read like `baseline` and `gpt-4o`."""
-    if column.kind != "text" or not 1 < len(column.counts) <= _MOST_SETUPS:
+def give_plain_fields(roles: Roles) -> None:
+    """Those that a name suggests, and that the values fit."""
+    named = roles.named
+    roles.give_by_name("model", (one for one in named("model") if one.kind in ("text", "number")))
+    roles.give_by_name("date", filter(_holds_dates, named("date")))
+    roles.give_by_name("repeat", filter(_holds_ordinals, named("repeat")))
+    for field in _NUMBERS:
+        roles.give_by_name(field, [one for one in named(field) if _holds_amounts(one, field)])
+    roles.give_by_name("error", (one for one in named("error") if one.kind != "number"))
+    # Beside a prediction, `answer` is the right one.
+    answers = {one.ranks["answer"]: one for one in named("answer")}
+    if len(answers) > 1 and not named("expected") and "expected" not in roles.settled:
+        roles.give("expected", answers[max(answers)])
+    for field in _TEXTS:
+        roles.give_by_name(field, (one for one in named(field) if not _is_mark(one)))
+    roles.give_by_name("status", named("status"))
+    # It may be the verdict as well.
+    roles.free += [
+        one for one in roles["status"] if one.is_measurable and "status" not in roles.declared
+    ]
+    for field in ("outcome", "judge"):
+        roles.give_by_name(field, (one for one in named(field) if not one.is_measurable))
+    for field in ("card_version", "harness", "batch", "cluster", "hardware"):
+        roles.give_by_name(field, named(field))
+    # Among models' results a variant changes the task. For one app it is a setup.
+    roles.give_by_name("variant", named("variant") if roles.has_models else ())
+    roles.give_by_name("prompt", (one for one in roles["card"] if one.suggests("prompt")))
+
+
+def give_metrics(roles: Roles) -> None:
+    measured = [one for one in roles.free if _is_measured(one, roles)]
+    if not roles.measured and not any(one.quality or one.kind == "verdict" for one in measured):
+        measured += [one for one in roles.free if _holds_unknown_verdicts(one)][:1]
+    if "metrics" in roles.settled:
+        measured = []
+    if "score" not in roles.settled and (main := _main([*roles["metrics"], *measured], roles)):
+        roles.give("score", main)
+        if main in roles["metrics"]:
+            roles["metrics"].remove(main)
+    is_open = "max_score" not in roles.settled and not roles["max_score"]
+    if is_open and roles["score"] and (size := _size_of(roles["score"][0], roles)):
+        roles.give("max_score", size)
+    for column in measured:
+        if column in roles.free and not column.suggests("size"):
+            roles.give("metrics", column)
+
+
+def give_descriptions(roles: Roles) -> None:
+    for column in [one for one in roles.free if one.kind != "empty"]:
+        is_own = not column.is_file_wide
+        if is_own and column.suggests("reason") and column.kind == "text":
+            field = "reason"
+        elif is_own and column.suggests("tag") and not _is_prose(column):
+            field = "tags"
+        elif column.suggests("release", "setting", "setup") and _follows_batch(column, roles):
+            field = "stack"
+        elif column.suggests("run id") and len(column.counts) * 2 >= roles.table.size > 1:
+            field = "own_id"
+        else:
+            continue
+        if field not in roles.settled:
+            roles.give(field, column)
+
+
+def _is_measured(column: Column, roles: Roles) -> bool:
+    if column.kind == "empty":
+        # A judge that failed on every row leaves the metric missing, and not unknown.
+        is_score = column.quality == 2 or names.main_rank(column.name) == names.SCORE
+        return is_score and not column.is_outer and not column.suggests("effect")
+    if not column.is_measurable or names.is_given(column.name) or column.suggests("tag"):
         return False
-    known = [len(text) < 45 and names.names_a_system(text) for text in column.counts]
-    return sum(known) * 2 >= len(known)
+    if column.key == "status":
+        # Beside a score, `ok` and `failed` only say whether the call returned.
+        has_score = roles["score"] or any(
+            one.quality and one.is_measurable for one in roles.free if one is not column
+        )
+        words = ("pass", "✅", "❌") if has_score else ("pass", "fail", "✅", "❌")
+        return any(
+            text.lower().startswith(words) or text.lower() == "fail" for text in column.counts
+        )
+    if column.quality or column.kind == "verdict":
+        return True
+    is_sum = roles["tokens_in"] and column.key in ("total_tokens", "tokens_total")
+    if is_sum or names.fields_of(column.name) - {*_NUMBERS, "judge", "error", "reason"}:
+        return False
+    # An object whose keys differ from record to record holds data.
+    if "." in column.name and column.counts.total() * 4 < roles.table.size:
+        return False
+    # What every system and repeat shares describes the card.
+    cards = distinct(*roles["card"])
+    is_repeated = 1 < cards <= roles.table.size / 2 and len(column.counts) > 1
+    return not (is_repeated and distinct(*roles["card"], column) == cards)
 
 
-def is_binary(column: Column) -> bool:
-    return column.kind != "number" or set(column.each(cells.rough_number)) <= {0, 1, None}
+def _main(measured: list[Column], roles: Roles) -> Column | None:
+    """The file's own verdict, else its total, else the one column that speaks of quality."""
+    graded = [one for one in measured if one.quality]
+    ranked: dict[int, list[Column]] = {}
+    for column in measured:
+        rank = names.main_rank(column.name)
+        if rank in (names.VERDICT, names.SUCCESS) and not column.is_binary:
+            # It counts passes, which says little without their total.
+            rank = names.SCORE + 1 if _size_of(column, roles) or len(measured) == 1 else None
+        elif rank == names.SUCCESS and len(graded) > 1 and _only_says_it_ran(column, roles):
+            rank = None
+        if rank is not None:
+            ranked.setdefault(rank, []).append(column)
+    best = ranked[min(ranked)] if ranked else graded
+    return best[0] if len(best) == 1 and (ranked or best[0].quality == 2) else None
 
 
-def _is_file_wide(column: Column) -> bool:
-    return column.is_outer and len(column.counts) <= 1
-
-
-def _is_label(column: Column) -> bool:
-    return (
-        column.kind != "nested"
-        and len(column.counts) > 0
-        and max(map(len, column.counts)) <= _LONGEST_NAME
+def _only_says_it_ran(column: Column, roles: Roles) -> bool:
+    return any(
+        column.each(lambda cell: bool(cells.rough_number(cell))) == errors.each(cells.is_blank)
+        for errors in roles["error"]
     )
 
 
-def _has_unknown_verdicts(column: Column) -> bool:
+def _size_of(score: Column, roles: Roles) -> Column | None:
+    """25 beside a total of 30 is not 25%."""
+    if score.kind != "number":
+        return None
+    for column in (one for one in roles.named("size") if one.is_measurable):
+        is_maximum = _MAXIMUM.fullmatch(column.key)
+        if not (is_maximum or _COUNT.fullmatch(score.key)) or re.search(
+            "[/%]", "".join(score.counts)
+        ):
+            continue
+        pairs = zip(score.each(cells.rough_number), column.each(cells.rough_number), strict=True)
+        known = [(part, whole) for part, whole in pairs if part is not None and whole]
+        if known and all(a <= b and (is_maximum or a.is_integer()) for a, b in known):
+            return column
+    return None
+
+
+def _follows_batch(column: Column, roles: Roles) -> bool:
+    batches = roles.of("batch", "date", "model", "setup")
+    is_one = len(column.counts) == 1
+    return column.is_label and (is_one or distinct(*batches, column) == distinct(*batches))
+
+
+def _holds_unknown_verdicts(column: Column) -> bool:
     """Such as a `verdict` of `approved` or `rejected`, whose worth must be asked."""
-    is_named = (
-        names.main_rank(column.name) in (0, 3) and column.kind == "text" and not column.is_outer
+    return (
+        names.main_rank(column.name) in (names.VERDICT, names.SCORE)
+        and column.kind == "text"
+        and not column.is_outer
+        and len(column.counts) <= _MOST_VERDICT_WORDS
+        and all(text.count(" ") < 2 for text in column.counts)
     )
-    return is_named and len(column.counts) <= 6 and max(map(len, column.counts)) < 25
 
 
 def _is_prose(column: Column) -> bool:
     """As an email's `subject` is."""
-    return column.kind == "text" and all(
-        text.count(" ") > 1 and n == 1 for text, n in column.counts.items()
-    )
+    counts = column.counts
+    return column.kind == "text" and all(one.count(" ") > 1 == counts[one] for one in counts)
 
 
 def _is_mark(column: Column) -> bool:
+    """As `scores.context` is."""
     return column.is_measurable and "score" in column.name.lower()
 
 
-def _is_whole_numbers(column: Column, field: str) -> bool:
-    return field in column.suggests and all(
-        text.isdecimal() and len(text) < 8 for text in column.counts
-    )
+def _holds_ordinals(column: Column) -> bool:
+    return all(text.isdecimal() and len(text) < 8 for text in column.counts)
 
 
-def _is_amounts(column: Column, field: str) -> bool:
-    if (
-        field not in column.suggests
-        or column.is_outer
-        or column.kind in ("nested", "boolean", "verdict")
-    ):
+def _holds_amounts(column: Column, field: str) -> bool:
+    if column.is_outer or column.kind in ("nested", "boolean", "verdict"):
         return False
     if field != "duration_s":
         return column.kind != "text"
     first = next((cell for cell in column.cells if not cells.is_blank(cell)), None)
     with suppress(ValueError):
         seconds = cells.Spelling(has_decimal_commas=True).seconds(first) or 0
-        # A bare `latency` of 1523 may well be in milliseconds, so it stays in its own unit.
-        return not column.suggests[field] or seconds < _NO_DURATION or not str(first)[-1].isdigit()
+        has_unit = column.ranks[field] == 0 or not str(first).replace(".", "").isdecimal()
+        return has_unit or seconds < _LONGEST_BARE_SECONDS
     return False
 
 
-def _is_dates(column: Column) -> bool:
-    for cell in [cell for cell in column.cells[:20] if not cells.is_blank(cell)]:
+def _holds_dates(column: Column) -> bool:
+    for cell in column.cells[:20]:
         for is_day_first in (True, False):
             with suppress(ValueError):
-                return bool(cells.Spelling(is_day_first=is_day_first).moment(cell))
-    return column.suggests["date"] < 3 and column.kind == "text" and not column.is_outer
+                if cells.Spelling(is_day_first=is_day_first).moment(cell):
+                    return True
+    # So that a column that is plainly the date has its bad cells reported.
+    return column.ranks["date"] < 3 and column.kind == "text" and not column.is_outer
 
 
 def _day(cell: object) -> str:
     text = cells.text(cell) or ""
-    return (
-        str(int(text[:10]) // 86400) if text[:10].isdecimal() else re.split(r"[T ]\d\d?:", text)[0]
-    )
+    is_seconds = text[:10].isdecimal() and len(text) >= 10
+    return str(int(text[:10]) // 86400) if is_seconds else re.split(r"[T ]\d\d?:", text)[0]

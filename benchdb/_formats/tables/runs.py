@@ -2,302 +2,224 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
-from benchdb._core.provider_errors import is_provider_error
+from benchdb._core.folders import project_name
 from benchdb._core.questions import Answer, Question, Reading
 from benchdb._core.records import Problem, Record, RunColumns
-from benchdb._core.settings import Settings
 from benchdb._core.wording import count, some
+from benchdb._formats.discovery import Unit
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.cells import Spelling, UnknownWord
+from benchdb._formats.tables.choosing import Context
 from benchdb._formats.tables.fields import Fields
-from benchdb._formats.tables.identity import run_ids
+from benchdb._formats.tables.identity import Origin, run_ids
 from benchdb._formats.tables.layouts import Layout
 from benchdb._formats.tables.mapping import DATE_ORDERS, TableMapping
 from benchdb._formats.tables.measuring import Measured, measure
+from benchdb._formats.tables.paths import stated_by
+from benchdb._formats.tables.statuses import statuses
 from benchdb._formats.tables.totals import check_totals
+
+Columns = Mapping[str, Sequence[Any]]
 
 _MOST_BAD_ROWS_LISTED = 100
 _FEW_ROWS = 10
 _WORTHS = (("a failure", 0), ("half a pass", 0.5), ("a pass", 1), ("no valid result", "error"))
 _SHOWN = (
-    "card",
-    "model",
-    "harness",
-    "setup",
-    "variant",
-    "suite",
-    "batch",
-    "date",
-    "repeat",
-    "score",
+    *("card", "model", "harness", "setup", "variant", "suite", "batch", "date", "repeat", "score"),
+    *("max_score", "tags", "stack", "prompt", "answer", "expected", "contexts", "error"),
 )
-_SHOWN += ("max_score", "tags", "stack", "prompt", "answer", "expected", "contexts", "error")  # type: ignore[assignment]
-# An answer or a judge's reason may discuss an outage. One that reports it starts so.
-_ERROR_START = re.compile(r"(?i)\W{0,3}([\w.]+ ){0,2}[\w.]*(error|exception|failed|http)|\d{3}\b")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Source:
-    """How one file is read."""
+    """A file, and how it is read."""
 
     path: str
+    unit: Unit
+    context: Context
     mapping: TableMapping
-    # From the mapping and the path: what holds for every row.
-    given: Mapping[str, str]
-    # Tells this file's rows from equal rows of another file.
-    place: str
-    chosen_suite: str | None
-    # The suite for the name in a row, or for none.
-    suite: Callable[[str | None], str]
-    settings: Settings
+    # The system that its name stands for.
+    label: str | None = None
+
+    def at(self, path: str) -> "Source":
+        return replace(self, path=path, label=None)
 
 
 class TableRuns:
     """Raises Question where a date or a verdict could be read in two ways."""
 
     def __init__(self, layout: Layout, source: Source) -> None:
-        self._layout, self._source = layout, source
+        self.layout, self._source = layout, source
         self._roles = roles = layout.roles
-        self._size = roles.table.size
-        spelling = Spelling(
-            source.mapping.words, roles.table.has_decimal_commas, self._is_day_first()
-        )
-        self._cells = Fields(roles, source.given, spelling)
-        self.fields = self._cells.all(source.settings, is_totals=layout.is_totals)
-        maxima = self._cells.amounts("max_score")
-        columns = [*roles["score"], *roles["metrics"]]
-        short = Counter(names.unwrapped(one.name) for one in columns)
-        is_for_all = "max_score" in source.given and not roles["score"]
-        self.metrics = [
-            measure(
-                names.unwrapped(one.name) if short[names.unwrapped(one.name)] == 1 else one.name,
-                one,
-                spelling,
-                maxima
-                if one in roles["score"] or (is_for_all and names.quality(one.name))
-                else None,
-            )
-            for one in columns
-        ]
+        self._given = self._given_fields()
+        has_decimal_commas = roles.table.has_decimal_commas
+        spelling = Spelling(source.mapping.words, has_decimal_commas, self._is_day_first())
+        self._cells = Fields(roles, self._given, spelling)
+        self.fields = self._cells.all(source.unit.scope.settings, is_totals=layout.is_totals)
+        self.metrics = self._measure(spelling)
         self._main = self.metrics[0] if roles["score"] else None
-        self._bad = self._cells.bad
-        self._skipped: set[int] = set()
-        self._set_statuses()
+
+    def records(self) -> Iterator[Record | Reading]:
+        fields, scope = self.fields, self._source.unit.scope
+        graded = [one for one in self.metrics if one.column.quality]
+        judging = [self._main] if self._main else graded or self.metrics
+        self._ask_about_words(judging)
+        fields["status"], outcomes = statuses(self._cells, judging, self.metrics)
+        if any(outcomes):
+            fields["outcome"] = outcomes
+        named = self._cells.texts("suite")
+        path, context = self._source.path, self._source.context
+        own = f"table:{context.project or project_name(scope, path)}"
+        suites = {name: scope.suite(path, declared=name, own=own) for name in set(named)}
+        fields["suite"] = list(map(suites.__getitem__, named))
+        is_version = "batch" in self._given.keys() - context.values.keys() and "date" not in fields
+        origin = Origin(
+            context.place, scope.chosen_suite or scope.settings.suite, named, is_version
+        )
+        fields["run"] = ids = run_ids(fields, self.metrics, self._roles, origin)
+        lines = list(self._lines())
+        bad = self._bad_rows()
+        for row in (*bad, *_rows_with(fields["status"], "skipped")):
+            ids[row] = None
+        self._add_points()
+        values: Columns = {one.name: self._if_scored(one.values) for one in self.metrics}
+        kept: Columns = fields
+        if None in ids:
+            kept, values = _only(fields, ids), _only(values, ids)
+        for suite in dict.fromkeys(kept["suite"]):
+            for one in self.metrics:
+                yield one.stated(suite, is_main=one is self._main, threshold=self._threshold(one))
+        if kept["run"]:
+            yield from _by_metrics_held(kept, values)
+        totals = [] if self.layout.is_totals else self._roles.table.totals
+        agreements, disagreements = check_totals(totals, kept, values, self._main)
+        yield Reading(lines=lines, agreements=agreements, disagreements=disagreements)
+        yield from self._problems(bad)
+
+    def _given_fields(self) -> dict[str, str]:
+        """What holds for every row, by the mapping and by the file's name."""
+        source, roles = self._source, self._roles
+        given = dict(source.context.values)
+        if not (roles["date"] or "date" in roles.settled):
+            stated = stated_by(source.path, source.context.place)
+            given |= {
+                field: stated[field] for field in stated.keys() - roles.settled if not roles[field]
+            }
+        return given | ({"setup": source.label} if source.label else {})
 
     def _is_day_first(self) -> bool | None:
-        if order := self._source.given.get("date_order"):
+        if order := self._given.get("date_order"):
             return order == DATE_ORDERS[0]
         orders, ambiguous = cells.day_orders(
-            text for one in self._roles["date"] for text in one.counts
+            day for one in self._roles["date"] for day in one.counts
         )
         if ambiguous and len(orders) != 1:
+            question = f"In dates such as {ambiguous}, does the day or the month come first?"
             answers = [
                 Answer(one.replace("-", " "), ("--set", f"date_order={one}")) for one in DATE_ORDERS
             ]
-            raise Question(
-                self._source.path,
-                f"In dates such as {ambiguous}, does the day or the month come first?",
-                answers,
-            )
+            raise Question(self._source.path, question, answers)
         return orders.pop() if len(orders) == 1 else None
 
-    def _set_statuses(self) -> None:
-        judging = (
-            [self._main]
-            if self._main
-            else [one for one in self.metrics if names.quality(one.column.name)] or self.metrics
-        )
-        self._ask_about_words(judging)
-        statuses = ["scored"] * self._size
-        outcomes = list(self._cells.texts("outcome"))
-        errors = (
-            [_error_text(cell) for cell in self._cells.texts("error")]
-            if self._cells.columns("error")
-            else [None] * self._size
-        )
-        said = self._cells.texts("status")
-        evidence = [
-            self.fields[name] for name in ("answer", "reason", "notes") if name in self.fields
-        ]
-        has_texts = evidence or any(map(self._cells.columns, ("error", "status", "outcome")))
-        for row, value in enumerate(judging[0].values):
-            if value is None or (has_texts and (value <= 0 or errors[row] or said[row])):
-                texts = [
-                    text
-                    for column in evidence
-                    if (text := column[row]) and _ERROR_START.match(text)
-                ]
-                texts = [text for text in (errors[row], outcomes[row], said[row], *texts) if text]
-                fault = next(filter(is_provider_error, texts), None)
-                statuses[row] = self._status(row, judging, said[row], errors[row], fault)
-                outcomes[row] = (
-                    errors[row] or (fault if statuses[row] == "error" else None) or outcomes[row]
-                )
-        self.fields["status"] = statuses
-        if any(outcomes):
-            self.fields["outcome"] = outcomes
-        for row, error in self._main.bad.items() if self._main else ():
-            if statuses[row] != "error":
-                self._bad.setdefault(row, str(error))
-        for field in ("card", "model"):
-            if (
-                "" in self.fields.get(field, ())
-                and (field == "card" or not self._roles["setup"])
-                and any(self.fields[field])
-            ):
-                self._bad |= {
-                    row: f"has no {field}. Fill it in."
-                    for row, name in enumerate(self.fields[field])
-                    if not name
-                }
-
-    def _status(
-        self,
-        row: int,
-        judging: list[Measured],
-        said: str | None,
-        error: str | None,
-        fault: str | None,
-    ) -> str:
-        values = [one.values[row] for one in judging if one.values[row] is not None]
-        words = {cells.form_of(said), *(one.words.get(row) for one in judging if not values)}
-        # Harnesses write a 0 for what they skip, and for what never ran.
-        if "skipped" in words:
-            self._skipped.add(row)
-        if fault and max(values, default=0) <= 0:
-            return "error"
-        is_explained = any(
-            self._cells.texts(field)[row]
-            for field in ("notes", "reason")
-            if self._cells.columns(field)
-        )
-        if ("error" in words and not (values and is_explained and not error)) or (
-            error and not values
-        ):
-            return "error"
-        has_others = any(
-            one.values[row] is not None and names.quality(one.column.name) for one in self.metrics
-        )
-        return "scored" if (values or has_others) and "pending" not in words else "pending"
+    def _measure(self, spelling: Spelling) -> list[Measured]:
+        roles = self._roles
+        maxima = self._cells.amounts("max_score")
+        # With no main metric, a maximum that was set is that of every mark.
+        scaled = roles["score"] or [one for one in roles.measured if one.quality]
+        uses = Counter(names.unwrapped(one.name).lower() for one in roles.measured)
+        metrics = []
+        for column in roles.measured:
+            short = names.unwrapped(column.name)
+            name = short if uses[short.lower()] == 1 else column.name
+            metrics.append(measure(name, column, spelling, maxima if column in scaled else None))
+        return metrics
 
     def _ask_about_words(self, judging: list[Measured]) -> None:
         """Leaving out the rows that say `partial` would flatter the mean."""
         for one in judging:
             rows = [row for row, error in one.bad.items() if isinstance(error, UnknownWord)]
-            if rows and (one.column.kind != "number" or len(rows) * 10 > self._size > _FEW_ROWS):
+            is_common = len(rows) * 10 > len(one.values) > _FEW_ROWS
+            if rows and (one.column.kind != "number" or is_common):
                 word = str(one.column.texts[rows[0]]).lower()
                 answers = [
                     Answer(meaning, ("--word", f"{word}={worth}")) for meaning, worth in _WORTHS
                 ]
-                raise Question(
-                    self._source.path, f"What is {word!r} worth in `{one.column.name}`?", answers
-                )
+                question = f"What is {word!r} worth in `{one.column.name}`?"
+                raise Question(self._source.path, question, answers)
 
-    def records(self) -> Iterator[Record]:
-        source, fields = self._source, self.fields
-        named = self._cells.texts("suite")
-        suites = {name: source.suite(name) for name in set(named)}
-        fields["suite"] = list(map(suites.__getitem__, named))
-        ids = run_ids(
-            fields,
-            self.metrics,
-            self._roles,
-            suites=named,
-            place=source.place,
-            chosen_suite=source.chosen_suite,
-        )
-        copies = ids.count(None)
-        for row in (*self._bad, *self._skipped):
-            ids[row] = None
-        fields["run"] = ids
-        self._add_points()
-        values = {one.name: self._if_scored(one.values) for one in self.metrics}
-        if None in ids:
-            fields = {name: list(compress(column, ids)) for name, column in fields.items()}
-            values = {name: list(compress(column, ids)) for name, column in values.items()}
-        for suite in dict.fromkeys(fields["suite"]):
-            for one in self.metrics:
-                yield one.stated(suite, is_main=one is self._main, threshold=self._threshold(one))
-        if fields["run"]:
-            yield from _by_metrics_held(fields, values)
-        agreements, disagreements = (
-            check_totals(self._roles.table.totals, fields, values, self._main)
-            if not self._layout.is_totals
-            else ([], [])
-        )
-        yield Reading(
-            lines=list(self._lines(copies)), agreements=agreements, disagreements=disagreements
-        )
-        yield from self._problems()
+    def _bad_rows(self) -> dict[int, str]:
+        bad, status = dict(self._cells.bad), self.fields["status"]
+        for row, error in self._main.bad.items() if self._main else ():
+            if status[row] != "error":
+                bad.setdefault(row, str(error))
+        # A setup may have no model, as a baseline that is a rule has none.
+        for field in ("card",) if self._roles["setup"] else ("card", "model"):
+            if any(column := self.fields.get(field, ())):
+                bad |= dict.fromkeys(_rows_with(column, ""), f"has no {field}. Fill it in.")
+        return {row: cause for row, cause in bad.items() if status[row] != "skipped"}
 
     def _if_scored(self, values: Sequence[Any]) -> Sequence[Any]:
-        statuses = self.fields["status"]
-        if statuses.count("scored") == len(statuses):
+        status = self.fields["status"]
+        if status.count("scored") == len(status):
             return values
         return [
-            value if status == "scored" else None
-            for value, status in zip(values, statuses, strict=True)
+            value if one == "scored" else None for value, one in zip(values, status, strict=True)
         ]
 
     def _add_points(self) -> None:
         main, errors = self._main, self._cells.amounts("standard_error")
         if main and main.points and main.maxima and main.maximum:
-            triples = zip(self._if_scored(main.values), main.points, main.maxima, strict=True)
-            points = [
-                min(part, whole) if whole and value is not None else None
-                for value, part, whole in triples
-            ]  # type: ignore[type-var]
-            self.fields["points"] = points
-            self.fields["max_points"] = [
-                None if part is None else whole
-                for part, whole in zip(points, main.maxima, strict=True)
+            pairs = zip(self._if_scored(main.values), main.maxima, strict=True)
+            maxima = [None if value is None else most for value, most in pairs]
+            self.fields["max_points"] = maxima
+            self.fields["points"] = [
+                most and min(part or 0.0, most)
+                for part, most in zip(main.points, maxima, strict=True)
             ]
         if main and errors:
             whole = main.maximum or (1 if max(filter(None, main.values), default=0) <= 1 else 100)
-            self.fields["standard_error"] = [
-                100 * error / whole if error else None for error in errors
-            ]
+            self.fields["standard_error"] = [100 * one / whole if one else None for one in errors]
 
     def _threshold(self, metric: Measured) -> float | None:
         stem = re.sub(r"\.(score|value)$", "", metric.column.name)
         for name in (f"{stem}.threshold", f"{stem}_threshold"):
-            if (column := self._roles.table.columns.get(name)) and len(column.counts) == 1:
-                return cells.rough_number(next(iter(column.counts)))
+            if (column := self._roles.table.columns.get(name)) and len(column.numbers) == 1:
+                return min(column.numbers)
         return None
 
-    def _lines(self, copies: int) -> Iterator[str]:
-        roles, source = self._roles, self._source
+    def _lines(self) -> Iterator[str]:
+        roles, is_totals = self._roles, self.layout.is_totals
         parts = [
             f"{field} from {some(f'`{one.name}`' for one in roles[field])}"
             for field in _SHOWN
-            if roles[field] and not (field == "card" and self._layout.is_totals)
+            if roles[field] and not (field == "card" and is_totals)
         ]
         parts += [
-            f"{field} = {value}" if field in source.mapping.values else f"{field} from the path"
-            for field, value in source.given.items()
-            if not roles[field]
+            f"{field} = {value}"
+            if field in self._source.mapping.values
+            else f"{field} from the path"
+            for field, value in self._given.items()
         ]
         if parts:
             yield f"Columns: {', '.join(parts)}."
-        if self._layout.is_totals:
-            yield "It holds totals and no single cases, so a difference cannot be told from chance."
+        if is_totals:
+            yield "These are totals with no single cases, so no difference can be told from chance."
         yield from roles.table.notes
-        if copies:
+        if None in self.fields["run"]:
             yield "Rows that repeat another's own id, time or measurements count once."
-        if self._skipped:
+        if "skipped" in self.fields["status"]:
             yield "Skipped rows are left out."
 
-    def _problems(self) -> Iterator[Problem]:
+    def _problems(self, bad: Mapping[int, str]) -> Iterator[Problem]:
         path, table = self._source.path, self._roles.table
         faults = table.faults + [
             (table.lines[row], cause) if table.lines else (None, f"(record {row + 1}) {cause}")
-            for row, cause in sorted(self._bad.items())
-            if row not in self._skipped
+            for row, cause in sorted(bad.items())
         ]
         faults = sorted(dict.fromkeys(faults), key=lambda fault: fault[0] or 0)
         for line, cause in faults[:_MOST_BAD_ROWS_LISTED]:
@@ -307,52 +229,36 @@ class TableRuns:
             yield Problem(path=path, line=rest[0][0], message=message)
         for one in self.metrics:
             if one.bad and one is not self._main:
-                row = min(one.bad)
-                message = f"this row {one.bad[row]} It counts as missing, in {count(len(one.bad), 'row')}."
-                yield Problem(
-                    path=path,
-                    line=table.lines[row] if table.lines else None,
-                    severity="warning",
-                    message=message,
-                )
+                row, rows = min(one.bad), count(len(one.bad), "row")
+                message = f"this row {one.bad[row]} Such a value counts as missing, in {rows}."
+                line = table.lines[row] if table.lines else None
+                yield Problem(path=path, line=line, severity="warning", message=message)
 
 
-def _error_text(text: str | None) -> str | None:
-    return (
-        None
-        if text is None or cells.is_blank(text) or text.lower() in ("false", "0", "no")
-        else text
-    )
+def _rows_with(column: Sequence[Any], value: str) -> list[int]:
+    return [row for row, one in enumerate(column) if one == value] if value in column else []
 
 
-def _by_metrics_held(
-    fields: Mapping[str, Sequence[Any]], values: Mapping[str, Sequence[Any]]
-) -> Iterator[RunColumns]:
-    """A column that a system never fills does not apply to it, and so is not missing."""
+def _only(columns: Columns, rows: Sequence[Any]) -> Columns:
+    return {name: list(compress(column, rows)) for name, column in columns.items()}
+
+
+def _by_metrics_held(fields: Columns, values: Columns) -> Iterator[RunColumns]:
+    """A side figure that a setup never has does not apply to it, and so is not missing."""
     setups = fields.get("setup", ())
-    gaps = [name for name, column in values.items() if setups and None in column]
-    held = {
-        name: {
-            setup for setup, value in zip(setups, values[name], strict=True) if value is not None
-        }
-        for name in gaps
+    holders = {
+        name: {setup for setup, value in zip(setups, column, strict=True) if value is not None}
+        for name, column in values.items()
+        if setups and None in column and names.quality(name) < 2
     }
     lacking = {
-        setup: tuple(
-            name for name in gaps if setup not in held[name] and not names.quality(name) == 2
-        )
-        for setup in set(setups)
+        setup: frozenset(name for name in holders if setup not in holders[name])
+        for setup in dict.fromkeys(setups)
     }
     if not any(lacking.values()):
         yield RunColumns(fields=fields, metrics=values)
         return
-    for absent in dict.fromkeys(lacking[setup] for setup in setups):
+    for absent in dict.fromkeys(lacking.values()):
         rows = [lacking[setup] == absent for setup in setups]
-        yield RunColumns(
-            fields={name: list(compress(column, rows)) for name, column in fields.items()},
-            metrics={
-                name: list(compress(column, rows))
-                for name, column in values.items()
-                if name not in absent
-            },
-        )
+        held = {name: column for name, column in values.items() if name not in absent}
+        yield RunColumns(fields=_only(fields, rows), metrics=_only(held, rows))

@@ -1,7 +1,7 @@
 """Records as columns. They are plain lists, so that a small file needs no pandas."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -11,6 +11,8 @@ from benchdb._formats.tables import cells, names
 
 Kind = Literal["empty", "verdict", "boolean", "number", "text", "nested"]
 _CELLS_CONSULTED = 500
+_LONGEST_LABEL = 80
+_MOST_SYSTEMS = 60
 
 
 class Column:
@@ -19,7 +21,11 @@ class Column:
         # It stood around the records, and so was not measured on any one of them.
         self.is_outer = is_outer
         self.key = names.key_of(names.unwrapped(name))
-        self.suggests = names.suggested(name)
+        self.ranks = names.suggested(name)
+        self.quality = names.quality(name)
+
+    def suggests(self, *fields: str) -> bool:
+        return not self.ranks.keys().isdisjoint(fields)
 
     @cached_property
     def types(self) -> set[type]:
@@ -44,7 +50,7 @@ class Column:
         del kinds["empty"]
         if not kinds or kinds["nested"]:
             return "nested" if kinds else "empty"
-        if kinds["text"] > kinds.total() * (0.5 if names.quality(self.name) else 0.2):
+        if kinds["text"] > kinds.total() * (0.5 if self.quality else 0.2):
             return "text"
         return "number" if kinds["number"] else "verdict" if kinds["verdict"] else "boolean"
 
@@ -52,10 +58,36 @@ class Column:
     def is_measurable(self) -> bool:
         return self.kind in ("verdict", "boolean", "number") and not self.is_outer
 
-    def each(self, convert: Any) -> list[Any]:
+    @property
+    def is_file_wide(self) -> bool:
+        return self.is_outer and len(self.counts) <= 1
+
+    @cached_property
+    def numbers(self) -> set[float]:
+        """For telling what the column is, and never for storing."""
+        return set(self.each(cells.rough_number)) - {None}
+
+    @property
+    def is_binary(self) -> bool:
+        return self.kind != "number" or self.numbers <= {0, 1}
+
+    @property
+    def is_label(self) -> bool:
+        return self.kind != "nested" and 0 < max(map(len, self.counts), default=0) <= _LONGEST_LABEL
+
+    @cached_property
+    def holds_systems(self) -> bool:
+        """Whether its values read like `baseline` and `gpt-4o`."""
+        if self.kind != "text" or not 1 < len(self.counts) <= _MOST_SYSTEMS:
+            return False
+        known = [len(text) < 45 and names.names_a_system(text) for text in self.counts]
+        return sum(known) * 2 >= len(known)
+
+    def each(self, convert: Callable[[Any], Any]) -> list[Any]:
         """Most columns repeat a few values, and each is converted once."""
         # True and 1 are one key, and lists are none.
-        if self.types & {list, dict} or (bool in self.types and self.types & {int, float}):
+        is_nested = any(issubclass(kind, list | dict) for kind in self.types)
+        if is_nested or (bool in self.types and self.types & {int, float}):
             return list(map(convert, self.cells))
         converted = {cell: convert(cell) for cell in set(self.cells)}
         return list(map(converted.__getitem__, self.cells))
@@ -78,6 +110,8 @@ class Table:
     has_decimal_commas: bool = False
     # False for the fields of a single object.
     is_listed: bool = True
+    # It is a sheet of a workbook, or a table of a report.
+    is_section: bool = False
 
     def add(self, name: str, values: Sequence[Any], *, is_outer: bool = False) -> Column:
         """Under a longer name, where this one is taken."""

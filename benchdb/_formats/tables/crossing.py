@@ -1,0 +1,185 @@
+"""Which columns are the card and the system, from how their values fall against each other.
+
+A card comes again with each system, and a system's value meets most cards.
+"""
+
+from benchdb._formats.tables import names
+from benchdb._formats.tables.nesting import ATTEMPTS
+from benchdb._formats.tables.roles import Roles
+from benchdb._formats.tables.table import Column, distinct
+from benchdb._formats.weights import without_weights
+
+# Among the ranks of a card's names: after every id, and before `benchmark`.
+_RANK_OF_A_QUESTION = 4
+_RANK_OF_A_TASK = 2
+_FIRST_COLUMNS = 6
+
+
+def give_card(roles: Roles) -> None:
+    if "card" not in roles.settled and (card := _named_card(roles) or _unnamed_card(roles)):
+        roles.give("card", card)
+    # Among models' results these divide a benchmark. For one app they are tags.
+    suites = [
+        one
+        for one in roles.named("suite")
+        if (one.key == "suite" if one.is_file_wide else roles.has_models)
+    ]
+    roles.give_by_name("suite", suites)
+
+
+def give_setups(roles: Roles) -> None:
+    """A field that takes several values on one card, in one batch, is being compared."""
+    for column in [one for one in roles.free if one.kind != "nested"]:
+        if roles["model"] and not without_weights({column.key: 1}):
+            roles.give("weights", column)
+        elif column.suggests("setup") and not column.is_file_wide and _may_be_setup(column, roles):
+            roles.give("setup", column)
+    candidates = sorted(filter(_may_divide, roles.free), key=lambda one: not _is_setting(one))
+    for column in candidates:
+        if field := _divides_as(column, roles):
+            roles.give(field, column)
+
+
+def _named_card(roles: Roles) -> Column | None:
+    ranks = {one: one.ranks["card"] for one in roles.named("card")}
+    ranks |= dict.fromkeys(roles["prompt"], _RANK_OF_A_QUESTION)
+    named = [one for one in sorted(ranks, key=ranks.__getitem__) if _is_filled(one, roles, 0.5)]
+    if len(named) > 1:
+        named = _shared_by(_known_systems(roles), named) or named
+    if not named:
+        return None
+    roles.is_card_named = True
+    best, *others = named
+    # A report cuts long questions short, and two may then read alike.
+    if any(number > 1 and text.endswith(("...", "…")) for text, number in best.counts.items()):
+        return next(iter(roles.named("row number")), best)
+    for other in others:
+        # `task` may name the benchmark that a question is from.
+        is_finer = len(best.counts) < len(other.counts) == distinct(other, best)
+        if is_finer and ranks[best] and not _differs_by_run(other, best, ranks[best], roles):
+            best = other
+    return best
+
+
+def _differs_by_run(column: Column, card: Column, rank: int, roles: Roles) -> bool:
+    """Whether it is finer than the card only as a run's own id or a filled-in template is."""
+    if column in roles["prompt"]:
+        return rank < _RANK_OF_A_TASK or column.ranks.get("prompt") != 0 or bool(roles["repeat"])
+    are_trials = bool(roles["repeat"]) or len(set(card.counts.values())) == 1 < len(card.counts)
+    is_run_id = column.suggests("run id") and len(column.counts) == roles.table.size
+    return is_run_id and (are_trials or roles.has_models)
+
+
+def _unnamed_card(roles: Roles) -> Column | None:
+    size = roles.table.size
+    texts = [
+        one
+        for one in roles.free
+        if one.kind == "text"
+        and not one.suggests("effect", "reason", "setup", "setting", "release", "run id")
+        and not one.holds_systems
+        and _is_filled(one, roles, 0.9)
+    ]
+    if _are_attempts(roles) and (around := [one for one in texts if one.is_outer]):
+        return max(around, key=lambda one: len(one.counts))
+    systems = [
+        *_known_systems(roles),
+        *roles["repeat"],
+        *(c for c in roles.free if c.holds_systems),
+    ]
+    if systems and distinct(*systems) == size:
+        return None
+    shared = _shared_by(systems, texts) or _crossed(texts[:_FIRST_COLUMNS], size)
+    most = max((len(one.counts) for one in shared or texts), default=0)
+    # People put the card before what was made of it.
+    best = next((one for one in shared or texts if len(one.counts) >= 0.8 * most), None)
+    if best is None or (not shared and distinct(best, *systems) < 0.9 * size):
+        numbers = [one for one in roles.named("row number") if one.kind == "number"]
+        if numbers or best is None or best.suggests("tag"):
+            return next(iter(numbers), None)
+    return best
+
+
+def _are_attempts(roles: Roles) -> bool:
+    return ATTEMPTS.fullmatch(names.key_of(roles.table.name)) is not None
+
+
+def _known_systems(roles: Roles) -> list[Column]:
+    return [*roles["model"], *roles["setup"], *roles.named("setup")]
+
+
+def _shared_by(systems: list[Column], columns: list[Column]) -> list[Column]:
+    return [one for one in columns if systems and distinct(one, *systems) > len(one.counts)]
+
+
+def _crossed(columns: list[Column], size: int) -> list[Column]:
+    """Of two columns that make a full grid, the one with more values, or the later one."""
+    return [
+        one
+        for one in reversed(columns)
+        for other in columns
+        if 1 < len(other.counts) <= len(one.counts)
+        and not other.suggests("tag")
+        and len(one.counts) * len(other.counts) == size == distinct(one, other)
+    ]
+
+
+def _is_filled(column: Column, roles: Roles, share: float) -> bool:
+    is_own = not column.is_file_wide and column.kind != "nested"
+    return is_own and column.counts.total() > share * roles.table.size
+
+
+def _is_setting(column: Column) -> bool:
+    return column.suggests("setting", "release")
+
+
+def _may_be_setup(column: Column, roles: Roles) -> bool:
+    """`--column variant=` has always said that such rows are repeats."""
+    return column.is_label and "setup" not in roles.settled and roles.declared.get("variant") != []
+
+
+def _may_divide(column: Column) -> bool:
+    if column.kind == "nested" or column.key in ("tag", "tags"):
+        return False
+    is_name = (column.kind == "text" or column.suggests("card")) and not column.suggests("effect")
+    return (is_name or _is_setting(column)) and len(column.counts) > 1
+
+
+def _divides_as(column: Column, roles: Roles) -> str | None:
+    """The field that this column is, if it tells apart rows that would be taken for repeats."""
+    key = roles.of("card", "model", "weights", "harness", "variant", "setup", "suite", "batch")
+    key += roles.days
+    groups, parts = distinct(*key), distinct(*key, column)
+    if parts == groups:
+        return None
+    size, values = roles.table.size, len(column.counts)
+    if roles["card"] or roles.is_card_named:
+        # An answer differs from repeat to repeat too, but no answer meets most cards.
+        is_even = min(column.counts.values()) * 2 * values > size
+        is_crossed = is_even and parts >= max(1.5, 0.7 * values) * groups
+        is_within_attempt = _are_attempts(roles) and not column.is_outer
+        are_numbered = roles["repeat"] and distinct(*key, *roles["repeat"]) == size
+        if (is_within_attempt or are_numbered) and not column.holds_systems:
+            is_crossed = False
+        if column.suggests("run id"):
+            is_batch = is_crossed and values < size and not roles["batch"]
+            return "batch" if is_batch and "batch" not in roles.settled else None
+        if _restarts_ids(column, key, parts, is_crossed, roles):
+            return None if "card" in roles.settled else "card"
+    else:
+        is_crossed = column.holds_systems
+    return "setup" if (is_crossed or _is_setting(column)) and _may_be_setup(column, roles) else None
+
+
+def _restarts_ids(
+    column: Column, key: list[Column], parts: int, is_crossed: bool, roles: Roles
+) -> bool:
+    """Ids often start again in each subject or split."""
+    if _is_setting(column) or column.holds_systems:
+        return False
+    is_kind = is_crossed and column.key.endswith(("type", "kind", "level", "tier", "group"))
+    questions = [one for one in roles["prompt"] if one.ranks.get("prompt") == 0]
+    has_other_questions = is_crossed and bool(questions) and distinct(*key, *questions) >= parts
+    return (
+        column.suggests("card") or (column.suggests("tag") and not is_kind) or has_other_questions
+    )

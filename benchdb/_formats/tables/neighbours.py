@@ -1,0 +1,121 @@
+"""What the files beside a file say about it: whether it repeats one, or is a system of its own."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from benchdb._core.errors import InputError
+from benchdb._formats.tables import names
+from benchdb._formats.tables.files import SUFFIXES, load_tables
+from benchdb._formats.tables.layouts import Holds, choose_layout
+from benchdb._formats.tables.paths import label_of
+from benchdb._formats.tables.runs import Source, TableRuns
+
+_MOST_KEPT = 64
+# A report rounds its figures.
+_SAME_MEAN = 0.005
+
+
+class Outline(NamedTuple):
+    holds: Holds
+    size: int
+    # The card, model and date of each run.
+    keys: frozenset[tuple[Any, ...]]
+    means: dict[str, float]
+
+    @staticmethod
+    def of(runs: TableRuns) -> "Outline":
+        size = len(runs.fields["card"])
+        columns = (runs.fields.get(name, [None] * size) for name in ("card", "model", "date"))
+        means = {}
+        for metric in runs.metrics:
+            if values := [value for value in metric.values if value is not None]:
+                means[names.key_of(metric.name)] = sum(values) / len(values)
+        return Outline(runs.layout.holds, size, frozenset(zip(*columns, strict=True)), means)
+
+    def part(self, place: int) -> set[Any]:
+        return {key[place] for key in self.keys} - {None}
+
+
+class Neighbours:
+    def __init__(self, runs: TableRuns, source: Source) -> None:
+        self._runs, self._source = runs, source
+        self._stem, self._suffix = os.path.splitext(source.path)
+
+    def have_cases(self) -> bool:
+        return any(other.holds == Holds.CASES for _, other in self._outlines(any_suffix=True))
+
+    def original(self) -> str | None:
+        """The file that has the same runs in a format that keeps more of them."""
+        for path, other in self._outlines():
+            places = [
+                SUFFIXES.index(os.path.splitext(one)[1].lower())
+                for one in (path, self._source.path)
+            ]
+            if places[0] < places[1] and self._is_same(other):
+                return os.path.basename(path)
+        return None
+
+    def label(self) -> str | None:
+        """`baseline.json` and `rerank.json`, on the same cards and day, are two systems."""
+        roles = self._runs.layout.roles
+        is_named = any(not one.is_outer for one in roles.of("model", "setup"))
+        if is_named or roles.settled & {"model", "setup"}:
+            return None
+        for path, other in self._outlines(any_suffix=True):
+            is_twin = not path.endswith(self._suffix) and self._is_same(other)
+            if not is_twin and not other.keys.isdisjoint(self._own.keys):
+                is_beside = os.path.dirname(path) == os.path.dirname(self._stem)
+                name = os.path.basename(self._stem if is_beside else os.path.dirname(self._stem))
+                if label := label_of(name):
+                    return label
+        return None
+
+    @cached_property
+    def _own(self) -> Outline:
+        return Outline.of(self._runs)
+
+    def _is_same(self, other: Outline) -> bool:
+        own = self._own
+        shared = own.means.keys() & other.means.keys()
+        # One may leave out the model or the date, and a report may shorten the questions.
+        are_others = [
+            own.part(place) != other.part(place)
+            for place in range(self._suffix == ".md", 3)
+            if own.part(place) and other.part(place)
+        ]
+        return (
+            own.size == other.size
+            and bool(shared)
+            and not any(are_others)
+            and all(
+                abs(own.means[name] - other.means[name])
+                <= _SAME_MEAN * max(abs(own.means[name]), 1)
+                for name in shared
+            )
+        )
+
+    def _outlines(self, *, any_suffix: bool = False) -> Iterator[tuple[str, Outline]]:
+        """Of those that hold results. They are kept, since every file of a folder asks for them."""
+        source = self._source
+        known = source.unit.scope.cache.setdefault((Outline, source.context.mapping), {})
+        for name in source.context.neighbours:
+            if not any_suffix and name.endswith(self._suffix):
+                continue
+            path = os.path.normpath(os.path.join(os.path.dirname(source.path), name))
+            if path not in known:
+                if len(known) > _MOST_KEPT:
+                    del known[next(iter(known))]
+                known[path] = self._outline(path)
+            if known[path]:
+                yield path, known[path]
+
+    def _outline(self, path: str) -> Outline | None:
+        source = self._source.at(path)
+        with suppress(InputError):
+            layout = choose_layout(load_tables(path), source.mapping, source.context.values, path)
+            if layout and layout.holds > Holds.PERHAPS:
+                return Outline.of(TableRuns(layout, source))
+        return None
