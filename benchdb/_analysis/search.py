@@ -30,7 +30,7 @@ _CANDIDATES = """
     order by found.rowid desc
 """
 _HIT = """
-    select run, suite, card, model, date, score, kind, steps, text
+    select run, suite, card, model, system, date, score, kind, steps, text
     from _texts cross join run_details using (run)
     where _texts.id = ?
 """
@@ -42,6 +42,7 @@ class Hit:
     suite: str
     card: str
     model: str
+    system: str
     date: str | None
     score: float | None
     kind: str

@@ -5,9 +5,10 @@ from collections import Counter
 from urllib.parse import parse_qsl, urlsplit
 
 ROUTES = "/results/-/"
-_OF_A_SUITE = ("suites", "overview", "cards", "models", "judges")
+_OF_A_SUITE = ("suites", "overview", "cards", "models", "failures", "judges")
 _PAGES = (*_OF_A_SUITE, "model", "card", "runs", "run")
 _NAMES_A_SUITE = {"suite", "variant"}
+_NAMES_A_VIEW = {*_NAMES_A_SUITE, "system", "metric", "page"}
 _NAMES_A_CARD = {*_NAMES_A_SUITE, "card", "version"}
 
 
@@ -43,10 +44,10 @@ def is_page(path: str) -> bool:
 
 
 def _rank(page: str, given: set[str]) -> int:
-    """Suites, models, cards with their lists, runs, and last all that is filtered."""
+    """Suites, systems and metrics, cards with their lists, runs, and last all that is filtered."""
     if page in (*_OF_A_SUITE, "runs") and given <= _NAMES_A_SUITE:
         return 0
-    if page in (*_OF_A_SUITE, "model") and given <= {*_NAMES_A_SUITE, "model", "harness", "page"}:
+    if page in (*_OF_A_SUITE, "model") and given <= _NAMES_A_VIEW:
         return 1
     if page in ("card", "runs") and given <= _NAMES_A_CARD:
         return 2

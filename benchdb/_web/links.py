@@ -16,25 +16,27 @@ PAGES = (
     "card",
     "runs",
     "run",
+    "failures",
     "compare",
     "judges",
     "search",
 )
-FILTERS = ("suite", "variant", "harness", "tag", "from", "to")
+FILTERS = ("suite", "variant", "harness", "tag", "from", "to", "metric")
 # Every other address takes all of the filters. A run has one address, however it was reached.
 _TAKES_ONLY = {
     "suites": (),
     "run": (),
     "artifact": (),
+    "review": (),
     "search": ("suite",),
     "changes.atom": ("suite",),
     "badge.svg": ("suite", "variant"),
 }
 # These mean nothing in another suite.
-_OF_ONE_SUITE = ("variant", "harness", "tag")
+_OF_ONE_SUITE = ("variant", "harness", "tag", "metric")
 # Parameters that are not listed follow these, in the order of their names.
-_FIRST = ("run", "suite", "card", "version", "variant", "model", "harness", "batch", "from", "to")
-_VIEWS_WITH_DATES = ("batch_summary", "changes", "model_days", "suite_days")
+_FIRST = "run suite card version variant system model harness batch from to".split()  # noqa: SIM905
+_VIEWS_WITH_DATES = ("batch_summary", "changes", "metric_series", "model_days", "suite_days")
 # Their rows cover all harnesses, or can.
 _VIEWS_WITHOUT_HARNESS = ("card_health", "changes", "judge_agreement", "judge_ranks")
 
@@ -58,7 +60,7 @@ class Links:
 
     def carry(self, filters: Mapping[str, Any]) -> None:
         # A static copy cannot hold every page under every filter.
-        names = ("suite", "variant") if self._is_static else FILTERS
+        names = ("suite", "variant", "metric") if self._is_static else FILTERS
         self.carried = {name: filters[name] for name in names if filters.get(name) is not None}
 
     def page(self, page: str, /, *parts: Mapping[str, Any], **more: Any) -> str:
@@ -77,7 +79,7 @@ class Links:
     def exactly(self, page: str, parameters: Mapping[str, Any]) -> str:
         """An address that carries nothing else."""
         # Only where it narrows a list of runs does the default variant differ from none given.
-        left_out = () if page in ("runs", "compare") else [("variant", "")]
+        left_out = () if page in ("runs", "compare", "failures") else [("variant", "")]
         pairs = sorted(
             _pair(name, str(value))
             for name, value in parameters.items()

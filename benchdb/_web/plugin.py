@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from benchdb._core.errors import InputError
 from benchdb._web import assets
-from benchdb._web.host import canned, permissions
+from benchdb._web.host import canned, permissions, writing
 from benchdb._web.host.blank_filters import with_blank_filters_kept
 from benchdb._web.host.cells import shown_briefly
 from benchdb._web.host.databases import follow_our_files, is_ours, our_names, serves_only_ours
@@ -69,6 +69,12 @@ def asgi_wrapper(datasette: Any) -> Callable[[Any], Any]:
     if not our_names(datasette):
         return lambda app: app
     return lambda app: with_request_state(with_blank_filters_kept(datasette, app))
+
+
+@hookimpl  # type: ignore[untyped-decorator]
+def skip_csrf(datasette: Any, scope: Any) -> bool | None:
+    """That route has stricter checks of its own, which need no cookie."""
+    return (writing.allows_writing(datasette) and scope["path"].endswith("/-/review")) or None
 
 
 @hookimpl  # type: ignore[untyped-decorator]

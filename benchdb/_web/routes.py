@@ -1,21 +1,26 @@
 """Answers requests for pages and artifacts, after checking Datasette's permissions."""
 
+import asyncio
 import importlib
+import threading
 from collections.abc import Callable
-from pathlib import PurePosixPath
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from datasette.utils import sqlite3, tilde_decode
 from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
 from benchdb._core.errors import BenchdbError
+from benchdb._core.reviews import CauseName, Review
 from benchdb._web import templates
-from benchdb._web.host import permissions
+from benchdb._web.components import reviews
+from benchdb._web.components.measures import Measure
+from benchdb._web.host import permissions, writing
 from benchdb._web.host.databases import is_ours, our_names
 from benchdb._web.links import PAGES, Links
 from benchdb._web.pages import badge, feed
-from benchdb._web.pages.run import IMAGE_TYPES
+from benchdb._web.pages.run import IMAGE_TYPES, read_run
 from benchdb._web.visit import DatesError, MissingError, Row, Visit, statement
 
 # A second line of defence, behind escaping: no inline script runs, and nothing loads from outside.
@@ -35,6 +40,12 @@ _ARTIFACT_HEADERS = {
         "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     ),
 }
+_READ_ONLY = (
+    "Nothing was saved. Only a page of the running `benchdb serve`, opened at 127.0.0.1, can "
+    "review runs. If it was restarted, reload the run's page."
+)
+_SAVING = threading.Lock()
+Result = TypeVar("Result")
 _TOO_SLOW = (
     "This took longer than Datasette's time limit. Narrow the filters, or raise the limit: "
     "`benchdb serve` allows ten seconds."
@@ -72,6 +83,37 @@ async def artifact(datasette: Any, request: Request) -> Response:
     return await _visit(datasette, request, _database(datasette, request), "artifact", answer)
 
 
+async def review(datasette: Any, request: Request) -> Response:
+    """The only route that writes."""
+    form = await request.post_vars() if writing.token_for(datasette, request) else {}
+    if not writing.may_write(datasette, request, form.get("token", "")):
+        raise Forbidden(_READ_ONLY)
+    database = _database(datasette, request)
+
+    def read(visit: Visit) -> tuple[Review | CauseName, str]:
+        visit.arguments, run = {**form, **visit.arguments}, visit.text("run") or ""
+        with visit.transaction():
+            entry = reviews.entry(visit, read_run(visit, run))
+        following = visit.text("next") or run
+        return entry, visit.links.page("run", reviews.among(visit), run=following, saved=run)
+
+    try:
+        entry, address = await _visit(datasette, request, database, "review", read)
+        await asyncio.to_thread(_save, Path(database.path), entry)
+    except BenchdbError as error:
+        return await _page(datasette, request, database, "run", refusal=error)
+    return Response.redirect(address, status=303)
+
+
+def _save(db: Path, entry: Review | CauseName) -> None:
+    from benchdb._core.annotations import append_to_annotations
+    from benchdb._ingest import reread_annotations
+
+    with _SAVING:
+        append_to_annotations(db.resolve().parent, entry)
+        reread_annotations(db)
+
+
 async def changes_feed(datasette: Any, request: Request) -> Response:
     database = _database(datasette, request)
     return await _visit(datasette, request, database, "changes.atom", feed.answer)
@@ -91,8 +133,8 @@ def _database(datasette: Any, request: Request) -> Any:
 
 
 async def _visit(
-    datasette: Any, request: Request, database: Any, name: str, answer: Callable[[Visit], Response]
-) -> Response:
+    datasette: Any, request: Request, database: Any, name: str, answer: Callable[[Visit], Result]
+) -> Result:
     """The only way from a route to the database."""
     denied = await permissions.denied_tables(datasette, request.actor, database.name)
     if denied & permissions.BEHIND_EVERY_PAGE:
@@ -100,31 +142,46 @@ async def _visit(
     arguments = {key: request.args[key] for key in request.args}
     is_static = bool(_settings(datasette, database).get("static"))
     links = Links(datasette, database.name, is_static=is_static)
-    return await database.execute_fn(
+    limit_ms, token = datasette.sql_time_limit_ms, writing.token_for(datasette, request)
+    result: Result = await database.execute_fn(
         lambda connection: answer(
-            Visit(connection, name, arguments, links, denied, datasette.sql_time_limit_ms)
+            Visit(connection, name, arguments, links, denied, limit_ms, token)
         )
     )
+    return result
 
 
-async def _page(datasette: Any, request: Request, database: Any, name: str) -> Response:
-    build = importlib.import_module(f"benchdb._web.pages.{name}").build
+async def _page(
+    datasette: Any, request: Request, database: Any, name: str, refusal: BenchdbError | None = None
+) -> Response:
+    def build(visit: Visit) -> Row:
+        if refusal:
+            raise refusal
+        content: Row = importlib.import_module(f"benchdb._web.pages.{name}").build(visit)
+        filters = content.get("filters")
+        return ({"measure": filters.measure} if filters else {}) | content
+
     frame = {
         "page": name,
         "site_title": datasette.metadata("title") or "benchdb",
         "notice": _settings(datasette, database).get("notice"),
         "is_signed_in": bool(request.actor and "ds_actor" in request.cookies),
         "filters": None,
+        "measure": Measure(),
         "suite": None,
+        "has_several_systems": False,
         "has_several_suites": False,
         "judged_suites": (),
     }
 
     def answer(visit: Visit) -> Response:
         status, content = _content(visit, build)
-        shared = {"links": visit.links, "here": visit.here, "arguments": visit.arguments}
+        shared: Row = {"links": visit.links, "here": visit.here, "arguments": visit.arguments}
+        shared["token"] = visit.token
         html = templates.render(datasette, content.pop("template", name), frame | shared | content)
-        return Response.html(html, status=status, headers=_PAGE_HEADERS)
+        # In another site's frame, a key press could be stolen to review a run.
+        unframed = {"X-Frame-Options": "DENY"} if content.get("review") else {}
+        return Response.html(html, status=status, headers=_PAGE_HEADERS | unframed)
 
     return await _visit(datasette, request, database, name, answer)
 
@@ -142,6 +199,7 @@ def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
             shared = {
                 "styles": visit.styles,
                 "has_several_suites": several["answer"],
+                "has_several_systems": len(visit.styles) != 1,
                 "judged_suites": {row["suite"] for row in judged},
             }
             return 200, shared | build(visit)
@@ -166,6 +224,7 @@ def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
 ROUTES = [
     (rf"/(?P<database>[^/.]+)/-/(?P<page>{'|'.join(PAGES)})$", page),
     (r"/(?P<database>[^/.]+)/-/artifact$", artifact),
+    (r"/(?P<database>[^/.]+)/-/review$", review),
     (r"/(?P<database>[^/.]+)/-/changes\.atom$", changes_feed),
     (r"/(?P<database>[^/.]+)/-/badge\.svg$", leader_badge),
 ]

@@ -12,6 +12,7 @@ from datasette.app import Datasette
 
 from benchdb._core.errors import BenchdbError
 from benchdb._store.database import open_for_reading
+from benchdb._web.host.writing import allow_writing
 
 _LOOPBACK = "127.0.0.1"
 SETTINGS = {
@@ -40,6 +41,7 @@ def serve(db: Path, listener: socket.socket, metadata: dict[str, Any] | None = N
     """Answers requests until the process is interrupted."""
     open_for_reading(db).close()
     datasette = Datasette([str(db)], metadata=metadata, settings=SETTINGS)
+    allow_writing(datasette)
     address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
     print(f"Serving {db.name} at {address} (Ctrl+C stops it)", file=sys.stderr, flush=True)
     config = uvicorn.Config(datasette.app(), log_level="warning", lifespan="on")

@@ -1,6 +1,6 @@
-"""One colour and one symbol for each model, the same on every page."""
+"""One colour and one symbol for each system: the same on every page, unless two would clash."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 # Legible on both the light and the dark background.
@@ -15,10 +15,9 @@ _COLOURS = (
     "#d1493f",
     "#6f8f1f",
     "#94745b",
-    "#71809a",
 )
 # SVG paths within about ±1. There is no triangle, since the pages use those for rises and drops.
-# Seven shapes and eleven colours give 77 pairs before one repeats.
+# Seven shapes and ten colours give 70 pairs before one repeats.
 _SHAPES = (
     "M-.95,0A.95,.95 0 1 0 .95,0A.95,.95 0 1 0 -.95,0Z",
     "M-.82,-.82H.82V.82H-.82Z",
@@ -34,19 +33,28 @@ class Style(NamedTuple):
     colour: str
     shape: str
 
-    def shifted(self, places: int) -> "Style":
-        """The same colour with another symbol."""
-        return Style(self.colour, _SHAPES[(_SHAPES.index(self.shape) + places) % len(_SHAPES)])
+
+GREY = Style("#8a8f98", _SHAPES[0])
 
 
 class Styles(dict[str, Style]):
-    """Given out in the order in which models first ran, so a new model recolours no other."""
+    """Given out in the order in which systems first ran, so a new one recolours no other."""
 
-    def __init__(self, models: Iterable[str]) -> None:
+    def __init__(self, systems: Iterable[str]) -> None:
         super().__init__(
-            (model, Style(_COLOURS[place % len(_COLOURS)], _SHAPES[place % len(_SHAPES)]))
-            for place, model in enumerate(models)
+            (system, Style(_COLOURS[place % len(_COLOURS)], _SHAPES[place % len(_SHAPES)]))
+            for place, system in enumerate(systems)
         )
 
-    def __missing__(self, model: str) -> Style:
-        return Style("#8a8f98", _SHAPES[0])
+    def __missing__(self, system: str) -> Style:
+        return GREY
+
+    def tell_apart(self, systems: Sequence[str]) -> None:
+        """Gives each of the first a colour of its own. All others are grey."""
+        first = systems[: len(_COLOURS)]
+        owners = {self[system].colour: system for system in reversed(first) if self[system] != GREY}
+        free = (colour for colour in _COLOURS if colour not in owners)
+        for system in first:
+            if system not in owners.values():
+                self[system] = Style(next(free), self[system].shape)
+        self.update(dict.fromkeys(self.keys() - first, GREY))

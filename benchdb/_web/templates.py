@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import jinja2
 
+from benchdb._output.standings import CARD_HEALTH, caveats, long_ago
 from benchdb._web.components import display
 
 _OURS = jinja2.FileSystemLoader(Path(__file__).with_name("html"))
@@ -23,6 +24,7 @@ def _environment(*overrides: jinja2.BaseLoader) -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(display.FILTERS)
+    environment.globals.update(HEALTH=CARD_HEALTH, long_ago=long_ago, mixtures=caveats)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

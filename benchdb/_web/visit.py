@@ -45,11 +45,14 @@ class Visit:
         links: Links,
         denied: frozenset[str],
         time_limit_ms: int,
+        token: str | None = None,
     ) -> None:
         self.connection = connection
         self.page = page
         self.arguments = arguments
         self.links = links
+        # Set only where this visitor may review runs.
+        self.token = token
         # What the parts of one page share while it is built.
         self.workings: dict[Hashable, Any] = {}
         self._denied = denied
@@ -82,7 +85,8 @@ class Visit:
 
     @cached_property
     def styles(self) -> Styles:
-        return self.if_allowed(self.remembered, _styles) or Styles([])
+        """This page's own, which it may change."""
+        return Styles(self.if_allowed(self.remembered, _systems) or [])
 
     def remembered(
         self, function: Callable[..., Result], *arguments: Hashable, is_large: bool = False
@@ -176,5 +180,5 @@ class Visit:
         return start, end
 
 
-def _styles(visit: Visit) -> Styles:
-    return Styles(row["model"] for row in visit.rows("filters.models_by_age"))
+def _systems(visit: Visit) -> list[str]:
+    return [row["system"] for row in visit.rows("filters.systems_by_age")]

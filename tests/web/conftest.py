@@ -3,9 +3,10 @@ import base64
 import pytest
 
 from benchdb._demo.history import write_history
+from benchdb._demo.support_bot import write_support_bot
 from benchdb._ingest import ingest
 from tests.support import commit_all, write
-from tests.web.support import Site, ingested, write_card, write_run, write_transcript
+from tests.web.support import Site, ingested, table_site, write_card, write_run, write_transcript
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 
@@ -65,12 +66,38 @@ def demo_db(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def app_db(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("app")
+    write_support_bot(folder / "tree")
+    ingest([folder / "tree"], db=folder / "results.db")
+    return folder / "results.db"
+
+
+@pytest.fixture(scope="session")
+def prompts_db(tmp_path_factory):
+    """Two prompts on six cards in two batches. Each is better on one metric, and none is main."""
+    results = [
+        {"experiment": prompt, "id": f"q{card}", "question": f"What is item {card}?"}
+        | {"answer": f"{prompt} answer {card}", "category": "even" if card % 2 == 0 else "odd"}
+        | {"timestamp": f"2026-03-10T{hour}:00:00Z", "batch": f"at-{hour}"}
+        | {"faithfulness": faithfulness - card / 100, "wer": wer + card / 50 + hour / 1000}
+        for hour in (10, 14)
+        for prompt, faithfulness, wer in [("terse", 0.9, 0.4), ("chatty", 0.5, 0.1)]
+        for card in range(6)
+    ]
+    folder = tmp_path_factory.mktemp("prompts")
+    write(folder / "made-up/benchdb.yml", "metrics:\n  faithfulness: {floor: 0.6}\n")
+    table_site(folder, results)
+    return folder / "results.db"
+
+
+@pytest.fixture(scope="session")
 def corpus_db(corpus, tmp_path_factory):
     """Ingests one project of the corpus, once."""
     folder = tmp_path_factory.mktemp("corpus")
 
     def database(name):
-        db = folder / f"{name}.db"
+        db = folder / f"{name.rpartition('/')[2]}.db"
         if not db.exists():
             ingest([corpus / name], db=db)
         return db

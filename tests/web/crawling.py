@@ -14,13 +14,13 @@ from tests.web.support import words
 class Figure(NamedTuple):
     page: str
     link: str
-    mean: float | None
+    mean: str | None
     runs: int | None
 
 
 def pages_with_figures(db, most=None):
     """Each kind of page for each suite and variant, plain and under each filter."""
-    found = [("models", {})]
+    found = [("models", {}), ("failures", {})]
     for place in rows(db, "select distinct suite, variant from overall"):
         place = dict(place)
         runs = rows(db, "select * from run_details where not is_oracle order by date, run")
@@ -35,11 +35,15 @@ def pages_with_figures(db, most=None):
         filters += [{"to": days[len(days) // 2]}, {"from": days[len(days) // 2]}] if days else []
         filters += [{"harness": harnesses[-1]}] if len(harnesses) > 1 else []
         filters += [{"tag": t["tag"]} for t in tags if t["suite"] == place["suite"]][:1]
-        found += [(page, place | own) for own in filters for page in ("overview", "cards")]
-        for name in ("model", "card"):
+        metrics = rows(db, "select metric from metrics where suite = ?", place["suite"])
+        filters += [dict(row) for row in metrics[:most]]
+        filters += [filters[-1] | own for own in filters[2:6]] if metrics else []
+        pages = ("overview", "cards", "failures")
+        found += [(page, place | own) for own in filters for page in pages]
+        for page, name in [("model", "model"), ("model", "system"), ("card", "card")]:
             for value in values(name)[:most]:
-                found += [(name, {**place, name: value, **own}) for own in filters[:: most or 1]]
-        for name in ("model", "harness", "batch"):
+                found += [(page, {**place, name: value, **own}) for own in filters[:: most or 1]]
+        for name in ("system", "model", "harness", "batch"):
             first, *others = values(name) or [None]
             for other in others[-(most or 3) :]:
                 sides = {"base": f"{name}:{first}", "head": f"{name}:{other}"}
@@ -49,18 +53,18 @@ def pages_with_figures(db, most=None):
 
 def figures(page, html):
     """What a reader takes from each link to runs: a mean, a count, or both."""
-    pattern = r'<a [^>]*?href="([^"]*/-/runs\?[^"]*)"(?: title="([^"]*)")?[^>]*>(.*?)</a>'
-    for link, title, inner in re.findall(pattern, html, re.DOTALL):
-        text = title if re.fullmatch(r"[\d.]+ \(.*runs?", title) else words(inner)
-        mean = re.match(r"\d+\.\d\b", text)
-        count = re.search(r"^([\d,]+)(?: |$)|\(([\d,]+)\)|([\d,]+) runs?$", text)
+    pattern = r'<a ([^>]*?)href="([^"]*(?:/-/runs\?|pages/runs-)[^"]*)"(?: title="([^"]*)")?[^>]*>'
+    for before, link, title, inner in re.findall(f"{pattern}(.*?)</a>", html, re.DOTALL):
+        is_mean = 'class="mean"' in before
+        text = unescape(title) if is_mean and title else words(inner)
+        mean = re.split(r" \(| from ", text)[0] if is_mean else None
+        count = re.search(r"(?:\(|from )([\d,]+)" if is_mean else r"^([\d,]+)(?: |$)", text)
         if mean or count:
-            runs = count and int(count[count.lastindex].replace(",", ""))
-            yield Figure(page, unescape(link), mean and float(mean[0]), runs)
+            yield Figure(page, unescape(link), mean, count and int(count[1].replace(",", "")))
     for data in re.findall(r'class="chart-data">(.*?)</script>', html, re.DOTALL):
-        for point in json.loads(data)["points"]:
+        for point in (point for point in json.loads(data)["points"] if "href" in point):
             tip = point["tip"]
-            mean = None if "Estimated" in tip else float(tip["Score"])
+            mean = None if "Estimated" in tip else tip["Mean"]
             yield Figure(page, point["href"], mean, int(tip["Runs"].split()[0].replace(",", "")))
 
 
@@ -76,7 +80,7 @@ def crawl(site, pages, of_each_kind=None):
     for figure in chosen:
         total = words(re.search(r'id="total">(.*?)</p>', site.html(figure.link), re.DOTALL)[1])
         runs = int(total.split()[0].replace(",", ""))
-        has_mean = figure.mean is None or f"Mean {figure.mean:.1f}" in total
+        has_mean = figure.mean is None or re.search(rf"Mean {re.escape(figure.mean)}( |\.$)", total)
         if figure.runs not in (None, runs) or not has_mean:
             wrong.append((figure, total))
     return len(chosen), wrong

@@ -92,9 +92,12 @@ class Site:
     def get(self, path, actor=None):
         signed = self.datasette.sign({"a": actor}, "actor")
         headers = {"cookie": f"ds_actor={signed}"} if actor else {}
+        return self.request("GET", path, headers=headers)
+
+    def request(self, method, path, **options):
         # In a thread of its own, because Playwright keeps an event loop running in this one.
         with ThreadPoolExecutor(1) as thread:
-            request = self.datasette.client.get(path, headers=headers)
+            request = self.datasette.client.request(method, path, **options)
             return thread.submit(asyncio.run, request).result()
 
     def html(self, path):
@@ -154,6 +157,7 @@ ROUTES = {
     "home": "/",
     "suites": address("suites"),
     "judges": address("judges"),
+    "failures": address("failures"),
     "overview": address("overview"),
     "overview by dates": address("overview", from_="2026-03-10"),
     "models": address("models"),

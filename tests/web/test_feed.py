@@ -41,7 +41,7 @@ def test_the_feed_has_an_entry_for_each_event(db):
 @pytest.mark.parametrize(
     ("query", "message"),
     [
-        ("", f"made-up: 1 standing drop · {NAME} 50.0"),
+        ("?variant=", f"made-up: 1 standing drop · {NAME} 50.0"),
         ("?variant=steady&from=never", f"made-up · steady: {NAME} 90.0"),
         ("?variant=other", "made-up · other: nobody ranked"),
     ],
@@ -54,7 +54,7 @@ def test_the_badge_names_the_leader_and_hides_no_drop(db, query, message):
 
 def test_a_suites_badge_hides_no_drop_of_another_variant(tmp_path):
     for card in range(10):
-        write_run(tmp_path, f"c{card}", "kite", 90, name="plain")
+        write_run(tmp_path, f"c{card}", "kite", 90, name="plain", date="2026-03-12")
         for day, score in ((10, 90), (11, 50)):
             more = {"name": f"k{day}", "date": f"2026-03-{day}", "variant": "terse"}
             write_run(tmp_path, f"c{card}", "kite", score, **more)

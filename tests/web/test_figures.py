@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from benchdb._publish.contents import Contents
+from benchdb._publish.static import write_static_copy
 from tests.support import rows
 from tests.web.crawling import crawl, pages_with_figures
 from tests.web.support import (
@@ -22,7 +24,7 @@ from tests.web.support import (
 
 def listed(site, link):
     """The ids of the runs on a list's page."""
-    return set(re.findall(r'<a class="whole" href="[^"]*" title="([^"]*)"', site.html(link)))
+    return set(re.findall(r'scope="row"><a href="[^"]*" title="([^"]*)"', site.html(link)))
 
 
 def cards_listed(site, link):
@@ -38,6 +40,33 @@ def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
     checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2), of_each_kind=2)
 
     assert (checked > 60, wrong) == (True, [])
+
+
+@pytest.mark.parametrize("name", ["app_db", "prompts_db"])
+def test_each_kind_of_figure_of_several_metrics_opens_just_its_runs(request, name):
+    db = request.getfixturevalue(name)
+
+    checked, wrong = crawl(Site(db), pages_with_figures(db, most=2), of_each_kind=1)
+
+    assert (checked > 25, wrong) == (True, [])
+
+
+class Copy:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def html(self, path):
+        return (self.folder / path.removeprefix("../")).read_text("utf-8")
+
+
+def test_each_figure_of_a_static_copy_opens_just_its_runs(prompts_db, tmp_path):
+    write_static_copy(tmp_path / "copy", Contents(prompts_db), max_pages=400)
+    pages = ["index.html", *(f"pages/{page.name}" for page in (tmp_path / "copy/pages").iterdir())]
+
+    checked, wrong = crawl(Copy(tmp_path / "copy"), pages)
+
+    assert any("failures" in page for page in pages)
+    assert (checked > 40, wrong) == (True, [])
 
 
 @pytest.mark.parametrize("project", ["ailang", "autolens", "harbor", "inspect"])
@@ -72,9 +101,9 @@ def test_a_rank_leads_to_the_runs_of_the_cards_that_rank(uneven, dates):
     html = site.html(address("overview", **dates))
     ranking = section(html, "ranking")
 
-    assert re.match(r"1 (\(1–\d\) )?wren rig 70\.0 \S+ 3 3 0 ", table_rows(ranking)[0])
-    assert cards_listed(site, link_in(ranking, "model=wren&harness=rig")) == ["a", "b", "c"]
-    assert cards_listed(site, link_in(ranking, "model=kite", "status=error")) == ["d"]
+    assert re.match(r"1 (\(1–\d\) )?wren rig .*70\.0 \S+ 3 3 0 ", table_rows(ranking)[0])
+    assert cards_listed(site, link_in(ranking, "system=wren%20%28rig")) == ["a", "b", "c"]
+    assert cards_listed(site, link_in(ranking, "system=kite", "status=error")) == ["d"]
     for point in chart(section(html, "cost"))["points"]:
         assert cards_listed(site, point["href"]) == ["a", "b", "c"]
 
@@ -83,7 +112,7 @@ def test_a_harness_leads_to_the_cards_that_all_harnesses_ran(uneven):
     site = Site(uneven)
     harnesses = section(site.html(address("model", model="wren")), "harnesses")
 
-    assert cards_listed(site, link_in(harnesses, "harness=rig")) == ["a"]
+    assert cards_listed(site, link_in(harnesses, "%28rig")) == ["a"]
 
 
 def test_runs_from_before_a_change_on_the_same_day_are_not_listed(tmp_path):
@@ -97,20 +126,11 @@ def test_runs_from_before_a_change_on_the_same_day_are_not_listed(tmp_path):
     after = {row["run"] for row in rows(db, "select run from runs where score = 10")}
     after_on_a = {run for run in after if "/a/" in run}
 
-    overview, card = site.html("/"), site.html(address("card", card="a"))
+    model, card = site.html(address("model", model="wren")), site.html(address("card", card="a"))
 
-    assert listed(site, link_in(section(overview, "ranking"))) == after
-    assert listed(site, link_in(section(overview, "heat-map"), "card=a")) == after_on_a
+    assert listed(site, link_in(model, "counted=overall")) == after
+    assert listed(site, link_in(model, "card=a", "=leaderboard")) == after_on_a
     assert listed(site, link_in(section(card, "leaderboard"), "=leaderboard")) == after_on_a
-
-
-def test_a_visitor_who_may_not_see_changes_gets_the_wider_list(uneven):
-    denied = {"databases": {"results": {"tables": {"changes": {"allow": False}}}}}
-    site = Site(uneven, metadata=denied)
-    link = link_in(section(site.html("/"), "ranking"), "model=wren&harness=rig")
-
-    assert "d" in cards_listed(site, link)
-    assert "that the figure counts" not in words(site.html(link))
 
 
 @pytest.mark.parametrize("more", [{"counted": "overall"}, {"counted": "all", "variant": ""}])

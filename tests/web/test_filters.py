@@ -60,9 +60,7 @@ def scores(html):
 def test_the_top_bar_model_links_and_the_form_keep_every_filter(demo, page, subject):
     html = demo.html(address(page, **FILTERS, **subject))
     top_bar = re.search(r'<nav aria-label="Site">.*?</nav>', html, re.DOTALL)[0]
-    # The leader of all harnesses may not have run in the chosen one.
-    below_leader = html.partition('id="lead"')[2] or html
-    models = links("".join(re.findall(r'<a class="model"[^>]*>', below_leader)))
+    models = links("".join(re.findall(r'<a class="model"[^>]*>', html)))
 
     for link in [link for link in links(top_bar) if "?" in link] + models:
         assert parameters(link).items() >= FILTERS.items(), link
@@ -70,19 +68,19 @@ def test_the_top_bar_model_links_and_the_form_keep_every_filter(demo, page, subj
 
 
 def test_the_leader_up_to_a_day_has_the_same_score_and_rank_on_its_page(demo):
-    leader = section(demo.html(address("overview", to="2026-03-31")), "leader")
-    score = re.search(r"\d+\.\d", words(leader))[0]
+    ranking = section(demo.html(address("overview", to="2026-03-31")), "ranking")
+    score = re.search(r"\d+\.\d", table_rows(ranking)[0])[0]
 
-    page = words(demo.html(links(leader)[0]))
+    page = words(demo.html(links(ranking)[0]))
 
-    assert "basalt-pro" in leader
-    assert f"Score with pilot {score}" in page
+    assert "basalt-pro" in table_rows(ranking)[0]
+    assert f"Score, as of 29 Mar 2026 {score}" in page
     assert "Rank 1 of" in page
 
 
 def test_a_table_link_keeps_the_harness_and_dates(demo):
     html = demo.html(address("overview", harness="tinker", from_="2026-04-10"))
-    (link,) = [link for link in links(section(html, "series")) if "/suite_days?" in link]
+    (link,) = [link for link in links(section(html, "series")) if "/batch_summary?" in link]
 
     found = demo.get(link.replace("?", ".json?_shape=array&")).json()
 
@@ -168,7 +166,7 @@ def test_an_excluded_run_is_listed_with_its_reason_and_counts_nowhere(demo):
 
 def test_a_comparisons_row_opens_a_base_run_beside_a_head_run(site):
     cards = section(site.html(address("compare", base="model:wren", head="model:heron")), "cards")
-    pair = next(link for link in links(cards) if "/compare?" in link)
+    pair = next(link for link in links(cards) if "base=run" in link)
 
     base, head = (parameters(pair)[side].split("/") for side in ("base", "head"))
 
@@ -197,7 +195,7 @@ def test_the_compare_form_offers_what_the_suite_has(two_suites):
     batches, dates = (two_suites.html(address("compare", by=by)) for by in ("batch", "date"))
 
     assert set(re.findall(r"model:([\w-]+)", two_suites.html(south))) == {"south-a", "south-b"}
-    assert "job-7 · 7 Mar 2026 · 4 models · 4 runs" in batches
+    assert "job-7 · 7 Mar 2026 · 4 systems · 4 runs" in batches
     assert "Days with runs: 1 Mar 2026 to 3 Mar 2026 , 7 Mar 2026 ." in words(dates)
 
 
@@ -211,9 +209,9 @@ def test_many_models_and_cards_are_paged_and_every_page_stays_small(tmp_path):
     site = table_site(tmp_path, results)
 
     for page, given, shown in [
-        ("overview", {}, "models 1–50 of 200"),
+        ("overview", {}, "systems 1–50 of 200"),
         ("models", {}, "rows 1–100 of 200"),
-        ("card", {"card": "card-000"}, "models 1–50 of 200"),
+        ("card", {"card": "card-000"}, "systems 1–50 of 200"),
         ("cards", {}, "cards 1–100 of 120"),
     ]:
         html = site.html(address(page, **given))

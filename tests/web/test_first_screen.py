@@ -43,7 +43,7 @@ def test_standing_drops_come_first_largest_first_whatever_rose_since(tmp_path):
 
     markup, text = tile(html, "news")
     assert 'class="tile bad"' in markup
-    assert "▼ m0 fell From 90.9 to 40.9 on 7 Mar 2026. And 1 more standing drop" in text
+    assert "▼ m0 fell From 90.9 to 40.9 on 7 Mar 2026. It has not recovered. And 1 more" in text
     titles = re.findall(r"<strong>(.*?)</strong>", section(html, "changes"))
     assert titles == ["m0 fell", "m4 fell", "m3 rose", "m2 rose", "m1 rose"]
 
@@ -69,7 +69,7 @@ def test_a_drop_in_another_variant_is_named_as_such(tmp_path):
 
     assert "tile bad" not in markup
     assert "fell" not in text
-    assert "1 standing drop in other variants" in text
+    assert "1 change for the worse in other variants" in text
 
 
 def test_dates_and_tags_neither_hide_a_standing_drop_nor_claim_no_change(tmp_path):
@@ -78,9 +78,10 @@ def test_dates_and_tags_neither_hide_a_standing_drop_nor_claim_no_change(tmp_pat
     fallen = table_site(tmp_path / "rough", days("m", *[80] * 6, *[20] * 6))
 
     def news(site, **filters):
-        return words(section(site.html(address("overview", **filters)), "news"))
+        return words(site.html(address("overview", **filters)).partition('id="metrics"')[0])
 
-    assert "No change detected" in news(site, from_="2026-03-12")
+    assert "no move stands out" not in news(site, from_="2026-03-13")
+    assert "all of one day" not in news(site, from_="2026-03-12")
     assert "No scored run" in news(site, from_="2026-03-13")
     assert "all of one day" in news(site, to="2026-03-01")
     assert "all of one day" in news(site, tag="new")
@@ -95,7 +96,7 @@ def test_one_day_of_runs_is_not_called_no_change(tmp_path):
 
 
 def test_steady_runs_are_called_no_change(tmp_path):
-    html = table_site(tmp_path, days("a", *[80] * 14)).html("/")
+    html = table_site(tmp_path, days("a", *[80] * 14) + days("b", *[60] * 14)).html("/")
 
     assert "No change detected" in words(section(html, "news"))
 
@@ -108,21 +109,20 @@ def test_a_lead_on_these_cards_is_told_from_one_on_tasks_like_them(tmp_path):
         for repeat in range(10)
     ]
 
-    text = words(section(table_site(tmp_path, results).html("/"), "lead"))
+    text = words(section(table_site(tmp_path, results).html("/"), "leader"))
 
-    assert "A clear lead On these cards" in text
-    assert "On other tasks like them, it is not shown to be ahead of heron" in text
+    assert "wren has a clear lead" in text
+    assert "may not for other tasks like them" in text
 
 
 def test_a_lead_that_rests_on_estimates_is_marked_and_not_clear(tmp_path):
     site = table_site(tmp_path, days("new", 95)[:4] + days("a", 50) + days("b", 30))
     html = site.html("/")
 
-    assert re.search(r"new ≈\d+\.\d .* and 4 more estimated", words(section(html, "leader")))
-    assert "clear" not in words(section(html, "lead"))
+    assert re.search(r"new is probably best, but .*estimated", words(section(html, "leader")))
     assert "4 cards estimated; 95.8 on the other 4" in table_rows(section(html, "ranking"))[0]
     assert "card-7 ≈ 51 31" in table_rows(section(html, "heat-map"))
-    for path in (address("models"), address("model", model="new"), address("suites")):
+    for path in (address("models"), address("model", model="new")):
         assert re.search(r"≈\d+\.\d", words(site.html(path))), path
 
 
@@ -135,7 +135,7 @@ def test_the_cheapest_model_that_is_close_is_named(tmp_path):
 
     text = words(section(table_site(tmp_path, results).html("/"), "leader"))
 
-    assert "The cheapest model close to it is fair : $1.00 a run, against $5.00" in text
+    assert "fair is about as good as dear, at $1.00 a run against $5.00" in text
 
 
 def test_the_home_lists_each_suite_with_its_leader_last_run_and_drops(tmp_path):
@@ -145,8 +145,8 @@ def test_the_home_lists_each_suite_with_its_leader_last_run_and_drops(tmp_path):
 
     rough, calm, young = table_rows(site.html("/"))
 
-    assert rough == "rough 1 model, 8 cards No ranking yet ▼ a fell from 90.9 to 40.9 12 Mar 2026"
-    assert calm == "calm 2 models, 8 cards a 80.9 a clear lead None detected 14 Mar 2026"
+    assert rough.endswith("a fell from 90.9 to 40.9 on 7 Mar 2026 12 Mar 2026")
+    assert calm == "calm 2 systems, 8 cards a has a clear lead. Nothing detected 14 Mar 2026"
     assert "Too early to say" in young
 
 
@@ -165,10 +165,10 @@ def test_a_pending_run_gives_the_next_command(site):
     assert "benchdb score runs/card-0/2026-03-13_kite_rig" in unscored
 
 
-def test_where_nobody_is_ranked_the_plan_comes_before_the_ranking(corpus_db):
-    html = Site(corpus_db("autolens")).html("/")
+def test_where_nobody_is_ranked_the_plan_comes_before_the_ranking(tmp_path):
+    html = table_site(tmp_path, days("a", 80)[:4] + days("b", 20)[4:]).html("/")
 
-    assert "No ranking yet" in words(section(html, "leader"))
+    assert "not run enough of the same cards" in words(section(html, "leader"))
     assert html.index('id="plan"') < html.index('id="ranking"')
     assert 1 <= section(html, "plan").count("<li") <= 5
 
@@ -209,7 +209,7 @@ def test_the_demo_shows_a_drop_an_incident_a_newcomer_and_notes(demo):
     assert "Needs rerun: 1 card" in ranking
     assert "Waiting: 1 card" in ranking
     assert "17 Mar 2026: Sandbox 4.1.0 made the workspace read-only" in series
-    assert "dune-mini: Run with the wrong system prompt · 10 runs excluded" in series
+    assert "dune-mini (pilot): Run with the wrong system prompt · 10 runs excluded" in series
     assert "note" in {mark["kind"] for mark in chart(html)["marks"]}
 
 
@@ -255,7 +255,7 @@ def test_a_new_version_shows_its_prose_and_leads_to_the_one_that_ranks(demo):
     html = demo.html(address("card", card="slow-query"))
 
     assert "<strong>agents deleted the failing ones</strong>" in section(html, "about")
-    assert "Needs rerun. Two models have yet to run the new version" in words(html)
+    assert "Needs rerun. Two systems have yet to run the new version" in words(html)
     assert "See v1" in words(html)
 
 
@@ -264,7 +264,7 @@ def test_an_estimate_is_marked_wherever_it_shows(demo):
     for page, part in [("overview", "ranking"), ("judges", "ranks")]:
         for row in table_rows(section(demo.html(address(page)), part)):
             assert ("≈" in row) == ("ember-1" in row), row
-    assert "Scores partly estimated: ember-1." in words(section(demo.html("/"), "cost"))
+    assert "Scores partly estimated: ember-1 (pilot)." in words(section(demo.html("/"), "cost"))
     for query in ("best_models", "cost_and_score", "spending"):
         for row in demo.get(f"/results/{query}.json?_shape=array").json():
             label = row.get("model_in_order") or row["model_in_harness"]
@@ -278,7 +278,3 @@ def test_each_change_leads_to_a_comparison_that_shows_it(demo):
     assert "base=date:2026-03-20..2026-03-29&head=date:2026-04-01..2026-04-16" in drop
     for link in (drop, incident):
         assert "Regression" in words(section(demo.html(link), "verdict"))
-
-
-def test_a_close_rival_is_still_in_the_race(demo):
-    assert "Still in the race: cirrus-2 , ember-1" in words(section(demo.html("/"), "lead"))

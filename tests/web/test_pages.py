@@ -30,9 +30,9 @@ def test_overview_ranks_and_marks_the_model_that_cannot_be_told_apart(site):
     wren, kite, heron = table_rows(section(html, "ranking"))
 
     assert re.match(r"1 \(1–2\) wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
-    assert re.match(r"2 \(1–2\) kite undecided .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
-    assert re.match(r"3 heron mixes 2 stacks 25\.0 ", heron)
-    assert "Undecided 1 model is not shown to be behind" in words(html)
+    assert re.match(r"2 \(1–2\) kite may be as good .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
+    assert re.match(r"3 heron 2 sets of versions were used 25\.0 ", heron)
+    assert "wren is ahead" in words(section(html, "leader"))
 
 
 def test_dates_narrow_the_figures_and_the_page_says_what_they_cover(site):
@@ -87,8 +87,11 @@ def test_a_heat_map_cell_leads_to_evidence_in_two_clicks(site):
 def test_the_cost_frontier_leaves_out_the_model_that_is_dearer_and_worse(site):
     costs = chart(section(site.html("/"), "cost"))
 
-    frontier = {costs["lines"][p["line"]]["model"]: p["on_frontier"] for p in costs["points"]}
+    frontier = {costs["lines"][p["line"]]["name"]: p["on_frontier"] for p in costs["points"]}
     assert frontier == {"wren": 1, "kite": 0, "heron": 1}
+    assert re.search(
+        r"cheapest first: heron.* for \$1.00 ; wren.* for \$2.00", words(site.html("/"))
+    )
 
 
 def test_overview_lists_unscored_runs_and_problems(site):
@@ -98,15 +101,6 @@ def test_overview_lists_unscored_runs_and_problems(site):
     assert "runs/card-0/problemword/meta.yaml" in words(section(html, "problems"))
 
 
-def test_a_models_harnesses_have_different_marks_in_the_cost_chart(demo_db):
-    lines = chart(section(Site(demo_db).html("/"), "cost"))["lines"]
-
-    pilot, tinker = (line for line in lines if line["model"] == "aurora-small")
-
-    assert pilot["colour"] == tinker["colour"]
-    assert pilot["shape"] != tinker["shape"]
-
-
 def test_a_model_has_one_colour_and_symbol_on_every_page(site):
     lines = [
         line
@@ -114,7 +108,7 @@ def test_a_model_has_one_colour_and_symbol_on_every_page(site):
         for line in chart(site.html(ROUTES[page]))["lines"]
     ]
 
-    looks = {(line["model"], line["colour"], line["shape"]) for line in lines}
+    looks = {(line["system"], line["colour"], line["shape"]) for line in lines}
     assert [len(set(column)) for column in zip(*looks, strict=True)] == [len(looks)] * 3 == [3] * 3
 
 
@@ -124,9 +118,11 @@ def test_a_long_series_is_paged_and_no_point_is_lost(tmp_path, monkeypatch):
         write_run(tmp_path / "tree", "a", "wren", 50 + day % 2, date=f"2026-03-{day:02}")
     site = Site(ingested(tmp_path / "tree"))
 
-    pages = [section(site.html(address("overview", earlier=n)), "series") for n in (1, 2, 3)]
+    pages = [
+        section(site.html(address("model", model="wren", earlier=n)), "series") for n in (1, 2, 3)
+    ]
 
-    assert "Showing 10 of 25 days with runs, the latest" in words(pages[0])
+    assert "Showing 10 of 25 batches, the latest" in words(pages[0])
     days = [point["tip"]["Day"] for page in pages[::-1] for point in chart(page)["points"]]
     assert days == [f"{day} Mar 2026" for day in range(1, 26)]
 
@@ -136,7 +132,9 @@ def test_points_over_different_cards_are_not_joined(tmp_path, axis):
     for card, score, day in [("easy", 100, 1), ("easy", 100, 2), ("hard", 0, 3)]:
         write_run(tmp_path / "tree", card, "wren", score, date=f"2026-03-0{day}")
 
-    series = section(Site(ingested(tmp_path / "tree")).html(address("overview", by=axis)), "series")
+    series = section(
+        Site(ingested(tmp_path / "tree")).html(address("model", model="wren", by=axis)), "series"
+    )
 
     assert [point["stretch"] for point in chart(series)["points"]] == [0, 0, 1]
     assert "are not joined" in words(series)
@@ -163,7 +161,7 @@ def test_a_failed_criterion_leads_to_the_runs_that_failed_it(site):
 def test_model_page_marks_stack_changes_and_sorts_its_cards(site):
     html = site.html(address("model", model="kite"))
 
-    assert "Stack, 12 Mar 2026: stackword 1.0 → 2.0" in words(html)
+    assert "◇ 12 Mar 2026: stackword 1.0 → 2.0" in words(html)
     assert [mark["kind"] for mark in chart(html)["marks"]] == ["stack"]
     strongest, weakest = words(html).split("Strongest cards")[1].split("Weakest cards")
     assert re.findall(r"card-(\d) 95\.0", strongest) == list("0246")
@@ -189,7 +187,7 @@ def test_compare_gives_the_result_of_the_command(site, small_db):
     assert expected["verdict"] == "regression"
     assert f"wren scores 60 points higher than heron {expected['reason']}" in page
     assert "Regression" not in page
-    assert "Head minus base −60.0" in page
+    assert "Head minus base, in Score −60.0" in page
 
 
 def test_the_date_form_gives_the_same_comparison_as_selectors(site):
@@ -197,7 +195,7 @@ def test_the_date_form_gives_the_same_comparison_as_selectors(site):
 
     page = words(site.html(form))
 
-    assert "Head minus base +10.0" in page
+    assert "Head minus base, in Score +10.0" in page
     assert "benchdb compare date:..2026-03-10 date:2026-03-11.. --model=heron" in page
 
 
@@ -216,7 +214,7 @@ def test_the_date_form_gives_the_same_comparison_as_selectors(site):
         (address("runs", page="9" * 30), 400, "must be a whole number"),
         (address("compare", base="model:wren", head="model:wran"), 200, "There is no model"),
         (address("search", q='" AND (*'), 200, "No run’s text holds"),
-        (address("overview", variant="nope"), 200, "No model has a scored run"),
+        (address("overview", variant="nope"), 200, "No run matches these filters"),
     ],
 )
 def test_a_wrong_address_is_explained(site, path, status, message):
@@ -235,7 +233,7 @@ def test_a_page_sees_one_state_of_the_database(small_db, tmp_path, monkeypatch):
     def standings_then_write(*arguments):
         found = read_standings(*arguments)
         with closing(sqlite3.connect(db)) as connection, connection:
-            connection.execute("delete from _leaderboard")
+            connection.execute("delete from runs where date = '2026-03-10'")
         return found
 
     monkeypatch.setattr(standings, "ranking", standings_then_write)
@@ -253,7 +251,7 @@ def test_a_later_ingest_shows_without_a_restart(tmp_path):
     write_run(tmp_path / "tree", "a", "wren", 70)
     ingested(tmp_path / "tree")
 
-    assert "70.0" in table_rows(section(site.html("/"), "ranking"))[0]
+    assert "is 70.0" in words(section(site.html("/"), "latest"))
 
 
 def test_a_published_copy_without_transcripts_or_artifacts_still_shows_the_run(small_db, tmp_path):
@@ -265,7 +263,7 @@ def test_a_published_copy_without_transcripts_or_artifacts_still_shows_the_run(s
     page = words(Site(immutables=[db]).html(ROUTES["run"]))
 
     assert "evidenceword" in page
-    assert "This database holds no transcript of this run." in page
+    assert "transcriptword" not in page
 
 
 def test_links_follow_base_url(small_db):
@@ -276,7 +274,7 @@ def test_links_follow_base_url(small_db):
 
 
 def test_the_ailang_regression_is_plain_on_the_overview(corpus_db):
-    html = Site(corpus_db("ailang")).html("/")
+    html = Site(corpus_db("ailang")).html("/ailang/-/overview?variant=ailang")
     series = chart(section(html, "series"))
 
     assert "The whole suite dipped From" in words(section(html, "news"))
@@ -293,7 +291,7 @@ def test_a_pending_run_in_the_default_variant_does_not_hide_the_ranking(tmp_path
     write_run(tmp_path / "tree", "a", "heron", None)
     site = Site(ingested(tmp_path / "tree"))
 
-    assert "Who leads wren" in words(site.html("/"))
+    assert "wren is ahead" in words(section(site.html("/"), "leader"))
     assert "1 pending run" in words(section(site.html("/"), "unscored"))
     assert "Not ranked no scored runs" in words(site.html(address("model", model="heron")))
 
@@ -313,7 +311,7 @@ def test_a_card_with_only_pending_runs_leads_to_them(tmp_path):
     [
         ([80, 0, 0, 0], "Strongest cards Table leaderboard 1 of 4"),
         ([80, 80, 80, 0], "Weakest cards Table leaderboard 1 of 4"),
-        ([0] * 11, "The first 10 of 11, which all have this score"),
+        ([0] * 11, "The first 10 of 11"),
     ],
 )
 def test_a_tie_makes_no_card_strong_or_weak(tmp_path, scores, expected):
@@ -334,7 +332,7 @@ def test_a_small_cost_keeps_its_digits(cost, shown):
 
 
 def test_a_comparison_of_too_many_runs_points_to_the_command(site, monkeypatch):
-    monkeypatch.setattr(comparisons, "_MOST_RUNS_A_SIDE", 1)
+    monkeypatch.setattr(comparisons, "MOST_RUNS_A_SIDE", 1)
 
     response = site.get(address("compare", base="model:kite", head="model:heron"))
 

@@ -49,10 +49,10 @@ def test_a_member_may_use_every_route(small_db):
         ("transcripts", "transcriptword", ["_texts", "_texts_fts", "_texts_fts_data", "_tool_use"]),
         ("_texts", "transcriptword", ["_texts"]),
         ("rubric_scores", "evidenceword", ["_texts", "_criterion_failures"]),
-        ("stack_versions", "stackword", ["_score_by_stack", "_changes"]),
-        ("artifacts", "artifactword", ["_copies"]),
+        ("stack_versions", "stackword", ["_means", "_changes"]),
+        ("artifacts", "artifactword", ["_spares"]),
         ("problems", "problemword", ["_problems", "_units"]),
-        ("overall", "$2.00 2", ["_overall", "_tag_scores"]),
+        ("overall", "$2.00 2", ["_standings"]),
         ("leaderboard", "card-1 85 65 25", ["_leaderboard"]),
     ],
 )

@@ -1,14 +1,16 @@
 """Two answers side by side: the expected and the given, or those of two runs."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 from benchdb._web.components.differences import DiffLine, line_pairs
 from benchdb._web.components.excerpts import Excerpt, excerpt
-from benchdb._web.visit import Row
+from benchdb._web.visit import Row, Visit
 
 _CONTEXT_LINES = 2
+_OPENING = 300
 _ROOM = 30_000
 _ROOM_FOR_A_LINE = 3000
 _BYTES_PER_ROW = 300
@@ -30,11 +32,10 @@ class Answers:
     is_cut: bool
 
 
-def recorded_text(run: Row, name: str) -> str | None:
-    """A run's `expected` or `answer`."""
-    value = json.loads(run["details"] or "{}").get(name)
-    text = value if value is None or isinstance(value, str) else json.dumps(value)
-    return text and text.encode(errors="replace").decode()
+def openings(visit: Visit, runs: Iterable[str]) -> dict[str, Row]:
+    """By run, the start of its input and of its answer."""
+    rows = visit.rows("runs.openings", runs=json.dumps(list(runs)), length=_OPENING)
+    return {row["run"]: row for row in rows}
 
 
 def side_by_side(left: str, right: str) -> Answers:

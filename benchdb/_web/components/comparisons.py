@@ -3,42 +3,43 @@
 from typing import NamedTuple
 
 from benchdb._analysis.comparisons.comparison import compare_selections, paired_runs
-from benchdb._analysis.comparisons.results import Comparison
+from benchdb._analysis.comparisons.results import Comparison, Options
 from benchdb._analysis.selection import Selection, parse_selector
 from benchdb._core.errors import BenchdbError
+from benchdb._web.components.causes import selection_of
 from benchdb._web.components.filters import Filters
 from benchdb._web.visit import Row, Visit
 
-NARROWING = ("suite", "card", "variant", "model", "harness", "tag", "from", "to")
-_MOST_RUNS_A_SIDE = 60_000
+NARROWING = ("suite", "card", "variant", "system", "model", "harness", "tag", "from", "to")
+MOST_RUNS_A_SIDE = 60_000
 
 
 class Question(NamedTuple):
     base: Selection
     head: Selection
     within: Selection
+    options: Options
 
 
 def narrowing(visit: Visit, filters: Filters, kind: str) -> Row:
     """The parameters that narrow both sides. What the sides themselves choose does not."""
-    given = {**filters.parameters, "card": visit.text("card"), "model": visit.text("model")}
-    chosen = ("from", "to") if kind in ("date", "batch") else (kind,)
-    return {name: None if name in chosen else value for name, value in given.items()}
+    given = filters.parameters | {name: visit.text(name) for name in ("card", "system", "model")}
+    chosen = ("from", "to") if kind in ("date", "batch") else (kind, "system")
+    return {name: None if name in chosen else given[name] for name in NARROWING}
 
 
-def question(base: str, head: str, within: Row) -> Question:
-    names = {"from": "date_from", "to": "date_to"}
-    selection = Selection(**{names.get(name, name): value for name, value in within.items()})
-    return Question(parse_selector(base), parse_selector(head), selection)
+def question(base: str, head: str, within: Row, metric: str | None) -> Question:
+    options = Options(metric=metric, shows_worst=True)
+    return Question(parse_selector(base), parse_selector(head), selection_of(within), options)
 
 
 def compared(visit: Visit, asked: Question) -> Comparison:
-    return visit.call_in_steps(compare_selections, *asked, most_runs=_MOST_RUNS_A_SIDE)
+    return visit.call_in_steps(compare_selections, *asked, most_runs=MOST_RUNS_A_SIDE)
 
 
 def runs_of_side(visit: Visit, asked: Question, side: str | None, part: str | None) -> list[str]:
     if side not in ("base", "head"):
         raise BenchdbError("“side” must be base or head.")
     return visit.call_in_steps(
-        paired_runs, *asked, side=side, part=part, most_runs=_MOST_RUNS_A_SIDE
+        paired_runs, *asked, side=side, part=part, most_runs=MOST_RUNS_A_SIDE
     )

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime as dt
+import json
 import re
 import shlex
 from typing import Any
@@ -11,7 +12,9 @@ from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from benchdb._core import wording
-from benchdb._store.transcripts import as_lines
+from benchdb._core.systems import UNNAMED_SYSTEM
+from benchdb._output.failures import move_sentence
+from benchdb._store.transcripts import as_lines, without_colour
 
 UNKNOWN = "–"
 _OPENING_WORDS = ("a", "from", "it", "its", "more", "no", "on", "only", "the", "to", "too")
@@ -107,9 +110,17 @@ def variant(name: str) -> str:
     return name or "default"
 
 
-def harness(name: str) -> str:
-    """Nothing where none was recorded: beside a model, "unknown" would pass for a verdict."""
-    return "" if name == "unknown" else name
+def is_named(row: Any) -> bool:
+    """False for a team's one app, whose runs name no model, harness or setup."""
+    return bool(row["system"] != UNNAMED_SYSTEM)
+
+
+def title_of(run: Any) -> str:
+    return f"{run['system']} on {run['card']}" if is_named(run) else str(run["card"])
+
+
+def from_json(text: str) -> Any:
+    return json.loads(text)
 
 
 def version(row: Any) -> str:
@@ -149,12 +160,15 @@ FILTERS = {
     for function in (
         wording.count,
         wording.some,
+        move_sentence,
         cost,
         day,
         dollars,
         duration,
         as_lines,
-        harness,
+        from_json,
+        is_named,
+        title_of,
         interval,
         is_code,
         mean,
@@ -171,5 +185,6 @@ FILTERS = {
         version,
         version_key,
         whole_score,
+        without_colour,
     )
 }

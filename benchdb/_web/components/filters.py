@@ -1,7 +1,8 @@
-"""The filters that pages share: a suite and variant, and optionally a harness, tag and dates."""
+"""The filters that pages share: a suite and variant, and optionally a metric, a tag and more."""
 
 from dataclasses import dataclass
 
+from benchdb._web.components.measures import Measure, chosen_measure, metrics_of
 from benchdb._web.visit import MissingError, Row, Visit
 
 
@@ -14,11 +15,17 @@ class Filters:
     tag: str | None
     first: str | None
     last: str | None
+    # As the address names it. The measure is the usual one where it names none.
+    metric: str | None
+    measure: Measure
+    # Those of the variant, whatever else narrows it.
+    systems: list[str]
     # What the visitor can choose from.
     suites: list[Row]
     variants: list[str]
     harnesses: list[str]
     tags: list[str]
+    metrics: list[Measure]
 
     @property
     def has_dates(self) -> bool:
@@ -38,40 +45,38 @@ class Filters:
             "tag": self.tag,
             "from": self.first,
             "to": self.last,
+            "metric": self.metric,
         }
 
 
 def read_filters(
-    visit: Visit, *, card: str | None = None, model: str | None = None
+    visit: Visit, *, card: str | None = None, model: str | None = None, system: str | None = None
 ) -> Filters | None:
-    """One suite and variant, among those of a card or model. None if there are none."""
-    suites = visit.rows("filters.suites", card=card, model=model)
+    """One suite and variant, among those of a card, model or system. None if there are none."""
+    suites = visit.rows("filters.suites", card=card, model=model, system=system)
     suite = _named_suite(visit, card)
     if not suite and not suites:
         return None
     suite = suite or suites[0]["suite"]
     entries = visit.rows("filters.entries_of_card", suite=suite, card=card) if card else []
     entries = entries or visit.remembered(_entries, suite)
-    entries = [entry for entry in entries if model in (None, entry["model"])]
-    # A variant in which every run is pending must not hide the others' results.
-    offered = [entry for entry in entries if entry["has_results"]] or entries
-    variants = [entry["variant"] for entry in offered]
-    variant = visit.arguments.get("variant", _usual_variant(variants))
-    harnesses = {entry["harness"] for entry in entries if entry["variant"] == variant}
-    return _carried(visit, suite, variant, suites, {*variants}, harnesses)
+    own = [e for e in entries if model in (None, e["model"]) and system in (None, e["system"])]
+    variant = visit.arguments.get("variant", _latest_variant(own))
+    variants = {entry["variant"] for entry in own if entry["has_results"]}
+    return _carried(visit, suite, variant, suites, variants, entries)
 
 
 def read_open_filters(visit: Visit) -> Filters:
     """For a page that shows every suite and variant unless the address names one."""
     suite = _named_suite(visit, None)
     entries = visit.remembered(_entries, suite)
-    suites = visit.rows("filters.suites", card=None, model=None)
-    variants, harnesses = ({entry[name] for entry in entries} for name in ("variant", "harness"))
+    suites = visit.rows("filters.suites", card=None, model=None, system=None)
+    variants = {entry["variant"] for entry in entries}
     variant = visit.arguments.get("variant")
     # The empty string is the default variant, so * stands for all, unless one has that name.
     if variant == "*" and variant not in variants:
         variant = None
-    return _carried(visit, suite, variant, suites, variants if suite else set(), harnesses)
+    return _carried(visit, suite, variant, suites, variants if suite else set(), entries)
 
 
 def _entries(visit: Visit, suite: str | None) -> list[Row]:
@@ -92,12 +97,14 @@ def _carried(
     variant: str | None,
     suites: list[Row],
     variants: set[str],
-    harnesses: set[str],
+    entries: list[Row],
 ) -> Filters:
     """The filters, which every link on the page carries from here on."""
     first, last = visit.dates()
     harness, tag = visit.text("harness"), visit.text("tag")
     tags = {row["tag"] for row in visit.if_allowed(visit.rows, "filters.tags", suite=suite) or ()}
+    entries = [entry for entry in entries if variant in (None, entry["variant"])]
+    measured = suite or (suites[0]["suite"] if len(suites) == 1 else None)
     filters = Filters(
         suite=suite,
         variant=variant,
@@ -105,10 +112,14 @@ def _carried(
         tag=tag,
         first=first,
         last=last,
+        metric=visit.text("metric"),
+        measure=chosen_measure(visit, measured),
+        systems=sorted({entry["system"] for entry in entries}),
         suites=suites,
         variants=_including(variants, variant),
-        harnesses=_including(harnesses, harness),
+        harnesses=_including({entry["harness"] for entry in entries}, harness),
         tags=_including(tags, tag),
+        metrics=metrics_of(visit, measured),
     )
     visit.links.carry(filters.parameters)
     return filters
@@ -118,8 +129,16 @@ def _including(options: set[str], chosen: str | None) -> list[str]:
     return sorted(options if chosen is None else options | {chosen})
 
 
-def _usual_variant(variants: list[str]) -> str:
-    """The default variant where there is one, else the one that most models ran."""
-    if "" in variants or not variants:
-        return ""
-    return max(sorted(set(variants)), key=variants.count)
+def usual_variant(visit: Visit, suite: str) -> str:
+    return _latest_variant(visit.remembered(_entries, suite))
+
+
+def _latest_variant(entries: list[Row]) -> str:
+    """The last to have run, or the busiest of those. One without a score hides no other."""
+    entries = [entry for entry in entries if entry["has_results"]] or entries
+    scored = {entry["variant"] for entry in entries if entry["runs"]}
+    entries = [entry for entry in entries if entry["variant"] in scored or not scored]
+    last = max((entry["last_date"] or "" for entry in entries), default="")
+    latest = {entry["variant"] for entry in entries if (entry["last_date"] or "") == last}
+    sizes = {name: sum(e["runs"] for e in entries if e["variant"] == name) for name in latest}
+    return str(min(latest, key=lambda name: (-sizes[name], name), default=""))

@@ -2,20 +2,24 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 from benchdb._analysis.changes.events import Event
 from benchdb._web.components import display
-from benchdb._web.visit import Row, Visit
+from benchdb._web.components.measures import Measure
+from benchdb._web.components.run_lists import condition
+from benchdb._web.visit import Row, Visit, statement
 
 # An entry that changes more often than this, as a commit does, would bury the chart in marks.
 _MOST_MARKS_OF_AN_ENTRY = 8
+_OF_A_SERIES = ("suite", "variant", "model", "harness", "system")
+_LONGEST_LABEL, _LONGEST_SHORT_LABEL = 22, 10
 _LABELS = {"drop": "▼ drop", "incident": "◆ incident", "rise": "▲ rise"}
 
 
 def of_changes(
-    events: Iterable[Event], axis: str, positions: dict[str, int], *, has_card: bool
+    events: Iterable[Event], axis: str, positions: Mapping[str, float], *, has_card: bool
 ) -> list[Row]:
     """One mark for the events of one step. A single card's shift marks that card's chart only."""
     by_step = defaultdict(list)
@@ -32,20 +36,26 @@ def of_changes(
     return found
 
 
+def is_of(event: Event, measure: Measure) -> bool:
+    """A rise in errors belongs with the main metric."""
+    own = measure.metric and measure.metric.metric
+    return event.metric == own or (event.metric is None and measure.is_main)
+
+
 def kind_of(event: Event) -> str:
     return "incident" if event.recovered else "drop" if event.is_worse else "rise"
 
 
 def notes(visit: Visit, given: Row, axis: str, steps: list[str]) -> list[Row]:
     """The annotations that name runs of this series, each with the first step that it covers."""
-    rows = visit.rows("series.notes", {"id": None, **given}, axis=axis)
+    rows = visit.rows("series.notes", given, axis=axis)
     for row in rows:
         covered = set(json.loads(row["steps"]))
         row["step"] = next((step for step in steps if step in covered), None)
     return rows
 
 
-def of_notes(rows: list[Row], positions: dict[str, int]) -> list[Row]:
+def of_notes(rows: list[Row], positions: Mapping[str, float]) -> list[Row]:
     by_step = defaultdict(list)
     for row in rows:
         if row["step"]:
@@ -62,10 +72,14 @@ def of_notes(rows: list[Row], positions: dict[str, int]) -> list[Row]:
 
 
 def stack_changes(visit: Visit, given: Row, axis: str, steps: list[str]) -> Row:
-    """Versions that the model's runs used at one step and not at the one before."""
+    """Versions that a system's runs used at one step and not at the one before."""
     used: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for row in visit.rows("series.stacks", given, axis=axis):
-        used[row["harness"], row["name"]][row["step"]].add(row["version"])
+    narrowed = condition({name: given[name] for name in _OF_A_SERIES}, is_wide=True)
+    sql = statement("series.stacks").format(condition=narrowed)
+    for row in visit.remembered(
+        _stacks, sql, tuple((name, given[name]) for name in _OF_A_SERIES), axis
+    ):
+        used[row["system"], row["name"]][row["step"]].add(row["version"])
     moves: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
     for (_, name), versions in sorted(used.items()):
         seen = [step for step in steps if step in versions]
@@ -81,14 +95,28 @@ def stack_changes(visit: Visit, given: Row, axis: str, steps: list[str]) -> Row:
     return {"marked": {s: marked[s] for s in steps if s in marked}, "restless": restless}
 
 
-def of_stack(marked: dict[str, list[str]], positions: dict[str, int]) -> list[Row]:
+def _stacks(
+    visit: Visit, sql: str, given: tuple[tuple[str, str | None], ...], axis: str
+) -> list[Row]:
+    return visit.select(sql, dict(given, axis=axis))
+
+
+def _label(moves: list[str], room: int) -> str:
+    """Such as "prompt v3", of "prompt v2 → v3"."""
+    name, new = moves[0].partition(" ")[0], display.short_hashes(moves[0].rpartition(" → ")[2])
+    fitting = (text for text in (f"{name} {new}", new) if len(text) <= room)
+    return next(fitting, "version") if len(moves) == 1 else "versions"
+
+
+def of_stack(marked: dict[str, list[str]], positions: Mapping[str, float]) -> list[Row]:
     return [
         {
             "x": positions[step],
             "kind": "stack",
-            "label": "◇ stack",
+            "label": f"◇ {_label(texts, _LONGEST_LABEL)}",
+            "short": f"◇ {_label(texts, _LONGEST_SHORT_LABEL)}",
             "tip": {
-                "title": f"Stack change, {step}",
+                "title": f"New versions, {step}",
                 "Changed": display.short_hashes("; ".join(texts)),
             },
         }

@@ -1,21 +1,28 @@
-"""Scores over time, by day or by batch, with what may explain them."""
+"""A metric over time, by batch or by day, with what may explain it."""
 
 import datetime as dt
 import json
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from benchdb._core.errors import BenchdbError
-from benchdb._stats.intervals import card_interval, suite_interval
-from benchdb._web.components import display, marks
-from benchdb._web.components.charts import lines_of, point
+from benchdb._stats.intervals import mean_over_cards
+from benchdb._web.components import charts, display, marks
 from benchdb._web.components.filters import Filters
-from benchdb._web.components.paging import Page, page_of
+from benchdb._web.components.measures import Measure
+from benchdb._web.components.paging import Page, page_by_weight
+from benchdb._web.components.run_lists import condition
 from benchdb._web.visit import Row, Visit, statement
 
-_MOST_POINTS = 500
-_FEWEST_STEPS = 10
-_MOST_BATCHES = 40
+_MOST_POINTS = 600
+# More batches than this stand at their dates, and not one after another.
+_MOST_IN_A_ROW = 40
+_LONGEST_LABEL = 16
+_ANY_CARD: Row = {"card": None, "version": "current", "version_id": None}
 _EPOCH = dt.date(1970, 1, 1)
 
 
@@ -23,163 +30,213 @@ def series(
     visit: Visit,
     filters: Filters,
     changes: Row | None,
-    ranking: Page[Row] | None = None,
     *,
     model: str | None = None,
+    system: str | None = None,
     version: Row | None = None,
+    most: int | None = None,
 ) -> Row:
-    """The series of a suite, of one model on it, or of one card version.
+    """The series of a suite, of a model or system on it, or of one card version."""
+    measure = filters.measure
+    given = {**filters.parameters, "metric": measure.name, "model": model, "system": system}
+    given |= _ANY_CARD
+    if version:
+        given |= {"card": version["card"], "version_id": version["id"]}
+        given["version"] = display.version_key(version)
+    axis = _axis(visit, given)
+    is_stored = not (version or filters.tag or (measure.name and axis == "day"))
+    source = _stored(axis, measure) if is_stored else _added_up(axis, measure, given)
+    steps = _rows(visit, "steps", source, given)
+    page = page_by_weight(
+        visit, steps, [step["lines"] for step in steps], most or _MOST_POINTS, "earlier"
+    )
+    shown = {step["step"]: step for step in page.items[::-1]}
+    rows = _rows(visit, "rows", source, {**given, "steps": json.dumps(list(shown))})
+    drawn = [_with_interval(row, measure) for row in rows if row["mean"] is not None]
+    is_in_a_row = axis == "batch" and _are_in_a_row(page)
+    positions = {step: at for at, step in enumerate(shown)} if is_in_a_row else _dated(shown)
+    drawn.sort(key=lambda row: positions[row["step"]])
+    lines = charts.lines_of(visit.styles, drawn)
 
-    Where a ranking runs over several pages, only the models on the one shown are drawn.
-    """
-    is_cut = ranking is not None and bool(ranking.previous or ranking.next)
-    models = json.dumps([row["model"] for row in ranking.items]) if ranking and is_cut else None
-    given = {**filters.parameters, "model": model, "models": models, **(version or {})}
-    # Batches are summarised over all cards, so a tag's series goes by day.
-    has_batches = not filters.tag and visit.row("series.named_batch", given) is not None
-    axis = _axis(visit, given, has_batches)
-    source = f"{'card' if version else 'tag' if filters.tag else 'suite'}_by_{axis}"
-    page, rows = _page_of_rows(visit, given, source)
-    shown = list(page.items[::-1])
-    drawn = [_with_interval(row) for row in rows if row["mean"] is not None]
-    positions = {
-        step: place if axis == "batch" else (dt.date.fromisoformat(step) - _EPOCH).days
-        for place, step in enumerate(shown)
-    }
-    lines = lines_of(visit, drawn)
-
-    headings = {s: {"Batch": s} if axis == "batch" else {"Day": display.day(s)} for s in shown}
+    behind = {"status": "scored", "metric": measure.name, "harness": None}
+    if is_stored:
+        behind["counted"] = "suite_days" if axis == "day" else "batch_summary"
+    else:
+        behind |= {"counted": "all_time", "version": given["version"]}
+        behind |= {"card": given["card"], "tag": filters.tag}
     stretches = [0] * len(drawn) if version else _stretches(visit, given, axis, drawn)
-    behind = _runs_behind(axis, version)
     points = []
     for row, stretch in zip(drawn, stretches, strict=True):
-        step, line = row["step"], lines[row["model"], row["harness"]]
-        days = None if axis == "batch" else step
-        when = {"batch": None if days else step, "from": days, "to": days}
-        href = visit.links.page("runs", behind, when, model=row["model"], harness=row["harness"])
-        found = point(row, line, positions[step], href, headings[step])
+        step, date = row["step"], shown[row["step"]]["date"]
+        when = {"batch": step, "from": None, "to": None}
+        when = when if axis == "batch" else {"from": step, "to": step}
+        href = visit.links.page("runs", behind, when, system=row["system"])
+        heading = {"Day": display.day(date)} if date else {}
+        heading |= {"Batch": step} if step != date else {}
+        found = charts.point(row, measure, lines[row["system"]], positions[step], href, heading)
         points.append({**found, "stretch": stretch})
 
-    stack = visit.if_allowed(marks.stack_changes, visit, given, axis, shown) if model else None
-    notes = visit.if_allowed(marks.notes, visit, given, axis, shown) or []
-    events = changes["own"] if changes else []
+    order = list(shown)
+    stack = (
+        visit.if_allowed(marks.stack_changes, visit, given, axis, order)
+        if model or system
+        else None
+    )
+    notes = visit.if_allowed(marks.notes, visit, given, axis, order) or []
+    events = [event for event in changes["each"] if marks.is_of(event, measure)] if changes else []
     marked = marks.of_changes(events, axis, positions, has_card=bool(version))
     marked += marks.of_stack(stack["marked"] if stack else {}, positions)
     marked += marks.of_notes(notes, positions)
     return {
         "axis": axis,
-        "has_batches": has_batches,
+        "has_batches": visit.row("series.named_batch", given) is not None,
+        "table": _table(axis, measure) if is_stored else None,
         "page": page,
+        "latest": drawn[-1] | {"href": points[-1]["href"]} if drawn else None,
         "stack": stack,
         "notes": notes,
-        "is_cut": is_cut,
+        "labels": dict(zip(shown, _labels(shown), strict=True)),
         "has_gaps": any(stretches),
         "unscored": len(rows) - len(drawn),
-        "data": {
-            "kind": "series",
-            "batches": shown if axis == "batch" else None,
-            "bands": bool(model),
-            "lines": list(lines.values()),
-            "points": points,
-            "marks": sorted(marked, key=lambda mark: mark["x"]),
-        },
+        "data": charts.chart("series", measure, lines, points)
+        | {"batches": _labels(shown) if is_in_a_row else None}
+        | {"marks": sorted(marked, key=lambda mark: mark["x"])},
     }
 
 
-def scored_days(visit: Visit, filters: Filters, model: str | None) -> list[str]:
+def scored_days(visit: Visit, filters: Filters, who: Row) -> list[str]:
     """Oldest first."""
-    given = {**filters.parameters, "model": model}
-    source = "tag_by_day" if filters.tag else "suite_by_day"
-    return [row["step"] for row in _rows(visit, "scored_steps", source, given)]
+    given = {**filters.parameters, **who, **_ANY_CARD}
+    measure = filters.measure
+    source = (
+        _added_up("day", measure, given) if filters.tag or measure.name else _stored("day", measure)
+    )
+    return sorted(row["step"] for row in _rows(visit, "steps", source, given) if row["runs"])
 
 
-def _runs_behind(axis: str, version: Row | None) -> Row:
-    """The parameters that the lists behind all points share."""
-    if version:
-        card = {"card": version["card"], "version": display.version_key(version), "tag": None}
-        return {**card, "counted": "model_days", "status": "scored"}
-    if axis == "day":
-        return {"counted": "suite_days", "status": "scored"}
-    return {"counted": "batch_summary", "status": "scored"}
-
-
-def _with_interval(row: Row) -> Row:
-    """Rows that are added up on request come without one."""
-    if "ci_low" in row:
-        return row
-    mean, cards = row["mean"], row.get("cards", 1)
-    if cards > 1:
-        variance = max(row["mean_square"] - mean * mean, 0) * cards / (cards - 1)
-        low, high = suite_interval(mean, variance, cards, row["runs"])
-    else:
-        low, high = card_interval(mean, row["runs"])
-    return {**row, "ci_low": low, "ci_high": high}
-
-
-def _axis(visit: Visit, given: Row, has_batches: bool) -> str:
-    """Batches, where they are few and cover the suite as days do: two releases can share a day."""
+def _axis(visit: Visit, given: Row) -> str:
+    """Batches, unless each covers so little of the suite that only a day's mean says much."""
     chosen = visit.text("by")
     if chosen not in (None, "day", "batch"):
         raise BenchdbError(f"“by” must be day or batch, not “{chosen}”.")
-    if chosen or not has_batches:
-        return "day" if given["tag"] else chosen or "day"
-    (shape,) = visit.rows("series.shape", given)
-    are_broad = shape["cards_in_batch"] >= 0.75 * (shape["cards_in_day"] or 0)
-    return "batch" if are_broad and 1 < shape["batches"] <= _MOST_BATCHES else "day"
+    if chosen or given["card"]:
+        return chosen or "batch"
+    (shape,) = visit.remembered(
+        _select, statement("series.shape"), _frozen(given, "suite", "variant")
+    )
+    return (
+        "batch" if (shape["cards_in_batch"] or 0) >= 0.75 * (shape["cards_in_day"] or 0) else "day"
+    )
 
 
-def _page_of_rows(visit: Visit, given: Row, source: str) -> tuple[Page[str], list[Row]]:
-    """A page of steps, latest first, and their rows. Only these are read into memory."""
-    steps = _rows(visit, "steps", source, given)
-    size = max(_FEWEST_STEPS, _MOST_POINTS // max((step["lines"] for step in steps), default=1))
-    page = page_of(visit, [step["step"] for step in steps], size, "earlier")
-    return page, _rows(visit, "rows", source, {**given, "steps": json.dumps(page.items)})
+def _table(axis: str, measure: Measure) -> str:
+    return "suite_days" if axis == "day" else "metric_series" if measure.name else "batch_summary"
+
+
+def _stored(axis: str, measure: Measure) -> str:
+    return statement(f"series.{_table(axis, measure)}")
+
+
+def _added_up(axis: str, measure: Measure, given: Row) -> str:
+    """What no summary holds: one card version, or the current versions of some cards."""
+    step = "runs.date" if axis == "day" else "runs.batch"
+    return statement("series.added_up").format(
+        step=step, value=measure.sql, condition=condition(given)
+    )
 
 
 def _rows(visit: Visit, query: str, source: str, given: Row) -> list[Row]:
-    sql = statement(f"series.{query}").format(series=statement(f"series.{source}"))
-    if source.startswith("tag"):
-        return visit.remembered(_select, sql, tuple(given.items()))
-    return visit.select(sql, given)
+    sql = statement(f"series.{query}").format(series=source)
+    return visit.remembered(_select, sql, _frozen(given))
+
+
+def _frozen(given: Row, *names: str) -> tuple[tuple[str, Any], ...]:
+    return tuple((name, given[name]) for name in names or given)
 
 
 def _select(visit: Visit, sql: str, given: tuple[tuple[str, Any], ...]) -> list[Row]:
     return visit.select(sql, dict(given))
 
 
-def _stretches(visit: Visit, given: Row, axis: str, rows: list[Row]) -> list[int]:
+def _with_interval(row: Row, measure: Measure) -> Row:
+    """Rows that are added up on request come without one."""
+    if "ci_low" in row:
+        return row
+    means = np.array(json.loads(row["means"]), float)
+    means = means[~np.isnan(means)]
+    _, interval = mean_over_cards(means, runs=row["runs"] // len(means), bounds=measure.bounds)
+    low, high = interval or (None, None)
+    return {**row, "ci_low": low, "ci_high": high}
+
+
+def _are_in_a_row(page: Page[Row]) -> bool:
+    has_names = any(step["step"] != step["date"] for step in page.items)
+    is_undated = any(step["date"] is None for step in page.items)
+    return is_undated or (has_names and len(page.items) <= _MOST_IN_A_ROW)
+
+
+def _dated(steps: dict[str, Row]) -> dict[str, float]:
+    """In days since 1970. The batches of one day share its width, in their order."""
+    positions = {}
+    for date, group in groupby(sorted(steps.values(), key=_date), _date):
+        own, day = list(group), (dt.date.fromisoformat(date) - _EPOCH).days
+        for place, step in enumerate(own):
+            positions[step["step"]] = round(day + (place + 0.5) / len(own) - 0.5, 3)
+    return positions
+
+
+def _date(step: Row) -> str:
+    return str(step["date"])
+
+
+def _labels(steps: dict[str, Row]) -> list[str]:
+    """A short name, such as a release's, says most. A long one is an id, and its date says more."""
+    dates = [step["date"] for step in steps.values()]
+    labels = []
+    for name, step in steps.items():
+        date, began = step["date"], step["began"] or ""
+        if not date or (len(name) <= _LONGEST_LABEL and not name.startswith(date[:4])):
+            labels.append(name if len(name) <= _LONGEST_LABEL else f"…{name[-_LONGEST_LABEL:]}")
+        else:
+            time = began[11:16] if dates.count(date) > 1 and ":" in began else ""
+            labels.append(f"{display.day(date)} {time}".strip())
+    return labels
+
+
+def _stretches(visit: Visit, given: Row, axis: str, rows: Sequence[Row]) -> list[int]:
     """Numbers the unbroken parts of each line.
 
     A line from one set of cards to another would show a rise or fall that never happened, so it
     breaks between points that share less than half of their cards.
     """
     steps = json.dumps(sorted({row["step"] for row in rows}))
-    keys = tuple((row["model"], row["harness"], row["step"]) for row in rows)
+    keys = tuple((row["system"], row["step"]) for row in rows)
     # A line of one point has nothing to join.
-    if len({key[:2] for key in keys}) == len(keys):
+    if len({system for system, _ in keys}) == len(keys):
         return [0] * len(rows)
-    versions = visit.rows("series.versions_run", given, axis=axis)[0]["versions"]
+    cards = visit.rows("series.versions", given)[0]["versions"]
     # Two points that each cover three quarters of the cards must share half.
-    if all(4 * row["cards"] >= 3 * versions for row in rows):
+    if all(4 * row["cards"] >= 3 * cards for row in rows):
         return [0] * len(rows)
-    return visit.remembered(_breaks, axis, (*given.items(), ("steps", steps)), keys)
+    return visit.remembered(_breaks, axis, _frozen({**given, "steps": steps}), keys)
 
 
 def _breaks(
-    visit: Visit,
-    axis: str,
-    given: tuple[tuple[str, Any], ...],
-    points: tuple[tuple[str, str, str], ...],
+    visit: Visit, axis: str, given: tuple[tuple[str, Any], ...], points: tuple[tuple[str, str], ...]
 ) -> list[int]:
+    narrowed = condition({**dict(given), "from": None, "to": None, "version": None}, is_wide=True)
+    step = "runs.date" if axis == "day" else "runs.batch"
     cards = defaultdict(set)
-    for row in visit.rows(f"series.cards_by_{axis}", dict(given)):
-        cards[row["model"], row["harness"], row["step"]].update(row["versions"].split(","))
-    last: dict[tuple[str, str], tuple[int, set[str]]] = {}
+    for row in _select(
+        visit, statement("series.cards_run").format(step=step, condition=narrowed), given
+    ):
+        cards[row["system"], row["step"]].update(row["versions"].split(","))
+    last: dict[str, tuple[int, set[str]]] = {}
     stretches = []
-    for model, harness, step in points:
-        line, own = (model, harness), cards[model, harness, step]
-        stretch, before = last.get(line, (0, own))
+    for system, step in points:
+        own = cards[system, step]
+        stretch, before = last.get(system, (0, own))
         stretch += 2 * len(own & before) < max(len(own), len(before))
-        last[line] = stretch, own
+        last[system] = stretch, own
         stretches.append(stretch)
     return stretches

@@ -1,22 +1,18 @@
 """A transcript as it is read: each result under its call, on pages of a bounded size."""
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from benchdb._core.records import Step
 from benchdb._store.transcripts import as_read
 from benchdb._web.components.excerpts import Excerpt, Span, excerpt, page_bytes
-from benchdb._web.components.paging import Page
 
-Item = TypeVar("Item")
 # In bytes.
 _ROOM_FOR_SPEECH = 12_000
 _ROOM_FOR_A_STEP = 4000
-_ROOM_ON_A_PAGE = 170_000
+ROOM_ON_A_PAGE = 170_000
 _MARKUP_BYTES = 900
 
 
@@ -84,29 +80,3 @@ def in_reading_order(steps: Sequence[Step]) -> list[ShownStep]:
                 by_id[step.call_id] = groups[-1]
         previous = step.kind
     return [shown for group in groups for shown in group]
-
-
-class Pages:
-    """Where each page starts. Pages hold as many items as fit, since steps differ so in size."""
-
-    def __init__(self, sizes: Iterable[int]) -> None:
-        self._starts, self._total, room = [0], 0, _ROOM_ON_A_PAGE
-        for size in sizes:
-            if size > room:
-                self._starts.append(self._total)
-                room = _ROOM_ON_A_PAGE
-            room -= size
-            self._total += 1
-
-    def holding(self, index: int) -> int:
-        return bisect_right(self._starts, index)
-
-    def page(
-        self, items: Sequence[Item], number: int, address: Callable[[int | None], str]
-    ) -> Page[Item]:
-        """The last page, if there are fewer. The first has no number in its address."""
-        number = min(number, len(self._starts))
-        start, end = [*self._starts, self._total][number - 1 : number + 1]
-        previous = address(number - 1 if number > 2 else None) if number > 1 else None
-        following = address(number + 1) if end < self._total else None
-        return Page(items[start:end], start + 1, self._total, previous, following)

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 class RequestState:
     # By actor, database and table. A page that lists tables would ask hundreds of times.
     denials: dict[tuple[str, str, str], bool] = field(default_factory=dict)
+    is_for_a_page: bool = False
     # An answer whose form has no place to say that it was cut.
     is_download: bool = False
 

@@ -1,10 +1,11 @@
-"""A suite's badge: its leader, and any drop that still stands."""
+"""A suite's badge: its leader or its one system's mean, and any drop that still stands."""
 
 from xml.etree.ElementTree import Element
 
 from datasette.utils.asgi import Response
 
 from benchdb._core.wording import count
+from benchdb._web.components import standings
 from benchdb._web.components.filters import read_filters
 from benchdb._web.pages.xml_answers import child, xml_answer
 from benchdb._web.visit import Visit
@@ -28,12 +29,20 @@ def _message(visit: Visit) -> tuple[str, str, str]:
     if filters is None:
         return "benchdb", "no runs", _GREY
     label = " · ".join(_short(name) for name in (filters.suite, filters.variant) if name)
-    leaders = visit.rows("feed.leaders", filters.parameters)
+    rows = standings.ranking(visit, standings.scope_of(filters))
+    leaders = [row for row in rows if row["rank"] == 1]
     drops = visit.rows("feed.standing_drops", filters.parameters)[0]
-    if leaders:
+    measure = filters.measure
+    if len(rows) == 1 and rows[0]["mean"] is not None:
+        message, colour = f"{_short(measure.label.lower())} {measure.mean(rows[0])}", _BLUE
+    elif leaders and measure.is_main:
         first = leaders[0]
-        who = _short(first["model"]) if len(leaders) == 1 else f"{len(leaders)} tie at"
-        message = f"{who} {'≈' if first['cards_estimated'] else ''}{first['mean']:.1f}"
+        who = (
+            _short(first["model"] or first["system"])
+            if len(leaders) == 1
+            else f"{len(leaders)} tie at"
+        )
+        message = f"{who} {measure.mean(first)}"
         colour = _GREEN if first["lead"] == "clear" else _BLUE
         message += "" if first["lead"] == "clear" or len(leaders) > 1 else ", no clear lead"
     else:

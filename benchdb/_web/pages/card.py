@@ -1,16 +1,17 @@
-"""One card: what it asks, how it changed, and how models do on one version of it."""
+"""One card: what it asks, how it changed, and how systems do on one version of it."""
 
 from dataclasses import replace
 
 from benchdb._web.components import standings
+from benchdb._web.components.causes import causes
 from benchdb._web.components.changes import changes
 from benchdb._web.components.filters import Filters, read_filters
 from benchdb._web.components.paging import page_of
 from benchdb._web.components.series import series
 from benchdb._web.components.versions import described, matching_versions
-from benchdb._web.visit import MissingError, Row, Visit
+from benchdb._web.visit import MissingError, Row, Visit, statement
 
-_MODELS_ON_A_PAGE = 50
+_SYSTEMS_ON_A_PAGE = 50
 _VERSIONS_ON_A_PAGE = 10
 
 
@@ -27,7 +28,8 @@ def build(visit: Visit) -> Row:
     # A tag chooses among cards, so it leaves this one's figures as they are.
     own = replace(filters, tag=None)
     found = visit.if_allowed(changes, visit, own, version=version)
-    board = page_of(visit, _leaderboard(visit, own, version), _MODELS_ON_A_PAGE, "rows")
+    board = page_of(visit, _leaderboard(visit, own, version), _SYSTEMS_ON_A_PAGE, "rows")
+    visit.styles.tell_apart([row["system"] for row in board.items])
     listed = page_of(visit, versions[::-1], _VERSIONS_ON_A_PAGE, "versions")
     return {
         "filters": filters,
@@ -36,23 +38,23 @@ def build(visit: Visit) -> Row:
         "health": visit.if_allowed(visit.row, "card.health", filters.parameters, card=card),
         "tags": visit.if_allowed(visit.rows, "card.tags", version) or [],
         "leaderboard": board,
-        "series": visit.if_allowed(series, visit, own, found, board, version=version),
+        "series": visit.if_allowed(series, visit, own, found, version=version),
         "changes": found,
+        "causes": visit.if_allowed(causes, visit, own.parameters | {"card": card}),
+        "documents": visit.row("card.documents", version),
         "failures": visit.if_allowed(visit.rows, "card.failures", filters.parameters, version),
     }
 
 
 def _leaderboard(visit: Visit, filters: Filters, version: Row) -> list[Row]:
     """The figures that rank, with those over all time beside them."""
-    all_time = {
-        (row["model"], row["harness"]): row
-        for row in visit.rows("card.all_time", filters.parameters, version)
-    }
+    sql = statement("card.all_time").format(value=filters.measure.sql)
+    all_time = {row["system"]: row for row in visit.select(sql, filters.parameters | version)}
     rows = standings.on_card(visit, standings.scope_of(filters), version["id"])
     return [
         {
             **{name.removeprefix("current_"): value for name, value in row.items()},
-            "all_time": all_time.get((row["model"], row["harness"])),
+            "all_time": all_time[row["system"]],
         }
         for row in standings.in_harness(rows, filters)
     ]

@@ -1,6 +1,7 @@
-"""One model: its series, its strongest and weakest tags and cards, and its harnesses."""
+"""One system, or all those of a model: its history, its strong and weak points, its harnesses."""
 
 from collections import defaultdict
+from dataclasses import replace
 from statistics import fmean
 
 from benchdb._web.components import standings
@@ -14,64 +15,76 @@ _AT_EACH_END = 5
 
 
 def build(visit: Visit) -> Row:
-    model = visit.text("model")
-    if model is None or not visit.row("model.has_runs", model=model):
-        raise MissingError(f"There is no model “{model or ''}”.")
-    filters = read_filters(visit, model=model)
+    kind = "system" if visit.text("system") else "model"
+    name = visit.text(kind)
+    subject = {kind: name}
+    who = {"model": None, "system": None} | subject
+    if not visit.row("model.is_known", who):
+        raise MissingError(f"There is no {kind} “{name or ''}”.")
+    filters = read_filters(visit, **who)
     if filters is None:
-        return {"model": model}
+        return {"title": name, "subject": subject}
     scope = standings.scope_of(filters)
     everyone = standings.ranking(visit, scope)
-    found = visit.if_allowed(changes, visit, filters, model=model)
-    cells = visit.if_allowed(standings.cells, visit, scope, model=model)
+    rows = [row for row in standings.in_harness(everyone, filters) if row[kind] == name]
+    visit.styles.tell_apart([row["system"] for row in rows])
+    found = visit.if_allowed(changes, visit, filters, **who)
+    cells = visit.if_allowed(standings.cells, visit, scope, **who)
+    sign = filters.measure.sign
     own = [cell for cell in standings.in_harness(cells or [], filters) if cell["runs"]]
-    cards = _ends(own, "mean", "card")
+    cards = _ends(own, "mean", "card", sign)
     return {
-        "model": model,
+        "title": name,
+        "subject": subject,
         "filters": filters,
-        "standings": [
-            row for row in standings.in_harness(everyone, filters) if row["model"] == model
-        ],
+        "standings": rows,
+        "latest": max((row["last_date"] or "" for row in everyone), default=None),
         "ranked": sum(row["rank"] is not None for row in everyone),
-        "series": visit.if_allowed(series, visit, filters, found, model=model),
+        "series": visit.if_allowed(series, visit, filters, found, **who),
         "changes": found,
         "cards": cards,
         "about": about(visit, [*cards["all"][: 2 * _AT_EACH_END], *cards["weakest"]]),
-        "tags": _ends(visit.if_allowed(_tags, visit, filters, model) or [], "edge", "tag"),
-        "harnesses": visit.if_allowed(
-            visit.rows, "model.harnesses", filters.parameters, model=model
+        "tags": _ends(
+            visit.if_allowed(_tags, visit, filters, kind, name) or [], "edge", "slice", sign
         ),
+        "harnesses": visit.if_allowed(
+            visit.rows, "model.harnesses", filters.parameters, model=rows[0]["model"]
+        )
+        if rows and filters.measure.is_score
+        else [],
     }
 
 
-def _tags(visit: Visit, filters: Filters, model: str) -> list[Row]:
-    """A tag that is easy for all is nobody's strength, so each is set against the other models."""
+def _tags(visit: Visit, filters: Filters, kind: str, name: str | None) -> list[Row]:
+    """A tag that is easy for all is nobody's strength, so each is set against the others."""
     own, others = [], defaultdict(list)
-    for row in visit.rows("model.tags", filters.parameters):
-        if row["model"] == model:
+    for row in standings.slices(visit, replace(standings.scope_of(filters), tag=None)):
+        if row["mean"] is None:
+            continue
+        if row[kind] == name:
             own.append(row)
         elif row["rank"]:
-            others[row["tag"]].append(row)
+            others[row["slice"]].append(row)
     own = standings.in_harness(own, filters)
     if not others:
         return [{**row, "edge": row["mean"], "others": None} for row in own]
     rest = {
-        tag: {name: fmean(row[name] for row in rows) for name in ("mean", "cards_estimated")}
+        tag: {one: fmean(row[one] for row in rows) for one in ("mean", "cards_estimated")}
         for tag, rows in others.items()
     }
     return [
-        {**row, "edge": row["mean"] - rest[row["tag"]]["mean"], "others": rest[row["tag"]]}
+        {**row, "edge": row["mean"] - rest[row["slice"]]["mean"], "others": rest[row["slice"]]}
         for row in own
-        if row["rank"] and row["tag"] in rest
+        if row["rank"] and row["slice"] in rest
     ]
 
 
-def _ends(rows: list[Row], measure: str, name: str) -> Row:
+def _ends(rows: list[Row], measure: str, name: str, sign: int) -> Row:
     """A row that ties with the worst is not among the strongest, and the other way round."""
-    ordered = sorted(rows, key=lambda row: (-row[measure], row[name]))
-    size = min(_AT_EACH_END, len(ordered) // 2)
+    ordered = sorted(rows, key=lambda row: (-sign * row[measure], row[name]))
+    size = min(_AT_EACH_END, len(ordered) // 2 * abs(sign))
     return {
         "all": ordered,
-        "strongest": [row for row in ordered[:size] if row[measure] > ordered[-1][measure]],
-        "weakest": [row for row in ordered[::-1][:size] if row[measure] < ordered[0][measure]],
+        "strongest": [row for row in ordered[:size] if row[measure] != ordered[-1][measure]],
+        "weakest": [row for row in ordered[::-1][:size] if row[measure] != ordered[0][measure]],
     }

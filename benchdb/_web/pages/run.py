@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 
 from benchdb._analysis.search import Query
 from benchdb._store.transcripts import as_lines, read_steps, without_colour
-from benchdb._web.components import matches
-from benchdb._web.components.answers import Answers, recorded_text, side_by_side
+from benchdb._web.components import matches, reviews
+from benchdb._web.components.answers import side_by_side
 from benchdb._web.components.excerpts import Excerpt, excerpt
-from benchdb._web.components.paging import Page, page_of
-from benchdb._web.components.steps import Pages, in_reading_order
+from benchdb._web.components.measures import metrics_of, usual_measure
+from benchdb._web.components.paging import Page, Pages, page_of
+from benchdb._web.components.steps import ROOM_ON_A_PAGE, in_reading_order
 from benchdb._web.visit import MissingError, Row, Visit
 
 IMAGE_TYPES = {
@@ -22,6 +23,7 @@ IMAGE_TYPES = {
     ".svg": "image/svg+xml",
     ".webp": "image/webp",
 }
+_OF_THE_CASE = ("prompt", "answer", "expected", "contexts", "reason")
 _ARTIFACTS_ON_A_PAGE = 30
 _CRITERIA_ON_A_PAGE = 50
 _MOST_NEIGHBOURS = 40
@@ -39,19 +41,27 @@ def build(visit: Visit) -> Row:
         return _whole_text(visit, run)
     query = Query(visit.text("q") or "")
     criteria = None if run["criteria"] is None else _criteria(visit, run, query)
+    is_comparable = run["expected"] is not None and run["answer"] is not None
     others = visit.rows("run.others", run)
     return {
         "run": run,
         "suite": run["suite"],
         "annotations": visit.if_allowed(visit.rows, "run.annotations", run) or [],
         "commands": _next_commands(visit, run) if run["status"] == "pending" else {},
-        "answers": _answers(run),
-        "answer": recorded_text(run, "answer"),
+        "measure": usual_measure(visit, run["suite"]),
+        "metrics": metrics_of(visit, run["suite"]),
+        "reviews": visit.if_allowed(visit.rows, "reviews.of_run", run) or [],
+        "review": visit.token and visit.if_allowed(reviews.forms, visit, run),
+        "documents": run["samples"] and visit.row("run.documents", run),
+        # A search marks its matches in the plain texts instead.
+        "answers": is_comparable
+        and not query.phrase
+        and side_by_side(run["expected"], run["answer"]),
         "criteria": criteria,
         "judgements": criteria and visit.if_allowed(_judgements, visit, run, query),
         "texts": {
             name: excerpt(text, _ROOM_FOR_A_TEXT, query.spans(text))
-            for name in ("outcome", "notes", "review", "fields")
+            for name in (*_OF_THE_CASE, "outcome", "notes", "review", "fields")
             if (text := _named_text(visit, run, name))
         },
         "artifacts": visit.if_allowed(_artifacts, visit, run),
@@ -64,10 +74,13 @@ def build(visit: Visit) -> Row:
 
 
 def read_run(visit: Visit, name: str) -> Row:
-    """The run with its criteria and its stack, which are None where they may not be seen."""
+    """The run with its texts, criteria and stack, which are None where they may not be seen."""
     run = visit.row("run.run", run=name)
     if run is None:
         raise MissingError(f"There is no run “{name}”.")
+    texts = visit.if_allowed(visit.row, "run.texts", run) or dict.fromkeys(_OF_THE_CASE)
+    run |= {name: texts[name] for name in _OF_THE_CASE}
+    run["contexts"] = "\n\n".join(json.loads(run["contexts"] or "[]"))
     run["criteria"] = visit.if_allowed(visit.rows, "run.criteria", run)
     run["stack"] = visit.if_allowed(visit.rows, "run.stack", run)
     return run
@@ -114,22 +127,27 @@ def _judgements(visit: Visit, run: Row, query: Query) -> list[Row]:
     return shown
 
 
-def _answers(run: Row) -> Answers | None:
-    expected, answer = recorded_text(run, "expected"), recorded_text(run, "answer")
-    return None if expected is None or answer is None else side_by_side(expected, answer)
+def _artifact_text(visit: Visit, run: Row, name: str) -> str | None:
+    found = visit.row("run.artifact", run, name=name)
+    content = found and found["content"]
+    return without_colour(content.decode(errors="replace")) if content else None
 
 
 def _artifacts(visit: Visit, run: Row) -> Page[Row]:
     page = page_of(visit, visit.rows("run.artifacts", run), _ARTIFACTS_ON_A_PAGE, "artifacts")
     for artifact in page.items:
+        length = _ROOM_FOR_EVIDENCE // len(page.items) // 2
+        artifact |= visit.row("run.artifact_start", run, name=artifact["name"], length=length) or {}
         suffix = PurePosixPath(artifact["name"]).suffix.lower()
         artifact["is_image"] = artifact["is_kept"] and suffix in IMAGE_TYPES
+        if artifact["is_kept"] and not artifact["is_image"] and b"\0" not in artifact["start"]:
+            artifact["text"] = without_colour(artifact["start"].decode(errors="replace"))
     return page
 
 
 def _transcript(visit: Visit, run: Row, query: Query) -> Row:
     steps = in_reading_order(visit.call(read_steps, run["run"]))
-    pages = Pages(shown.size for shown in steps)
+    pages = Pages((shown.size for shown in steps), ROOM_ON_A_PAGE)
 
     def address(page: int | None) -> str:
         return visit.here({"page": page, "at": None})
@@ -182,19 +200,15 @@ def _next_commands(visit: Visit, run: Row) -> dict[str, str]:
 
 
 def _named_text(visit: Visit, run: Row, name: str) -> str | None:
-    if name in ("outcome", "notes"):
-        return str(run[name] or "")
-    if name in ("expected", "answer"):
-        return recorded_text(run, name)
+    if name in (*_OF_THE_CASE, "outcome", "notes"):
+        return None if run[name] is None else without_colour(str(run[name]))
+    if name == "artifact":
+        return _artifact_text(visit, run, visit.text("name") or "")
     if name == "fields":
-        fields = json.loads(run["details"] or "{}")
-        if recorded_text(run, "expected") is not None and recorded_text(run, "answer") is not None:
-            del fields["expected"], fields["answer"]
-        return as_lines(json.dumps(fields))
+        return as_lines(run["details"] or "")
     # In another tool's results, a file of this name is the agent's own work.
     if name == "review" and run["format"] == "native":
-        found = visit.if_allowed(visit.row, "run.artifact", run, name="review.md")
-        return found["content"].decode(errors="replace") if found and found["content"] else None
+        return visit.if_allowed(_artifact_text, visit, run, "review.md")
     if name == "evidence":
         position, judge = visit.number("criterion"), visit.text("judge")
         query = "run.awards" if judge else "run.criteria"
@@ -205,7 +219,7 @@ def _named_text(visit: Visit, run: Row, name: str) -> str | None:
 
 def _whole_text(visit: Visit, run: Row) -> Row:
     if name := visit.text("text"):
-        text, title = _named_text(visit, run, name), name.capitalize()
+        text, title = _named_text(visit, run, name), visit.text("name") or name.capitalize()
         if text is None:
             raise MissingError(f"This run has no such text as “{name}”.")
     else:

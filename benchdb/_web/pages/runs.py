@@ -3,7 +3,10 @@
 from typing import Any
 
 from benchdb._core.errors import BenchdbError
+from benchdb._web.components import reviews
+from benchdb._web.components.answers import openings
 from benchdb._web.components.filters import read_open_filters
+from benchdb._web.components.measures import usual_measure
 from benchdb._web.components.paging import page_of
 from benchdb._web.components.run_lists import STATUSES, condition, read_list
 from benchdb._web.visit import Row, Visit, statement
@@ -16,8 +19,8 @@ _NEWEST = "runs.date desc, runs.moment desc"
 _ORDERS = {
     "newest": ("newest", _NEWEST),
     "oldest": ("oldest", "runs.date, runs.moment"),
-    "lowest": ("lowest score", f"runs.score nulls last, {_NEWEST}"),
-    "highest": ("highest score", f"runs.score desc, {_NEWEST}"),
+    "lowest": ("lowest", f"{{value}} nulls last, {_NEWEST}"),
+    "highest": ("highest", f"{{value}} desc, {_NEWEST}"),
     "dearest": ("highest cost", "runs.cost_usd desc"),
     "slowest": ("longest time", "runs.duration_s desc"),
 }
@@ -41,22 +44,28 @@ def build(visit: Visit) -> Row:
     last = "runs.run" if not is_long else "runs.rowid" if sort == "oldest" else "runs.rowid desc"
     sql = statement("runs.page").format(
         condition=condition(narrowed, is_wide=is_long or is_large),
-        order=f"{_ORDERS[sort][1]}, {last}",
+        order=f"{_ORDERS[sort][1]}, {last}".format(value=given["value"]),
     )
+    runs = visit.remembered(_runs, sql, tuple(given.items()), page.start - 1)
     narrowing = {"suite": filters.suite, "limit": _MOST_OPTIONS}
     return {
         "filters": filters,
         "given": given,
+        "among": reviews.among(visit),
         "sort": sort,
         "sorts": {name: label for name, (label, _) in _ORDERS.items()},
         "statuses": list(STATUSES),
         "totals": totals,
         "pages": page,
-        "runs": visit.remembered(_runs, sql, tuple(given.items()), page.start - 1),
+        "runs": runs,
+        "texts": visit.if_allowed(openings, visit, [run["run"] for run in runs]) or {},
+        "measures": {
+            suite: filters.measure if filters.metric else usual_measure(visit, suite)
+            for suite in {run["suite"] for run in runs}
+        },
         "options": {
             name: [row[name] for row in visit.if_allowed(visit.rows, query, narrowing) or ()]
             for name, query in [
-                ("model", "runs.models"),
                 ("card", "runs.cards"),
                 ("batch", "runs.batches"),
             ]
@@ -70,9 +79,9 @@ def _runs(visit: Visit, sql: str, given: tuple[tuple[str, Any], ...], offset: in
 
 def _totals(visit: Visit, parameters: tuple[tuple[str, Any], ...], is_wide: bool) -> Row:
     given = dict(parameters)
-    where = {"condition": condition(given, is_wide=is_wide)}
+    where = {"condition": condition(given, is_wide=is_wide), "value": given["value"]}
     (total,) = visit.select(statement("runs.count").format(**where), given)
     if not 0 < total["runs"] <= _SHORT_LIST:
-        return {**total, "mean": None, "scored": None}
+        return {**total, "mean": None, "scored": None, "blank": None}
     (totals,) = visit.select(statement("runs.totals").format(**where), given)
     return total | totals

@@ -1,30 +1,27 @@
-"""Every suite, with its leaders, its last run and the drops that still stand."""
-
-from collections import defaultdict
+"""Every suite, with its verdict, its last run and what got worse."""
 
 from benchdb._analysis.changes.coverage import lacking
+from benchdb._analysis.counting import RankScope
 from benchdb._web.components.changes import standing_drops
+from benchdb._web.components.filters import usual_variant
 from benchdb._web.components.paging import page_of
+from benchdb._web.components.verdicts import headline
 from benchdb._web.pages.empty import empty
+from benchdb._web.pages.one_app import latest_moves
 from benchdb._web.visit import Row, Visit
 
 
 def build(visit: Visit) -> Row:
-    suites = visit.rows("filters.suites", card=None, model=None)
+    suites = visit.rows("filters.suites", card=None, model=None, system=None)
     if not suites:
         return empty(visit, None)
-    last_days = visit.remembered(_last_days)
-    leaders: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for row in visit.rows("overview.leaders"):
-        leaders[row["suite"]][row["variant"]].append(row)
     for row in suites:
-        row["last_day"] = last_days.get(row["suite"])
-        row["leaders"] = leaders[row["suite"]]
         row["drops"] = visit.if_allowed(standing_drops, visit, row["suite"])
-        row["lacking"] = visit.if_allowed(visit.call, lacking, row["suite"])
     suites.sort(key=lambda row: not row["drops"])
-    return {"suites": page_of(visit, suites, 100)}
-
-
-def _last_days(visit: Visit) -> dict[str, str | None]:
-    return {row["suite"]: row["date"] for row in visit.rows("overview.last_days")}
+    page = page_of(visit, suites, 50)
+    for row in page.items:
+        scope = RankScope(row["suite"], usual_variant(visit, row["suite"]))
+        row["variant"], row["headline"] = scope.variant, headline(visit, scope)
+        row["moved"] = visit.remembered(latest_moves, scope) if row["systems"] == 1 else None
+        row["lacking"] = visit.if_allowed(visit.call, lacking, row["suite"])
+    return {"suites": page}

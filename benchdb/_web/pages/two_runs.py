@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from benchdb._store.transcripts import read_steps
-from benchdb._web.components.answers import recorded_text, side_by_side
+from benchdb._web.components.answers import side_by_side
 from benchdb._web.components.differences import aligned, differing_spans
-from benchdb._web.components.paging import Page, page_of
-from benchdb._web.components.steps import Pages, ShownStep, in_reading_order
+from benchdb._web.components.measures import metrics_of
+from benchdb._web.components.paging import Page, page_by_weight, page_of
+from benchdb._web.components.steps import ROOM_ON_A_PAGE, ShownStep, in_reading_order
 from benchdb._web.pages.run import evidence_of, read_run
 from benchdb._web.visit import Row, Visit
 
@@ -20,9 +21,10 @@ _StepRow = tuple[bool, ShownStep | None, ShownStep | None]
 
 def pair_of(visit: Visit, base: str, head: str) -> Row:
     runs = [read_run(visit, selector.removeprefix("run:")) for selector in (base, head)]
-    first, second = (recorded_text(run, "answer") for run in runs)
+    first, second = (run["answer"] for run in runs)
     return {
         "runs": runs,
+        "metrics": metrics_of(visit, runs[0]["suite"]),
         "criteria": _criteria(visit, runs),
         "stack": _by_name([run["stack"] or [] for run in runs], "name"),
         "answers": None if first is None or second is None else side_by_side(first, second),
@@ -52,8 +54,8 @@ def _by_name(sides: list[list[Row]], key: str) -> dict[str, tuple[list[Row], lis
 def _steps(visit: Visit, runs: list[Row]) -> Page[_StepRow]:
     rows = list(_rows(*(in_reading_order(visit.call(read_steps, run["run"])) for run in runs)))
     # Marks can double a step's size.
-    pages = Pages(2 * sum(shown.size for shown in pair if shown) for _, *pair in rows)
-    page = pages.page(rows, visit.number("page"), lambda number: visit.here({"page": number}))
+    sizes = (2 * sum(shown.size for shown in pair if shown) for _, *pair in rows)
+    page = page_by_weight(visit, rows, sizes, ROOM_ON_A_PAGE, "page")
     for is_equal, one, other in page.items:
         if one and other and not is_equal and len(one.text + other.text) < _LONGEST_COMPARED:
             one.marks, other.marks = differing_spans(one.text, other.text)

@@ -29,10 +29,33 @@ inner join card_versions on cards.id = card_versions.card_id
 where cards.suite = :suite and cards.card = :card
 order by is_current, cast(card_version as real), committed_at, card_version, card_hash;
 
+-- name: documents
+-- A task's documents are the cards of a suite of their own.
+with names as (
+    select json_extract(details, '$.samples_suite') as name
+    from runs
+    where card_version_id = :id and samples is not null
+)
+
+select suite, count(*) as cards
+from cards
+where suite in (select name from names union select 'lm-eval:' || name from names) and suite != :suite
+group by suite;
+
 -- name: all_time
-select model, harness, runs, mean, errors, best, worst, judges, stacks
-from leaderboard
-where suite = :suite and card = :card and variant = :variant and card_version_id = :id;
+select
+    system,
+    count({value}) as runs,
+    round(avg({value}), 9) as mean,
+    min({value}) as lowest,
+    max({value}) as highest,
+    count(distinct judge) as judges,
+    count(distinct stack_hash) as stacks,
+    max(date) as last_date,
+    max(max(date)) over () as latest
+from runs
+where card_version_id = :id and variant = :variant and {countable}
+group by system;
 
 -- name: failures
 select

@@ -1,20 +1,19 @@
--- name: models
-select distinct model
+-- name: systems
+select distinct system, model, harness, setup
 from overall
-where (:suite is null or suite = :suite) and (:variant is null or variant = :variant)
-order by model;
+where (:suite is null or suite = :suite) and (:variant is null or variant = :variant);
 
 -- name: batches
 select
     batch,
     min(date) as date,
-    sum(runs) as runs,
-    count(distinct model) as models,
-    min(model) as model
+    sum(runs + missing) as runs,
+    count(distinct system) as systems,
+    min(system) as system
 from batch_summary
 where
     (:suite is null or suite = :suite) and (:variant is null or variant = :variant)
-    and batch is not null and runs > 0 and not is_oracle
+    and batch is not null and runs + missing > pending and not is_oracle
 group by batch
 order by min(started_at) desc, batch
 limit :limit;

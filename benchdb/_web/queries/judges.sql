@@ -12,10 +12,10 @@ order by agreement_high, agreement, card, card_version, criterion;
 select * from judge_ranks
 where suite = :suite and variant = :variant and judge_a = :a and judge_b = :b
     and rank_a is not null
-order by rank_a, rank_b, model, harness;
+order by rank_a, rank_b, system;
 
 -- name: runs
-select run_details.run, card, model, harness, date, a.score as score_a, b.score as score_b
+select run_details.run, card, system, date, a.score as score_a, b.score as score_b
 from judgements as a
 cross join judgements as b on a.run = b.run and b.judge = :b
 cross join run_details on a.run = run_details.run

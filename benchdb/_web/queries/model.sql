@@ -1,13 +1,11 @@
--- name: all
-select *, count(rank) over (partition by suite, variant) as ranked
-from overall
-where :suite is null or suite = :suite;
+-- name: rankings
+select distinct suite, variant from overall where :suite is null or suite = :suite;
 
--- name: has_runs
-select 1 from runs where model = :model limit 1;
-
--- name: tags
-select * from tag_scores where suite = :suite and variant = :variant and mean is not null;
+-- name: is_known
+select 1 from overall where model = :model or system = :system
+union all
+select 1 from runs where is_oracle and (model = :model or system = :system)
+limit 1;
 
 -- name: harnesses
 select *

@@ -1,9 +1,7 @@
 -- name: costs
-select overall.*, on_frontier
+select system, on_frontier
 from cost_frontier
-inner join overall using (suite, variant, model, harness)
-where suite = :suite and variant = :variant and (:harness is null or harness = :harness)
-order by overall.cost_per_run_usd;
+where suite = :suite and variant = :variant and (:harness is null or harness = :harness);
 
 -- name: unscored
 select
@@ -11,8 +9,8 @@ select
     sum(status = 'pending') over () as pending,
     sum(status = 'error') over () as errors
 from (
-    select run, card, model, date, status, outcome, runs.path, format
-    from runs indexed by runs_unscored
+    select run, card, system, date, status, outcome, runs.path, format
+    from runs
     cross join card_versions on runs.card_version_id = card_versions.id
     cross join cards on card_versions.card_id = cards.id
     where
@@ -41,15 +39,6 @@ limit 1;
 
 -- name: first_card
 select card from cards where suite = :suite order by card limit 1;
-
--- name: leaders
-select * from overall where rank = 1;
-
--- name: last_days
--- A batch gives only its first day, and the days only those of current cards.
-select suite, max(date) as date
-from (select suite, date from suite_days union all select suite, date from batch_summary)
-group by suite;
 
 -- name: problems
 select *, sum(severity = 'error') over () as errors, count(*) over () as total

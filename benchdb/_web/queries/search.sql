@@ -7,7 +7,7 @@ where
 order by suite, card;
 
 -- name: models
-select distinct model
+select distinct system, model, harness, setup
 from overall
-where instr(lower(model), lower(:query)) and (:suite is null or suite = :suite)
-order by model;
+where instr(lower(system), lower(:query)) and (:suite is null or suite = :suite)
+order by system;
