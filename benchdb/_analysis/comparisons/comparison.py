@@ -273,7 +273,7 @@ class _Findings:
         moves = shown.paired.deltas * (1 if shown.metric.better else np.sign(unit.step))
         wins, losses = int((moves > TIE).sum()), int((moves < -TIE).sum())
         low, high = unit.moves(decision.interval)
-        drop = verdicts.detectable(shown) if decision.verdict == "no-change" else None
+        drop = shown.detectable if decision.verdict == "no-change" else None
         return replace(
             found,
             metric=shown.metric.metric,

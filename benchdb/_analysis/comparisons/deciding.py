@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
@@ -20,6 +21,7 @@ from benchdb._stats.intervals import Interval, mean_over_cards, trials_of_run, t
 from benchdb._stats.multiplicity import shares
 from benchdb._stats.paired import Paired, numbered
 from benchdb._stats.permutation import Codes, Floats
+from benchdb._stats.power import detectable_drop
 
 # Every batch has a commit of its own, so that one alone does not make a new version.
 _COMMIT = re.compile(r"commit|revision|\bsha\b|_sha\b", re.IGNORECASE)
@@ -68,6 +70,19 @@ class Tested:
         return decide(self.paired, self.groups, self.cuts if has_cards else (), self.rules)
 
     @cached_property
+    def detectable(self) -> float | None:
+        """The drop, in points, that these runs would probably have caught."""
+        effect, rules = self.decision.batch_effect, self.rules
+        variance = effect.variance(self.paired) if effect else 0
+        return detectable_drop(
+            self.paired,
+            self.decision.limit,
+            rules.tolerance,
+            variance,
+            across_cards=rules.across_cards,
+        )
+
+    @cached_property
     def card_deltas(self) -> Floats:
         """For each card version and variant."""
         sums = np.bincount(self.cuts[0], self.paired.deltas)
@@ -77,7 +92,8 @@ class Tested:
     def cards(self) -> list[CardPart]:
         """Falls, then rises, each with the largest first."""
         deltas = self.card_deltas
-        return [CardPart(0, code) for code in np.lexsort((-abs(deltas), deltas >= 0)).tolist()]
+        codes = zip(repeat(0), np.lexsort((-abs(deltas), deltas >= 0)).tolist())
+        return list(map(tuple.__new__, repeat(CardPart), codes))
 
     def of(self, key: Any) -> Paired:
         """The runs of a card, a group or a tag."""

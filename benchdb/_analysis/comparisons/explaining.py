@@ -81,7 +81,7 @@ def _criterion_moves(pairing: Pairing, paired: Paired) -> list[CriterionMove]:
     )
     means = defaultdict(list)
     for key in filter(new.__contains__, old):
-        means[key[:-1]].append((fmean(old[key]), fmean(new[key])))
+        means[key[:-1]].append([sum(own) / len(own) for own in (old[key], new[key])])
     moves = []
     for (suite, card, variant, _, name), both in means.items():
         before, after = map(fmean, zip(*both, strict=True))
@@ -103,11 +103,10 @@ def _criterion_moves(pairing: Pairing, paired: Paired) -> list[CriterionMove]:
 def _by_criterion(
     runs: Iterable[SideRun], awards: Awards, place: Sequence[str]
 ) -> dict[tuple[Any, ...], list[float]]:
-    found = defaultdict(list)
-    for run in runs if awards else ():
+    found, place_of = defaultdict(list), attrgetter(*place)
+    for run in runs:
         for name, award in awards.get(run.run, {}).items():
-            key = run.suite, run.card, run.variant, run.version, name, attrgetter(*place)(run)
-            found[key].append(award)
+            found[run.suite, run.card, run.variant, run.version, name, place_of(run)].append(award)
     return found
 
 

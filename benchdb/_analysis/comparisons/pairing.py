@@ -82,6 +82,9 @@ class Pairing:
             cluster=self._shared_by_cards("cluster")[card[firsts]],
         )
         self.scored = self.cells_with(self.is_scored)
+        self.has_clusters = any(map(attrgetter("cluster"), self.facts.values())) and any(
+            self.facts.get(card, NO_FACTS).cluster for card in self.cards
+        )
         self.is_pair = on_both_sides(self.scored)
         self.ran = self.cells_with(np.ones(len(runs), bool))
 
@@ -108,13 +111,9 @@ class Pairing:
         return some(sorted(filter(None, side.names(field)))) or side.label
 
     @cached_property
-    def has_clusters(self) -> bool:
-        return any(self.facts.get(card, NO_FACTS).cluster for card in self.cards)
-
-    @cached_property
     def has_means(self) -> bool:
         """Whether some runs are themselves means of samples."""
-        return any(any(map(attrgetter(name), self.runs)) for name in ("samples", "standard_error"))
+        return any(map(any, set(map(attrgetter("samples", "standard_error"), self.runs))))
 
     @property
     def across_cards(self) -> bool:

@@ -5,8 +5,11 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import repeat
 from operator import add, attrgetter, itemgetter
 from typing import Any, cast
+
+import orjson
 
 from benchdb._analysis.changes.suspects import Stacks
 from benchdb._analysis.comparisons.records import DatabaseRecords, plain_cursor, query
@@ -100,10 +103,10 @@ class SideReader:
         for (text, run), own in zip(examples.items(), _parsed(examples), strict=True):
             stack_hash, is_excluded, tags, *values = own
             stack, left_out = self._stacks.of(run, stack_hash), EXCLUDED if is_excluded else None
-            rest[text] = stack, tuple(json.loads(tags or "[]")), *values, left_out, None
+            rest[text] = stack, tuple(json.loads(tags)) if tags else (), *values, left_out, None
         starts = map(add, map(self._versions.__getitem__, ids), map(itemgetter(slice(-2)), rows))
         ends = map(add, map(metrics.__getitem__, measured), map(rest.__getitem__, shared))
-        return list(map(SideRun._make, map(add, starts, ends)))
+        return list(map(tuple.__new__, repeat(SideRun), map(add, starts, ends)))
 
     def _read_facts(self, suites: tuple[str, ...]) -> dict[tuple[str, str], CardFacts]:
         rows = self._cursor.execute(query("queries.card_facts"), (json.dumps(suites),))
@@ -143,7 +146,7 @@ def with_version_clues(connection: sqlite3.Connection, side: Side) -> Side:
 
 
 def _parsed(texts: Iterable[str]) -> list[Any]:
-    return list(json.loads(f"[{','.join(texts)}]"))
+    return list(orjson.loads(f"[{','.join(texts)}]"))
 
 
 def _without_in_setup(runs: list[SideRun], fields: set[str]) -> list[SideRun]:

@@ -10,7 +10,6 @@ from benchdb._analysis.comparisons.pairing import Pairing
 from benchdb._analysis.comparisons.results import Verdict
 from benchdb._core.wording import count, some
 from benchdb._stats.paired import TIE, Paired
-from benchdb._stats.power import detectable_drop
 
 # With fewer, no pattern of signs has a two-sided p of 0.05 or less.
 _FEWEST_DIFFERING_CARDS = 6
@@ -106,14 +105,6 @@ def title(verdict: Verdict, leading: Tested | None) -> str:
     return verdict.replace("-", " ").capitalize()
 
 
-def detectable(one: Tested) -> float | None:
-    """In points."""
-    effect, across_cards = one.decision.batch_effect, one.rules.across_cards
-    variance = effect.variance(one.paired) if effect else 0
-    limit, smallest = one.decision.limit, one.rules.tolerance
-    return detectable_drop(one.paired, limit, smallest, variance, across_cards=across_cards)
-
-
 def movement(one: Tested, own: Paired | None = None) -> str:
     own, scale, pairing = own or one.paired, one.scale, one.pairing
     before, after = map(scale.text, own.means)
@@ -202,7 +193,7 @@ def _no_change(one: Tested) -> tuple[str, str]:
     what = "gap" if one.pairing.are_rivals else "drop" if one.metric.better == "higher" else "move"
     if not one.is_in_verdict:
         reasons.append(f"It was measured on {_breadth(one)}.")
-    elif drop := detectable(one):
+    elif drop := one.detectable:
         size = scale.size(drop)
         reasons.append(f"These runs would have caught a {what} of about {size} four times in five.")
     else:
