@@ -28,6 +28,7 @@ from benchdb._analysis.opening import open_results
 from benchdb._analysis.selection import NAMED_KINDS, Selection, parse_selector, unknown_name
 from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
 from benchdb._core.metric_settings import parse_metric_flag
+from benchdb._core.questions import Question
 from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._core.text_tables import plain
 from benchdb._ingest import ingest
@@ -117,7 +118,10 @@ class Sources:
         for settings in filter(Path.is_file, (self._root / name for name in SETTINGS_NAMES)):
             shutil.copy(settings, db.parent)
         try:
-            ingest([source], db=db, history=False, **self._reading)
+            # Only a commit is narrowed to the runs that count for a rank.
+            ingest([source], db=db, history=False, summaries=kind == "ref", **self._reading)
+        except Question as error:
+            raise InputError(error.path, _own_advice(error.message)) from None
         except NothingToIngest as error:
             if kind == "ref" or (is_base and source.is_dir()):
                 notes = (f"No results were found in {label}.",)

@@ -73,7 +73,9 @@ class _Page:
         self.moved = (*map(self.escape, self.names), "Difference" if found.are_rivals else "Change")
         own = (move.definition for move in found.metrics if move.metric == found.metric)
         self.metric = None if found.is_in_points else next(own, None)
-        self.in_metric = f", in {self.escape(found.metric)}" * (len(found.metrics) > 1)
+        self.in_metric = f", in {self.escape(found.metric)}" * bool(
+            found.metric and found.metrics[1:]
+        )
 
     def blocks(self) -> Iterator[str]:
         found = self.found
@@ -84,7 +86,7 @@ class _Page:
         yield from self.moves()
         unpaired = [_unpaired(one) for one in found.unpaired]
         header = ("Status", "Card", "Variant", "Systems", "Versions", *self.moved[:2])
-        yield from self.section("Cards that were not paired", header, unpaired, _LINES_IN_A_COMMENT)
+        yield from self.section("Cards that were not paired", header, unpaired, _GROUPS_SHOWN)
         yield from self.evidence()
         yield from self.listing("Notes", found.notes)
 

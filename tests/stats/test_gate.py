@@ -201,8 +201,8 @@ def test_names_stay_text_in_a_comment(sides):
 def test_a_long_comment_stays_within_githubs_limit(sides):
     fill(sides, cards(60, [100]), cards(1, [100]), variant="@" * 180)
     text = benchdb("compare", *sides, "--format", "markdown").stdout
-    assert 10_000 < len(text) < 65_536
-    assert "--format json" in text.splitlines()[-1]
+    assert 5_000 < len(text) < 65_536
+    assert "--format json" in text
 
 
 def with_rubric(root, awards, **meta):

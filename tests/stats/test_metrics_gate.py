@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 from pathlib import Path
 
 import pytest
@@ -123,6 +124,13 @@ def test_time_is_tested_and_not_merely_held_to_a_threshold():
     found = compared(*SIDES)
     assert (found["verdict"], found["failures"]) == ("no-change", [])
     assert found["warnings"][0].startswith("Duration rose from 1.01 s to 1.51 s")
+
+
+def test_a_large_rise_in_time_that_cannot_be_tested_still_warns_and_can_fail():
+    table("old.csv", range(2), accuracy=near(0.8), duration_s=near(1))
+    table("new.csv", range(2), accuracy=near(0.8), duration_s=near(90))
+    assert compared(*SIDES)["measures"][0]["is_flagged"]
+    assert (gate(*SIDES)[0], gate(*SIDES, "--fail-on=duration")[0]) == (0, 1)
 
 
 def test_a_metric_that_went_blank_or_away_fails_unless_it_was_retired():
@@ -278,7 +286,8 @@ def test_an_unfinished_batch_passes_no_gate_and_makes_no_baseline(tmp_path):
     log("b")
     benchdb("baseline", "save", "main", ".")
     assert (
-        "only the baseline's own runs" in benchdb("compare", "baseline:main", ".", "--gate").stderr
+        "no runs but those of baseline:main"
+        in benchdb("compare", "baseline:main", ".", "--gate").stderr
     )
     [path] = [one for one in tmp_path.glob("runs/**/*.jsonl") if '"b"' in one.read_text()]
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
@@ -329,3 +338,12 @@ def test_home_made_files_are_one_suite_whatever_their_names(tmp_path):
     found = compared("a/march.json", "b/run 2 (final).json")
     assert (found["verdict"], found["delta"]) == ("regression", -75)
     assert not list(tmp_path.rglob("*.db"))
+
+
+def test_a_question_about_a_file_is_answered_with_the_commands_own_options():
+    for name in SIDES:
+        table(name, passed="true", date=lambda n: f"3/{2 + n % 3}/2026")
+    asked = benchdb("compare", *SIDES)
+    assert (asked.exit_code, "benchdb ingest" in asked.stderr) == (2, False)
+    answer = shlex.split(asked.stderr.splitlines()[-1].rpartition(": ")[2])
+    assert compared(*SIDES, *answer)["verdict"] == "no-change"

@@ -46,6 +46,19 @@ def test_two_models_are_compared_on_the_runs_that_rank_them(tmp_path):
         assert found[side]["paired_runs"] == ranked[model]["runs"]
 
 
+def test_a_range_of_dates_leaves_out_an_incident_unless_it_holds_nothing_else(tmp_path):
+    lines = ["model,card,date,score"]
+    for day in range(1, 21):
+        for model in ("alder", "birch"):
+            lines += [f"{model},c{n},2026-01-{day:02},{(day != 15) * 80 + n}" for n in range(8)]
+    write(tmp_path / "results.csv", "\n".join(lines))
+    db = ingested(tmp_path)
+    found = compared("date:..2026-01-10", "date:2026-01-11..", "--db", db)
+    assert (found["verdict"], found["delta"]) == ("no-change", 0)
+    assert "16 runs made during an incident" in found["notes"][0]
+    assert compared("date:..2026-01-10", "date:2026-01-15", "--db", db)["delta"] == -80
+
+
 def test_a_cluster_counts_once_where_cards_stand_for_other_tasks(tmp_path):
     for number, card in enumerate(cards(16, [])):
         front = f"---\nid: {card}\nversion: 1\ncluster: passage-{number // 8}\n---\n"

@@ -59,7 +59,14 @@ def untested(
     base, head = pairing.base, pairing.head
     if not base.has_scores and not base.is_yet_to_come:
         yield f"{base.label} has no scores, so nothing was tested."
-    if not found.is_enough:
+    # Equal results prove nothing, since an app may be deterministic. Equal times do.
+    is_dated = any(run.moment for run in head.runs[:1])
+    if not head.runs or (pairing.are_same_runs and base.kind == "baseline" and is_dated):
+        yield (
+            f"{head.label} holds no runs but those of {base.label}. Run the evaluation. If it "
+            "gives the very same results, have it record when it ran."
+        )
+    elif not found.is_enough:
         yield _too_little(pairing, found, options)
     elif found.tested and not any(one.is_in_verdict and one.paired for one in tested):
         yield "The sides share no quality metric. Name one to compare with --metric."
@@ -70,10 +77,6 @@ def untested(
         yield f"The head's evaluation did not finish (batch {some(batches)}). Run it again."
     if base.runs and all(run.is_batch_unfinished for run in base.runs):
         yield "The base's evaluation did not finish, so it may lack cards. Choose a whole one."
-    # Equal results prove nothing, since an app may be deterministic. Equal times of day do.
-    is_timed = all("T" in (run.moment or "") for run in head.runs[:1])
-    if pairing.are_same_runs and base.kind == "baseline" and is_timed:
-        yield "The head holds only the baseline's own runs. Run the evaluation, then compare."
     if oracles := _failed_oracles(head):
         yield f"The oracle failed on {count(len(oracles), 'card')}: {some(oracles)}."
 

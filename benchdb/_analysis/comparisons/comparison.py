@@ -169,7 +169,7 @@ class _Findings:
         strict = [f"The verdict is {ruling.verdict}."] * (ruling.verdict in UNDECIDED) + in_part
         if pairing.base.unreadable or pairing.head.unreadable:
             strict.append("Some results could not be read.")
-        title = verdicts.title(ruling.verdict, leading)
+        title = verdicts.title(ruling.verdict, pairing, leading)
         if in_part and ruling.verdict in ("no-change", "improvement"):
             title += " in what was tested"
         found = Comparison(
@@ -182,7 +182,7 @@ class _Findings:
             base=base,
             head=head,
             unpaired=pairing.unpaired,
-            measures=tuple(remarks.measures(self.tested)),
+            measures=tuple(remarks.measures(self.conclusions)),
             stack=stack,
             failures=(
                 *(failure for move in moves for failure in move.failures),
@@ -237,7 +237,9 @@ class _Findings:
 
     def _move(self, one: Tested) -> MetricMove:
         own, metric, unit = self.conclusions[one], one.metric, one.scale.unit
-        failures = [f"{own.heading}."] * (own.is_alarm and one.can_fail)
+        # What cannot be judged says how to settle it.
+        advice = f" {own.reason}" * (own.verdict == "inconclusive" and one is not self.leading)
+        failures = [f"{own.heading}.{advice}"] * (own.is_alarm and one.can_fail)
         if one.can_fail and self.coverage.is_enough:
             failures += checks.untested_metric(one, self.options)
         move = MetricMove(

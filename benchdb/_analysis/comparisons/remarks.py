@@ -1,6 +1,6 @@
 """What a comparison says besides its verdict: suspects, warnings, and what it left out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from operator import attrgetter
 
@@ -11,6 +11,7 @@ from benchdb._analysis.comparisons.deciding import Tested
 from benchdb._analysis.comparisons.pairing import Pairing
 from benchdb._analysis.comparisons.records import Records
 from benchdb._analysis.comparisons.results import Measure, StackDifference
+from benchdb._analysis.comparisons.verdicts import Conclusion
 from benchdb._core.records import PANEL_JOINT
 from benchdb._core.wording import count, some
 from benchdb._stats.decision import COLLAPSE, fall_in_one_part
@@ -38,9 +39,9 @@ def stack_differences(one: Tested) -> list[StackDifference]:
     ]
 
 
-def measures(tested: Sequence[Tested]) -> Iterator[Measure]:
+def measures(conclusions: Mapping[Tested, Conclusion]) -> Iterator[Measure]:
     """Cost and duration over all pairs, and then for each group in which they clearly rose."""
-    for one in tested:
+    for one, found in conclusions.items():
         if one.paired and (name := one.metric.metric) in ("cost_usd", "duration_s"):
             risen = [key for key, (move, _) in one.decision.moved.items() if move < 0]
             for key in (None, *risen):
@@ -53,7 +54,8 @@ def measures(tested: Sequence[Tested]) -> Iterator[Measure]:
                     base=old,
                     head=new,
                     change_percent=round(100 * (new / old - 1), 6) if old else None,
-                    is_flagged=key is not None or (one.decision.is_significant and new > old),
+                    is_flagged=key is not None
+                    or (found.is_alarm and own.delta <= TIE - one.rules.tolerance),
                     is_estimated=name == "cost_usd" and any(run.is_cost_estimated for run in runs),
                 )
 

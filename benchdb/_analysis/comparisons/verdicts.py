@@ -54,7 +54,11 @@ def conclusion(one: Tested) -> Conclusion:
     if verdict == "no-change":
         return Conclusion(verdict, *_no_change(one))
     if verdict == "inconclusive":
-        return Conclusion(verdict, *_inconclusive(one))
+        # A rise in cost that too few runs can test must not go unmentioned.
+        is_large = one.paired.delta <= TIE - one.rules.tolerance and not one.is_in_verdict
+        return Conclusion(
+            verdict, *_inconclusive(one), is_large and one.decision.doubt != "batch effect"
+        )
     heading, reason = _clear(one)
     if one.metric.better is None:
         reason += (
@@ -98,10 +102,12 @@ def overall(leading: Tested, found: dict[Tested, Conclusion]) -> Conclusion:
     return own._replace(heading=heading, reason=" ".join(reasons))
 
 
-def title(verdict: Verdict, leading: Tested | None) -> str:
+def title(verdict: Verdict, pairing: Pairing, leading: Tested | None) -> str:
     """No change is not said above a mean that visibly moved."""
     if verdict == "no-change" and leading and abs(leading.paired.delta) >= leading.rules.tolerance:
         return "No clear change"
+    if verdict == "no-baseline" and pairing.base.has_scores:
+        return "Nothing to compare"
     return verdict.replace("-", " ").capitalize()
 
 
