@@ -10,6 +10,7 @@ from benchdb._store.cards import Cards
 from benchdb._store.migrations import stored_tables
 from benchdb._store.parts import PART_TABLES
 from benchdb._store.rows import RunRows
+from benchdb._store.search_index import SearchIndex
 from benchdb._store.values import Row, as_json
 
 _RUNS_AT_ONCE = 500
@@ -52,8 +53,7 @@ class Runs:
         self._before: dict[str, int] = {}
         self._growth = 0
         self._deferred: list[str] = []
-        # Hashes of the texts that were deleted, and have not come back.
-        self._deleted_texts: set[int] = set()
+        self._index = SearchIndex(connection)
         # Each table with a row for a run must lose it with the run, whoever added the table.
         self._tables = [
             name
@@ -61,7 +61,7 @@ class Runs:
                 "select distinct tables.name from sqlite_master as tables, "
                 "pragma_foreign_key_list(tables.name) as link where link.[table] = 'runs'"
             )
-            if name in stored_tables()
+            if name in stored_tables() and name != "_texts"
         ]
 
     def _last_row(self) -> int:
@@ -101,17 +101,10 @@ class Runs:
 
     def flush(self) -> None:
         self._waiting_runs.clear()
-        if not self._waiting:
-            return
-        (last_text,) = self._db.execute("select coalesce(max(id), 0) from _texts").fetchone()
         for statement, rows in self._waiting.items():
             self._db.executemany(statement, rows)
-        if texts := self._waiting.get(_PART_INSERTS["_texts"]):
-            if self._deleted_texts:
-                self._deleted_texts.difference_update(hash(row[-1]) for row in texts)
-            # Row by row: one statement for them all would write out the index's buffer each time.
-            added = self._db.execute("select id, text from _texts where id > ?", (last_text,))
-            self._db.executemany("insert into _texts_fts (rowid, text) values (?, ?)", added)
+        if _PART_INSERTS["_texts"] in self._waiting:
+            self._index.note_added()
         self._waiting.clear()
 
     def delete(self, runs: Sequence[str]) -> None:
@@ -129,13 +122,7 @@ class Runs:
             self._growth -= 1
             if row <= self._last_earlier_row:
                 self._before[run] = digest
-        texts = self._db.execute(f"select id, text from _texts where {_AMONG} order by id", given)
-        for text_id, text in texts:
-            self._deleted_texts.add(hash(text))
-            self._db.execute(
-                "insert into _texts_fts (_texts_fts, rowid, text) values ('delete', ?, ?)",
-                (text_id, text),
-            )
+        self._index.delete(_AMONG, *given)
         for table in (*self._tables, "runs"):
             self._db.execute(f"delete from {table} where {_AMONG}", given)
         self._last_earlier_row = min(self._last_earlier_row, self._last_row())
@@ -145,10 +132,7 @@ class Runs:
         self._began_empty = False
         while self._deferred:
             self._db.execute(self._deferred.pop(0))
-        if self._deleted_texts:
-            # The index only marks a text's words as gone, until its segments are merged.
-            self._db.execute("insert into _texts_fts (_texts_fts) values ('optimize')")
-            self._deleted_texts.clear()
+        self._index.finish()
 
     def counts(self) -> Counts:
         query = f"select run, digest from runs where {_AMONG}"

@@ -65,8 +65,9 @@ def test_copies_that_disagree_are_warned_of(db):
 
 
 @pytest.mark.parametrize("edit", [None, [result(answer="Corrected.", **FAIL)]])
-def test_a_deleted_runs_text_leaves_the_file(db, edit):
-    others = [result(f"q{n}", answer=f"answer {n}", **PASS) for n in range(2, 50)]
+@pytest.mark.parametrize("cards", [3, 50])
+def test_a_deleted_runs_text_leaves_the_file(db, edit, cards):
+    others = [result(f"q{n}", answer=f"answer {n}", **PASS) for n in range(2, cards)]
     told = result(answer="zqanswer " * 2000, outcome="ValueError: zqfault", **FAIL)
     store(db, {"a": [told], "b": others})
     assert b"zqanswer" in db.read_bytes()
@@ -74,6 +75,7 @@ def test_a_deleted_runs_text_leaves_the_file(db, edit):
     # The search index keeps only the end of a word that starts as the one before it does.
     assert b"qanswer" not in db.read_bytes()
     assert b"qfault" not in db.read_bytes()
+    assert len(content(db)["_texts"]) == cards - 2 + bool(edit)
 
 
 def test_texts_and_tags_belong_to_runs(db):
