@@ -86,6 +86,16 @@ SHAPES = {
         "id,label_correct,tone_correct,top1_match,top3_match\na,1,0,0,1\nb,1,1,0,1\n",
         {"label_correct": 1, "tone_correct": 0.5, "top1_match": 0, "top3_match": 1},
     ),
+    "fields of one answer are no systems": (
+        [
+            {
+                "id": n,
+                **{key: {"predicted": "x", "expected": "x", "match": True} for key in ("a", "b")},
+            }
+            for n in (0, 1)
+        ],
+        {"a.match": 1, "b.match": 1},
+    ),
     "a setting": (
         "model,task,score,temperature\nheron,a,1,0\nheron,a,0,1\nheron,b,1,0\n",
         {"heron temperature=0 score": 1, "heron temperature=1 score": 0},

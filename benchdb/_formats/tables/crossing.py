@@ -80,8 +80,10 @@ def _unnamed_card(roles: Roles) -> Column | None:
         and not one.holds_systems
         and _is_filled(one, roles, 0.9)
     ]
-    if _are_attempts(roles) and (around := [one for one in texts if one.is_outer]):
-        return max(around, key=lambda one: len(one.counts))
+    # Records under keys are known by those, and attempts by the case that they stand in.
+    around = [one for one in texts if one.is_outer]
+    if around and (_are_attempts(roles) or distinct(*around) == size):
+        return max(reversed(around), key=lambda one: len(one.counts))
     systems = [
         *_known_systems(roles),
         *roles["repeat"],

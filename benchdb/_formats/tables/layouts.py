@@ -102,7 +102,9 @@ def choose_layout(
 def _merit(layout: Layout) -> tuple[int, ...]:
     roles = layout.roles
     is_sure = bool(roles["score"]) or _strength(roles.measured) == 2
-    return -len(layout.absent), layout.holds, is_sure, roles.table.size
+    # Cases with nothing but their times say less than totals of quality.
+    is_graded = layout.holds > Holds.PERHAPS and (is_sure or _strength(roles.measured) > 0)
+    return -len(layout.absent), is_graded, layout.holds, is_sure, roles.table.size
 
 
 def _strength(measured: list[Column]) -> int:
@@ -156,7 +158,9 @@ def _lay_out(table: Table, mapping: TableMapping, given: Mapping[str, str], path
             Holds.PERHAPS if is_keyed and table.is_listed and not _is_log(roles) else Holds.NOTHING
         )
     elif holds in (Holds.TOTALS, Holds.TOTALS_BY_SYSTEM) and not is_vouched:
-        roles["metrics"][:] = filter(_is_overall, roles["metrics"])
+        roles["metrics"][:] = [
+            one for one in roles["metrics"] if _is_overall(one) and not _is_a_count(one)
+        ]
     return Layout(roles, holds, absent)
 
 
@@ -195,6 +199,14 @@ def _grain(roles: Roles) -> Holds:
 def _is_overall(column: Column) -> bool:
     above = names.key_of(column.name.rpartition(".")[0])
     return not (names.BREAKDOWN.search(above) or names.LIMITS.search(above))
+
+
+def _is_a_count(column: Column) -> bool:
+    """As `questions_tested` is, in a summary."""
+    is_whole = len(column.cells) == 1 and all(
+        one > 1 and one.is_integer() for one in column.numbers
+    )
+    return is_whole and not (column.quality or column.suggests("usage"))
 
 
 def _is_log(roles: Roles) -> bool:

@@ -35,7 +35,7 @@ _FIELDS = {
         "(benchmark|dataset|eval)(_name)?",
     ),
     "prompt": (
-        r"((user|test|input)_)?(question|query|input)(_text)?|q|pregunta|pergunta|frage|domanda"
+        r"((user|test|input|model)_)?(question|query|input)(_text)?|q|pregunta|pergunta|frage|domanda"
         "|вопрос|问题|問題|質問|질문|soru|pertanyaan|cau_hoi",
         "(user_)?(prompt|instruction|message|utterance)(_text)?",
     ),

@@ -86,10 +86,21 @@ def _tables(level: _Level, depth: int) -> Iterator[Table]:
     # A number such as `passed: 18` may as well count the records below.
     is_judged = bool(mains - {"number"} or (mains and suggested & {"prompt", "answer"}))
     is_case = depth + table.size > 1 and (is_judged or suggested & {"card", "prompt", "answer"})
+    is_graded = table.size > 1 and any(one.quality and one.is_measurable for one in own)
     for keys in _like_children(level.records):
         child = _below(level, keys)
-        if child.records and (not is_case or _are_runs(child, keys[0], level, is_judged)):
+        is_part = is_graded and _are_parts(child, keys[0])
+        if not child.records or is_part:
+            continue
+        if not is_case or _are_runs(child, keys[0], level, is_judged):
             yield from _tables(child, depth + 1)
+
+
+def _are_parts(child: _Level, key: str) -> bool:
+    """Such as a case's checks, its sources or its named scores."""
+    has_questions = any(names.suggests(name, "prompt") for one in child.records[:1] for name in one)
+    is_named = _PARTS.search(key.lower()) and not (ATTEMPTS.fullmatch(key) or has_questions)
+    return bool(is_named or _named_measures(child.records[:1]))
 
 
 def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool) -> bool:
@@ -98,7 +109,7 @@ def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool) -> bool:
         return not is_judged and any(map(_holds_records, child.records[0].values()))
     if ATTEMPTS.fullmatch(names.key_of(key)):
         return True
-    if _PARTS.search(key.lower()) or _named_measures(child.records[:1]):
+    if _are_parts(child, key):
         return False
     fields = {field for name in child.records[0] for field in names.suggested(name)}
     return not is_judged or bool(fields & {"model", "repeat", "prompt"})

@@ -150,8 +150,10 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         return any(
             text.lower().startswith(words) or text.lower() == "fail" for text in column.counts
         )
-    if column.quality or column.kind == "verdict":
+    if column.quality:
         return True
+    if column.kind == "verdict":
+        return all(cells.kind(text) != "text" for text in column.counts)
     is_sum = roles["tokens_in"] and column.key in ("total_tokens", "tokens_total")
     if is_sum or names.fields_of(column.name) - {*_NUMBERS, "judge", "error", "reason"}:
         return False
@@ -229,8 +231,8 @@ def _is_prose(column: Column) -> bool:
 
 
 def _is_mark(column: Column) -> bool:
-    """As `scores.context` is."""
-    return column.is_measurable and "score" in column.name.lower()
+    """As `scores.answer` is, and a number of `contexts`."""
+    return column.is_measurable and ("score" in column.name.lower() or column.suggests("contexts"))
 
 
 def _holds_ordinals(column: Column) -> bool:

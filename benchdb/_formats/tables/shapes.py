@@ -48,6 +48,9 @@ def melted(table: Table, groups: Groups, into: str) -> Table:
             values[stem] += [own[stem][row] if stem in own else None for row in filled]
     used = [name for group in groups.values() for name in group.values()]
     long = table.take(rows, without=[*used, *values])
+    # What a row measured once is no measurement of each group.
+    for column in long.columns.values():
+        column.is_outer |= column.is_measurable and not column.suggests("card", "repeat", "date")
     long.columns |= {name: Column(name, column) for name, column in values.items()}
     return long
 
@@ -91,7 +94,7 @@ def _splits(name: str) -> Iterator[tuple[bool, str, str]]:
     for cut in _SEPARATOR.finditer(name):
         head, tail = name[: cut.start()], name[cut.end() :]
         if head and tail and not (head[-1].isdigit() and tail[0].isdigit()):
-            if _may_be_system(head):
+            if _may_be_system(head) and (cut[0] == "." or _last_name(tail) == tail):
                 yield True, head, tail
             if _may_be_system(tail) and _last_name(tail) == tail.strip("()"):
                 yield False, tail, head
@@ -146,6 +149,13 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     # Each of several judged metrics has a cost too.
     is_judged = any(names.suggests(one, "reason", "judge") or one == "threshold" for one in shared)
     own_fields = ("answer",) if is_judged else ("answer", "usage")
+    # Systems share their expected answer. The fields of one answer each have their own.
+    if any(names.suggests(stem, "expected") for stem in shared):
+        return False
+    # In a long summary, a few like objects are one part among many.
+    graded = [one for one in table.columns.values() if one.quality and one.is_measurable]
+    if not table.is_listed and len(graded) > 3 * len(measured) * len(groups):
+        return False
     return bool(measured) and (
         sum(names.names_a_system(_last_name(label)) for label in groups) * 2 >= len(groups)
         or any(names.suggests(stem, *own_fields) for stem in shared)
