@@ -122,6 +122,8 @@ def _table_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
                 yield line, _entries(dict(zip(header, cells, strict=False)))
             elif any(cells) and not header:
                 header = [name.strip() for name in cells]
+                if twice := next((n for n in header if n and header.count(n) > 1), None):
+                    raise InputError(path, f"has two columns called {twice}. Rename one.", line)
             line = reader.line_num + 1
     except csv.Error as error:
         message = f'is not valid CSV: {error}. Quote the cell, and write each " within it twice.'

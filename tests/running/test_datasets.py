@@ -131,6 +131,7 @@ def test_a_file_as_excel_saves_it_gives_the_same_cards(tree):
         ("quiz.csv", QUIZ + "de,Capital of Germany?,\n", 4, "no expected answer"),
         ("quiz.csv", QUIZ + "de,Well, then?,Berlin,west\n", 4, "more cells"),
         ("quiz.csv", QUIZ + 'de,"Open,Berlin\nit,Italy?,Rome\n', 4, "not valid CSV"),
+        ("quiz.csv", QUIZ.replace("topic", "answer"), 1, "two columns"),
         ("quiz.yml", "checks: exactly\n", 1, "no kind of check"),
         ("quiz.yml", "check: exact\n", 1, "no setting here"),
         ("quiz.yml", "columns: {prompt: text}\n", 2, "no column text"),
