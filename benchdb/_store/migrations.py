@@ -126,9 +126,11 @@ _EARLIER_SPARE = (
 
 def _define_conversions(connection: sqlite3.Connection) -> None:
     # Imported late: opening a database to read it needs none of these.
+    from benchdb._core.causes import fault_of
     from benchdb._core.metric_rules import TOTAL
     from benchdb._core.metric_scales import Measured
     from benchdb._core.metrics import RESOURCES
+    from benchdb._core.records import Run, Status
     from benchdb._core.systems import system_name
     from benchdb._store.copies import pack
     from benchdb._store.rows import CardClues
@@ -162,7 +164,11 @@ def _define_conversions(connection: sqlite3.Connection) -> None:
     def stored_tags(traits: str | None) -> str | None:
         return card_clues("", traits).tags
 
-    for function in (system_name, clues_id, upgraded_spare, measured_before, stored_tags):
+    def fault_before(status: Status, outcome: str) -> str | None:
+        return fault_of(Run(run="", suite="", card="", status=status, outcome=outcome))
+
+    conversions = (clues_id, upgraded_spare, measured_before, stored_tags, fault_before)
+    for function in (system_name, *conversions):
         connection.create_function(function.__name__, -1, function, deterministic=True)
 
 

@@ -73,6 +73,13 @@ def test_each_score_becomes_a_measurement(db):
     assert mains == [{"metric": "score", "better": "higher", "maximum": 100}]
 
 
+def test_an_error_gets_its_cause(db):
+    change(db, "update runs set outcome = 'Connection refused' where status = 'error'")
+    upgrade(db)
+    causes = rows(db, "select distinct lower(cause) as cause from runs where status = 'error'")
+    assert causes == [{"cause": "connection refused"}]
+
+
 def test_a_kill_leaves_a_file_that_opens_and_upgrades(db):
     runs = rows(db, "select run, score from runs order by run")
     subprocess.run([sys.executable, "-c", KILLER], cwd=db.parent, check=True)

@@ -161,3 +161,8 @@ create table _faults (
     run text primary key not null references runs (run),
     fault text not null
 ) without rowid;
+
+insert into _faults
+select run, fault_before(status, outcome) as fault
+from runs
+where outcome is not null and (status = 'error' or score < 100) and fault is not null;
