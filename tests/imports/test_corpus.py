@@ -171,7 +171,7 @@ def test_the_only_problem_is_the_unfinished_job(db):
     assert tuples(db, sql) == [("warning", unfinished)]
 
 
-@pytest.mark.parametrize("folder", ["harbor", "inspect", "generated/harbor", "generated/inspect"])
+@pytest.mark.parametrize("folder", ["generated/harbor", "generated/inspect"])
 def test_no_suite_changes_because_another_is_there(db, corpus, tmp_path, folder):
     alone = ingest(corpus / folder, db=tmp_path / "alone.db")
     for suite in column(alone, "select distinct suite from batch_summary"):

@@ -22,22 +22,15 @@ _LONE_SURROGATE = re.compile(r"(?i)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]
 def read_bytes(path: FilePath, limit: int = MAX_TYPED_BYTES) -> bytes:
     """The content of a regular file of at most limit bytes."""
     try:
-        descriptor = os.open(path, OPEN_FLAGS)
-        try:
-            status = os.fstat(descriptor)
+        with open(
+            path, "rb", buffering=0, opener=lambda name, _: os.open(name, OPEN_FLAGS)
+        ) as file:
+            status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise InputError(path, "is not a regular file. Put a file in its place.")
             if status.st_size > limit:
                 raise too_large(path, limit)
-            data = os.read(descriptor, status.st_size)
-            # Network file systems may hand a file over in parts.
-            while missing := status.st_size - len(data):
-                if not (part := os.read(descriptor, missing)):
-                    break
-                data += part
-            return data
-        finally:
-            os.close(descriptor)
+            return file.readall()
     except OSError as error:
         message = f"cannot be read: {error.strerror}. Check its path and permissions."
         raise InputError(path, message) from error

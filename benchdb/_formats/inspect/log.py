@@ -10,21 +10,12 @@ from benchdb._core.errors import InputError
 from benchdb._core.provider_errors import is_provider_error
 from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time
 from benchdb._core.reading.limits import MB
-from benchdb._core.records import (
-    CardVersion,
-    Criterion,
-    Problem,
-    Record,
-    Run,
-    Status,
-    VersionClues,
-)
+from benchdb._core.records import CardVersion, Problem, Record, Status, VersionClues
 from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit
 from benchdb._formats.inspect import setup
 from benchdb._formats.inspect.containers import open_log
-from benchdb._formats.inspect.repeated_ids import told_apart
-from benchdb._formats.inspect.repeats import mark_repeats
+from benchdb._formats.inspect.repeats import mark_repeats, told_apart
 from benchdb._formats.inspect.samples import Sample, condense, spelled_out
 from benchdb._formats.inspect.scorers import LogScoring, is_void, scorer_options
 from benchdb._formats.redaction import Redactor
@@ -82,68 +73,54 @@ def read_log(unit: Unit) -> Iterator[Record]:
     clustered_by = setup.metric_arguments(recorded, "cluster")[:1]
     grouped_by = setup.metric_arguments(recorded, "group_key")
     task_id = specification.get("task_id")
-    is_retry = any(_is_before(sample.started_at, created) for sample in samples)
+    is_retry = any(_is_before(sample.run.started_at, created) for sample in samples)
     stated: set[tuple[str, str]] = set()
     for sample in samples:
+        own = sample.run
         rubric_hash = digest([sample.target, scorers_hash, task_version])
         card_hash = digest([sample.prompt_hash, rubric_hash])
-        if (sample.card, card_hash) not in stated:
-            stated.add((sample.card, card_hash))
+        if (own.card, card_hash) not in stated:
+            stated.add((own.card, card_hash))
             yield CardVersion(
                 suite=batch["suite"],
-                card=prefix + sample.card,
+                card=prefix + own.card,
                 card_hash=card_hash,
                 prompt_hash=sample.prompt_hash,
                 rubric_hash=rubric_hash,
-                prompt=sample.prompt,
+                prompt=own.prompt,
                 details={"target": redactor.data(sample.target)},
             )
         measured = scoring.measure(sample.awards)
         status, outcome = _verdict(sample, scoring, measured)
         award = sample.awards.get(scoring.main)
-        answer = (award and award.answer) or sample.completion
+        answer = (award and award.answer) or own.answer
         # Scorers that compare text give the answer itself as their explanation.
-        explanation = (
-            award.explanation if award and award.explanation != sample.completion else None
-        )
-        reason = sample.traceback if status == "error" and sample.traceback else explanation
+        explanation = award.explanation if award and award.explanation != own.answer else None
+        reason = (status == "error" and own.reason) or explanation
         metadata = sample.metadata
         clusters = [f"{prefix}{key}={metadata[key]}" for key in clustered_by if key in metadata]
-        duplicate = f"~{sample.duplicate}" if sample.duplicate else ""
-        run = Run(
-            run=f"{task}/{log_id}/{sample.name}{duplicate}/{sample.epoch}",
+        # A sample that a retry or a merge copied counts in the later log.
+        is_copied = not own.revised_at or _is_before(own.revised_at, created)
+        run = replace(
+            own,
+            run=f"{task}/{log_id}/{own.run}/{own.repeat}",
             **batch,
-            card=prefix + sample.card,
+            card=prefix + own.card,
             version=VersionClues(card_hash=card_hash),
-            started_at=sample.started_at or created,
+            started_at=own.started_at or created,
             is_batch_unfinished=header.get("status") != "success",
-            # A sample that a retry or a merge copied counts in the later log.
-            revised_at=created
-            if _is_before(sample.revised_at, created)
-            else sample.revised_at or created,
-            repeat=sample.epoch,
+            revised_at=created if is_copied else own.revised_at,
             status=status,
             metrics=measured if status == "scored" else {},
             outcome=outcome and outcome[:_LONGEST_OUTCOME],
             judge=judge,
-            cost_usd=sample.cost_usd,
-            duration_s=sample.duration_s,
-            tokens_in=sample.tokens_in,
-            tokens_cached=sample.tokens_cached,
-            tokens_out=sample.tokens_out,
-            turns=sample.turns,
-            tags=tags_among(metadata, grouped_by) + [f"fallback:{m}" for m in sample.fallbacks],
+            tags=[*tags_among(metadata, grouped_by), *own.tags],
             cluster=next(iter(clusters), None),
-            prompt=sample.prompt,
             answer=answer and redactor.text(spelled_out(answer, sample.choices)),
-            expected=redactor.text(sample.expected) or None,
             reason=reason and redactor.text(reason),
-            criteria=[
-                _redacted(scoring.criterion(*each), redactor) for each in sample.awards.items()
-            ],
+            criteria=[scoring.criterion(*each, redactor) for each in sample.awards.items()],
             stack=stack,
-            steps=sample.steps,
-            details={**sample.details, "log": shared_details},
+            details={**own.details, "log": shared_details},
         )
         mark_repeats(run, sample, task_id, is_retry=is_retry)
         yield run
@@ -169,9 +146,9 @@ def _samples(
     room = MAX_TRANSCRIPT_CHARACTERS
     for raw in raw_samples:
         sample = condense(raw, path, release=release, first_scorer=first_scorer, redactor=redactor)
-        room -= sum(len(step.text) for step in sample.steps)
+        room -= sum(len(step.text) for step in sample.run.steps)
         if room < 0:
-            sample.steps = ()
+            sample.run.steps = ()
         samples.append(sample)
     too_long = (
         f"has more than {MAX_TRANSCRIPT_CHARACTERS // MB} MB of messages, so its later samples "
@@ -182,16 +159,7 @@ def _samples(
 
 
 def _is_before(first: dt.datetime | None, second: dt.datetime | None) -> bool:
-    return (
-        first is not None
-        and second is not None
-        and first.tzinfo == second.tzinfo
-        and first < second
-    )
-
-
-def _redacted(criterion: Criterion, redactor: Redactor) -> Criterion:
-    return replace(criterion, evidence=criterion.evidence and redactor.text(criterion.evidence))
+    return bool(first and second and first.tzinfo == second.tzinfo and first < second)
 
 
 def _verdict(
@@ -201,7 +169,7 @@ def _verdict(
     if sample.is_invalidated:
         return "error", "the sample was invalidated"
     if value is not None and (value or not is_provider_error(sample.error)):
-        return "scored", sample.error or sample.stop
+        return "scored", sample.run.outcome
     if sample.error:
         return "error", sample.error
     if main is not None and not is_void(main.value):

@@ -1,15 +1,51 @@
-"""Samples that are no new evidence: those that a retry or a merge copied, and cache replays."""
+"""Tells samples that share an id from copies of one sample, which are no new evidence."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from benchdb._core.reading.json_values import JsonObject, as_object
 from benchdb._core.records import Run
+from benchdb._core.wording import some
 from benchdb._formats.inspect.samples import Sample
 from benchdb._formats.variants import digest
 
 
+def told_apart(samples: Iterable[Sample], header: JsonObject) -> tuple[list[Sample], list[str]]:
+    """Each sample once, under a card and a run of its own, and a warning where ids repeat.
+
+    Older releases of Inspect, and other writers, let several samples have one id.
+    """
+    listed = as_object(as_object(header.get("eval")).get("dataset")).get("sample_ids")
+    planned = Counter(map(str, listed if isinstance(listed, list) else ()))
+    slots: defaultdict[tuple[str, int], dict[object, Sample]] = defaultdict(dict)
+    for sample in samples:
+        # Inspect updates a sample by writing it again, so of one question the last counts,
+        # unless the dataset itself lists that id twice.
+        attempt = sample.fingerprint if planned[sample.run.card] > 1 else None
+        slots[sample.run.card, sample.run.repeat][sample.prompt_hash, *sample.target, attempt] = (
+            sample
+        )
+    repeated = sorted({name for (name, _), slot in slots.items() if len(slot) > 1})
+    is_repeated = set(repeated)
+    distinct = []
+    for (name, _), slot in sorted(slots.items()):
+        for earlier, sample in enumerate(reversed(slot.values())):
+            if name in is_repeated:
+                sample.run.card = f"{name}~{digest([sample.prompt_hash, sample.target])[:6]}"
+                sample.run.run += f"~{earlier}" if earlier else ""
+            distinct.append(sample)
+    warning = (
+        f"gives several samples one id ({some(repeated)}). All of them count, on cards named "
+        "after the id and a hash of the question. Give each sample an id of its own."
+    )
+    return distinct, [warning] if repeated else []
+
+
 def mark_repeats(run: Run, sample: Sample, task_id: object, *, is_retry: bool) -> None:
-    """A retry keeps the task id. Other writers reuse that too, so alone it proves nothing."""
+    """For a retry, a merge and the cache. A retry keeps the task id, but so do other writers."""
     # What stands for a failed attempt at this sample, in a log that stopped and in one that ended.
-    unfinished = _key(run, task_id, sample.epoch, "unfinished")
-    finished = _key(run, task_id, sample.epoch, "finished")
+    unfinished = _key(run, task_id, run.repeat, "unfinished")
+    finished = _key(run, task_id, run.repeat, "finished")
     replay = _key(run, run.version.card_hash, sample.cached_replies)
     if sample.error or sample.is_invalidated:
         run.result = unfinished if run.is_batch_unfinished else finished
@@ -20,10 +56,12 @@ def mark_repeats(run: Run, sample: Sample, task_id: object, *, is_retry: bool) -
         # What the cache took says nothing about the model.
         run.result, run.duration_s = replay, None
     elif sample.fingerprint:
-        run.result = _key(run, sample.epoch, sample.fingerprint, sample.completion)
+        run.result = _key(run, run.repeat, sample.fingerprint, sample.run.answer)
     if sample.cached_replies and not sample.is_replay:
         run.supersedes = [*run.supersedes, replay]
 
 
 def _key(run: Run, *parts: object) -> str:
-    return digest([run.suite, run.card, run.model, *parts])[:20]
+    return digest([run.suite, run.card, run.model, run.harness, run.setup, run.variant, *parts])[
+        :20
+    ]

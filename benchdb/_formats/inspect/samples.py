@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ from benchdb._core.reading.json_values import (
     seconds_between,
     sum_of_known,
 )
-from benchdb._core.records import Step
+from benchdb._core.records import Run
 from benchdb._formats.inspect.scorers import Award, ScoreId, awards_of
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.transcripts import chat
@@ -43,44 +43,21 @@ _STOPS = {
 
 @dataclass(slots=True, kw_only=True)
 class Sample:
-    # Its id, as text.
-    name: str
-    card: str
-    epoch: int
-    # Above 0 where it shares its id and epoch with others.
-    duplicate: int = 0
+    # As far as the sample alone tells it. Its id and card are the sample's id.
+    run: Run
     fingerprint: str | None
     # A digest of its replies, where they were written to the cache or read from it.
     cached_replies: str | None
     is_replay: bool
-    prompt: str
     prompt_hash: str
     target: list[str]
     # The choices of a multiple-choice question, by letter.
     choices: dict[str, str]
-    # The target, and the model's last output, as a person would read them.
-    expected: str
-    completion: str | None
     awards: dict[ScoreId, Award]
     error: str | None
-    traceback: str | None
-    # The limit or filter that ended it, which is no error.
-    stop: str | None
-    # The models that answered in place of one that refused.
-    fallbacks: list[str]
     is_invalidated: bool
-    started_at: dt.datetime | None
-    revised_at: dt.datetime | None
-    duration_s: float | None
-    cost_usd: float | None
-    tokens_in: int | None
-    tokens_cached: int | None
-    tokens_out: int | None
-    turns: int | None
-    steps: Sequence[Step]
     # As recorded, since redaction takes a `group_key` for a credential.
     metadata: JsonObject
-    details: JsonObject
 
 
 def condense(
@@ -108,27 +85,21 @@ def condense(
     replies, is_replay = _cached_replies(sample)
     limit = as_text(as_object(sample.get("limit")).get("type"))
     last = next(iter(as_objects(as_object(sample.get("output")).get("choices"))), {})
-    traceback = as_text(as_object(error).get("traceback"))
+    stop = f"reached its {limit} limit" if limit else _STOPS.get(str(last.get("stop_reason")))
+    expected = "\n".join(spelled_out(each, choices) for each in _texts(question["target"]))
     fallbacks = (each.get("fallback_model") for each in as_objects(sample.get("model_fallbacks")))
-    return Sample(
-        name=str(name),
+    run = Run(
+        run=str(name),
+        suite="",
         card=str(name),
-        fingerprint=_fingerprint(sample),
-        cached_replies=replies,
-        is_replay=is_replay,
-        epoch=as_count(sample.get("epoch")) or 1,
+        repeat=as_count(sample.get("epoch")) or 1,
+        status="pending",
+        outcome=failure or stop,
         prompt=redactor.text(prompt),
-        prompt_hash=prompt_hash,
-        target=target,
-        choices=choices,
-        expected="\n".join(spelled_out(each, choices) for each in _texts(question["target"])),
-        completion=transcript.final_text or ("" if last and not error else None),
-        awards=awards_of(sample, first_scorer),
-        error=failure,
-        traceback=traceback and redactor.text(traceback),
-        stop=f"reached its {limit} limit" if limit else _STOPS.get(str(last.get("stop_reason"))),
-        fallbacks=sorted(set(filter(None, map(as_text, fallbacks)))),
-        is_invalidated=bool(sample.get("invalidation")),
+        expected=redactor.text(expected) or None,
+        answer=transcript.final_text or ("" if last and not error else None),
+        reason=as_text(as_object(error).get("traceback")),
+        tags=[f"fallback:{model}" for model in fallbacks if as_text(model)],
         started_at=as_time(sample.get("started_at")),
         revised_at=_revised_at(sample),
         duration_s=first_known(as_amount(sample.get("total_time")), elapsed),
@@ -141,8 +112,20 @@ def condense(
         tokens_out=sum_of_known(tokens_out for _, tokens_out in tokens),
         turns=as_count(sample.get("turn_count")) or transcript.turns,
         steps=[*redactor.steps(transcript.steps), *said("error", failure)],
-        metadata=as_object(sample.get("metadata")),
         details=redactor.data(_details(sample)),
+    )
+    return Sample(
+        run=run,
+        fingerprint=_fingerprint(sample),
+        cached_replies=replies,
+        is_replay=is_replay,
+        prompt_hash=prompt_hash,
+        target=target,
+        choices=choices,
+        awards=awards_of(sample, first_scorer),
+        error=failure,
+        is_invalidated=bool(sample.get("invalidation")),
+        metadata=as_object(sample.get("metadata")),
     )
 
 

@@ -12,6 +12,7 @@ from benchdb._core.metric_names import sense_of
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
 from benchdb._core.records import Criterion, Metric, ReportedFigure
 from benchdb._core.settings import Settings
+from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import digest, settings_among
 
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -170,7 +171,7 @@ class LogScoring:
                 is_main=score == self.main,
             )
 
-    def criterion(self, score: ScoreId, award: Award) -> Criterion:
+    def criterion(self, score: ScoreId, award: Award, redactor: Redactor) -> Criterion:
         points = self._value(score, award.value)
         options = self._options.get(score.scorer, {})
         is_judged = score.scorer.startswith("model_graded") or options.get("model")
@@ -181,7 +182,7 @@ class LogScoring:
             description=None if score.key is None else f"From the scorer {score.scorer}",
             points=points,
             max_points=1 if points is not None and score in self._graded else None,
-            evidence="\n".join(filter(None, (raw, award.explanation))) or None,
+            evidence=redactor.text("\n".join(filter(None, (raw, award.explanation)))) or None,
         )
 
     def warnings(self) -> Iterator[str]:

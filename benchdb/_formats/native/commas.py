@@ -8,7 +8,6 @@ import yaml
 
 from benchdb._core.reading.fields import Fields, parse_yaml
 from benchdb._core.reading.files import FilePath, read_text
-from benchdb._core.reading.plain_yaml import parse_plain_yaml
 from benchdb._core.reading.values import parse_integer, parse_number
 from benchdb._core.records import Problem
 from benchdb._formats.native.meta import warning
@@ -24,9 +23,7 @@ _AMOUNT_KEY = re.compile(r"(?i)cost|seconds|duration|^(?:machine|judged|total|ma
 
 
 def load_meta(path: FilePath, problems: list[Problem] | None = None) -> Fields:
-    text = meta_text(path, [] if problems is None else problems)
-    entries = parse_plain_yaml(text)
-    return parse_yaml(text, path) if entries is None else Fields(entries, path)
+    return parse_yaml(meta_text(path, [] if problems is None else problems), path)
 
 
 def meta_text(path: FilePath, problems: list[Problem]) -> str:
