@@ -17,7 +17,7 @@ from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
 from benchdb._core.wording import last_words
 from benchdb._formats.discovery import Unit
-from benchdb._formats.side_files import SideFile, side_files
+from benchdb._formats.side_files import side_files
 from benchdb._formats.transcripts import parse_transcript
 from benchdb._formats.verdicts import verdict_metric
 
@@ -91,8 +91,6 @@ class AilangFormat:
             yield from side_files(folder, [_BASELINE_FILE])
 
     def read(self, unit: Unit) -> Iterator[Record]:
-        if isinstance(unit, SideFile):
-            return
         release = _release(os.path.dirname(unit.path), unit.scope)
         if release.problem and release.problem.path == unit.path:
             yield release.problem

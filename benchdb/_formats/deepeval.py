@@ -33,7 +33,7 @@ from benchdb._core.records import (
 )
 from benchdb._formats.discovery import Unit
 from benchdb._formats.names import shortened
-from benchdb._formats.side_files import SideFile, side_files
+from benchdb._formats.side_files import side_files
 from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import chat
 from benchdb._formats.transcripts.transcript import content_text, tool_call, tool_result
@@ -64,7 +64,7 @@ class DeepEvalFormat:
                 yield Unit(path, (path,), folder.scope)
 
     def read(self, unit: Unit) -> Iterator[Record]:
-        return iter(()) if isinstance(unit, SideFile) else _read(unit)
+        return _read(unit)
 
 
 def _read(unit: Unit) -> Iterator[Record]:

@@ -49,7 +49,7 @@ def read_all(source):
     runs = 0
     for folder in (top, *map(top.child, top.folders)):
         for reader in (harbor.FORMAT, inspect.FORMAT):
-            for unit in reader.find(folder):
+            for unit in (one for one in reader.find(folder) if one.files):
                 try:
                     records = list(reader.read(unit))
                 except InputError:

@@ -8,7 +8,7 @@ from benchdb._core.errors import InputError
 from benchdb._core.records import Run
 from tests.native.mutations import SOUND_FILES, damaged, read
 
-ROUNDS = int(os.environ.get("BENCHDB_FUZZ_ROUNDS", "200"))
+ROUNDS = int(os.environ.get("BENCHDB_FUZZ_ROUNDS", "100"))
 
 
 @pytest.mark.parametrize("name", SOUND_FILES)

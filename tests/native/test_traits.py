@@ -47,5 +47,7 @@ def test_prose_is_the_card_without_title_prompt_and_rubric(tree):
 def test_cached_tokens_and_answers_reach_the_run(tree, usage):
     tree.add_run(meta=f"{META}run: {usage}\nexpected: 42\nanswer: 4.20\n")
     tree.ingest()
-    columns = "tokens_in, tokens_cached, details ->> 'expected', details ->> 'answer'"
-    assert tree.rows(f"select {columns} from runs") == [(100, 60, "42", "4.20")]
+    columns = "tokens_in, tokens_cached, expected, answer"
+    assert tree.rows(f"select {columns} from runs join run_texts using (run)") == [
+        (100, 60, "42", "4.20")
+    ]

@@ -10,7 +10,7 @@ from benchdb._formats.card_units import CardUnit
 from benchdb._formats.discovery import Unit
 from benchdb._formats.native.folder import RunFiles, is_run_folder, stray_run, unit_files
 from benchdb._formats.native.run import read_run
-from benchdb._formats.side_files import SideFile, side_files
+from benchdb._formats.side_files import side_files
 
 # Where the tool that these folders come from sums them up.
 _REPORT = "RESULTS.md"
@@ -33,8 +33,6 @@ class NativeFormat:
         return ()
 
     def read(self, unit: Unit) -> Iterable[Record]:
-        if isinstance(unit, SideFile):
-            return []
         if unit.files == (unit.path,):
             problem = stray_run(list_folder(os.path.dirname(unit.path), unit.scope))
             return [problem] if problem else []

@@ -9,7 +9,7 @@ from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import Record
 from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.promptfoo.output import read_output
-from benchdb._formats.side_files import SideFile, side_files
+from benchdb._formats.side_files import side_files
 
 _DOCUMENT = re.compile(
     rb"""(?:\xef\xbb\xbf)?\s*\{\s*(?: "evalId"\s*:[^,]*,\s*"results"
@@ -50,7 +50,7 @@ class PromptfooFormat:
                 yield Unread(path, (path,), folder.scope, message)
 
     def read(self, unit: Unit) -> Iterator[Record]:
-        return iter(()) if isinstance(unit, SideFile) else read_output(unit)
+        return read_output(unit)
 
 
 def _repeats_its_json(folder: Folder, name: str) -> bool:

@@ -12,7 +12,7 @@ from benchdb._formats.scorecard import files
 from benchdb._formats.scorecard.reading import Scorecard, load_scorecard
 from benchdb._formats.scorecard.review import review_card
 from benchdb._formats.scorecard.subject import read_subject
-from benchdb._formats.side_files import SideFile, side_files
+from benchdb._formats.side_files import side_files
 
 _HARNESS = "review"
 _ENOUGH_TO_RECOGNISE = 64 * 1024
@@ -33,8 +33,6 @@ class ScorecardFormat:
                 yield Unit(paths[0], paths, folder.scope)
 
     def read(self, unit: Unit) -> Iterator[Record]:
-        if isinstance(unit, SideFile):
-            return
         paths = {os.path.basename(path).lower(): path for path in unit.files}
         evidence = paths.get(files.EVIDENCE)
         if files.SCORECARD in paths:
