@@ -93,22 +93,11 @@ def fault_of(run: Run) -> str | None:
     """The best evidence of what went wrong. The store decides whether the run failed at all."""
     if run.status == "pending" or (run.points is not None and run.points == run.max_points):
         return None
-    return next(filter(None, _evidence(run)), None)
-
-
-def fault_in(
-    outcome: str | None, reason: str | None, answer: str | None, *, is_error: bool
-) -> str | None:
-    """As fault_of, for a table's row, which has no criteria or transcript."""
-    return (
-        _stated_fault(outcome, reason, is_error=is_error)
-        or _fault_of_answer(answer)
-        or _named_outcome(outcome)
-    )
+    stated = _stated_fault(run.outcome, run.reason, is_error=run.status == "error")
+    return stated or next(filter(None, _evidence(run)), None)
 
 
 def _evidence(run: Run) -> Iterator[str | None]:
-    yield _stated_fault(run.outcome, run.reason, is_error=run.status == "error")
     yield from (cause_in(step.text) for step in reversed(run.steps) if step.kind == "error")
     replies = (step.text for step in reversed(run.steps) if step.kind == "assistant")
     yield _fault_of_answer(next(replies, None) if run.answer is None else run.answer)

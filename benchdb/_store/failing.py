@@ -14,7 +14,7 @@ _MOST_METRICS = 100
 
 
 def apply_causes(connection: sqlite3.Connection, suite: str, cards: Iterable[str]) -> None:
-    """A run fails by its main metric, or with no main metric by any quality metric."""
+    """A run fails by its main metric or a stated limit; with no main metric, by any metric."""
     given: dict[str, object] = {
         "suite": suite,
         "cards": as_json(list(cards)),
@@ -29,17 +29,17 @@ def apply_causes(connection: sqlite3.Connection, suite: str, cards: Iterable[str
             sign = "<" if metric.better == "higher" else ">"
             misses[metric] = f"json_extract(runs.metrics, :path{n}) {sign} :mark{n}", f":name{n}"
     main = next((one for one in misses if one.is_main), None)
-    if main is None:
-        verdict = next((test for one, (test, _) in misses.items() if one.metric == VERDICT), "null")
-        any_miss = " or ".join(["false", *(test for test, _ in misses.values())])
-        has_failed = f"coalesce({verdict}, {any_miss})"
-    elif main.is_verdict:
-        has_failed = "runs.score < 50"
-    else:
-        has_failed = misses[main][0]
-        if main.threshold is None:
-            # Partial credit is a failure too, where the run shows what went wrong.
-            has_failed += " or (runs.score < 100 and runs.run in (select run from _faults))"
+    tests = [
+        test
+        for one, (test, _) in misses.items()
+        if main in (None, one) or (not one.is_verdict and (one.floor, one.ceiling) != (None, None))
+    ]
+    if main and not main.is_verdict and main.threshold is None:
+        # Partial credit is a failure too, where the run shows what went wrong.
+        tests.append("(runs.score < 100 and runs.run in (select run from _faults))")
+    # A reviewer's verdict has the last word.
+    verdict = next((test for one, (test, _) in misses.items() if one.metric == VERDICT), "null")
+    has_failed = f"coalesce({verdict}, {' or '.join(tests) or 'false'})"
     # The main metric only says that it failed, so another one is the better reason.
     reasons = [f"when {test} then {name}" for one, (test, name) in misses.items() if one != main]
     last = misses[main][1] if main else ":wrong"

@@ -36,7 +36,9 @@ from (
         select
             runs.rowid as id,
             runs.cause as stored,
-            case when runs.status = 'error' or (runs.status = 'scored' and ({has_failed})) then
+            -- A run that is a mean over many samples has no one cause.
+            case when runs.status = 'error'
+                or (runs.status = 'scored' and runs.samples is null and ({has_failed})) then
                 coalesce(
                     (
                         select reviews.cause || iif(is_by_model, ' (model-labelled)', '')

@@ -114,6 +114,8 @@ def test_only_failed_and_errored_runs_have_a_cause(tmp_path):
         "down": "Error code: 503 - try again in …",
         "waiting": None,
     }
+    write(tmp_path / "benchdb.yml", "metrics: {faithfulness: {floor: 0.8}}")
+    assert causes(ingested(tmp_path))["forgiven"] == "low faithfulness"
 
 
 def test_without_a_main_metric_any_quality_metric_fails_a_run(tmp_path):
@@ -170,11 +172,9 @@ def test_causes_that_came_grew_or_went_allow_for_the_size_of_each_side():
         return list(map(move_sentence, cause_moves(*sides)))
 
     before, after = {"a": 20, "b": 3, "c": 10, "d": 1}, {"b": 30, "c": 11, "e": 40}
-    assert told(before, 100, after, 100) == [
-        "40 new failures: e",
-        "30 failures, up from 3: b",
-        "20 failures went away: a",
-    ]
+    came = ["40 new failures: e", "30 failures, up from 3: b"]
+    assert told(before, 100, after, 100) == came
+    assert told(before | {"a": 60}, 100, after, 100) == [*came, "60 failures went away: a"]
     assert told({"a": 5}, 50, {"a": 50, "rare": 2}, 500) == []
 
 

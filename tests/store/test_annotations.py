@@ -32,7 +32,9 @@ def excluded(db="results.db"):
 
 def forbid_reading(monkeypatch):
     mirror = sys.modules["benchdb._ingest.mirror"]
-    monkeypatch.setattr(mirror, "read_unit", lambda found: pytest.fail(f"read {found.unit.path}"))
+    monkeypatch.setattr(
+        preparing, "read_unit", lambda found: pytest.fail(f"read {found.unit.path}")
+    )
 
 
 def assert_equals_rebuild(tree):

@@ -1,18 +1,16 @@
 -- name: has_history
--- Whether anything could have changed. Most of a wide suite is ruled out in the index alone.
+-- Whether anything could have changed.
 select
     exists (
         select 1
         from cards
         cross join card_versions on cards.id = card_versions.card_id
-        cross join runs as one on card_versions.id = one.card_version_id
-        cross join runs as other
-            on one.card_version_id = other.card_version_id and one.model = other.model
-        where
-            cards.suite = :suite
-            and one.rowid < other.rowid
-            and one.date is not null
-            and (one.date != other.date or one.batch is not other.batch)
+        where cards.suite = :suite and exists (
+            select 1 from runs
+            where card_version_id = card_versions.id and date is not null
+            group by model
+            having min(date) != max(date) or min(batch) != max(batch)
+        )
     )
     or (
         select count(distinct date) > 1

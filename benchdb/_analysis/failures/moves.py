@@ -32,17 +32,19 @@ def cause_moves(
     """
     if not (runs_before and runs_after):
         return []
+    # Where many more runs fail, a cause that is missing may only be hidden behind an earlier fault.
+    totals = (sum(runs for cause, runs in side.items() if cause) for side in (before, after))
+    may_be_hidden = _has_grown(*totals, runs_before=runs_before, runs_after=runs_after)
     moves = []
     for cause in filter(None, {*before, *after}):
         old, new = before.get(cause, 0), after.get(cause, 0)
         rise = new / runs_after - old / runs_before
-        error = math.sqrt((old + new) / (runs_before * runs_after))
         kind: Literal["new", "grew", "gone"]
         if not old and new * runs_before >= runs_after:
             kind = "new"
-        elif not new and old * runs_after >= runs_before:
+        elif not new and old * runs_after >= runs_before and not may_be_hidden:
             kind = "gone"
-        elif rise > _CLEAR_GROWTH * error:
+        elif _has_grown(old, new, runs_before=runs_before, runs_after=runs_after):
             kind = "grew"
         else:
             continue
@@ -50,3 +52,8 @@ def cause_moves(
         moves.append((kind == "gone", -abs(rise), cause, move))
     largest = min((size for _, size, _, _ in moves), default=0)
     return [move for _, size, _, move in sorted(moves) if size * _DWARFED < largest]
+
+
+def _has_grown(old: int, new: int, *, runs_before: int, runs_after: int) -> bool:
+    error = math.sqrt((old + new) / (runs_before * runs_after))
+    return new / runs_after - old / runs_before > _CLEAR_GROWTH * error
