@@ -23,7 +23,9 @@ _PLACE = "\0"
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 _EXCEPTION = re.compile(r"(?:E {2,})?(?:\w+\.)*([A-Z]\w*(?:Error|Exception|Interrupt|Exit)\b.*)")
-_NO_MESSAGE = re.compile(r'at |File "|Traceback |warning|\W*$|exit code:? \d+$', re.IGNORECASE)
+_NO_MESSAGE = re.compile(
+    r'at |File "|Traceback |warning|\W*$|exit code:? \d+$|\S+[$#] ', re.IGNORECASE
+)
 _NAMES_A_FAULT = re.compile(
     r"error\b|exception\b|\b(?:fatal|panic|assert|fail(?:ed|ure)\b|denied|not found|no such|"
     r"cannot|undefined|invalid|unable to|timed out|timeout|expected )"
@@ -42,6 +44,8 @@ _BARE_VERDICT = re.compile(
     r"(?:fail|pass|(?:un|not )?resolv|logic error|wrong|incorrect|false|partial|error|no)\w*\W*$",
     re.IGNORECASE,
 )
+# A harness may put its own complaint where the answer would be.
+_ERROR_AS_ANSWER = re.compile(r"(?:[A-Z]{5,12}|\w{0,40}(?:Error|Exception)): ")
 _REFUSAL = re.compile(
     r"\W*(?:(?:I.m |I am )?sorry|I apologi[sz]e|unfortunately|as an AI[\w ]*)?[,.!]? ?(?:but )?"
     r"I(?: can.?t| cannot| won.t| will not|(?:.m| am) (?:not able|unable) to) "
@@ -58,7 +62,7 @@ _BEFORE_A_NAME = re.compile(
 _ADDRESS = re.compile(r"""([(\[<]*)(?:\S*[/\\]\S*?[\w*]|\S+?\.[a-z]{1,4}(?::\d+)+)(\W*)$""")
 _NUMBERED = re.compile(r"(\W*)(.*?)(\W*)$")
 # Such as TS2304, E0425, float64, utf-8 and sha256.
-_CODE = re.compile(r"[A-Z]{1,4}\d{3,4}|[A-Za-z]{3,}-?\d{1,3}[A-Za-z]*|\w*Error")
+_CODE = re.compile(r"[A-Z]{1,2}\d{3,4}|[A-Za-z][a-z]{2,}-?\d{1,3}[A-Za-z]*|UTF-\d+|\w*Error")
 _STATUSES = frozenset(
     [
         "400",
@@ -144,6 +148,8 @@ def _fault_of_answer(answer: str | None) -> str | None:
         return None
     if not answer or answer.isspace():
         return "empty answer"
+    if _ERROR_AS_ANSWER.match(answer) and _NAMES_A_FAULT.search(answer[:_LONGEST_CAUSE].lower()):
+        return cause_in(answer)
     return "refused to answer" if _REFUSAL.match(answer) else None
 
 

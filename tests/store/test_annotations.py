@@ -31,7 +31,7 @@ def excluded(db="results.db"):
 
 
 def forbid_reading(monkeypatch):
-    mirror = sys.modules["benchdb._ingest.mirror"]
+    preparing = sys.modules["benchdb._ingest.preparing"]
     monkeypatch.setattr(
         preparing, "read_unit", lambda found: pytest.fail(f"read {found.unit.path}")
     )
