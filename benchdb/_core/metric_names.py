@@ -59,7 +59,8 @@ _SENSES = {
 _TOTALS = frozenset({"score", "grade", "rating", "verdict", "points", "result", "composite"})
 _PLAIN = frozenset(
     {"overall", "total", "final", "mean", "avg", "average", "weighted", "judge", "llm", "gpt"}
-    | {"eval", "test", "human", "answer", "pct", "percent", "normalized"}
+    | {"eval", "test", "human", "answer", "pct", "percent", "normalized", "raw", "best", "max"}
+    | {"median", "model", "task", "benchmark", "grader", "scorer", "scorers", "across", "of"}
 )
 # These turn a name round, or put it in doubt: `no_error`, `accuracy_drop`, `attack_success`.
 _TURNING = re.compile(

@@ -153,7 +153,8 @@ def _metric(
         better=better,
         minimum=ends and ends[0],
         maximum=ends and ends[1],
-        unit=unit,
+        # A column that is called a percentage often holds shares.
+        unit=None if unit == "%" and not (ends and ends[1] == 100) else unit,
         is_verdict=is_binary and ends == (0, 1),
         is_quality=is_quality,
         threshold=_only(one.threshold for one in files),

@@ -85,10 +85,9 @@ def scale_of(
         return (widest[0], widest[1]), None
     if not bare or "minimum" in setting:
         return None, None
-    if sense.unit == "%":
-        # A column that is called a percentage often holds shares.
-        return (0, 100) if fits((0, 100)) and high > 1 else None, None
-    # So is what a file leads with or calls good, whatever its name.
+    if sense.unit == "%" and high > 1:
+        return (0, 100) if fits((0, 100)) else None, None
+    # What a file leads with or calls good is a share too, whatever its name.
     is_marked = any(one.is_main or one.better == "higher" for _, one in bare)
     is_share = sense.is_share or (is_marked and not sense.is_unbounded)
     if is_share and fits((0, 1)):

@@ -59,6 +59,9 @@ def test_a_name_gives_a_direction_only_where_everyone_reads_it_one_way(better, i
         ("accuracy", [65, 80.5], {}, [65, 80.5]),
         ("stars", [1, 4], {"minimum": 1, "maximum": 5, "better": "higher"}, [0, 75]),
         ("outcome", [1, 0], {"is_verdict": True, "is_main": True}, [100, 0]),
+        ("Best score (across scorers)", [0.5, 0.25], {}, [50, 25]),
+        ("pass_pct", [5, 12.5], {}, [5, 12.5]),
+        ("pass_pct", [0.5, 0.25], {}, [50, 25]),
         ("score", [3, 4], {}, None),
         ("wer", [6.5, 41.5], {}, None),
         ("hallucination", [0.1, 0.9], {}, None),
@@ -175,6 +178,11 @@ def test_the_short_settings_work_as_before(db):
     store(db, {}, "max_scores: {slips: 10}")
     assert column(db, "score") == [None, None]
     assert "outside the scale of 0 to 10" in notices(db)[0]
+
+
+def test_a_share_that_is_called_a_percentage_is_not_written_as_one(db):
+    store(db, {"a": file("heron", "pct_stereotype", [0.65])})
+    assert format_value(0.65, metrics(db)["pct_stereotype"]) == "0.650"
 
 
 def test_tolerances_and_limits(db):
