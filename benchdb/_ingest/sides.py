@@ -11,7 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from benchdb._analysis.comparisons.alignment import with_common_names
-from benchdb._analysis.comparisons.as_ranked import Scope, current, without_incidents
+from benchdb._analysis.comparisons.as_ranked import (
+    Scope,
+    at_latest_versions,
+    current,
+    without_incidents,
+)
 from benchdb._analysis.comparisons.baselines import baseline_names, baseline_path, load_baseline
 from benchdb._analysis.comparisons.comparison import compare_selections, compare_sides
 from benchdb._analysis.comparisons.fields import narrowed
@@ -62,13 +67,16 @@ class Sources:
         if options.metric and (kinds == {"folder"} or ":" in options.metric):
             self._reading["metrics"] = [options.metric]
             options = replace(options, metric=parse_metric_flag(options.metric)[0])
-        old, new = with_common_names(self._side(base, is_base=True), self._side(head))
+        is_now = _kind(base) in ("baseline", "ref")
+        old, new = with_common_names(
+            self._side(base, is_base=True), self._side(head, is_now=is_now)
+        )
         old, new = narrowed(with_common_metrics(old, new), self._narrowing(old, new))
         return compare_sides(old, new, options)
 
     def side(self, text: str) -> Side:
         """The runs that count."""
-        side = self._side(text)
+        side = self._side(text, is_now=True)
         return narrowed([side], self._narrowing(side))[0].counted()
 
     def _narrowing(self, *sides: Side) -> Selection:
@@ -77,15 +85,16 @@ class Sources:
         is_one = len(suites) == 1 and any(side.kind == "folder" for side in sides)
         return replace(self._within, suite=None) if is_one else self._within
 
-    def _side(self, text: str, *, is_base: bool = False) -> Side:
+    def _side(self, text: str, *, is_base: bool = False, is_now: bool = False) -> Side:
+        """With is_now, a tree stands for its latest state and not for its whole history."""
         kind, name = _kind(text), text.partition(":")[2].strip()
         if kind == "baseline":
             return self._baseline(name, is_base)
         if kind == "ref":
             tree = snapshot(self._root, name, self._scratch())
-            return self._ingested(tree, f"ref:{name}", "ref", is_base)
+            return self._ingested(tree, f"ref:{name}", "ref", is_base, is_now or is_base)
         if kind == "folder":
-            return self._ingested(Path(text), text, "folder", is_base)
+            return self._ingested(Path(text), text, "folder", is_base, is_now)
         selection, connection = parse_selector(text), self._open(self._db)
         reader = SideReader(connection, Selection(suite=self._within.suite))
         side = reader.side(selection, kind_of(selection))
@@ -112,14 +121,13 @@ class Sources:
             label=f"baseline:{name}", kind="baseline", is_yet_to_come=True, warnings=(message,)
         )
 
-    def _ingested(self, source: Path, label: str, kind: Kind, is_base: bool) -> Side:
+    def _ingested(self, source: Path, label: str, kind: Kind, is_base: bool, is_now: bool) -> Side:
         db = self._scratch() / "side.db"
         # So that its metrics hold for both sides, wherever they lie.
         for settings in filter(Path.is_file, (self._root / name for name in SETTINGS_NAMES)):
             shutil.copy(settings, db.parent)
         try:
-            # Only a commit is narrowed to the runs that count for a rank.
-            ingest([source], db=db, history=False, summaries=kind == "ref", **self._reading)
+            ingest([source], db=db, history=False, summaries=is_now, **self._reading)
         except Question as error:
             raise InputError(error.path, _own_advice(error.message)) from None
         except NothingToIngest as error:
@@ -135,8 +143,8 @@ class Sources:
         if problems and not side.runs and kind != "ref":
             lines = (plain(line) for problem in problems[:5] for line in problem.splitlines())
             raise BenchdbError("\n".join([f"No runs could be read from {plain(label)}.", *lines]))
-        if kind == "ref" and is_base:
-            side = current(connection, side, Scope())
+        if is_now:
+            side = at_latest_versions(current(connection, side, Scope()))
         unreadable = tuple(_problems(connection, has_runs=True))
         is_yet_to_come = kind == "ref" and not side.runs and not unreadable
         side = replace(side, unreadable=unreadable, is_yet_to_come=is_yet_to_come)

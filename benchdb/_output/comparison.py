@@ -92,7 +92,11 @@ class _Page:
 
     def verdict(self) -> Iterator[str]:
         found = self.found
-        failures = [one for one in found.failures if one != f"{found.heading}."]
+        said = [
+            found.heading,
+            *(m.heading for m in found.metrics if m.verdict == "regression" and m.is_quality),
+        ]
+        failures = [one for one in found.failures if one[:-1] not in said]
         title = found.title + ", but a check failed" * bool(
             found.failures and found.verdict != "regression"
         )

@@ -281,6 +281,18 @@ def test_an_edited_expected_answer_is_not_blamed_on_the_model(tmp_path):
     assert gate("batch:a", "batch:b", "--accept-edits") == (0, 1)
 
 
+def test_a_tree_is_saved_and_judged_as_it_is_now():
+    log("a", broken=["ja"], stack={"prompt": "v1"})
+    log("b", stack={"prompt": "v2"})
+    assert "Saved 24 runs" in benchdb("baseline", "save", "main", ".").stdout
+    assert "holds no runs but" in compared("baseline:main", ".")["failures"][0]
+    log("c", broken=["ja"], stack={"prompt": "v3"})
+    assert compared("baseline:main", ".")["delta"] == -50
+    log("d", stack={"prompt": "v4"})
+    found = compared("baseline:main", ".")
+    assert (found["delta"], found["head"]["runs"], found["failures"]) == (0, 24, [])
+
+
 def test_an_unfinished_batch_passes_no_gate_and_makes_no_baseline(tmp_path):
     log("a")
     log("b")

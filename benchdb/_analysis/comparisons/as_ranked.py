@@ -6,11 +6,13 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from benchdb._analysis.comparisons.sides import Side, SideRun, system_of
+from benchdb._analysis.comparisons.sides import Side, SideRun, line_of, system_of
 from benchdb._analysis.counting import BEFORE_A_CHANGE, DURING_AN_INCIDENT, Window, Windows
 from benchdb._core.systems import system_name
 
 _IN_OTHER_CONDITIONS = "made in conditions in which the other side did not run"
+_OLDER = "made with earlier versions"
+_moment = attrgetter("moment")
 
 
 class Scope(NamedTuple):
@@ -30,6 +32,16 @@ def current(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:
         return run._replace(left_out=reason) if reason else run
 
     return replace(side, runs=list(map(marked, side.runs))) if windows else side
+
+
+def at_latest_versions(side: Side) -> Side:
+    """A tree holds every attempt at a change, and only the last one is to be judged."""
+    dated = sorted((run for run in side.runs if run.moment and not run.left_out), key=_moment)
+    last = {(line_of(run), run.is_oracle): run.batch for run in dated}
+    stacks = {(line_of(r), r.stack) for r in dated if r.batch == last[line_of(r), r.is_oracle]}
+    older = {run.run for run in dated if (line_of(run), run.stack) not in stacks}
+    runs = [run._replace(left_out=_OLDER) if run.run in older else run for run in side.runs]
+    return replace(side, runs=runs)
 
 
 def without_incidents(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:

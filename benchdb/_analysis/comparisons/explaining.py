@@ -113,7 +113,7 @@ def _by_criterion(
 def _turned(one: Tested) -> list[CardPart]:
     """The cards of which most runs passed and now most fail, with the largest fall first."""
     paired, metric, unit = one.paired, one.metric, one.scale.unit
-    if (mark := pass_mark(metric)) is None:
+    if (mark := pass_mark(metric)) is None or one.pairing.has_means:
         return []
     bar = (mark - unit.zero) / unit.step
     passes = paired.totals((paired.value >= bar - TIE).astype(float)) / paired.sizes - 0.5
