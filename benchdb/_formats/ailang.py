@@ -12,7 +12,14 @@ from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope, is_file_within
 from benchdb._core.reading.fields import load_json
 from benchdb._core.reading.files import read_json
-from benchdb._core.reading.json_values import JsonObject, as_amount, as_count, as_text, as_time
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_amount,
+    as_count,
+    as_text,
+    as_time,
+    required_text,
+)
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
 from benchdb._core.wording import last_words
@@ -141,7 +148,9 @@ def _read_release(folder: str) -> _Release:
 
 
 def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
-    card, language, model = (_required(result, key, unit.path) for key in ("id", "lang", "model"))
+    card, language, model = (
+        required_text(result, key, unit.path) for key in ("id", "lang", "model")
+    )
     started_at = as_time(result.get("timestamp"))
     if started_at is None:
         raise InputError(unit.path, "has no ISO 8601 `timestamp`. Restore the file.")
@@ -194,13 +203,6 @@ def _run(result: JsonObject, unit: Unit, release: _Release) -> Run:
         reason=None if passed is True else as_text(result.get("stderr")),
         details={key: value for key, value in result.items() if key not in _OWN_COLUMNS},
     )
-
-
-def _required(result: JsonObject, key: str, path: str) -> str:
-    text = as_text(result.get(key))
-    if text is None:
-        raise InputError(path, f"has no `{key}`. Restore the file.")
-    return text
 
 
 def _compact(moment: dt.datetime) -> str:

@@ -6,7 +6,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from benchdb._formats.lm_eval import samples
+from benchdb._core.reading import files
 from tests.imports.support import column, ingest, tuples, write_json
 from tests.other_tools.conftest import FIXTURES
 from tests.support import benchdb, write
@@ -78,7 +78,7 @@ def test_samples_that_are_cut_too_large_or_alone_never_replace_a_figure(lm_eval,
     first, second, _ = sorted(lm_eval.glob("samples_sums_*"))
     write(first, first.read_text().partition("\n")[0])
     write(second, second.read_text().replace('"acc": 0.0', '"acc": 1.0')[:-1].replace(", ", ","))
-    monkeypatch.setattr(samples, "MAX_JSON_BYTES", 4400)
+    monkeypatch.setattr(files, "MAX_JSON_BYTES", 4400)
     max(lm_eval.glob("results_*")).unlink()
     db = ingest(lm_eval)
     assert tuples(db, "select suite, count(score) from run_details group by 1") == [("evals", 4)]

@@ -2,7 +2,7 @@
 
 import json
 
-from benchdb._formats.promptfoo import output
+from benchdb._core.reading import files
 from tests.imports.support import column, ingest, tuples, write_json
 from tests.support import benchdb, write
 
@@ -191,7 +191,7 @@ def test_its_other_forms_are_named_as_passed_over_unless_beside_their_json(promp
 def test_a_file_that_is_cut_short_or_too_large_is_a_problem(promptfoo, monkeypatch):
     path = promptfoo / "greetings.json"
     path.write_text(path.read_text()[:900])
-    monkeypatch.setattr(output, "MAX_JSON_BYTES", 9000)
+    monkeypatch.setattr(files, "MAX_JSON_BYTES", 9000)
     messages = column(ingest(promptfoo, exit_code=1), "select message from problems order by path")
     assert [message[:17] for message in messages] == ["is not valid JSON", "is larger than th"]
 

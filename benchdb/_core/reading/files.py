@@ -91,7 +91,8 @@ def parse_json(data: bytes | str, path: FilePath, **hooks: Any) -> Any:
         raise InputError(path, "holds a number with thousands of digits. Shorten it.") from error
 
 
-def parse_json_lines(text: str, path: FilePath) -> list[Any]:
+def read_json_lines(path: FilePath) -> list[Any]:
+    text = read_text(path, MAX_JSON_BYTES)
     values = []
     for number, line in enumerate(text.split("\n"), 1):
         try:

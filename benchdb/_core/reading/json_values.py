@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from benchdb._core.errors import InputError
+
 JsonObject = dict[str, Any]
 _Number = TypeVar("_Number", int, float)
 
@@ -22,6 +24,12 @@ def as_objects(value: Any) -> list[JsonObject]:
 
 def as_text(value: Any) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def required_text(fields: JsonObject, name: str, path: str) -> str:
+    if (text := as_text(fields.get(name))) is None:
+        raise InputError(path, f"has no `{name}`. Restore the file as it was written.")
+    return text
 
 
 def as_number(value: Any) -> float | None:

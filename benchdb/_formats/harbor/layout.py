@@ -138,10 +138,9 @@ def _is_checkout(folder: str) -> bool:
 def _surroundings(path: str, scope: Scope) -> Surroundings:
     key = (Surroundings, path)
     if key not in scope.cache:
-        try:
+        scope.cache[key] = Surroundings()
+        with suppress(OSError):
             scope.cache[key] = _survey(list_folder(path, scope))
-        except OSError:
-            scope.cache[key] = Surroundings()
     found: Surroundings = scope.cache[key]
     return found
 

@@ -66,13 +66,6 @@ def load_result(path: str) -> JsonObject:
     return result
 
 
-def required_text(fields: JsonObject, name: str, path: str) -> str:
-    text = as_text(fields.get(name))
-    if text is None:
-        raise InputError(path, f"has no `{name}`. Restore the file as Harbor wrote it.")
-    return text
-
-
 def has_dataset_name(source: str | None) -> bool:
     return (source or "").lower() not in _NO_DATASET
 

@@ -17,6 +17,7 @@ from benchdb._core.reading.json_values import (
     as_text,
     as_time,
     first_known,
+    required_text,
     seconds_between,
     sum_of_known,
 )
@@ -31,7 +32,6 @@ from benchdb._formats.harbor.result import (
     has_valid_reward,
     load_result,
     recorded_rewards,
-    required_text,
     rewards_of,
     score_key,
 )

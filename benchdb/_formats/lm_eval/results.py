@@ -8,13 +8,13 @@ from typing import Any
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import project_name
-from benchdb._core.reading.files import read_json
+from benchdb._core.reading.files import read_json, read_json_lines
 from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
 from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run, VersionClues
 from benchdb._core.wording import some
 from benchdb._formats.discovery import Unit
 from benchdb._formats.lm_eval.metrics import Figure, figures_of, has_rival_filters
-from benchdb._formats.lm_eval.samples import SAMPLES_NAME, TaskSamples, read_rows
+from benchdb._formats.lm_eval.samples import SAMPLES_NAME, TaskSamples
 from benchdb._formats.lm_eval.setup import Setup
 from benchdb._formats.variants import digest
 
@@ -180,7 +180,7 @@ class _Results:
         figures, inline = self._figures[task], as_objects(self._setup.of_task("samples", task))
         if not (path or inline) or not figures or figures[0].value is None:
             return None
-        rows = read_rows(path) if path else inline
+        rows = list(map(as_object, read_json_lines(path))) if path else inline
         return TaskSamples(task, rows, figures, self._setup, path or self._unit.path)
 
     def _suite_of_samples(self, task: str) -> str:

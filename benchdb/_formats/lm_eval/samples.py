@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchdb._core.errors import InputError
-from benchdb._core.reading.files import parse_json_lines, read_text
 from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_text
-from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import CardVersion, Record, Run, Step, VersionClues
 from benchdb._formats.lm_eval.metrics import Figure, filter_names, has_rival_filters
 from benchdb._formats.lm_eval.setup import Setup
@@ -20,10 +18,6 @@ TIMESTAMP = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
 SAMPLES_NAME = re.compile(rf"samples_(.+)_({TIMESTAMP})\.jsonl")
 _NO_MATCH = "[invalid]"
 _QUESTION_KEYS = ("question", "Question", "query", "problem", "prompt", "input", "text")
-
-
-def read_rows(path: str) -> list[JsonObject]:
-    return [as_object(row) for row in parse_json_lines(read_text(path, MAX_JSON_BYTES), path)]
 
 
 class TaskSamples:

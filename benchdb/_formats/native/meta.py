@@ -3,7 +3,6 @@
 import datetime as dt
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from benchdb._core.errors import InputError
@@ -40,16 +39,6 @@ _OWN_COLUMNS = (
 )
 
 
-@dataclass(slots=True, kw_only=True)
-class Usage:
-    cost_usd: float | None
-    duration_s: float | None
-    tokens_in: int | None
-    tokens_cached: int | None
-    tokens_out: int | None
-    turns: int | None
-
-
 def warning(path: str, line: int | None, message: str) -> Problem:
     return Problem(path=path, line=line, severity="warning", message=message)
 
@@ -84,22 +73,14 @@ def started_at(meta: Fields) -> dt.datetime | None:
     return None
 
 
-def usage(meta: Fields) -> Usage:
-    """From `run`, or from the top level, where people also type these."""
-    run = meta.section("run") if meta.is_section("run") else meta
-    first = _usage(run)
-    if run is meta or not meta.has_any(_USAGE_KEYS):
-        return first
-    second = _usage(meta)
-    return Usage(
-        **{
-            name: getattr(second if getattr(first, name) is None else first, name)
-            for name in Usage.__dataclass_fields__
-        }
-    )
+def usage(meta: Fields) -> dict[str, Any]:
+    """Fields of Run: from `run`, else from the top level, where people also type these."""
+    places = [meta.section("run")] if meta.is_section("run") else []
+    places = [meta, *places] if not places or meta.has_any(_USAGE_KEYS) else places
+    return {k: v for place in places for k, v in _usage(place).items() if v is not None}
 
 
-def _usage(run: Fields) -> Usage:
+def _usage(run: Fields) -> dict[str, Any]:
     duration_s = run.parsed(lambda text: _amount(_SECONDS.sub("", text)), *_SECONDS_KEYS)
     minutes = run.parsed(lambda text: _amount(_MINUTES.sub("", text)), "duration_minutes")
     cost_usd = run.dollars("cost_usd")
@@ -116,14 +97,14 @@ def _usage(run: Fields) -> Usage:
             tokens_cached = tokens.parsed(_count, *_CACHE_READ_KEYS, "cached_input_tokens")
         if tokens_out is None:
             tokens_out = tokens.parsed(_count, "output", "output_tokens", "out")
-    return Usage(
-        cost_usd=cost_usd,
-        duration_s=round(minutes * 60, 6) if duration_s is None and minutes else duration_s,
-        tokens_in=tokens_in,
-        tokens_cached=tokens_cached,
-        tokens_out=tokens_out,
-        turns=run.parsed(_count, "turns"),
-    )
+    return {
+        "cost_usd": cost_usd,
+        "duration_s": round(minutes * 60, 6) if duration_s is None and minutes else duration_s,
+        "tokens_in": tokens_in,
+        "tokens_cached": tokens_cached,
+        "tokens_out": tokens_out,
+        "turns": run.parsed(_count, "turns"),
+    }
 
 
 def _input_tokens(tokens: Fields) -> int | None:

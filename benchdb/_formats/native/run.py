@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from benchdb._cards.lock import parse_hash
 from benchdb._cards.project import Project, project_of
@@ -88,12 +89,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
         is_oracle=bool(meta.boolean("oracle")),
         judge=score.judge or facts.recorded_judge(meta),
         hardware=facts.one_line(meta, "hardware"),
-        cost_usd=transcript.cost_usd if usage.cost_usd is None else usage.cost_usd,
-        duration_s=usage.duration_s,
-        tokens_in=transcript.tokens_in if usage.tokens_in is None else usage.tokens_in,
-        tokens_cached=_cached(usage, transcript),
-        tokens_out=transcript.tokens_out if usage.tokens_out is None else usage.tokens_out,
-        turns=transcript.turns if usage.turns is None else usage.turns,
+        **(_usage_in(transcript, usage) | usage),
         notes=facts.one_line(meta, "notes"),
         criteria=score.criteria,
         judgements=score.judgements,
@@ -152,11 +148,11 @@ def _version(
     return clues
 
 
-def _cached(usage: facts.Usage, transcript: Transcript) -> int | None:
-    """The transcript's count is a part of its own total only."""
-    is_its_total = usage.tokens_in in (None, transcript.tokens_in)
-    is_typed = usage.tokens_cached is not None
-    return transcript.tokens_cached if is_its_total and not is_typed else usage.tokens_cached
+def _usage_in(transcript: Transcript, typed: dict[str, Any]) -> dict[str, Any]:
+    """Its count of cached tokens is a part of its own total only."""
+    names = ["cost_usd", "tokens_in", "tokens_out", "turns"]
+    names += ["tokens_cached"] * (typed.get("tokens_in") in (None, transcript.tokens_in))
+    return {name: getattr(transcript, name) for name in names}
 
 
 def _transcript(files: RunFiles, problems: list[Problem]) -> Transcript:

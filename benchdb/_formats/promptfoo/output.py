@@ -6,7 +6,7 @@ from typing import Any
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, project_name
-from benchdb._core.reading.files import parse_json_lines, read_json, read_text
+from benchdb._core.reading.files import read_json, read_json_lines
 from benchdb._core.reading.json_values import (
     JsonObject,
     as_amount,
@@ -17,7 +17,6 @@ from benchdb._core.reading.json_values import (
     as_text,
     as_time,
 )
-from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import (
     CardVersion,
     Criterion,
@@ -60,7 +59,7 @@ _OPTION_KEYS = ("prefix", "suffix", "transform", "transformVars", "rubricPrompt"
 def read_output(unit: Unit) -> Iterator[Record]:
     path = unit.files[0]
     if path.lower().endswith(".jsonl"):
-        document: JsonObject = {"results": parse_json_lines(read_text(path, MAX_JSON_BYTES), path)}
+        document: JsonObject = {"results": read_json_lines(path)}
     else:
         document = as_object(read_json(path))
     summary = as_object(document.get("results")) or document

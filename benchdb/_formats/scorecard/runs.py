@@ -14,7 +14,6 @@ from benchdb._formats.scorecard.review import review_card
 from benchdb._formats.scorecard.subject import read_subject
 from benchdb._formats.side_files import side_files
 
-_HARNESS = "review"
 _ENOUGH_TO_RECOGNISE = 64 * 1024
 _NAMES = frozenset({files.EVIDENCE, files.SCORECARD})
 _META_NAMES = frozenset({"meta.yaml", "meta.yml"})
@@ -96,25 +95,21 @@ def _unscored(path: str) -> Scorecard:
 
 
 def _run(scorecard: Scorecard, folder: str, suite: str) -> Run:
-    subject, folder_name = read_subject(scorecard.about), os.path.basename(folder)
-    names = dict.fromkeys(filter(None, (subject.name, folder_name, subject.branch)))
+    about, folder_name = read_subject(scorecard.about), os.path.basename(folder)
+    subject, branch = about["variant"], about["model"]
+    names = dict.fromkeys(filter(None, (subject, folder_name, branch)))
     # A default suite depends on the folder that was ingested, so the key does without it if it can.
-    start = [scorecard.card] if subject.name and subject.branch else [suite, scorecard.card]
+    start = [scorecard.card] if subject and branch else [suite, scorecard.card]
     return Run(
         run="/".join([*start, *names]),
         suite=suite,
         card=scorecard.card,
         version=scorecard.version,
-        model=subject.branch or folder_name,
-        harness=subject.harness or _HARNESS,
-        variant=subject.name or "",
-        date=subject.date,
+        **about | {"model": branch or folder_name},
         status="pending" if scorecard.points is None else "scored",
         points=scorecard.points,
         max_points=None if scorecard.points is None else scorecard.max_points,
         outcome=scorecard.verdict,
-        judge=subject.judge,
         criteria=scorecard.criteria,
-        stack=subject.stack,
         details=scorecard.details,
     )
