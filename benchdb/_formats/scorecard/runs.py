@@ -97,6 +97,7 @@ def _unscored(path: str) -> Scorecard:
 def _run(scorecard: Scorecard, folder: str, suite: str) -> Run:
     about, folder_name = read_subject(scorecard.about), os.path.basename(folder)
     subject, branch = about["variant"], about["model"]
+    about["model"] = branch or folder_name
     names = dict.fromkeys(filter(None, (subject, folder_name, branch)))
     # A default suite depends on the folder that was ingested, so the key does without it if it can.
     start = [scorecard.card] if subject and branch else [suite, scorecard.card]
@@ -105,7 +106,7 @@ def _run(scorecard: Scorecard, folder: str, suite: str) -> Run:
         suite=suite,
         card=scorecard.card,
         version=scorecard.version,
-        **about | {"model": branch or folder_name},
+        **about,
         status="pending" if scorecard.points is None else "scored",
         points=scorecard.points,
         max_points=None if scorecard.points is None else scorecard.max_points,
