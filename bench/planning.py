@@ -60,10 +60,12 @@ def _race(runs: Indexes, passes: Indexes) -> Race:
     counts = runs[model, card]
     mean = 100 * passes[model, card] / counts
     cells = Cells(
-        model=model,
+        system=model,
         card=card,
         cluster=card,
+        group=card,
         version=card,
+        missing=0 * counts,
         runs=counts,
         errors=0 * counts,
         mean=mean,
@@ -71,9 +73,13 @@ def _race(runs: Indexes, passes: Indexes) -> Race:
         trials=counts.astype(float),
     )
     ranking, current = rank(cells, *runs.shape), np.arange(runs.shape[1])
+    lead, ranks = ranking.lead, ranking.rank.tolist()
+    against = iter(lead.vs_leader if lead else ())
     places = [
-        Placing(one.rank, one.verdict.vs_leader, one.verdict.lead, one.mean, one.mean_with_errors)
-        for one in ranking.standings
+        Placing(place, next(against), lead.word if place == 1 else None, mean, mean)
+        if lead and place
+        else Placing(None, None, None, mean, mean)
+        for place, mean in zip(ranks, ranking.mean.tolist(), strict=True)
     ]
     return Race(Board.of(cells, MODELS, current), places, ranking.versions, current, current >= 0)
 

@@ -18,13 +18,13 @@ weighed as (
     from scaled
 ),
 
--- Partial scores that agree are worth up to three more runs.
+-- Partial scores that agree are worth up to six more runs.
 pulled as (
     select
         *,
         iif(worth > runs, share * (1 - share), spread) as noise,
         3.841458820694124 / iif(
-            worth > runs, worth, runs + 3 * coalesce(1 - spread / (share * (1 - share)), 0)
+            worth > runs, worth, runs + 8 * min(runs - 1, 3) * (share * (1 - share) - spread)
         ) as pull
     from weighed
 ),
@@ -34,8 +34,8 @@ leaning as (
         *,
         pull * (share + coalesce(noise / share, 0)) / 2 as down,
         pull * (1 - share + coalesce(noise / (1 - share), 0)) / 2 as up,
-        -- Without a scale it is Student's, whose quantiles stop at 100 degrees of freedom here.
-        json_extract('{student}', '$[' || max(min(runs - 2, 99), 0) || ']')
+        -- Without a scale it is Student's, whose quantiles stop at 60 degrees of freedom here.
+        json_extract('{student}', '$[' || max(min(runs - 2, 59), 0) || ']')
         * sqrt(variance / (runs - 1)) as reach
     from pulled
 ),
@@ -46,7 +46,7 @@ intervals as (
         *,
         cast(round(iif(
             share is null,
-            mean - reach,
+            max(mean - reach, coalesce(least, mean - reach)),
             least + (most - least) * (share + down - sqrt(pull * noise + down * down)) / (1 + pull)
         ), 9) as real) as ci_low,
         cast(round(iif(

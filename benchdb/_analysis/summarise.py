@@ -20,7 +20,7 @@ _agent_struggles _batch_summary _judge_awards _leaderboard_ranks
 _model_days _model_harnesses _overall _overall_cells _pass_at_k _score_by_judge
 _score_by_stack _suite_days _tag_scores _versions
 """
-_MOST_DEGREES_OF_FREEDOM = 100
+_MOST_DEGREES_OF_FREEDOM = 60
 _STORED_VIEW = """
 create view {name} as
 /* Ingest stores the result of this query.
@@ -89,11 +89,9 @@ def refresh(
 
 @cache
 def _query(name: str) -> str:
-    import numpy as np
+    from benchdb._stats.intervals import student_quantile
 
-    from benchdb._stats.intervals import student_quantiles
-
-    quantiles = student_quantiles(np.arange(1, _MOST_DEGREES_OF_FREEDOM + 1)).round(6).tolist()
+    quantiles = [round(student_quantile(1 + one), 5) for one in range(_MOST_DEGREES_OF_FREEDOM)]
     intervals = sql.text("intervals").strip().replace("{student}", json.dumps(quantiles))
     return sql.text(name).replace("{intervals}", intervals)
 

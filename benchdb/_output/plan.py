@@ -10,7 +10,7 @@ from benchdb._core import text_tables
 from benchdb._core.wording import count, dollars
 from benchdb._stats.decision import SMALLEST_CHANGE
 
-_HEADER = ("Suite", "Variant", "Card", "Model", "Harness", "Runs", "Likely cost", "Why")
+_HEADER = ("Suite", "Variant", "Card", "System", "Runs", "Likely cost", "Why")
 
 
 def plan_values(plan: Plan) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def plan_text(plan: Plan, output_format: str) -> str:
     if output_format == "json":
         return json.dumps(plan_values(plan), indent=2)
     if not plan.rankings:
-        return "No model has run yet. Start with `benchdb run`, for two models or more."
+        return "Nothing has run yet. Start with `benchdb run`, for two systems or more."
     escape = text_tables.markdown if output_format == "markdown" else text_tables.plain
     blocks = [
         escape(f"{scope_name(one.suite, one.variant)}: {one.reason}")
@@ -51,7 +51,7 @@ def scope_name(suite: str, variant: str) -> str:
 def _table(plan: Plan, output_format: str) -> str:
     rows = [
         (
-            *(run.suite, run.variant, run.card, run.model, run.harness, times),
+            *(run.suite, run.variant, run.card, run.system, times),
             None if run.cost_usd is None else dollars(times * run.cost_usd),
             run.reason,
         )

@@ -66,7 +66,7 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
     if metric and not metric.better:
         return Verdict(
             f"Nothing says whether higher or lower {metric.metric} is better, so nobody is ahead.",
-            f"In benchdb.yml, write `metrics: {{{metric.metric}: {{better: lower}}}}`, or `higher`.",
+            f"In benchdb.yml, put `metrics: {{{metric.metric}: {{better: lower}}}}`, or `higher`.",
         )
     if not ranked:
         return Verdict(
@@ -76,6 +76,9 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
     answer, reason = _lead(ranked, metric)
     if last_run := long_ago(ranked[0], rows):
         reason += f" {ranked[0]['system']} has not run since {last_run}."
+        if running := [row for row in ranked if row["last_date"] and not long_ago(row, rows)]:
+            best = format_value(running[0]["mean"], metric)
+            reason += f" Of those that still run, {running[0]['system']} is first, with {best}."
     return Verdict(answer, reason)
 
 
@@ -86,14 +89,14 @@ def _alone(row: Row, rows: Sequence[Row], metric: SuiteMetric | None) -> Verdict
     reason += f", and {row['missing']:,} more without one." if row["missing"] else "."
     if others := [one["system"] for one in rows if one is not row]:
         reason += f" There is nothing to compare from {some(others)}."
-    return Verdict(f"The mean {metric.metric if metric else 'score'}{whose} is {mean}.", reason)
+    return Verdict(f"The mean {_noun(metric)}{whose} is {mean}.", reason)
 
 
 def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
     leader, second = ranked[:2]
     name, cards = leader["system"], leader["cards"] + leader["cards_estimated"]
     best, next_best = (format_value(row["mean"], metric) for row in (leader, second))
-    on = f" on {metric.metric}" if metric else ""
+    on = f" on {_noun(metric)}" if metric else ""
     figures = (
         f"It has {best} against {next_best} for {second['system']}, on {count(cards, 'card')}."
     )
@@ -148,11 +151,10 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
         if row["is_quality"]:
             by_metric[row["metric"]].append(row)
     ranked = {name: own for name, own in by_metric.items() if own[0]["rank"]}
-    unranked = [(name, own[0]["unranked"]) for name, own in by_metric.items() if name not in ranked]
-    notes = [
-        f"Nobody is ranked on {_joined([name for name, why in unranked if why == reason])} ({reason})."
-        for reason in dict.fromkeys(why for _, why in unranked)
-    ]
+    unranked = defaultdict(list)
+    for name in sorted(by_metric.keys() - ranked.keys()):
+        unranked[by_metric[name][0]["unranked"]].append(name)
+    notes = [f"Nobody is ranked on {_joined(names)} ({why})." for why, names in unranked.items()]
     if not ranked:
         return Verdict("No metric shows which system is better.", " ".join(notes))
     firsts = {name: [r for r in own if r["rank"] == 1] for name, own in ranked.items()}
@@ -258,8 +260,8 @@ def cheapest_choice(rows: Sequence[Row]) -> str:
             f"The cost of {leader} is not known on every card, so no cheaper choice can be named."
         )
     if close := cheapest_close(ranked):
-        own = dollars(close["cost_per_run_usd"])
-        return f"{close['system']} is about as good as {leader}, at {own} a run against {dollars(price)}."
+        prices = f"{dollars(close['cost_per_run_usd'])} a run against {dollars(price)}"
+        return f"{close['system']} is about as good as {leader}, at {prices}."
     priced = [row for row in ranked if row["cost_per_run_usd"] is not None]
     cheaper = [row for row in priced if row["cost_per_run_usd"] < price]
     if not cheaper:
@@ -288,6 +290,16 @@ def caveats(row: Row) -> list[str]:
     if row.get("broken_cards"):
         notes.append(f"the reference solution fails on {count(row['broken_cards'], 'card')}")
     return notes
+
+
+def _noun(metric: SuiteMetric | None) -> str:
+    if metric is None:
+        return "score"
+    return (
+        "pass rate"
+        if metric.is_main and metric.is_verdict and metric.better == "higher"
+        else metric.metric
+    )
 
 
 def _capital(text: str) -> str:

@@ -68,8 +68,8 @@ def one_run_each(scores: Numbers) -> Cells:
         missing=none,
         errors=none,
         mean=scores[system, card],
-        variance=none + 0.0,
-        trials=none + 1.0,
+        variance=np.zeros(len(card)),
+        trials=np.ones(len(card)),
     )
 
 
@@ -104,6 +104,10 @@ def by_group(group: Indexes, groups: int) -> list[Indexes]:
 def renumbered(codes: Indexes) -> Indexes:
     """From 0 and without gaps, in the same order."""
     return np.asarray(np.cumsum(np.bincount(codes) > 0)[codes] - 1)
+
+
+def sums(group: Indexes, values: ArrayLike, groups: int = 0) -> Numbers:
+    return np.asarray(np.bincount(group, np.asarray(values, float), groups), float)
 
 
 def ratio(above: ArrayLike, below: ArrayLike) -> Numbers:

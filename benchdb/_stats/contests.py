@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.cells import Cells, Indexes, Mask, Numbers
+from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, sums
 from benchdb._stats.estimates import Estimates
 from benchdb._stats.intervals import NORMAL_QUANTILE as SIGNIFICANT
-from benchdb._stats.intervals import student_quantile, student_quantiles
+from benchdb._stats.intervals import student_quantile
 
 # Under this many, not even the same sign on all of them has a two-sided chance below 5%.
 UNITS_NEEDED = 6
@@ -27,8 +27,6 @@ _LARGEST_VARIANCE = 50.0**2
 _STRAY_PASS, _STRAY_SCORE = 100.0, 20.0
 _TINY = 1e-9
 _ROWS_AT_ONCE = 64
-# With this many degrees of freedom, Student's distribution is the normal one.
-_AS_NORMAL = 1e5
 
 
 class Against(NamedTuple):
@@ -50,20 +48,29 @@ class Contests:
     """
 
     def __init__(
-        self, cells: Cells, estimates: Estimates, unit: Indexes, weights: Numbers, close: float
+        self,
+        cells: Cells,
+        estimates: Estimates,
+        unit: Indexes,
+        weights: Numbers,
+        close: float,
+        *,
+        has_scale: bool,
     ) -> None:
         systems = len(estimates.scores)
         self._estimates, self._close = estimates, close
         self._estimate_variance = estimates.variance()
         self.means: Numbers = estimates.scores @ weights
         self._unit_shares = np.bincount(unit, weights)
-        self._freedom = max(min(len(self._unit_shares), 1 / (weights @ weights)) - 1, 1)
+        self._freedom = max(
+            min(len(self._unit_shares), round(1 / float(weights @ weights), 1)) - 1, 1
+        )
         # Each unit's part in each system's mean.
         self._parts = np.array([np.bincount(unit, row) for row in estimates.scores * weights])
         self._squared_parts = (self._parts**2).sum(axis=1)
 
-        def totals(values: Numbers | Mask) -> Numbers:
-            return np.asarray(np.bincount(cells.system, values, systems), float)
+        def totals(values: Numbers | Indexes | Mask) -> Numbers:
+            return sums(cells.system, values, systems)
 
         has_repeats = (cells.runs > 1) & (cells.trials <= cells.runs)
         squares = cells.variance * (cells.runs - 1) / cells.runs
@@ -85,6 +92,11 @@ class Contests:
         self._noise += totals(noise * ~is_single) + self._stray * totals(has_repeats) / cards_run
         # For Welch and Satterthwaite's degrees of freedom.
         self._noise_doubt = totals(has_repeats * noise**2 / np.maximum(cells.runs - 1, 1))
+        if not has_scale:
+            # The stray run's size then comes from the same few runs, and is as uncertain.
+            repeats = totals(cells.runs - 1)
+            of_all = (repeats > 0) * self._noise**2 / np.maximum(repeats, 1)
+            self._noise_doubt = np.maximum(self._noise_doubt, of_all * (totals(~has_repeats) == 0))
 
     def rank_ranges(self) -> tuple[Indexes, Indexes]:
         """For each system, how many are shown to be ahead of it, and how many behind."""
@@ -103,7 +115,7 @@ class Contests:
         by_runs, by_cards = self._separations(row)
         estimated = self._variance_of_estimates(row)
         variance, freedom = self._variance_of_runs(row, estimated)
-        reach = student_quantiles(freedom[0]) * np.sqrt(variance[0])
+        reach = _student(freedom[0]) * np.sqrt(variance[0])
         reach_in_general = np.full(len(gap), np.inf)
         if (units := len(self._unit_shares)) >= UNITS_NEEDED:
             residuals = self._parts - self._parts[one] - gap[:, None] * self._unit_shares
@@ -178,11 +190,12 @@ def _holm_limits(rivals: int) -> Numbers:
 
 
 def _normal(student: Numbers, freedom: Numbers) -> Numbers:
-    """The normal deviate that is as rare as Student's. One that is not significant stays so."""
-    deviate, differs = student.copy(), (student > SIGNIFICANT) & (freedom < _AS_NORMAL)
-    if differs.any():
-        from scipy.special import ndtri, stdtr
+    """The normal deviate that is as rare as Student's, by Wallace's approximation (1959)."""
+    shrink = (8 * freedom + 1) / (8 * freedom + 3)
+    return np.asarray(shrink * np.sqrt(freedom * np.log1p(student**2 / freedom)))
 
-        tail = stdtr(freedom[differs], -student[differs])
-        deviate[differs] = np.minimum(-ndtri(tail), student[differs])
-    return deviate
+
+def _student(freedom: Numbers) -> Numbers:
+    """The inverse of that, for a 95% interval, so that test and interval agree."""
+    deviate = SIGNIFICANT * (8 * freedom + 3) / (8 * freedom + 1)
+    return np.asarray(np.sqrt(freedom * np.expm1(deviate**2 / freedom)))

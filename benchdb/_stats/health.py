@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, ratio
+from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, ratio, sums
 from benchdb._stats.intervals import student_quantiles
 
 _SYSTEMS_NEEDED = 3
@@ -38,7 +38,7 @@ def card_health(scored: Cells, elsewhere: Numbers, cards: int, *, has_scale: boo
     """
 
     def totals(values: Numbers | Indexes | Mask) -> Numbers:
-        return np.asarray(np.bincount(scored.card, values, cards), float)
+        return sums(scored.card, values, cards)
 
     systems, repeats = np.bincount(scored.card, minlength=cards), totals(scored.runs - 1)
     flakiness = 2 * ratio(totals(scored.variance * (scored.runs - 1)), repeats * has_scale) / 100**2

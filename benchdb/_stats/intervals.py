@@ -1,22 +1,21 @@
 """95% intervals of means, in the metric's own unit, that hold at a handful of runs.
 
-They work on arrays, with NaN for what is unknown. views/interval.sql states `card_intervals` in SQL.
+Unknown is NaN. _analysis/intervals.sql states `card_intervals` in SQL, for the views.
 """
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from benchdb._stats.cells import Cells, Indexes, Numbers, ratio
+from benchdb._stats.cells import Cells, Indexes, Numbers, ratio, sums
 
 NORMAL_QUANTILE = 1.959963984540054
 # A standard deviation this small, as a share of the scale, is the rounding error of equal means.
 _NO_SPREAD = 1e-7
 _FINEST_ERROR = 1e-6
-# Partial scores that agree are worth up to this many more runs. Without it, three of them would
-# have to allow that most runs crash to 0.
-_RUNS_FOR_AGREEING = 3
 
 # The least and the greatest value that a metric can take. Either may be unknown.
 Bounds = tuple[float | None, float | None]
@@ -28,19 +27,22 @@ class Interval(NamedTuple):
     high: float
 
 
-def student_quantile(degrees_of_freedom: float) -> float:
-    """How many standard errors a two-sided 95% interval reaches."""
-    return float(student_quantiles(np.array([degrees_of_freedom]))[0])
+@lru_cache(maxsize=4096)
+def student_quantile(degrees_of_freedom: float, level: float = 0.975) -> float:
+    """By default, how many standard errors a two-sided 95% interval reaches.
+
+    Importing scipy.special for this would add half to the time of a small ingest or comparison.
+    With t = sqrt(df) tan(angle), the density of the angle is a power of its cosine.
+    """
+    root = math.sqrt(degrees_of_freedom)
+    angle = np.linspace(0, min(math.pi / 2, 8 / root), 8001)
+    density = np.cos(angle) ** (degrees_of_freedom - 1)
+    area = np.cumsum(density) - (density + 1) / 2
+    return root * math.tan(np.interp((2 * level - 1) * area[-1], area, angle))
 
 
 def student_quantiles(degrees_of_freedom: Numbers | Indexes, level: float = 0.975) -> Numbers:
-    if not degrees_of_freedom.size:
-        return np.zeros(0)
-    # Imported late: it takes longer than most reports.
-    from scipy.special import stdtrit
-
-    distinct = np.unique(degrees_of_freedom)
-    return np.asarray(stdtrit(distinct, level)[distinct.searchsorted(degrees_of_freedom)])
+    return np.array([student_quantile(one, level) for one in degrees_of_freedom.tolist()], float)
 
 
 def card_interval(mean: float, runs: float) -> Interval:
@@ -65,8 +67,7 @@ def card_intervals(
     greatest = share * (1 - share)
     spread = np.minimum(variance * ratio(runs - 1, runs) / (most - least) ** 2, greatest)
     spread = np.where(trials > runs, greatest, spread)
-    agreement = np.nan_to_num(1 - ratio(spread, greatest))
-    pull = NORMAL_QUANTILE**2 * ratio(1, trials + _RUNS_FOR_AGREEING * agreement)
+    pull = ratio(NORMAL_QUANTILE**2, trials + _for_agreeing(runs, greatest - spread))
     low, high = _wilson(share, pull, spread)
     return least + (most - least) * low, least + (most - least) * high
 
@@ -90,7 +91,7 @@ def trials_of_runs(
     disagree by more than their own errors allow.
     """
     share, runs = np.asarray(share, float), np.asarray(runs, float)
-    by_variance = ratio(runs * share * (100 - share), np.round(variance, 9))
+    by_variance = ratio(runs * share * (100 - share), np.asarray(variance, float).round(9))
     return np.asarray(np.fmax(np.fmin(ratio(runs, inverse_trials), by_variance), runs))
 
 
@@ -157,7 +158,7 @@ def means_over_cards(
     """
 
     def total(values: ArrayLike) -> Numbers:
-        return np.asarray(np.bincount(cells.system, np.asarray(values, float), systems), float)
+        return sums(cells.system, values, systems)
 
     estimated = np.zeros(systems) if estimate_variance is None else estimate_variance
     weight, cards = cells.weights(systems), np.bincount(cells.system, minlength=systems)
@@ -168,10 +169,11 @@ def means_over_cards(
     # The usual cluster-robust variance, which for lone cards is the plain one.
     variance = np.bincount(owner, residuals**2, systems) * ratio(units, units - 1) + estimated
     # A few heavy cards among many light ones are a small sample (Kish's effective size).
-    freedom = np.minimum(units, ratio(1, total(weight**2)).round(6)) - 1
+    freedom = np.minimum(units, ratio(1, total(weight**2)).round(1)) - 1
     least, most = bounds
     if least is None or most is None:
         low, high = _student(mean, variance, freedom, bounds)
+        low = np.where(total(cells.mean < 0) > 0, low, np.maximum(low, 0))
     else:
         span = most - least
         of_cell, share = (np.clip((one - least) / span, 0, 1) for one in (cells.mean, mean))
@@ -184,7 +186,7 @@ def means_over_cards(
         trials = np.where(varies, ratio(share * (1 - share), variance), trials)
         # Equal partial scores show no variance, and are taken as the runs of one card are.
         agree = ~varies & ~has_samples & (units > 1) & (share > 0) & (share < 1)
-        trials = trials + _RUNS_FOR_AGREEING * agree
+        trials = trials + agree * _for_agreeing(units, share * (1 - share))
         quantile = np.full(systems, NORMAL_QUANTILE)
         is_of_cards = ~has_samples & ~agree & (freedom > 0)
         quantile[is_of_cards] = student_quantiles(freedom[is_of_cards])
@@ -199,6 +201,15 @@ def means_over_cards(
         own = card_intervals(only.mean, only.runs, only.variance, only.trials, bounds)
         low[only.system], high[only.system] = own
     return mean, low, high
+
+
+def _for_agreeing(runs: Indexes, variance_spared: Numbers) -> Numbers:
+    """How many more trials partial scores are worth for varying less than passes and failures.
+
+    It is up to two for each repeat, and six in all. Scores near an end of the scale get little,
+    since they may be passes and failures in all but name.
+    """
+    return np.asarray(8 * np.minimum(runs - 1, 3) * variance_spared)
 
 
 def _student(

@@ -35,6 +35,14 @@ class Lead:
     outscoring: list[int]
     rests_on_estimates: bool
 
+    @property
+    def word(self) -> str:
+        """The column `lead`, as far as the cells show it."""
+        if self.is_undecided.any() or self.is_close.any():
+            return "unknown" if self.is_undecided.any() else "close"
+        is_in_doubt = self.doubtful or self.outscoring or self.rests_on_estimates
+        return "qualified" if is_in_doubt else "clear"
+
 
 @dataclass(frozen=True, slots=True)
 class Unscored:
@@ -47,7 +55,8 @@ class Unscored:
 
     def means(self, extra: Indexes, points: float) -> Numbers:
         """If so many more runs in each cell had those points."""
-        is_touched = extra > 0
+        if not (is_touched := extra > 0).any():
+            return self.grid @ self.weights
         cells, extra = self.cells.take(is_touched), extra[is_touched]
         then = (np.nan_to_num(cells.mean) * cells.runs + points * extra) / (cells.runs + extra)
         waits = cells.card < 0
@@ -96,7 +105,7 @@ def judge_lead(
         *ranked[is_doubtful][np.argsort(-means[is_doubtful], kind="stable")],
         *_could_pass(others, of_leader, len(is_ranked)),
     ]
-    has_gaps = (~is_seen).any(axis=1)
+    has_gaps = (~is_seen).sum(axis=1) > 0
     without_gaps = (grid[leader] * is_seen[leader]) @ weights
     rests_on_estimates = (is_rival & needs_estimates & (has_gaps | has_gaps[leader])).any() or (
         has_gaps[leader] and without_gaps <= means[is_rival].max()
@@ -114,7 +123,7 @@ def judge_lead(
         is_undecided=is_rival & ~found.is_behind & ~found.is_close,
         is_close=is_rival & found.is_close,
         doubtful=list(map(int, doubtful)),
-        outscoring=_outscoring(others, of_leader).tolist(),
+        outscoring=_outscoring(others, of_leader).tolist() if len(others.runs) else [],
         rests_on_estimates=bool(rests_on_estimates),
     )
 

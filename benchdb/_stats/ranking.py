@@ -19,6 +19,7 @@ from benchdb._stats.cells import (
     places,
     ratio,
     renumbered,
+    sums,
 )
 from benchdb._stats.contests import Contests
 from benchdb._stats.eligibility import ALONE, NO_SCORES, eligible
@@ -108,7 +109,14 @@ def rank(
     close = scale.tolerance or scale.tolerance_share * abs(means[ranks.argmin()])
     others = counted.take(~is_ranked[counted.system] & (counted.version == versions[counted.card]))
     others = replace(points.of(others), card=column_of[others.card])
-    contests = Contests(points.of(seen), estimates, cluster, weights, close / abs(points.step))
+    contests = Contests(
+        points.of(seen),
+        estimates,
+        cluster,
+        weights,
+        close / abs(points.step),
+        has_scale=scale.is_known,
+    )
     lead = judge_lead(contests, unscored, others, ranks == 1, is_ranked)
     gap = means - means[lead.leader]
     return replace(found, lead=replace(lead, gap=gap, reach=lead.reach * abs(points.step)))
@@ -132,7 +140,7 @@ def _own_figures(cells: Cells, systems: int, scale: Scale) -> tuple[Numbers, ...
         tried = cells.take(cells.runs + cells.errors > 0)
         points = scale.points_for(tried)
         zeroed = np.nan_to_num(points.of(tried).mean) * ratio(tried.runs, tried.runs + tried.errors)
-        totals = points.values(np.bincount(tried.system, zeroed * tried.weights(systems), systems))
+        totals = points.values(sums(tried.system, zeroed * tried.weights(systems), systems))
         with_errors[tried.system] = totals[tried.system]
     return mean, low, high, with_errors
 
@@ -155,8 +163,8 @@ def _filled_grid(
 def _with_estimates(seen: Cells, values: Numbers, cluster: Indexes, group: Indexes) -> Cells:
     """A cell for each system on each card. An estimated one has no runs."""
     whole = one_run_each(values)
-    fields = {"cluster": cluster[whole.card], "group": group[whole.card], "mean": whole.mean}
-    fields |= {name: 0 * getattr(whole, name) for name in ("runs", "variance", "trials")}
+    for name in ("runs", "trials"):
+        getattr(whole, name)[:] = 0
     for name in ("mean", "runs", "variance", "trials"):
-        fields[name][seen.system * len(group) + seen.card] = getattr(seen, name)
-    return replace(whole, **fields)
+        getattr(whole, name)[seen.system * len(group) + seen.card] = getattr(seen, name)
+    return replace(whole, cluster=cluster[whole.card], group=group[whole.card])

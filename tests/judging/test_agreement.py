@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -70,7 +71,7 @@ def test_the_page_says_that_the_leader_changes_and_leads_with_the_widest_gap(jud
     site = Site(judged.db)
     page = site.get("/results/-/judges").text
     assert "The leader changes" in page
-    assert "ann puts heron first, and bob wren&lt;b&gt;." in page
+    assert re.search(r"ann puts heron[^,]* first, and bob wren&lt;b&gt;", page)
     assert "wren<b>" not in page
     places = [page.index(f"run=lab/tides/{name}") for name in ("w1", "h1", "w0", "h0")]
     assert places == sorted(places)
@@ -89,7 +90,7 @@ def test_judges_who_always_give_full_marks_have_no_kappa_and_no_certain_bias(tmp
     assert kappa is None
     assert low < 0.5
     assert high > 20
-    assert "Too few models" in Site(tree.db).get("/results/-/judges").text
+    assert "Too few systems" in Site(tree.db).get("/results/-/judges").text
     for path in tree.root.rglob("score.bob.md"):
         path.unlink()
     tree.ingest()

@@ -1,12 +1,14 @@
 """The views card_health and tag_scores, and what a close second costs."""
 
+import random
+
 import pytest
 from scipy import stats
 
 import benchdb as api
 from benchdb._analysis.standings.scopes import cheapest_close
 from tests.ranks.support import column, health, ingested, overall, results, standings
-from tests.support import rows, write
+from tests.support import benchdb, rows, write
 
 LEVELS = (95, 85, 70, 40, 25, 15)
 
@@ -71,3 +73,19 @@ def test_the_cheapest_close_model_and_estimated_costs(tmp_path):
     for view in ("overall", "leaderboard", "batch_summary", "cost_frontier"):
         query = f"select distinct model from {view} where is_cost_estimated"
         assert rows(db, query) == [{"model": "thrifty"}]
+
+
+def test_a_card_that_is_a_coin_flip_is_not_ok_and_gets_advice(tmp_path):
+    rng = random.Random(2)
+    parts = [
+        results(f"m{number}", [7 * number] * 20 + [rng.choice((0, 100)) for _ in range(4)])
+        for number in range(14)
+    ]
+    found = list(column(health(ingested(tmp_path / "once", *parts)), "health").values())
+    assert (found[:20], "noisy" in found, "ok" in found[20:]) == (["ok"] * 20, True, False)
+
+    db = ingested(
+        tmp_path / "alone", *(results("app", [flip, 100], repeats=4) for flip in (0, 100))
+    )
+    assert health(db)["c00"]["health"] == "flaky"
+    assert "Flaky, 1 card: c00." in benchdb("report", "--db", db).stdout

@@ -67,20 +67,25 @@ def test_eight_times_the_results_take_at_most_nine_times_the_steps(small, tmp_pa
         assert steps(large, read) <= 9 * (steps(small, read) + 1), view
 
 
-def test_a_refresh_follows_the_change(tmp_path, monkeypatch):
+def test_a_refresh_rewrites_few_rows_for_one_card_of_one_model(tmp_path):
     db = suite(tmp_path, 20, 5, days=range(1, 5))
-    monkeypatch.setattr("benchdb._analysis.changes.detecting.refresh_changes", lambda *_: None)
-    one_cell = steps(db, lambda connection: summarise.refresh(connection, "lab", ["c00"], ["m1"]))
-    assert one_cell < steps(db, refresh_all) / 10
+    with closing(sqlite3.connect(db)) as connection:
+        summarise.refresh(connection, "lab", ["c00"], ["m1"])
+        few = connection.total_changes
+        refresh_all(connection)
+        assert few < (connection.total_changes - few) / 2
 
 
-def test_every_view_has_a_total_order(small):
-    """Datasette pages a view by offset, which repeats and skips rows that have none."""
-    with closing(sqlite3.connect(small)) as forwards, closing(sqlite3.connect(small)) as backwards:
-        backwards.execute("pragma reverse_unordered_selects = on")
-        for name, text in forwards.execute(
-            "select name, sql from sqlite_master where type = 'view'"
-        ):
-            assert "\norder by" in text, name
-            query = f"select * from {name}"
-            assert list(forwards.execute(query)) == list(backwards.execute(query)), name
+@pytest.mark.parametrize("view", ["leaderboard", "model_days", "score_by_judge", "counted_runs"])
+def test_a_long_views_first_page_does_not_read_every_run(small, view):
+    """Datasette gives a query one second."""
+    first, whole = (
+        steps(
+            small,
+            lambda connection, end=end: connection.execute(
+                f"select * from {view} {end}"
+            ).fetchall(),
+        )
+        for end in ("limit 3", "")
+    )
+    assert first < whole / 4

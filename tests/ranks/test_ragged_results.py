@@ -1,6 +1,7 @@
 """Ranks from end to end, on the kinds of gaps that real results have."""
 
 import json
+import random
 
 import pytest
 
@@ -127,10 +128,10 @@ def test_errors_on_the_hard_cards_qualify_a_lead(tmp_path, rivals):
     leader = found["erring"]
     assert (leader["rank"], leader["errors"], leader["mean_with_errors"]) == (1, 20, 60)
     assert (leader["lead"], found["plain"]["vs_leader"]) == ("qualified", "unknown")
-    assert "errors count as 0" in leader["lead_reason"]
+    assert "erring has no score on 20 of its 60 runs" in leader["lead_reason"]
 
 
-@pytest.mark.parametrize(("good_days", "reason"), [(10, "errors count as 0"), (50, "errors rose")])
+@pytest.mark.parametrize(("good_days", "reason"), [(10, "no score on 50"), (50, "errors rose")])
 def test_a_leader_that_has_only_erred_for_ten_days_has_no_clear_lead(tmp_path, good_days, reason):
     db = ingested(
         tmp_path,
@@ -174,8 +175,8 @@ def test_too_little_to_rank_gives_the_reason_and_the_own_mean(tmp_path):
         "a": (80, None),
         "b": (60, None),
         "few": (100, "scored under a quarter of the ranked cards (3 of 16)"),
-        "island": (90, "shares no card version with the ranked models"),
-        "islet": (70, "shares no card version with the ranked models"),
+        "island": (90, "shares no card version with the ranked systems"),
+        "islet": (70, "shares no card version with the ranked systems"),
     }
 
 
@@ -186,11 +187,14 @@ def test_an_older_version_links_a_model_without_entering_the_mean(tmp_path):
             tmp_path,
             *(results(m, around(s), **old) for m, s in (("a", 90), ("b", 50), ("gone", 70))),
             *(results(m, around(s), card_version="2", days=[2]) for m, s in (("a", 60), ("b", 15))),
+            results("gone", [30], card_version="2", days=[2]),
+            results("retired", around(97), **old),
         )
     )
-    assert column(found, "rank") == {"a": 1, "gone": 2, "b": 3}
+    assert column(found, "rank") == {"a": 1, "gone": 2, "b": 3, "retired": None}
     assert (found["a"]["mean"], found["b"]["mean"]) == (60, 15)
-    assert (found["gone"]["cards"], found["gone"]["cards_estimated"]) == (0, 10)
+    assert (found["gone"]["cards"], found["gone"]["cards_estimated"]) == (1, 9)
+    assert found["retired"]["unranked"] == "has run no card at the version that ranks"
 
 
 @pytest.mark.parametrize(("score", "lead"), [(95, "qualified"), (55, "clear")])
@@ -215,3 +219,24 @@ def test_a_lead_over_a_likely_outage_is_not_clear(tmp_path):
     benchdb("ingest", source, "--db", tmp_path / "results.db")
     leader = overall(tmp_path / "results.db")["alder"]
     assert leader["lead_reason"] == "scores of birch look like an outage"
+
+
+@pytest.mark.parametrize("beside", [["m00", "other"], ["one", "two", "three"]])
+def test_a_small_file_beside_a_leaderboard_removes_no_rank(tmp_path, beside):
+    many = [results(f"m{number:02}", [number]) for number in range(68)]
+    few = [results(model, [50] * 10, first=1) for model in beside]
+    found = overall(ingested(tmp_path, *many, *few))
+    assert [found[f"m{number:02}"]["rank"] for number in range(68)] == list(range(68, 0, -1))
+
+
+def test_a_system_that_has_slid_is_ranked_on_what_it_does_now(tmp_path):
+    rng = random.Random(1)
+    parts = [
+        results(model, [round(rng.gauss(level, 3)) for _ in range(6)], days=[number])
+        for number in range(1, 31)
+        for model, level in (("sliding", 90 - 5 * number / 3), ("steady", 58))
+    ]
+    found = overall(ingested(tmp_path, *parts))
+    assert column(found, "rank") == {"steady": 1, "sliding": 2}
+    assert found["sliding"]["mean"] == pytest.approx(40, abs=6)
+    assert (found["steady"]["runs"], found["steady"]["last_date"]) == (180, day(30))

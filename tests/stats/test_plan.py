@@ -8,6 +8,7 @@ import pytest
 from bench import planning, rates
 from benchdb._stats.power import repeats_to_catch
 from tests.stats.support import card_file, cards, ingested, record
+from tests.store.support import run
 from tests.support import benchdb
 
 
@@ -104,15 +105,25 @@ def test_waiting_cards_are_not_needed_once_thirty_have_decided(tmp_path):
 def test_one_model_settles_nothing(tmp_path):
     plan = planned(record(tmp_path, cards(3, [50])))
     assert (plan["settled"], plan["leader"], plan["runs"]) == (False, None, [])
-    assert "needs a second model" in plan["rankings"][0]["reason"]
+    assert "no lead to settle" in plan["rankings"][0]["reason"]
 
 
-def test_where_nobody_is_ranked_it_starts_with_cards_that_have_a_run(corpus, tmp_path):
-    db = tmp_path / "results.db"
-    benchdb("ingest", corpus / "autolens", "--db", db)
-    plan = json.loads(benchdb("plan", "--runs", 5, "--db", db, "--format", "json").stdout)
+def test_where_nobody_is_ranked_it_starts_with_cards_that_have_a_run(tmp_path):
+    record(tmp_path, cards(3, [50]))
+    record(tmp_path, cards(3, [50], first=3), model="birch")
+    card_file(tmp_path, "unrun", "A new task")
+    plan = planned(tmp_path, "--runs", 5)
     assert (plan["settled"], plan["leader"], len(plan["runs"])) == (False, None, 5)
-    assert {run["reason"] for run in plan["runs"]} == {"The card waits for a second model"}
+    assert {run["reason"] for run in plan["runs"]} == {"The card waits for another system"}
+
+
+def test_pending_runs_are_not_planned_again(decided):
+    record(decided, cards(2, [95]), model="elder")
+    for card in cards(5, [], first=2):
+        run(decided, card, "elder", "pending")
+    plan = planned(decided)
+    assert pairs(plan) == {("elder", card) for card in cards(3, [], first=7)}
+    assert "Not planned again: 5 runs" in plan["rankings"][0]["reason"]
 
 
 def test_the_repeats_that_it_names_make_the_gate_catch_the_drop():

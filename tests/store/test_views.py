@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
 import benchdb as api
 from benchdb._analysis.counting import RankScope
@@ -30,6 +30,25 @@ def wilson(mean, n, quantile):
     share, spread = mean / 100, quantile**2 / n
     a, b, c = 1 + spread, -(2 * share + spread), share**2
     return [100 * (-b + sign * math.sqrt(b * b - 4 * a * c)) / (2 * a) for sign in (-1, 1)]
+
+
+def score_interval(scores):
+    """How far mixing in zeros or hundreds can move the mean, before a score test rejects."""
+    values = scores.dropna().to_numpy()
+    if not len(values):
+        return [math.nan] * 2
+    mean, runs = values.mean(), len(values)
+    trials = runs + 8 * min(runs - 1, 3) * (mean * (100 - mean) - values.var()) / 100**2
+
+    def moved(end):
+        def excess(share):
+            mixed = (1 - share) * mean + share * end
+            variance = (1 - share) * (values**2).mean() + share * end**2 - mixed**2
+            return trials * (mean - mixed) ** 2 - stats.norm.ppf(0.975) ** 2 * variance
+
+        return end if mean == end else mean + (end - mean) * optimize.brentq(excess, 1e-9, 1)
+
+    return [moved(0), moved(100)]
 
 
 def assert_view(db, view, keys, expected):
@@ -79,10 +98,7 @@ def test_leaderboard(history):
     expected["rank"] = rivals.rank(method="min", ascending=False).where(
         rivals.transform("count") > 1
     )
-    expected[["ci_low", "ci_high"]] = [
-        wilson(mean, n, stats.norm.ppf(0.975)) if n else [math.nan] * 2
-        for mean, n in zip(expected["mean"], expected.runs, strict=True)
-    ]
+    expected[["ci_low", "ci_high"]] = scores.apply(score_interval).tolist()
     assert_view(db, "leaderboard", CELL, expected)
 
 
@@ -98,7 +114,10 @@ def test_series_and_breakdowns(history):
         ("model_days", [*CELL, "date"], runs),
         ("score_by_judge", [*CELL, "judge"], scored),
     ):
-        assert_view(db, view, keys, source.groupby(keys).score.agg(runs="count", mean="mean"))
+        expected = source.groupby(keys).score.agg(runs="count", mean="mean")
+        expected[["ci_low", "ci_high"]] = source.groupby(keys).score.apply(score_interval).tolist()
+        expected["stacks"] = source.groupby(keys).version.nunique()
+        assert_view(db, view, keys, expected)
     keys = ["variant", "model", "date"]
     assert_view(db, "suite_days", keys, over_cards(current, keys))
     keys = ["variant", "model", "version"]

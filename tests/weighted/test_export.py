@@ -113,3 +113,17 @@ def test_a_failed_export_leaves_the_old_file(db, tmp_path, view, message):
 def test_the_database_is_never_the_output(db):
     result = benchdb("export", "runs", "--db", db, "-o", db, "--format", "csv")
     assert (result.exit_code, len(rows(db, "select run from runs"))) == (2, 2)
+
+
+def test_a_list_of_runs_gets_a_column_for_each_metric(tmp_path):
+    lines = "card,score,recall,it's,cost_usd\na,0.5,1,0.25,2\nb,1,,0.75,3\n"
+    db = tmp_path / "results.db"
+    benchdb("ingest", write(tmp_path / "in.csv", lines), "--db", db, "--metric", "it's")
+    frame = read_view("run_details", db, with_metrics=True).sort_values("card")
+    assert frame[["metric_score", "it's", "cost_usd"]].to_numpy().tolist() == [
+        [0.5, 0.25, 2],
+        [1, 0.75, 3],
+    ]
+    assert frame.recall.isna().tolist() == [False, True]
+    assert ",recall" in benchdb("export", "counted_runs", "--with-metrics", "--db", db).stdout
+    assert "is no run" in benchdb("export", "overall", "--with-metrics", "--db", db).stderr

@@ -26,10 +26,13 @@ def test_markdown_shows_counts_intervals_and_reasons(tree):
     report = benchdb("report", "--format", "markdown").stdout
     (row,) = rows("results.db", "select ci_low, ci_high from leaderboard where mean = 60")
     interval = f"({row['ci_low']:.1f} to {row['ci_high']:.1f})"
-    assert f"| 2 | ada-1 | cli | 2 | 1 | 60 {interval} | 40 | 60 | 80 | 40 | 80 | mixes 2" in report
-    assert "| 1 | bo\\|&lt;b&gt; | cli | 1 | 0 | 99.9 (" in report
-    assert "unranked: no other model to compare with" in report
-    assert report.count("#### Leaderboard") == 2
+    assert (
+        f"| 2 | ada-1 (cli) | 2 | 1 erred, 1 pending | 60 {interval} | 40 | 60 | 80 | 40 |"
+        in report
+    )
+    assert "| 1 | bo\\|&lt;b&gt; (cli) | 1 | - | 99.9 (" in report
+    assert "2 judges scored these runs" in report
+    assert report.count("#### Version") == 2
     assert "| error | the sandbox died |" in report.partition("#### Unscored runs")[2]
 
 
@@ -74,7 +77,9 @@ def test_a_rank_since_a_change_shows_the_runs_that_it_rests_on(tree):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--suite", "tyo"], "Choose one of: toy"),
+        (["--suite", "tyo"], "Choose from: toy"),
+        (["--metric", "scor"], "Choose from: cost_usd, score"),
+        (["--cards", "--where", "model=ada-1"], "covers all its runs"),
         (["--write", "--format", "json"], "writes Markdown"),
         (["--write", "--db", "absent.db"], "no such database"),
     ],
@@ -100,18 +105,18 @@ def test_estimates_waiting_cards_exclusions_and_tags(tmp_path, monkeypatch):
     write(tmp_path / "annotations.yml", "- model: yew\n  note: Wrong weights\n  exclude: true\n")
     assert benchdb("ingest", "scores.csv").exit_code == 0
     report = benchdb("report", "--format", "markdown").stdout
-    assert "| 4 + 2 estimated | 4 | 0 | ≈" in report
+    assert ") | 4 of 6 | 4 |" in report.partition("| fir | ≈")[2]
     assert "| ≈12.00 |" in report
-    assert "Waiting for two models, and in no rank yet: c6." in report
+    assert "In no rank until more systems run them: c6." in report
     assert "| Wrong weights |" in report.partition("Excluded runs")[2]
     (suite,) = json.loads(benchdb("report", "--tag", "odd", "--format", "json").stdout)["suites"]
     assert [card["card"] for card in suite["cards"]] == ["c1", "c3", "c5"]
     assert suite["overall"] == rows("results.db", "select * from tag_scores where tag = 'odd'")
-    assert "Choose one of: even, odd" in benchdb("report", "--tag", "od").stderr
+    assert "Choose from: even, odd" in benchdb("report", "--tag", "od").stderr
 
-    monkeypatch.setattr("benchdb._cli.report._MOST_CARDS", 5)
-    assert "Its 7 cards are too many to list" in benchdb("report").stdout
-    assert "Card c1" in benchdb("report", "--tag", "odd").stdout
+    monkeypatch.setattr("benchdb._output.report.rendering._MOST_CARDS", 5)
+    assert "Its 7 cards are too many to list" in benchdb("report", "--cards").stdout
+    assert "Card c1" in benchdb("report", "--cards", "--tag", "odd").stdout
 
 
 def test_a_dropped_view_changes_nothing(tree):

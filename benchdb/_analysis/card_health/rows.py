@@ -4,7 +4,7 @@ import numpy as np
 
 from benchdb._analysis.standings.columns import Columns, taken
 from benchdb._analysis.standings.grid import Grid
-from benchdb._stats.cells import NO_VERSION, Indexes, Mask, newest_versions, ratio, rounded
+from benchdb._stats.cells import NO_VERSION, Indexes, Mask, newest_versions, ratio, rounded, sums
 from benchdb._stats.health import card_health
 from benchdb._stats.intervals import card_intervals
 
@@ -26,7 +26,7 @@ def card_columns(grid: Grid, *, with_unrun: bool = True) -> Columns:
 
     systems = np.bincount(scored.card, minlength=cards)
     runs, trials, within, total = (
-        np.bincount(scored.card, values, cards)
+        sums(scored.card, values, cards)
         for values in (scored.runs, scored.trials, scored.variance, scored.mean)
     )
     mean = ratio(total, systems)
@@ -34,10 +34,9 @@ def card_columns(grid: Grid, *, with_unrun: bool = True) -> Columns:
         np.bincount(scored.card, (scored.mean - mean[scored.card]) ** 2, cards), systems - 1
     )
     # One system's runs stand alone; of several, each counts once.
-    count, variance, trials = (
-        np.where(systems > 1, *pair)
-        for pair in ((systems, runs), (between, within), (systems, trials))
-    )
+    is_shared = systems > 1
+    count = np.where(is_shared, systems, runs).astype(np.int64)
+    variance, trials = np.where(is_shared, between, within), np.where(is_shared, systems, trials)
     low, high = card_intervals(mean, count, variance, trials, measure.scale.bounds)
 
     points = measure.scale.points_for(scored)

@@ -149,7 +149,7 @@ class Planner:
                 runs.suite,
                 version.card,
                 version.card_version,
-                *(row[name] for name in ("variant", "model", "harness", "setup", "system")),
+                **{name: row[name] for name in ("variant", "model", "harness", "setup", "system")},
                 reason=self._reason(system, card, why),
                 cost_usd=None if np.isnan(cost) else round(float(cost), 9),
             )
@@ -160,7 +160,9 @@ class Planner:
             self._grid.measure.runs.suite,
             self._grid.variant,
             self._race.is_settled(),
-            *(leader.get(name) for name in ("model", "harness", "system")),
+            leader.get("model"),
+            leader.get("harness"),
+            leader.get("system"),
             self.state(),
             *self._repeats(drop),
         )

@@ -153,7 +153,9 @@ class Section:
 
         names = {"suite": self.suite, "variant": self.variant, "system": self.overall[0]["system"]}
         within, metric = replace(self.report.selection, **names), self.named_metric
-        return progress(self.report.connection, within, metric and metric.metric, self.report.by)
+        return progress(
+            self.report.connection, within, metric.metric if metric else None, self.report.by
+        )
 
     @cached_property
     def _known(self) -> dict[RankScope, Standings]:

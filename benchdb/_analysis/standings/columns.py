@@ -46,9 +46,8 @@ def taken(columns: Columns, which: np.ndarray[Any, Any]) -> Columns:
 def _is_empty(column: Any) -> bool:
     if not isinstance(column, np.ndarray) or len(column) < _WORTH_A_LOOK:
         return column is None
-    return bool(
-        np.equal(column, None).all() if column.dtype == object else (column != column).all()
-    )  # type: ignore[call-overload]
+    is_object = column.dtype == object
+    return all(one is None for one in column) if is_object else bool((column != column).all())
 
 
 def _tuples(columns: Columns) -> Iterator[tuple[Any, ...]]:

@@ -123,33 +123,30 @@ class Grid:
         for name, values in ({name: getattr(lead, name) for name in names} | figures).items():
             found[name][ranked] = values
         doubts = list(self._doubts(lead, columns))
-        word, rivals = self._rivals(lead, ranked, has_doubts=bool(doubts))
+        rivals = self._rivals(lead, ranked)
         is_first = self.ranking.rank == 1
-        found["lead"][is_first] = word
+        found["lead"][is_first] = "qualified" if doubts and not rivals else lead.word
         found["lead_reason"][is_first] = "; ".join([*rivals, *doubts]) or None
         found["lead_doubts"][is_first] = "; ".join(doubts) or None
         return found
 
-    def _rivals(self, lead: Lead, ranked: Indexes, *, has_doubts: bool) -> tuple[str, list[str]]:
-        order = np.argsort(self.ranking.rank[ranked], kind="stable")
-        for word, is_named, state in (
-            ("unknown", lead.is_undecided, "not shown to be behind"),
-            ("close", lead.is_close, "about as good"),
-        ):
-            if names := [self.short_names[one] for one in ranked[order][is_named[order]]]:
-                return word, [f"{some(names)} {'is' if len(names) == 1 else 'are'} {state}"]
-        return "qualified" if has_doubts else "clear", []
+    def _rivals(self, lead: Lead, ranked: Indexes) -> list[str]:
+        is_undecided = lead.is_undecided.any()
+        rivals = ranked[lead.is_undecided if is_undecided else lead.is_close]
+        names = [self.short_names[one] for one in sorted(rivals, key=self.ranking.rank.__getitem__)]
+        state = "not shown to be behind" if is_undecided else "about as good"
+        return [f"{some(names)} {'is' if len(names) == 1 else 'are'} {state}"] if names else []
 
     def _doubts(self, lead: Lead, columns: Columns) -> Iterator[str]:
         names, measure = self.short_names, self.measure
         for one in lead.doubtful[:_DOUBTS_NAMED]:
             missing, runs = columns["missing"][one], columns["runs"][one]
-            noun = measure.name or "score"
+            noun = measure.metric.metric if measure.metric and not measure.is_score else "score"
             yield f"{names[one]} has no {noun} on {missing:,} of its {missing + runs:,} runs"
         if lead.rests_on_estimates:
             yield "the lead rests on estimated scores"
         if lead.outscoring:
-            yield f"{names[lead.outscoring[0]]} is unranked, and does better on the cards that both ran"
+            yield f"{names[lead.outscoring[0]]} is unranked, but does better on their shared cards"
         leader = np.flatnonzero(self.ranking.rank)[lead.leader]
         # Recent errors can be few among a long history's runs, and still be all that it now gives.
         if since := measure.windows.erring_since(self.variant, self.names["system"][leader]):

@@ -104,7 +104,8 @@ def _means(measure: Measure, positions: Indexes, row: Indexes, entrants: Indexes
         "other_version_runs": np.bincount(row[~is_counted], minlength=rows),
         **measure.shown(mean=mean, ci_low=low, ci_high=high, run_mean=ratio(total, counts["runs"])),
         "card_set": np.where(counts["runs"], np.bincount(scored.system, marks, rows), np.nan),
-        **runs.totals(positions[is_counted], row[is_counted], rows),
+        # No view shows these for the other metrics.
+        **({} if measure.name else runs.totals(positions[is_counted], row[is_counted], rows)),
     }
 
 

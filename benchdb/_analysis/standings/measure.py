@@ -20,6 +20,14 @@ NO_MAIN = "the suite has no main metric"
 NO_DIRECTION = "it is not known whether higher or lower is better"
 SCALE_IN_QUESTION = "the scale is in question"
 _ALL = Selection()
+_LEVELS = ("mean", "ci_low", "ci_high", "own_mean", "run_mean", "mean_with_errors")
+_GAPS = ("gap", "gap_low", "gap_high")
+_OTHER_END = {
+    "ci_low": "ci_high",
+    "ci_high": "ci_low",
+    "gap_low": "gap_high",
+    "gap_high": "gap_low",
+}
 
 
 @dataclass(frozen=True)
@@ -90,6 +98,9 @@ class Measure:
             return Scale(tolerance=points, tolerance_share=share)
         if metric.question:
             least = most = None
+        # So that no interval of a time or a count reaches below 0.
+        if least is None and not (self.values < 0).any():
+            least = 0
         sign = -1 if metric.better == "lower" else 1
         return Scale(
             minimum=least, maximum=most, sign=sign, tolerance=tolerance, tolerance_share=share
@@ -161,7 +172,8 @@ class Measure:
     def is_up_to_date(self) -> Mask:
         """In its window, and not left behind on a retired version."""
         number, windows = self.window_of
-        return self.is_in_window & ~np.array([one.is_outdated for one in windows], bool)[number]
+        is_outdated: Mask = np.array([one.is_outdated for one in windows], bool)[number]
+        return self.is_in_window & ~is_outdated
 
     def in_slice(self, positions: Indexes) -> Indexes:
         """A slice is ranked as a suite of its own, by the systems with runs that count."""
@@ -212,8 +224,21 @@ class Measure:
         return cells, cell
 
     def shown(self, **figures: Numbers) -> Columns:
-        blank = 0 if self.metric else np.nan
-        return {name: rounded(column) + blank for name, column in figures.items()}
+        columns = rounded(np.array([*figures.values()], float)) + (0 if self.metric else np.nan)
+        return dict(zip(figures, columns, strict=True))
+
+    def in_own_unit(self, columns: Columns) -> Columns:
+        """The main metric's rows under its name. Its unit is a score's, moved and stretched."""
+        assert self.metric
+        worst, best = self.metric.worst_and_best or (0, 100)
+        figures = {
+            name: worst * (name in _LEVELS) + (best - worst) / 100 * columns[name].astype(float)
+            for name in (*_LEVELS, *_GAPS)
+            if name in columns
+        }
+        if best < worst:
+            figures = {_OTHER_END.get(name, name): column for name, column in figures.items()}
+        return columns | self.shown(**figures) | {"metric": self.metric.metric}
 
     @cached_property
     def _trials(self) -> Numbers | None:
@@ -229,7 +254,8 @@ class Measure:
 
 def distinct(keys: Indexes) -> tuple[Indexes, Indexes]:
     """The distinct keys in order, and each key's place among them. Most come sorted already."""
-    steps = np.diff(keys, prepend=-1)
-    if (steps < 0).any():
+    if (keys[1:] < keys[:-1]).any():
         return np.unique(keys, return_inverse=True)
-    return keys[steps > 0], np.cumsum(steps > 0) - 1
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = keys[1:] != keys[:-1]
+    return keys[is_first], is_first.cumsum() - 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchdb._analysis.standings.measure import Measure, distinct
 from benchdb._stats.cells import Numbers, ratio
-from benchdb._stats.intervals import student_quantiles
+from benchdb._stats.intervals import student_quantile
 
 _FEWEST_BATCHES = 5
 _FEWEST_KEPT = 2
@@ -26,11 +26,13 @@ def slides(measure: Measure) -> Iterator[tuple[str, str, str]]:
         return
     own = measure.in_slice(np.flatnonzero(~np.isnan(measure.values) & (runs.moment.codes > 0)))
     entrant, values, moments = runs.entrant[own], measure.values[own], len(runs.moment.names)
+    cells, cell = distinct(entrant * len(runs.catalogue.ids) + runs.version[own])
+    if len(cells) == len(own):
+        return
     starts = np.full(len(runs.batch.names), moments)
     np.minimum.at(starts, runs.batch.codes[own], runs.moment.codes[own])
     steps, step = distinct(entrant * moments + starts[runs.batch.codes[own]])
     owner, sizes = steps // moments, np.bincount(step)
-    cell = distinct(entrant * len(runs.catalogue.ids) + runs.version[own])[1]
 
     def of_steps(of_runs: Numbers) -> Numbers:
         """Measured from each card's own mean, so that a change of cards is no trend."""
@@ -49,7 +51,7 @@ def slides(measure: Measure) -> Iterator[tuple[str, str, str]]:
     is_large = np.abs(slope) * (batches - 1) / 2 > tolerance
     for one in np.flatnonzero(is_large & (batches >= _FEWEST_BATCHES)):
         explained, freedom = slope[one] * products[one], batches[one] - 2
-        (limit,) = student_quantiles(np.array([freedom]), _LEVEL)
+        limit = student_quantile(freedom, _LEVEL)
         if explained * freedom > limit**2 * (spread[one] - explained):
             first = steps[owner == one][-int(kept[one])] % moments
             yield (

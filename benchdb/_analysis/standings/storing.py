@@ -47,14 +47,15 @@ def store_standings(
     Returns the cards that were redone, or None for all.
     """
     metrics = read_metrics(connection, suite)
-    runs = SuiteRuns(connection, suite, metrics=[metric.metric for metric in metrics])
+    secondary = [metric for metric in metrics if not metric.is_main]
+    runs = SuiteRuns(connection, suite, metrics=[metric.metric for metric in secondary])
     for table in _REDONE_WHOLE:
         connection.execute(f"delete from {table} where suite = ?", (suite,))
     main = _without_slides(Measure.main(runs, metrics, Windows(connection, suite)))
     others = [
-        Measure.of(runs, one, Windows(connection, suite, metric=one.metric)) for one in metrics
+        _without_slides(Measure.of(runs, one, Windows(connection, suite, metric=one.metric)))
+        for one in secondary
     ]
-    others = [one if one.metric is main.metric else _without_slides(one) for one in others]
     _store_main_ranks(main)
     for measure in others:
         for grid in Grid.of_variants(measure, measure.eligible):
@@ -81,6 +82,8 @@ def _store_main_ranks(main: Measure) -> None:
     for grid in list(Grid.of_variants(main, main.eligible)) or [Grid(main, main.eligible)]:
         is_counted[grid.counted] = True
         insert(connection, "_standings", grid.columns | {"entrant": grid.entrants})
+        if main.metric:
+            insert(connection, "_standings", main.in_own_unit(grid.columns))
         insert(connection, "_card_health", card_columns(grid))
         if len(grid.entrants):
             store_plan(grid)
@@ -112,7 +115,7 @@ def _is_framed_anew(main: Measure, others: list[Measure]) -> bool:
         [runs.entrants[name].tolist() for name in ("variant", "system")],
         np.unique(runs.entrant[runs.is_oracle]).tolist(),
         main.windows.changes,
-        [(one.name, one.scale, one.withheld, one.is_score) for one in (main, *others)],
+        [one.metric for one in (main, *others)],
         [np.unique(runs.version[~one.applies]).tolist() for one in others],
     ]
     digest, name = hashlib.sha256(repr(frame).encode()).hexdigest(), f"summaries of {runs.suite}"
@@ -152,6 +155,7 @@ def _store_means(main: Measure, others: list[Measure], models: Collection[str] |
     of_entrant = [models is None or model in models for model in runs.entrants["model"]]
     is_stale = np.array(of_entrant, bool)[runs.entrant]
     tables = [by_batch(main, np.flatnonzero(is_stale))]
+    tables += [main.in_own_unit(tables[0])] if main.metric else []
     tables += breakdowns(main, main.eligible[is_stale[main.eligible]])
     tables += (by_batch(one, one.eligible[is_stale[one.eligible]]) for one in others)
     for columns in tables:

@@ -15,7 +15,7 @@ from benchdb._analysis.selection import slice_join
 from benchdb._analysis.standings.catalogue import Catalogue
 from benchdb._analysis.standings.columns import Columns
 from benchdb._core.metrics import RESOURCES
-from benchdb._stats.cells import Indexes, Mask, Numbers, rounded
+from benchdb._stats.cells import Indexes, Mask, Numbers, rounded, sums
 
 _ROWS_AT_ONCE = 5000
 # Stands for a metric that a run does not mention. One that it leaves blank is NaN.
@@ -43,10 +43,12 @@ class Labels(NamedTuple):
         codes, size = self.codes[positions], len(self.names)
         found = np.full(groups, size)
         np.minimum.at(found, group, np.where(codes > 0, codes, size))
-        return self.names[found % size]
+        return np.asarray(self.names[found % size])
 
     def distinct(self, positions: Indexes, group: Indexes, groups: int) -> Indexes:
-        codes, size = self.codes[positions], len(self.names)
+        if (size := len(self.names)) == 1:
+            return np.zeros(groups, np.int64)
+        codes = self.codes[positions]
         pairs = np.unique((group * size + codes)[codes > 0])
         return np.bincount(pairs // size, minlength=groups)
 
@@ -104,7 +106,7 @@ class SuiteRuns:
         """What some runs share whatever the metric, for each of the groups that they are in."""
         cost = self.cost_usd[positions]
         with_cost = np.bincount(group[~np.isnan(cost)], minlength=groups)
-        spent = rounded(np.bincount(group, np.nan_to_num(cost), groups))
+        spent = rounded(sums(group, np.nan_to_num(cost), groups))
         estimated = np.bincount(group, self.is_cost_estimated[positions], groups)
         return {
             "pending": np.bincount(group[self.is_pending[positions]], minlength=groups),
@@ -165,7 +167,9 @@ def _read(
     cursor = connection.cursor()
     cursor.row_factory = None
     cursor.execute(query, [*(value for _, value in conditions), suite, *named])
-    codes = {name: defaultdict(count(1).__next__, {None: 0}) for name in _LABELS}
+    codes: dict[str, defaultdict[Any, int]] = {
+        name: defaultdict(count(1).__next__, {None: 0}) for name in _LABELS
+    }
     parts: defaultdict[str, list[Any]] = defaultdict(list)
     while True:
         rows = cursor.fetchmany(_ROWS_AT_ONCE)

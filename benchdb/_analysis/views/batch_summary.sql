@@ -37,11 +37,11 @@ select
     ci_high,
     run_mean,
     -- Errors count as 0, which only a score has.
-    (
+    cast((
         select round(1.0 * coalesce(run_mean, 0) * runs / (runs + errors), 9) from metrics
         where suite = own.suite and is_main and better is not null and maximum is not null
-    ) as mean_with_errors,
-    round(headlines.score, 9) as reported,
+    ) as real) as mean_with_errors,
+    cast(round(headlines.score, 9) as real) as reported,
     headlines.value as reported_value,
     headlines.name as reported_name,
     cost_usd,

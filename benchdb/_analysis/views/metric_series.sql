@@ -20,5 +20,5 @@ select
     ci_high,
     card_set -- equal for rows that cover the same card versions
 from _means
-where kind = 'batch' and metric != ''
+where kind = 'batch' and metric != '' and not is_oracle
 order by suite, metric, variant, system, started_at, step;

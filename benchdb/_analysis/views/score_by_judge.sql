@@ -11,7 +11,8 @@ with means as (
         1 / avg(1.0 / max(1, coalesce(
             nullif(score * (100 - score) / (standard_error * standard_error), 0), samples, 1
         ))) filter (where main_value is not null) over own as trials,
-        iif(count(score) over own, 0, minimum) as least,
+        iif(count(score) over own, 0, coalesce(minimum, iif(min(main_value) over own < 0, null, 0)))
+            as least,
         iif(count(score) over own, 100, maximum) as most,
         json_group_array(stack_hash) over own as stack_list
     from (select suite, card from cards)

@@ -16,6 +16,7 @@ from benchdb._output.export.queries import public_names
 Kind = Literal["boolean", "integer", "float", "moment", "bytes", "text"]
 
 _AFFINITIES: dict[str, Kind] = {"INT": "integer", "REAL": "float", "TEXT": "text", "BLOB": "bytes"}
+_CAST = re.compile(r"as (int|real|text)\w*\s*\)\s+as (\w+)")
 _BOOLEAN_NAME = re.compile(r"(is|has)_.+")
 _MOMENT_NAME = re.compile(r"(.+_)?date|since|.+_at")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
@@ -55,6 +56,10 @@ def declared_kinds(connection: sqlite3.Connection, view: str | None = None) -> d
                 for mark, kind in _AFFINITIES.items():
                     if mark in declared.upper():
                         kinds.setdefault(name, kind)
+    # SQLite declares no type for a view's computed column, but its cast says what it is.
+    for (text,) in connection.execute("select sql from sqlite_master where type = 'view'"):
+        for cast, name in _CAST.findall(text):
+            kinds.setdefault(name, _AFFINITIES[cast.upper()])
     return kinds
 
 

@@ -24,10 +24,12 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
-def export_view(db: Path, view: str, file_format: str, stream: BinaryIO) -> None:
+def export_view(
+    db: Path, view: str, file_format: str, stream: BinaryIO, *, with_metrics: bool = False
+) -> None:
     write = {"csv": _write_csv, "jsonl": _write_json_lines, "parquet": _write_parquet}[file_format]
     with snapshot(db) as connection:
-        write(connection, view, stream)
+        write(connection, select_all(connection, view, with_metrics=with_metrics), stream)
 
 
 @contextmanager
@@ -47,8 +49,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
 
 
-def _write_csv(connection: sqlite3.Connection, view: str, stream: BinaryIO) -> None:
-    cursor = connection.execute(select_all(connection, view))
+def _write_csv(connection: sqlite3.Connection, sql: str, stream: BinaryIO) -> None:
+    cursor = connection.execute(sql)
     writer = csv.writer(codecs.getwriter("utf-8")(stream))
     writer.writerow(map(_csv_cell, column_names(cursor)))
     writer.writerows(map(_csv_cell, row) for row in cursor)
@@ -62,8 +64,8 @@ def _csv_cell(value: Any) -> Any:
     return value
 
 
-def _write_json_lines(connection: sqlite3.Connection, view: str, stream: BinaryIO) -> None:
-    cursor = connection.execute(select_all(connection, view))
+def _write_json_lines(connection: sqlite3.Connection, sql: str, stream: BinaryIO) -> None:
+    cursor = connection.execute(sql)
     names = column_names(cursor)
     for row in cursor:
         record = dict(zip(names, map(_json_value, row), strict=True))
@@ -76,7 +78,7 @@ def _json_value(value: Any) -> Any:
     return str(value) if isinstance(value, float) and math.isinf(value) else value
 
 
-def _write_parquet(connection: sqlite3.Connection, view: str, stream: BinaryIO) -> None:
+def _write_parquet(connection: sqlite3.Connection, sql: str, stream: BinaryIO) -> None:
     try:
         import pyarrow as pa
         import pyarrow.parquet as pq
@@ -86,10 +88,9 @@ def _write_parquet(connection: sqlite3.Connection, view: str, stream: BinaryIO) 
         ) from None
 
     # The schema is written first and must suit every row, so the view is read twice.
-    sql = select_all(connection, view)
     cursor = connection.execute(sql)
     names = column_names(cursor)
-    kinds = column_kinds(names, declared_kinds(connection, view), _groups(cursor))
+    kinds = column_kinds(names, declared_kinds(connection), _groups(cursor))
     schema = pa.Schema.from_pandas(to_frame(names, kinds, []), preserve_index=False)
     for index, kind in enumerate(kinds):
         if kind == "bytes":

@@ -21,10 +21,12 @@ _DTYPES: dict[Kind, Any] = {
 }
 
 
-def read_view(name: str, db: str | os.PathLike[str] = "results.db") -> "pd.DataFrame":
-    """Every row of a view or table, such as "leaderboard"."""
+def read_view(
+    name: str, db: str | os.PathLike[str] = "results.db", *, with_metrics: bool = False
+) -> "pd.DataFrame":
+    """Every row of a view or table. with_metrics gives one of runs a column for each metric."""
     with snapshot(db) as connection:
-        sql = select_all(connection, name)
+        sql = select_all(connection, name, with_metrics=with_metrics)
         return _read(connection.execute(sql), declared_kinds(connection, name))
 
 

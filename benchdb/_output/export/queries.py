@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchdb._analysis.opening import open_results
 from benchdb._core.errors import BenchdbError
+from benchdb._core.metrics import RESOURCES, read_metrics
 
 
 @contextmanager
@@ -32,13 +33,35 @@ def public_names(connection: sqlite3.Connection) -> list[str]:
     return [name for (name,) in found if not name.startswith(("_", "sqlite_"))]
 
 
-def select_all(connection: sqlite3.Connection, view: str) -> str:
-    """The query for every row of a view or table."""
+def select_all(connection: sqlite3.Connection, view: str, *, with_metrics: bool = False) -> str:
+    """The query for every row of a view or table. One of runs can get a column for each metric."""
     names = public_names(connection)
     if view.lower() not in map(str.lower, names):
         raise BenchdbError(f"There is no view {view!r}. Choose from: {', '.join(sorted(names))}.")
-    quoted = view.replace('"', '""')
-    return f'select * from "{quoted}"'
+    every = f"select * from {_quoted(view)}"
+    if not with_metrics:
+        return every
+    own = {name.lower() for name in column_names(connection.execute(f"{every} limit 0"))}
+    if "run" not in own:
+        raise BenchdbError(
+            f"A row of {view} is no run. Choose run_details or counted_runs, or for the means of "
+            "every metric, metric_summary or metric_series."
+        )
+    columns = ["own.*"]
+    for name in dict.fromkeys(metric.metric for metric in read_metrics(connection)):
+        path = f'$."{name}"'.replace("'", "''")
+        value = (
+            f"runs.{name}" if name in RESOURCES else f"1.0 * json_extract(runs.metrics, '{path}')"
+        )
+        if name not in own or name not in RESOURCES:
+            columns.append(
+                f"{value} as {_quoted(f'metric_{name}' if name.lower() in own else name)}"
+            )
+    return f"select {', '.join(columns)} from {_quoted(view)} as own left join runs using (run)"
+
+
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
 
 
 def column_names(cursor: sqlite3.Cursor) -> list[str]:

@@ -70,7 +70,8 @@ class Writer:
             yield from self._one_system(progress)
         else:
             yield from self._several_systems()
-        yield from self._slices()
+        if not (progress and progress.comparison):
+            yield from self._slices()
         yield from self._cards_to_check()
 
     def _several_systems(self) -> Iterator[str]:
@@ -154,13 +155,8 @@ class Writer:
             yield self.page.table(layout, progress.causes[:_EXAMPLES])
 
     def _moves(self, progress: "Progress", moved: "Comparison") -> Iterator[str]:
-        changed = [
-            f"{one.name} went from {some(one.base) or 'none'} to {some(one.head) or 'none'}"
-            for one in moved.stack
-        ]
-        between = f"Between them, {'; '.join(changed[:_EXAMPLES])}." if changed else ""
         sides = f"This compares batch {progress.batch} with {progress.previous_batch}."
-        yield self.page.text(" ".join(filter(None, [sides, between, *moved.warnings])))
+        yield self.page.text(" ".join([sides, *moved.warnings]))
         moves = [
             {
                 "Metric": _metric_heading(one.definition),
@@ -181,19 +177,29 @@ class Writer:
                 {name: itemgetter(name) for name in moves[0]}, moves, self.room, "metric"
             )
         unit = next((one.definition for one in moved.metrics if one.metric == moved.metric), None)
-        for noun, parts in (("Slices", moved.tags), ("Cards", moved.cards)):
-            worse = [
-                {"part": one.tag or one.label, "base": one.base, "head": one.head}
-                for one in parts[:_EXAMPLES]
-                if one.is_worse and (noun == "Cards" or one.is_significant)
-            ]
-            if worse and unit and unit.better:
-                layout: Layout = {
-                    f"{noun} that got worse on {moved.metric}": itemgetter("part"),
-                    "Before": lambda row: columns.figure(row["base"], unit),
-                    "Now": lambda row: columns.figure(row["head"], unit),
+        worse = moved.cards[:_EXAMPLES] if unit and unit.better else []
+        for heading, parts, most in (
+            (
+                f"{moved.metric} by {self.section.report.by}",
+                moved.tags if self.section.report.by else [],
+                self.room,
+            ),
+            (
+                f"Cards that got worse on {moved.metric}",
+                [one for one in worse if one.is_worse],
+                None,
+            ),
+        ):
+            rows = [
+                {
+                    heading: one.tag or one.card or one.label,
+                    "Before": columns.figure(one.base, unit),
+                    "Now": columns.figure(one.head, unit),
                 }
-                yield self.page.table(layout, worse)
+                for one in parts
+            ]
+            if rows:
+                yield self._table({name: itemgetter(name) for name in rows[0]}, rows, most, "row")
 
     def _slices(self) -> Iterator[str]:
         metrics = {one.metric: one for one in self.section.metrics}
