@@ -18,8 +18,8 @@ from benchdb._formats.cards import FORMAT as CARDS
 from benchdb._formats.discovery import Format, Unit, Unread
 from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._formats.tables.choosing import choose_tables, matching, tables_among
-from benchdb._formats.tables.files import SUFFIXES
 from benchdb._formats.tables.mapping import TableMapping, mappings_in
+from benchdb._formats.tables.paths import SUFFIXES
 from benchdb._version import VERSION
 
 Reader = tuple[Format, str]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchdb._formats import tables
+from benchdb._formats.tables import reader
 from tests.imports.support import trial, write_job
 from tests.support import benchdb, write
 from tests.tables.support import CLEAN, CLEAN_RUNS, ids, ingest, query, runs
@@ -85,8 +85,8 @@ def test_an_unchanged_file_is_not_parsed_again(monkeypatch):
     write(Path("run-1.csv"), CLEAN)
     ingest()
     write(Path("run-2.csv"), UNDATED)
-    parsed, load = [], tables.load_tables
-    monkeypatch.setattr(tables, "load_tables", lambda path: parsed.append(path) or load(path))
+    parsed, load = [], reader.load_tables
+    monkeypatch.setattr(reader, "load_tables", lambda path: parsed.append(path) or load(path))
     ingest()
     assert [Path(path).name for path in parsed] == ["run-2.csv"]
 

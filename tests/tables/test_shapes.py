@@ -249,6 +249,16 @@ def test_a_version_is_a_setup_only_where_it_varies_within_a_batch():
     assert read(rows % 1).means == {"v1 passed": 1, "v2 passed": 0}
 
 
+def test_a_number_that_every_card_has_each_value_of_is_a_setup():
+    rows = "".join(f"q{card},{depth},{int(depth > 3)}\n" for card in range(4) for depth in (3, 10))
+    assert read(f"task,depth,score\n{rows}").means == {"depth=3 score": 0, "depth=10 score": 1}
+    by_depth = {"3": {"recall": 0.5}, "10": {"recall": 1}}
+    assert read({"retrieval": by_depth}).means == {
+        "retrieval.3.recall": 0.5,
+        "retrieval.10.recall": 1,
+    }
+
+
 def test_a_ragas_table_keeps_its_texts_and_its_gaps():
     found = read(
         ",user_input,retrieved_contexts,response,reference,faithfulness,answer_relevancy\n"

@@ -16,9 +16,8 @@ from benchdb._core.folders import Scope, is_within, list_folder, project_name
 from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables.copies import BY_LINE, copies_among
-from benchdb._formats.tables.files import SUFFIXES
 from benchdb._formats.tables.mapping import TableMapping, fits, mappings_in, may_fit_below
-from benchdb._formats.tables.paths import label_of, stated_by
+from benchdb._formats.tables.paths import SUFFIXES, label_of, stated_by
 
 _MOST_NEIGHBOURS = 20
 _IS_A_COPY = (

@@ -13,6 +13,7 @@ from benchdb._formats.weights import without_weights
 _RANK_OF_A_QUESTION = 4
 _RANK_OF_A_TASK = 2
 _FIRST_COLUMNS = 6
+_FEWEST_CARDS_OF_A_GRID = 4
 
 
 def give_card(roles: Roles) -> None:
@@ -75,7 +76,7 @@ def _unnamed_card(roles: Roles) -> Column | None:
     texts = [
         one
         for one in roles.free
-        if one.kind == "text"
+        if (one.kind == "text" or one.key == "key")
         and not one.suggests("effect", "reason", "setup", "setting", "release", "run id")
         and not one.holds_systems
         and _is_filled(one, roles, 0.9)
@@ -144,7 +145,10 @@ def _may_divide(column: Column) -> bool:
     if column.kind == "nested" or column.key in ("tag", "tags"):
         return False
     is_name = (column.kind == "text" or column.suggests("card")) and not column.suggests("effect")
-    return (is_name or _is_setting(column)) and len(column.counts) > 1
+    is_knob = column.kind == "number" and not (
+        column.quality or column.suggests("usage", "row number")
+    )
+    return (is_name or is_knob or _is_setting(column)) and len(column.counts) > 1
 
 
 def _divides_as(column: Column, roles: Roles) -> str | None:
@@ -155,6 +159,11 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
     if parts == groups:
         return None
     size, values = roles.table.size, len(column.counts)
+    if column.kind == "number" and not (_is_setting(column) or column.suggests("card", "run id")):
+        # A number is set, and not measured, only where each card has each value once.
+        is_grid = groups >= _FEWEST_CARDS_OF_A_GRID and values * groups == parts == size
+        is_set = is_grid and not column.is_consecutive and _may_be_setup(column, roles)
+        return "setup" if is_set else None
     if roles["card"] or roles.is_card_named:
         # An answer differs from repeat to repeat too, but no answer meets most cards.
         is_even = min(column.counts.values()) * 2 * values > size

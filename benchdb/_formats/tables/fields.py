@@ -48,10 +48,9 @@ class Fields:
 
     def amounts(self, field: str, parse: Callable[[Any], Any] | None = None) -> list[Any] | None:
         for column in self.columns(field):
-            numbers = plain_numbers(column) if str not in column.types and field != "date" else None
-            is_plain = numbers and 0 <= min(numbers) <= max(numbers) <= cells.LARGEST_AMOUNT
-            if is_plain and (field not in _COUNTS or column.types == {int}):
-                return list(column.cells) if field in _COUNTS else numbers
+            numbers = field != "date" and plain_numbers(column, int if field in _COUNTS else float)
+            if numbers and 0 <= min(numbers) <= max(numbers) <= cells.LARGEST_AMOUNT:
+                return numbers
             values, bad = parsed(column, parse or self._spelling.amount)
             for row, error in bad.items():
                 self.bad.setdefault(row, f"{error} To do without this column: --column {field}=")

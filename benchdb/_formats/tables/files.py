@@ -14,22 +14,9 @@ from benchdb._core.reading import limits
 from benchdb._core.reading.documents import parse_yaml_document
 from benchdb._core.reading.files import parse_json, read_bytes, read_text, refuse_conflict_markers
 from benchdb._formats.tables import cells, names
-from benchdb._formats.tables.nesting import spread, tables_in
+from benchdb._formats.tables.nesting import spread, tables_in, tables_in_chunks
 from benchdb._formats.tables.table import Column, Table
 
-# Of two files that say the same, the one that comes first here keeps more detail.
-SUFFIXES = (
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".parquet",
-    ".csv",
-    ".tsv",
-    ".yml",
-    ".yaml",
-    ".xlsx",
-    ".md",
-)
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _LINES_AT_ONCE = 2000
@@ -222,9 +209,20 @@ def _with_alike_joined(tables: list[Table]) -> list[Table]:
 
 def _json_lines(text: str, path: str) -> list[Table]:
     _refuse_too_large(path, text.count("\n", 0, -1) + 1)
-    records: list[Any] = []
     lines: list[int] = []
     faults: list[tuple[int | None, str]] = []
+    tables = tables_in_chunks(_chunks(text, path, lines, faults), lines)
+    if faults and not lines:
+        raise InputError(path, faults[0][1], faults[0][0])
+    for table in tables:
+        table.faults += faults
+    return tables
+
+
+def _chunks(
+    text: str, path: str, lines: list[int], faults: list[tuple[int | None, str]]
+) -> Iterator[list[dict[str, Any]]]:
+    """Adds each record's line to lines, and each other line to faults."""
     numbered = ((n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
     while chunk := list(islice(numbered, _LINES_AT_ONCE)):
         parsed: list[Any] = []
@@ -235,18 +233,12 @@ def _json_lines(text: str, path: str) -> list[Table]:
             parsed = [_json_or_error(line, path) for _, line in chunk]
         for (number, _), record in zip(chunk, parsed, strict=True):
             if isinstance(record, dict):
-                records.append(record)
                 lines.append(number)
             elif isinstance(record, InputError):
                 faults.append((number, record.message))
             else:
                 faults.append((number, "is no JSON object. Write one object a line."))
-    if faults and not records:
-        raise InputError(path, faults[0][1], faults[0][0])
-    tables = tables_in(records, lines)
-    for table in tables:
-        table.faults += faults
-    return tables
+        yield [record for record in parsed if isinstance(record, dict)]
 
 
 def _json_or_error(line: str, path: str) -> Any:

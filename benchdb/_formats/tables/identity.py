@@ -7,7 +7,6 @@ are repeats, told apart by their file and by a number.
 import marshal
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
 from hashlib import blake2s
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -158,8 +157,15 @@ def _is_precise(amount: float) -> bool:
 
 
 def _is_continuous(value: float) -> bool:
-    if round(value, 3) == value:
+    """Whether it has many digits, and is no simple fraction such as 0.66667."""
+    if round(value, 4) == value:
         return False
-    nearest = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
-    decimals = min(len(repr(value).partition(".")[2]), 9)
-    return bool(abs(nearest - value) > 0.6 * 10**-decimals)
+    # The denominators of its continued fraction.
+    slack = 6e-6 if round(value, 6) == value else 1e-8
+    rest, before, denominator = value % 1, 0, 1
+    while denominator <= _LARGEST_DENOMINATOR:
+        if abs(value * denominator - round(value * denominator)) <= slack * denominator:
+            return False
+        whole, rest = divmod(1 / rest, 1)
+        before, denominator = denominator, int(whole) * denominator + before
+    return True

@@ -27,6 +27,7 @@ _HEADER = "the header"
 _FEW_ROWS = 12
 _RESULT_FIELDS = ("score", "metrics", "criteria", "cards", "models")
 _TRAINING = re.compile(r"(^|_)(epoch|step|iter|iteration|lr|learning_rate|grad_norm)$")
+_NUMBERED = re.compile(r"(?!(top|k|chunk|size)\W?_?\d)\D{1,9}\d+")
 _CHOICES = re.compile(r"choices|options|(option|choice)_?[a1]")
 # Columns that only benchdb's own exports have.
 _EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
@@ -189,7 +190,7 @@ def _grain(roles: Roles) -> Holds:
         return Holds.CASES
     if card.suggests("tag") or (is_slice and has_means):
         return Holds.MEANS
-    is_numbered = all(re.fullmatch(r"\D{0,9}\d+", text) for text in card.counts)
+    is_numbered = card.is_consecutive or all(map(_NUMBERED.fullmatch, card.counts))
     are_names = all(len(text) < 60 and not text.endswith(("?", "？", ".")) for text in card.counts)
     is_few = len(card.counts) == table.size <= _FEW_ROWS and are_names
     is_pass_or_fail = not has_means and any(one.is_binary for one in roles["score"])

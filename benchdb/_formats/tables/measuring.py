@@ -65,11 +65,12 @@ def parsed(column: Column, parse: Callable[[Any], Any]) -> tuple[list[Any], dict
     return [None if row in bad else value for row, value in enumerate(values)], bad
 
 
-def plain_numbers(column: Column) -> list[Any] | None:
+def plain_numbers(column: Column, kind: type = float) -> list[Any] | None:
     """The quick way, for a column of nothing but finite numbers."""
     with suppress(ValueError, TypeError, OverflowError):
-        numbers = list(map(float, column.cells))
-        return numbers if math.isfinite(sum(numbers)) else None
+        numbers = list(map(kind, column.cells))
+        is_exact = kind is float or column.types <= {int, str}
+        return numbers if is_exact and math.isfinite(sum(numbers)) else None
     return None
 
 

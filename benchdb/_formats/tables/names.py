@@ -8,7 +8,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+|[#%$]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Keys that only hold other fields, as in `metrics.recall`.
 _WRAPPER = re.compile(
-    r"((eval|run|test|ragas|token)_)?(metrics?(_data)?|scores?|results?|meta(data)?|config(uration)?|info"
+    r"(\w+_(?=metrics))?((eval|run|test|ragas|token)_)?(metrics?(_data)?|scores?"
+    r"|results?|meta(data)?|config(uration)?|info"
     r"|usage|evals?|evaluations?|data|case|inputs|outputs|details|stats|summary|params?|settings"
     r"|aggregates?|averages|means|overall|totals|timings?|vars|run)"
 )
@@ -147,11 +148,11 @@ _QUALITY = re.compile(
 )
 # Numbers and flags that describe the task or a spread, and were not measured on a run.
 _NOT_MEASURED = re.compile(
-    r"(^|_)(expect\w*|should|must|gold|true|predicted|pred|actual|target|thresholds?|weights?"
-    r"|required|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index|year|page|port"
-    r"|version|timestamp|std|stdev|stddev|stderr|se|sem|ci|ci95|variance|median|p\d\d|lr"
-    r"|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable)(_|$)"
-    r"(?!correct|match|acc|ok|hit|pos|neg|recall)"
+    r"(^(expect\w*|should|must|gold|true|predicted|pred|actual|target|required)"
+    r"|(^|_)(thresholds?|weights?|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index"
+    r"|year|page|port|version|timestamp|std|stdev|stddev|stderr|se|sem|ci|ci95|variance|median|lr"
+    r"|p\d\d|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable|gold|pred|true))"
+    r"(_|$)(?!(\w+_)?(correct|match|acc|ok|hit|pos|neg|recall|found|present))"
 )
 _SYSTEM = re.compile(
     r"(?:^|_)(base(line)?|control|candidate|treatment|before|after|old|new|naive|vanilla|ours|v\d+"

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from benchdb._core.errors import InputError
 from benchdb._formats.tables import names
-from benchdb._formats.tables.files import SUFFIXES, load_tables
+from benchdb._formats.tables.files import load_tables
 from benchdb._formats.tables.layouts import Holds, choose_layout
-from benchdb._formats.tables.paths import label_of
+from benchdb._formats.tables.paths import SUFFIXES, label_of
 from benchdb._formats.tables.runs import Source, TableRuns
 
 _MOST_KEPT = 64

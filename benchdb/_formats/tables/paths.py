@@ -7,6 +7,11 @@ from functools import lru_cache
 
 from benchdb._core.reading.values import parse_moment
 
+# Of two files that say the same, the one that comes first here keeps more detail.
+SUFFIXES = (
+    *(".json", ".jsonl", ".ndjson", ".parquet", ".csv", ".tsv"),
+    *(".yml", ".yaml", ".xlsx", ".md"),
+)
 _DATE = re.compile(
     r"(?<![\d.])(20\d\d)([-_]?)([01]\d)\2([0-3]\d)"
     r"(?:[T_ -]([0-2]\d)[-:_]?([0-5]\d)(?:[-:_]?([0-5]\d))?(?:[-.]\d{3,6})?(Z?))?(?!\d)"

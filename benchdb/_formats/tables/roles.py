@@ -7,6 +7,7 @@ from functools import cached_property
 
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.table import Column, Table, distinct
+from benchdb._formats.variants import settings_among
 
 USAGE = ("cost_usd", "duration_ms", "duration_s", "tokens_in", "tokens_cached", "tokens_out")
 _NUMBERS = (*USAGE, "turns", "samples", "standard_error", "max_score")
@@ -210,7 +211,9 @@ def _size_of(score: Column, roles: Roles) -> Column | None:
 def _follows_batch(column: Column, roles: Roles) -> bool:
     batches = roles.of("batch", "date", "model", "setup")
     is_one = len(column.counts) == 1
-    return column.is_label and (is_one or distinct(*batches, column) == distinct(*batches))
+    # A path or an address differs between machines, and is no version.
+    is_version = column.is_label and settings_among({column.key: next(iter(column.counts))})
+    return bool(is_version) and (is_one or distinct(*batches, column) == distinct(*batches))
 
 
 def _holds_unknown_verdicts(column: Column) -> bool:

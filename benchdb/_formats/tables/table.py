@@ -72,6 +72,12 @@ class Column:
         return self.kind != "number" or self.numbers <= {0, 1}
 
     @property
+    def is_consecutive(self) -> bool:
+        """As the numbers of trials or rows are."""
+        first = min(self.numbers, default=-1)
+        return first in (0, 1) and self.numbers == {first + n for n in range(len(self.numbers))}
+
+    @property
     def is_label(self) -> bool:
         return self.kind != "nested" and 0 < max(map(len, self.counts), default=0) <= _LONGEST_LABEL
 

@@ -74,9 +74,14 @@ def _figures(totals: Sequence[tuple[str, Any]]) -> Iterator[tuple[str, float, fl
 
 
 def _subject(name: str) -> tuple[str, ...]:
+    """The same for `grounded` and `summary.grounding_rate`."""
     words = names.key_of(names.unwrapped(name).rpartition(".")[2]).split("_")
     return tuple(
-        word[:5].removesuffix("e") if word.startswith("pass") else word[:5]
+        "pass"
+        if word.startswith("pass")
+        else word
+        if word[-1:].isdigit() or word.startswith("rouge")
+        else word[:5]
         for word in words
         if not _OF_ANY_TOTAL.fullmatch(word)
     )
@@ -100,4 +105,6 @@ def _sums(
 
 def _agrees(figure: float, slack: float, total: float, number: int) -> bool:
     mean = total / number
+    # The cases may be rounded too.
+    slack = max(slack, abs(figure) * 0.002)
     return any(abs(figure - one) <= slack for one in (mean, 100 * mean, mean / 100, total))
