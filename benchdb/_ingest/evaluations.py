@@ -20,12 +20,14 @@ _FEW_ROWS, _FEW_SHARE, _MOST_SHARE = 5, 0.05, 0.25
 _WHEN = ("batch", "date", "started_at")
 _WHO = ("card", "model", "harness", "setup", "variant")
 _RESULT = ("status", "points", "duration_s", "cost_usd", "tokens_out", "answer")
+_FIELDS = (*_WHEN, "run", *_WHO, *_RESULT)
 
 
 @dataclass(slots=True)
 class Outline:
     """Enough of a file's rows to compare it with its next version, and none of their text."""
 
+    # Two for each row, by either of which it may be known again.
     checksums: "array[int]" = field(default_factory=lambda: array("I"))
     # The batches, else the days, that the file states.
     labels: set[str] = field(default_factory=set)
@@ -34,10 +36,10 @@ class Outline:
 
     def add(self, record: Record) -> None:
         if isinstance(record, Run):
-            row = tuple(getattr(record, name) for name in (*_WHEN, *_WHO, *_RESULT))
+            row = tuple(getattr(record, name) for name in _FIELDS)
             self._add_rows([(*row, *record.metrics.values())])
         elif isinstance(record, RunColumns):
-            columns = [_column(record, name) for name in (*_WHEN, *_WHO, *_RESULT)]
+            columns = [_column(record, name) for name in _FIELDS]
             self._add_rows(zip(*columns, *record.metrics.values(), strict=False))
         elif isinstance(record, ReportedFigure):
             self.labels.add(record.batch)
@@ -49,26 +51,32 @@ class Outline:
         for row in rows:
             batch, date, started_at = row[:3]
             times.add((batch, date or (started_at and started_at.date())))
-            # A run that began at the same instant is the same run, even if it was scored again.
-            known_by = row[2 : 3 + len(_WHO)] if started_at else row
-            checksums.append(zlib.crc32(ascii(known_by).encode()))
+            if started_at:
+                # A run that began at the same instant is the same, if it was rescored or renamed.
+                checksums.append(_checksum((started_at, *row[4 : 4 + len(_WHO)])))
+                checksums.append(_checksum(row[2:4]))
+            else:
+                checksums.extend([_checksum((batch, date, *row[4:]))] * 2)
         self.labels.update(str(batch or day) for batch, day in times if batch or day)
         self.has_undated_rows |= any(day is None for _, day in times)
 
 
 def change_between(old: Outline, new: Outline) -> Change:
-    before, after = Counter(old.checksums), Counter(new.checksums)
-    gone, fresh = (before - after).total(), (after - before).total()
+    before, after = len(old.checksums) // 2, len(new.checksums) // 2
+    shared = max(
+        (Counter(old.checksums[n::2]) & Counter(new.checksums[n::2])).total() for n in (0, 1)
+    )
+    gone, fresh = before - shared, after - shared
     if not gone:
         return "appended" if fresh else "same"
-    rows = min(before.total(), after.total())
-    if gone == 1 and before.total() > 1:
+    rows = min(before, after)
+    if gone == 1 and before > 1:
         return "corrected"
     if old.labels - new.labels and new.labels - old.labels:
         return "moved"
     is_few = min(gone, fresh) <= min(max(_FEW_ROWS, rows * _FEW_SHARE), rows * _MOST_SHARE)
     # An evaluation that stopped early leaves a few rows, which may well equal earlier ones.
-    is_cut_short = 2 * after.total() < before.total() and not old.labels - new.labels
+    is_cut_short = 2 * after < before and not old.labels - new.labels
     return "corrected" if is_few and not is_cut_short else "rerun"
 
 
@@ -117,6 +125,10 @@ class Stamp(NamedTuple):
 
 
 _DEFAULTS = {one.name: one.default for one in dataclasses.fields(Run)}
+
+
+def _checksum(values: tuple[Any, ...]) -> int:
+    return zlib.crc32(ascii(values).encode())
 
 
 def _column(columns: RunColumns, name: str) -> Sequence[Any] | Iterable[Any]:

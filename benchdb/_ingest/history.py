@@ -5,12 +5,12 @@ import json
 import os
 import re
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from benchdb._core.folders import is_within
@@ -26,9 +26,11 @@ from benchdb._ingest.reading import relative
 from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
 from benchdb._ingest.walk import Found, Obstacle
 from benchdb._store.file_versions import FileVersions, StoredOutline, Version
-from benchdb._store.values import stable_id, storable
+from benchdb._store.values import stable_id
 
 _DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
+# Like a run folder, each of these files is one run however often it changes. A card has versions.
+_WITHOUT_HISTORY = ("ailang", "scorecard", CARDS.name)
 
 
 class Edition(NamedTuple):
@@ -123,8 +125,7 @@ class History:
                 or any(one.copy_of for one in file.versions)
             ):
                 self._stored.put(file.key, file.versions)
-        uses = Counter(PurePath(key).stem for key in {*self._stored.of, *founds})
-        editions += (edition for file in files for edition in self._editions(file, uses))
+        editions += (edition for file in files for edition in self._editions(file))
         kept = {key: self._why_kept(key) for key in absent if key in self._stored.of}
         for key, why in kept.items():
             # A file that this source passes over may be one that another source reads.
@@ -264,10 +265,10 @@ class History:
                 unmarked = dataclasses.replace(original, copy_of=None)
                 first.versions = [unmarked if one is original else one for one in first.versions]
 
-    def _editions(self, file: _File, uses_of_names: Counter[str]) -> Iterator[Edition]:
-        path = PurePath(file.found.unit.path)
-        name = path.stem if uses_of_names[path.stem] == 1 else f"{path.parent.name}/{path.stem}"
-        for version, stamp in evaluations(file.versions, storable(name)):
+    def _editions(self, file: _File) -> Iterator[Edition]:
+        unit = file.found.unit
+        name = os.path.splitext(relative(unit.path, unit.scope.source))[0]
+        for version, stamp in evaluations(file.versions, name):
             if self._is_held_elsewhere(version):
                 continue
             if version.evaluation == file.live:
@@ -310,9 +311,8 @@ class History:
 
 
 def has_history(found: Found) -> bool:
-    """A run folder is one run however often it changes, and a card has versions of its own."""
     unit = found.unit
-    is_result = found.format is not CARDS and not isinstance(found.format, Obstacle)
+    is_result = found.format.name not in _WITHOUT_HISTORY and not isinstance(found.format, Obstacle)
     return is_result and not isinstance(unit, CardUnit) and unit.files[:1] == (unit.path,)
 
 

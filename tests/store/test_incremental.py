@@ -161,6 +161,14 @@ CHANGES = (
 )
 
 
+def differences(first, second):
+    """By table, the rows that only one of two databases has."""
+    ours, theirs = content(first), content(second)
+    return {
+        name: set(ours[name]) ^ set(theirs[name]) for name in ours if ours[name] != theirs[name]
+    }
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BENCHDB_SEEDS", "3"))))
 def test_incremental_equals_rebuild(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(digests, "_SETTLED_NS", 0)
@@ -186,14 +194,13 @@ def test_incremental_equals_rebuild(tmp_path, monkeypatch, seed):
             api.ingest(source, db=tmp_path / "results.db")
         rebuilt = shutil.copy(tmp_path / "results.db", tmp_path / f"rebuilt{step}.db")
         api.ingest(db=rebuilt, rebuild=True)
-        assert content(tmp_path / "results.db") == content(rebuilt)
+        assert differences(tmp_path / "results.db", rebuilt) == {}
     # Apart from what overwritten and unreadable files gave earlier, it is also a fresh database.
     for path in list(tmp_path.glob("*/team/runs/*/*/*.*")):
         if path.exists() and path.read_text().startswith("<<<"):
             shutil.rmtree(path.parent)
     for db in ("results.db", "fresh.db"):
         api.ingest(sources, db=tmp_path / db, history=False)
-    kept, fresh = (
-        content(tmp_path / db) | {"_file_versions": []} for db in ("results.db", "fresh.db")
-    )
-    assert kept == fresh
+    differing = differences(tmp_path / "results.db", tmp_path / "fresh.db")
+    differing.pop("_file_versions", None)
+    assert differing == {}
