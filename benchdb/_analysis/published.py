@@ -1,11 +1,11 @@
 """Copies into a new database what may be published, and nothing else.
 
-The copy starts as benchdb's own empty tables. A column of text gets its values only if it is
+The copy starts as benchdb's own empty tables. Numbers are copied, but text only from the columns
 listed here, so whatever a later change adds is withheld until someone lists it.
 """
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,6 +18,7 @@ from benchdb._store.database import explained_failures, writing
 
 Part = Literal["texts", "transcripts", "artifacts"]
 _WITHHELD = "'(withheld)'"
+_TEXT = "('text', 'blob')"
 
 # In any table, these columns hold names, dates, hashes, prompts or words of benchdb's own.
 _OPEN = """
@@ -41,8 +42,8 @@ _NEEDS: dict[Part, str] = {
 }
 # What stands for a withheld value, where a null would say that there was none.
 _STAND_INS = {
-    "runs.cause": f"iif(cause is null, null, {_WITHHELD})",
-    "runs.excluded": f"iif(excluded is null, null, {_WITHHELD})",
+    "runs.cause": _WITHHELD,
+    "runs.excluded": _WITHHELD,
     "card_versions.rubric": """(
         select nullif(json_group_array(json_set(value, '$.description', null)), '[]')
         from json_each(rubric)
@@ -122,8 +123,8 @@ def unlisted_columns(connection: sqlite3.Connection) -> list[str]:
     return [
         f"{table}.{column}"
         for table in _tables(connection)
-        for column, is_number, _ in _columns(connection, table)
-        if not is_number and listed.isdisjoint((column, f"{table}.{column}"))
+        for column, kind, _ in _columns(connection, table)
+        if kind in ("text", "blob") and listed.isdisjoint((column, f"{table}.{column}"))
     ]
 
 
@@ -135,22 +136,25 @@ def _tables(connection: sqlite3.Connection) -> list[str]:
     return [name for (name,) in names if name not in _NEVER.split()]
 
 
-def _columns(connection: sqlite3.Connection, table: str) -> Iterator[tuple[str, bool, bool]]:
-    """Each one's name, whether it holds numbers, and whether it must have a value."""
+def _columns(connection: sqlite3.Connection, table: str) -> list[tuple[str, str, bool]]:
+    """Each one's name, its type, and whether it must have a value."""
     query = "select name, lower(type), \"notnull\" or pk from pragma_table_info(?, 'main')"
-    for name, kind, is_required in connection.execute(query, (table,)).fetchall():
-        yield name, kind in ("integer", "real", "float"), bool(is_required)
+    return connection.execute(query, (table,)).fetchall()
 
 
 def _copy_table(copy: sqlite3.Connection, table: str, parts: Collection[Part]) -> None:
     allowed = set(" ".join([_OPEN, *(_NEEDS[part] for part in parts)]).split())
     barred = set(" ".join(names for part, names in _NEEDS.items() if part not in parts).split())
     values = {}
-    for column, is_number, is_required in _columns(copy, table):
+    for column, _, is_required in _columns(copy, table):
         name = f"{table}.{column}"
-        is_allowed = is_number or (name not in barred and not allowed.isdisjoint((name, column)))
+        is_allowed = name not in barred and not allowed.isdisjoint((name, column))
         stand_in = _STAND_INS.get(name, _WITHHELD if is_required else "null")
-        values[f'"{column}"'] = f'"{column}"' if is_allowed else stand_in
+        values[f'"{column}"'] = (
+            f'"{column}"'
+            if is_allowed
+            else f'iif(typeof("{column}") in {_TEXT}, {stand_in}, "{column}")'
+        )
     withheld = [rows[table] for part, rows in _ROWS.items() if part not in parts and table in rows]
     copy.execute(f"delete from main.{table}")
     copy.execute(

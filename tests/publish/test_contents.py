@@ -62,7 +62,18 @@ def test_an_open_copy_holds_figures_names_and_prompts(project, tmp_path):
     assert (
         "evidence, reasons and notes (--include-texts)" in result.stderr.partition("leaves out")[2]
     )
-    for sql in ("select * from overall", "select run, excluded is null, cause is null from runs"):
+    figures = (
+        "overall",
+        "metric_summary",
+        "metric_series",
+        "leaderboard",
+        "card_health",
+        "machine_vs_judged",
+    )
+    for sql in (
+        *(f"select * from {view}" for view in figures),
+        "select run, excluded is null, cause is null from runs",
+    ):
         assert rows(tmp_path / "out/results.db", f"{sql} order by 1") == rows(
             "results.db", f"{sql} order by 1"
         )

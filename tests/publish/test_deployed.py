@@ -114,8 +114,8 @@ def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platf
         page = browser.new_page(http_credentials={"username": "anyone", "password": PASSWORD})
         errors = []
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.goto(url + address("model", model="wren-1"))
-        page.wait_for_selector("figure.chart[data-drawn] svg .mark-symbol path")
+        page.goto(url + address("card", suite="made-up", card="plot"))
+        page.wait_for_selector("figure.chart[data-drawn] .points_marks path", state="attached")
         page.close()
         assert errors == []
     assert len(rows(folder / "results.db", "select run from runs")) == 4
