@@ -7,7 +7,7 @@ import numpy as np
 from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, ratio
 from benchdb._stats.contests import Contests, trails
 
-_TIE = 1e-6
+_TIE = 1e-9
 # Values are seldom missing at random, so with this share missing a mean may flatter.
 MANY_MISSING = 0.2
 
@@ -88,7 +88,7 @@ def judge_lead(
     could_rise = is_rival & (gain > _TIE) & (found.gap + loss + gain >= 0)
     is_shared = is_seen & is_seen[leader]
     gap_where_seen = ((grid - grid[leader]) * is_shared) @ weights
-    needs_estimates = is_shared.any(axis=1) & (gap_where_seen >= 0)
+    needs_estimates = is_shared.any(axis=1) & (gap_where_seen > -_TIE)
     is_safe = ~could_fall & ~could_rise & ~needs_estimates
     is_beaten = found.is_behind & is_safe
     ahead, behind = contests.rank_ranges()

@@ -43,9 +43,13 @@ def history():
 
 @pytest.fixture(scope="module")
 def db(tmp_path_factory):
+    """With its runs packed, as a large suite's are. A tag's runs still come from the table."""
     root = tmp_path_factory.mktemp("history")
     write(root / "annotations.yml", EXCLUDED)
-    path = ingested(root, history())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("benchdb._analysis.standings.run_columns._FEWEST_TO_PACK", 0)
+        path = ingested(root, history())
+    assert rows(path, "select name from _packed_runs")
     kinds = {bool(row["recovered"]) for row in rows(path, "select recovered from changes")}
     assert kinds == {True, False}
     return path
@@ -125,7 +129,8 @@ def test_excluded_runs_count_as_if_they_were_not_there(db, tmp_path):
     assert len(rows(db, "select * from run_details where excluded is not null and score is null"))
 
 
-def test_refreshing_piece_by_piece_equals_a_rebuild(tmp_path):
+def test_refreshing_piece_by_piece_equals_a_rebuild(tmp_path, monkeypatch):
+    monkeypatch.setattr("benchdb._analysis.standings.run_columns._FEWEST_TO_PACK", 0)
     runs = history()
     ingested(tmp_path, [run for run in runs if run["date"] < day(5)])
     for name, is_in_piece in (

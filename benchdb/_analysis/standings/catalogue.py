@@ -34,19 +34,27 @@ class Catalogue:
     def __init__(
         self, connection: sqlite3.Connection, suite: str, cards: Sequence[str] | None = None
     ) -> None:
+        self.connection, self.suite = connection, suite
         named = "" if cards is None else "and card in (select value from json_each(:cards))"
         query = sql.named("standings/queries.versions").format(countable=COUNTABLE, cards=named)
         rows = connection.execute(query, {"suite": suite, "cards": json.dumps(cards)})
-        self.versions = sorted(map(ListedVersion._make, rows), key=_oldest_first)
+        self.versions = list(map(ListedVersion._make, rows))
+        if not all(one.is_current for one in self.versions):
+            self.versions.sort(key=_oldest_first)
         self.cards = list(dict.fromkeys(version.card for version in self.versions))
         self.card_of = _numbered([one.card for one in self.versions])
-        self.cluster_of = _numbered([one.cluster or (one.card,) for one in self.versions])
-        self.group_of = _numbered([one.group or (one.card,) for one in self.versions])
+        self.cluster_of = self._joined([one.cluster for one in self.versions])
+        self.group_of = self._joined([one.group for one in self.versions])
         # For each card, its current version.
         self.current: Indexes = self.card_of.searchsorted(np.arange(len(self.cards)), "right") - 1
         self.is_current: Mask = np.array([one.is_current for one in self.versions], bool)
         self.is_broken: Mask = np.array([one.oracle == "broken" for one in self.versions], bool)
         self.ids: Indexes = np.array([one.card_version_id for one in self.versions], np.int64)
+
+    def _joined(self, names: list[str | None]) -> Indexes:
+        """A number for each name, and for each card without one."""
+        pairs = zip(names, self.card_of.tolist(), strict=True)
+        return _numbered([name or card for name, card in pairs]) if any(names) else self.card_of
 
     @cached_property
     def shuffled(self) -> Indexes:

@@ -9,8 +9,10 @@ import numpy as np
 
 from benchdb._analysis.counting import RankScope, Window, Windows
 from benchdb._analysis.selection import Selection, unknown_name
+from benchdb._analysis.standings.catalogue import Catalogue
 from benchdb._analysis.standings.columns import Columns
-from benchdb._analysis.standings.suite_runs import ABSENT, SuiteRuns
+from benchdb._analysis.standings.run_columns import ABSENT, packed_columns, read_columns
+from benchdb._analysis.standings.suite_runs import SuiteRuns
 from benchdb._core.metrics import SuiteMetric, read_metrics
 from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, by_group, ratio, rounded
 from benchdb._stats.intervals import trials_of_run, trials_of_runs
@@ -51,6 +53,8 @@ class Measure:
         scope: RankScope,
         within: Selection = _ALL,
         cards: Sequence[str] | None = None,
+        *,
+        with_rowids: bool = False,
     ) -> "Measure":
         """A scope's metric, in all variants unless `within` names one."""
         metrics = read_metrics(connection, scope.suite)
@@ -61,11 +65,23 @@ class Measure:
         within = replace(within, tag=scope.tag, date_from=first, date_to=last)
         conditions = [*within.conditions(), *scope.conditions]
         wanted = [named.metric] if named else []
-        runs = SuiteRuns(
-            connection, scope.suite, metrics=wanted, cards=cards, conditions=conditions
+        catalogue = Catalogue(connection, scope.suite, cards)
+        # A few cards of many are quicker to read from the table.
+        is_plain = not (
+            with_rowids or scope.tag or scope.conditions or (cards and _are_few(catalogue))
         )
+        if packed := packed_columns(connection, scope.suite, wanted) if is_plain else {}:
+            runs = SuiteRuns(
+                Catalogue(connection, scope.suite) if cards is not None else catalogue, packed
+            )
+        else:
+            runs = SuiteRuns(catalogue, read_columns(connection, catalogue, wanted, conditions))
         windows = Windows(connection, scope.suite, first, last, scope.metric)
-        return cls.of(runs, named, windows) if named else cls.main(runs, metrics, windows)
+        found = cls.of(runs, named, windows) if named else cls.main(runs, metrics, windows)
+        if not packed:
+            return found
+        is_named = np.isin(runs.catalogue.ids, catalogue.ids)[runs.version]
+        return replace(found, applies=found.applies & is_named & runs.within(within))
 
     @classmethod
     def main(cls, runs: SuiteRuns, metrics: list[SuiteMetric], windows: Windows) -> "Measure":
@@ -75,7 +91,10 @@ class Measure:
 
     @classmethod
     def of(cls, runs: SuiteRuns, metric: SuiteMetric, windows: Windows) -> "Measure":
-        values, is_scored = runs.values[metric.metric], ~runs.is_error & ~runs.is_pending
+        values, is_scored = (
+            runs.columns[f"values of {metric.metric}"],
+            ~runs.is_error & ~runs.is_pending,
+        )
         card = runs.catalogue.card_of[runs.version]
         is_stated = is_scored & (values != ABSENT)
         stated, scored = (np.bincount(card, one) > 0 for one in (is_stated, is_scored))
@@ -138,7 +157,7 @@ class Measure:
         """For each run its place in a list of the distinct windows, and that list."""
         runs = self.runs
         if not self.windows.changes:
-            return np.zeros(len(runs.rowid), np.int64), [Window()]
+            return np.zeros(len(runs.entrant), np.int64), [Window()]
         ids, size = runs.catalogue.ids, len(runs.catalogue.ids) + 1
         is_special = np.isin(ids, list(self.windows.exceptions()))[runs.version]
         keys, key = np.unique(
@@ -246,10 +265,18 @@ class Measure:
         runs, (least, most) = self.runs, self.scale.bounds
         if self.metric is None or not self.metric.is_quality or least is None or most is None:
             return None
-        if np.isnan(runs.samples).all() and np.isnan(runs.standard_error).all():
+        samples, errors = runs.columns["samples"], runs.columns["standard_error"]
+        if np.isnan(samples).all() and np.isnan(errors).all():
             return None
-        error = runs.standard_error if self.metric.is_main else np.nan
-        return trials_of_run(100 * (self.values - least) / (most - least), runs.samples, error)
+        error = errors if self.metric.is_main else np.nan
+        return trials_of_run(100 * (self.values - least) / (most - least), samples, error)
+
+
+def _are_few(catalogue: Catalogue) -> bool:
+    query = "select count(*) > 10 * ? from cards where suite = ?"
+    return bool(
+        catalogue.connection.execute(query, (len(catalogue.cards), catalogue.suite)).fetchone()[0]
+    )
 
 
 def distinct(keys: Indexes) -> tuple[Indexes, Indexes]:

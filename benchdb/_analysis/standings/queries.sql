@@ -15,7 +15,8 @@ select
     end
 from cards
 cross join card_versions on cards.id = card_versions.card_id
-where suite = :suite {cards};
+where suite = :suite {cards}
+order by card;
 
 -- name: runs
 -- Oracles too, which have rows in batch_summary.
@@ -23,15 +24,15 @@ where suite = :suite {cards};
 select {columns}
 from runs
 where runs.excluded is null and {condition} and runs.rowid in (
-    select runs.rowid
-    from cards
-    cross join card_versions on cards.id = card_versions.card_id
-    cross join runs on card_versions.id = runs.card_version_id
-    where cards.suite = ? {cards}
+    select rowid from runs where card_version_id in (select value from json_each(?))
 );
 
+-- name: packed
+select name, kind, content from _packed_runs
+where suite = ? and (name not like 'values of %' or name in (select value from json_each(?)));
+
 -- name: systems
-select runs.rowid, model, harness, setup
+select model, harness, setup
 from json_each(?) as listed cross join runs on listed.value = runs.rowid;
 
 -- name: stacks

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -51,10 +51,11 @@ class Standings:
             and not self._connection.execute(has_tags, (self.scope.suite,)).fetchone()
         ):
             return []
+        measure = self._read(with_rowids=True)
         return [
             row | {"slice": value}
-            for value, positions in self._measure.runs.slices(field)
-            for grid in Grid.of_variants(self._measure, self._measure.in_slice(positions))
+            for value, positions in measure.runs.slices(field)
+            for grid in Grid.of_variants(measure, measure.in_slice(positions))
             for row in in_order(to_rows(grid.columns))
         ]
 
@@ -63,7 +64,7 @@ class Standings:
         """With the columns of `card_health`, by name."""
         if not (self._is_narrowed or self.scope.tag or self.scope.metric):
             return self._select("card_health")
-        catalogue = self._measure.runs.catalogue
+        catalogue = self._grid.measure.runs.catalogue
         versions = {version.card_version_id: version for version in catalogue.versions}
         rows = to_rows(card_columns(self._grid, with_unrun=not self.scope.tag))
         for row in rows:
@@ -126,25 +127,26 @@ class Standings:
         For `suite_days` and `model_days`, the scope's dates are the day. For `leaderboard` they are
         the runs of its current_ columns.
         """
-        system = system_name(model, harness, setup)
+        system, read = system_name(model, harness, setup), partial(self._read, with_rowids=True)
         if view in ("overall", "metric_summary"):
             if not (self._is_narrowed or self.scope.tag or self.scope.metric):
                 return [row["run"] for row in self._select("counted_runs", system=system)]
-            measure, chosen = self._measure, self._grid.counted
+            measure = read()
+            chosen = self._ranked(measure).counted
         elif view in ("leaderboard", "model_days"):
-            measure = self._read(self._card_of(card_version_id), system=system)
+            measure = read(self._card_of(card_version_id), system=system)
             runs, chosen = measure.runs, measure.eligible
             chosen = chosen[runs.catalogue.ids[runs.version[chosen]] == card_version_id]
             chosen = chosen[measure.is_in_window[chosen]] if view == "leaderboard" else chosen
         elif view == "suite_days":
-            measure = self._read(system=system)
+            measure = read(system=system)
             chosen = of_days(measure, measure.eligible)
         elif view in ("batch_summary", "metric_series"):
-            measure = self._read(system=system, batch=batch)
+            measure = read(system=system, batch=batch)
             chosen = measure.eligible[measure.runs.batch.equal_to(batch)[measure.eligible]]
             chosen = on_newest_versions(measure, chosen)
         else:
-            measure = self._read(model=model)
+            measure = read(model=model)
             chosen = measure.in_slice(np.flatnonzero(~np.isnan(measure.values)))
             chosen = in_all_harnesses(measure, chosen)[0] if view == "model_harnesses" else chosen
             chosen = on_newest_versions(measure, chosen)
@@ -152,20 +154,20 @@ class Standings:
         return runs.names(chosen[(runs.entrants["system"] == system)[runs.entrant[chosen]]])
 
     @cached_property
-    def _measure(self) -> Measure:
-        return self._read()
-
-    @cached_property
     def _grid(self) -> Grid:
+        return self._ranked(self._read())
+
+    def _ranked(self, measure: Measure) -> Grid:
         """A tag lists the systems with runs that count, and a range those with any run."""
-        measure = self._measure
         return Grid(
             measure, measure.in_slice(measure.eligible) if self.scope.tag else measure.eligible
         )
 
-    def _read(self, cards: Sequence[str] | None = None, **names: str | None) -> Measure:
-        given: dict[str, Any] = {"variant": self.scope.variant, **names}
-        return Measure.read(self._connection, self.scope, Selection(**given), cards)
+    def _read(
+        self, cards: Sequence[str] | None = None, *, with_rowids: bool = False, **names: Any
+    ) -> Measure:
+        within = Selection(variant=self.scope.variant, **names)
+        return Measure.read(self._connection, self.scope, within, cards, with_rowids=with_rowids)
 
     def _card_of(self, card_version_id: int | None) -> list[str]:
         found = self._select("card_of_version", card_version_id=card_version_id)

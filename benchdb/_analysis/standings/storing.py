@@ -12,11 +12,13 @@ from benchdb._analysis.card_health.rows import card_columns
 from benchdb._analysis.counting import Windows
 from benchdb._analysis.judges.agreement import store_judges
 from benchdb._analysis.plans.stored import store_plan
+from benchdb._analysis.standings.catalogue import Catalogue
 from benchdb._analysis.standings.columns import insert
 from benchdb._analysis.standings.grid import Grid
 from benchdb._analysis.standings.leaderboard import as_stored, leaderboard
 from benchdb._analysis.standings.means import breakdowns, by_batch
 from benchdb._analysis.standings.measure import Measure, distinct
+from benchdb._analysis.standings.run_columns import pack_columns, read_columns
 from benchdb._analysis.standings.slides import slides
 from benchdb._analysis.standings.suite_runs import SuiteRuns
 from benchdb._core.metrics import read_metrics
@@ -24,6 +26,7 @@ from benchdb._stats.cells import Indexes, by_group
 
 _REDONE_WHOLE = (
     "_standings",
+    "_packed_runs",
     "_slides",
     "_left_out",
     "_card_health",
@@ -47,14 +50,18 @@ def store_standings(
     Returns the cards that were redone, or None for all.
     """
     metrics = read_metrics(connection, suite)
-    secondary = [metric for metric in metrics if not metric.is_main]
-    runs = SuiteRuns(connection, suite, metrics=[metric.metric for metric in secondary])
+    catalogue = Catalogue(connection, suite)
+    runs = SuiteRuns(
+        catalogue, read_columns(connection, catalogue, [one.metric for one in metrics])
+    )
     for table in _REDONE_WHOLE:
         connection.execute(f"delete from {table} where suite = ?", (suite,))
+    pack_columns(connection, suite, runs.columns)
     main = _without_slides(Measure.main(runs, metrics, Windows(connection, suite)))
     others = [
         _without_slides(Measure.of(runs, one, Windows(connection, suite, metric=one.metric)))
-        for one in secondary
+        for one in metrics
+        if not one.is_main
     ]
     _store_main_ranks(main)
     for measure in others:

@@ -125,6 +125,16 @@ create table _leaderboard (
     primary key (suite, card_version_id, entrant)
 ) without rowid;
 
+-- A large suite's runs as compressed arrays, a few bytes for each. A range of dates is ranked from
+-- these, since reading 280,000 rows takes over a second.
+create table _packed_runs (
+    suite text,
+    name text,
+    kind text, -- a numpy type, or json
+    content blob,
+    primary key (suite, name)
+);
+
 -- A system whose results slide. Its runs count from this moment on.
 create table _slides (
     suite text,
