@@ -9,7 +9,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from benchdb._core import wording
 from benchdb._core.systems import UNNAMED_SYSTEM
@@ -140,6 +140,11 @@ def version_key(row: Any) -> str:
     return f"{label}@{(card_hash or '')[:8]}" if card_hash or label == "current" else label
 
 
+def with_code(text: str) -> Markup:
+    """A sentence of ours, in which backticks hold what to type. Nothing else in it is markup."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def is_code(text: str) -> bool:
     """Whether text has indentation outside fences and lists, which Markdown would swallow."""
     return "```" not in text and bool(re.search(r"^(  |\t)\s*[^\s\d*+-]", text, re.MULTILINE))
@@ -185,6 +190,7 @@ FILTERS = {
         version,
         version_key,
         whole_score,
+        with_code,
         without_colour,
     )
 }

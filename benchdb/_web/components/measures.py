@@ -8,6 +8,7 @@ from benchdb._core.metrics import RESOURCES, SuiteMetric, format_value, read_met
 from benchdb._web.components import display
 from benchdb._web.visit import MissingError, Row, Visit
 
+_PROMINENT = ("cost_usd", "duration_s")
 _LABELS = {"cost_usd": "Cost", "duration_s": "Time", "tokens_in": "Tokens in"}
 _LABELS |= {"tokens_out": "Tokens out", "score": "Score"}
 
@@ -33,6 +34,11 @@ class Measure:
     @property
     def is_main(self) -> bool:
         return self.metric is None or bool(self.metric.is_main)
+
+    @property
+    def is_prominent(self) -> bool:
+        """Shown without being asked for: quality, cost and time."""
+        return self.metric is None or self.metric.is_quality or self.name in _PROMINENT
 
     @property
     def definition(self) -> SuiteMetric | None:
@@ -152,4 +158,8 @@ def chosen_measure(visit: Visit, suite: str | None) -> Measure:
 
 
 def _metrics(visit: Visit, suite: str | None) -> list[Measure]:
-    return [Measure(metric, is_score=False) for metric in visit.call(read_metrics, suite)]
+    def importance(one: SuiteMetric) -> tuple[bool, ...]:
+        return one.is_main, one.is_quality, one.metric in RESOURCES, one.better is not None
+
+    metrics = sorted(visit.call(read_metrics, suite), key=importance, reverse=True)
+    return [Measure(metric, is_score=False) for metric in metrics]

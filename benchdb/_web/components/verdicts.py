@@ -1,5 +1,6 @@
 """The sentences at the top of an overview, which the list of suites repeats."""
 
+import datetime as dt
 from dataclasses import replace
 
 from benchdb._analysis.counting import RankScope
@@ -7,6 +8,8 @@ from benchdb._output import standings as words
 from benchdb._web.components import standings
 from benchdb._web.components.measures import metrics_of, usual_measure
 from benchdb._web.visit import Row, Visit
+
+_A_MONTH = dt.timedelta(days=30)
 
 
 def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:
@@ -36,9 +39,13 @@ def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:
             if is_alone
             else words.suite_verdict(rows, summary, metrics)
         )
+    date = max((row["last_date"] or "" for row in rows), default=None)
+    is_stale = rows and rows[0]["rank"] and words.long_ago(rows[0], rows)
     has_costs = measure.is_main and any(row["cost_per_run_usd"] for row in rows)
     return {
         **verdict._asdict(),
-        "date": max((row["last_date"] or "" for row in rows), default=None),
+        "date": date,
+        # Where the leader no longer runs, the first day of a range that leaves it out.
+        "recent": is_stale and date and str(dt.date.fromisoformat(date) - _A_MONTH),
         "cheapest": words.cheapest_choice(rows) if has_costs and len(rows) > 1 else None,
     }

@@ -86,9 +86,8 @@ def _shown(filters: Filters, moves: dict[str, MetricMove]) -> list[Measure]:
     if filters.metric or not filters.metrics:
         return [filters.measure]
     fallen = {name for name, move in moves.items() if move.failures or move.verdict == "regression"}
-    measures = list(filters.metrics)
-    measures.sort(key=lambda one: not (one.metric and one.metric.metric in fallen))
-    return measures[:_MOST_METRICS]
+    measures = [one for one in filters.metrics if one.is_prominent or one.name in fallen]
+    return sorted(measures, key=lambda one: one.name not in fallen)[:_MOST_METRICS]
 
 
 def _tile(

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from benchdb._analysis.plans.stored import stored_plan
 from benchdb._web.components import standings
@@ -40,6 +41,8 @@ def build(visit: Visit) -> Row:
 def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
     scope = standings.scope_of(filters)
     everyone = standings.ranking(visit, scope)
+    if not filters.measure.sign:
+        everyone = sorted(everyone, key=lambda row: (row["mean"] is None, -(row["mean"] or 0)))
     shown = page_of(visit, standings.in_harness(everyone, filters), _SYSTEMS_ON_A_PAGE, "rows")
     visit.styles.tell_apart([row["system"] for row in shown.items])
     cards = visit.if_allowed(standings.cards, visit, scope)
@@ -65,10 +68,13 @@ def _scorecard(visit: Visit, filters: Filters) -> list[tuple[Measure, dict[str, 
     if sum(bool(one.metric and one.metric.is_quality) for one in filters.metrics) < 2:
         return []
     scope = standings.scope_of(filters)
-    return [
+    columns = (
         (one, {r["system"]: r for r in standings.ranking(visit, replace(scope, metric=one.name))})
-        for one in filters.metrics[:_MOST_METRICS]
-    ]
+        for one in filters.metrics
+        if one.is_prominent
+    )
+    filled = (own for own in columns if any(row["mean"] is not None for row in own[1].values()))
+    return list(islice(filled, _MOST_METRICS))
 
 
 def _plan(visit: Visit, suite: str, variant: str) -> Row:

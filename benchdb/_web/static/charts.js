@@ -9,12 +9,13 @@ const whenFocused = (focused, usual, dimmed) => ({
   value: { expr: `focus < 0 ? (${usual}) : datum.line === focus ? ${focused} : (${dimmed})` },
 });
 
-// Without bounds the scale follows the data. Intervals that reach past it are cut off there.
+// Without bounds the scale follows the data. Several lines' intervals may be cut off at its ends.
 function valueChannel(chart) {
-  const values = [...chart.points.map((point) => point.mean), ...chart.limits.map((limit) => limit.value)];
+  const ends = (point) => (chart.lines.length === 1 ? [point.low, point.high] : [point.mean]);
+  const values = [...chart.points.flatMap(ends), ...chart.limits.map((limit) => limit.value)];
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const [low, high] = chart.bounds || [least, most];
-  const margin = (high - low) * (chart.bounds ? 0.03 : 0.25) || Math.abs(high) * 0.2 || 1;
+  const margin = (high - low) * (chart.bounds ? 0.03 : 0.15) || Math.abs(high) * 0.2 || 1;
   const domain = [chart.bounds || least < 0 ? low - margin : Math.max(0, low - margin), high + margin];
   const ticks = chart.bounds ? { values: (chart.is_small ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1]).map((share) => low + share * (high - low)) } : { tickCount: chart.is_small ? 3 : 5 };
   return {
