@@ -196,7 +196,9 @@ def test_the_date_form_gives_the_same_comparison_as_selectors(site):
     page = words(site.html(form))
 
     assert "Head minus base, in Score +10.0" in page
-    assert "benchdb compare date:..2026-03-10 date:2026-03-11.. --model=heron" in page
+    assert (
+        "benchdb compare date:..2026-03-10 date:2026-03-11.. --suite=made-up --model=heron" in page
+    )
 
 
 @pytest.mark.parametrize(

@@ -68,9 +68,9 @@ def read_filters(
 
 def read_open_filters(visit: Visit) -> Filters:
     """For a page that shows every suite and variant unless the address names one."""
-    suite = _named_suite(visit, None)
-    entries = visit.remembered(_entries, suite)
     suites = visit.rows("filters.suites", card=None, model=None, system=None)
+    suite = _named_suite(visit, None) or (suites[0]["suite"] if len(suites) == 1 else None)
+    entries = visit.remembered(_entries, suite)
     variants = {entry["variant"] for entry in entries}
     variant = visit.arguments.get("variant")
     # The empty string is the default variant, so * stands for all, unless one has that name.
@@ -104,7 +104,6 @@ def _carried(
     harness, tag = visit.text("harness"), visit.text("tag")
     tags = {row["tag"] for row in visit.if_allowed(visit.rows, "filters.tags", suite=suite) or ()}
     entries = [entry for entry in entries if variant in (None, entry["variant"])]
-    measured = suite or (suites[0]["suite"] if len(suites) == 1 else None)
     filters = Filters(
         suite=suite,
         variant=variant,
@@ -113,13 +112,13 @@ def _carried(
         first=first,
         last=last,
         metric=visit.text("metric"),
-        measure=chosen_measure(visit, measured),
+        measure=chosen_measure(visit, suite),
         systems=sorted({entry["system"] for entry in entries}),
         suites=suites,
         variants=_including(variants, variant),
         harnesses=_including({entry["harness"] for entry in entries}, harness),
         tags=_including(tags, tag),
-        metrics=metrics_of(visit, measured),
+        metrics=metrics_of(visit, suite),
     )
     visit.links.carry(filters.parameters)
     return filters

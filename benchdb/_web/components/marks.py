@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import pairwise
 
 from benchdb._analysis.changes.events import Event
@@ -19,7 +19,7 @@ _LABELS = {"drop": "▼ drop", "incident": "◆ incident", "rise": "▲ rise"}
 
 
 def of_changes(
-    events: Iterable[Event], axis: str, positions: Mapping[str, float], *, has_card: bool
+    events: Iterable[Event], axis: str, positions: dict[str, int], *, has_card: bool
 ) -> list[Row]:
     """One mark for the events of one step. A single card's shift marks that card's chart only."""
     by_step = defaultdict(list)
@@ -55,7 +55,7 @@ def notes(visit: Visit, given: Row, axis: str, steps: list[str]) -> list[Row]:
     return rows
 
 
-def of_notes(rows: list[Row], positions: Mapping[str, float]) -> list[Row]:
+def of_notes(rows: list[Row], positions: dict[str, int]) -> list[Row]:
     by_step = defaultdict(list)
     for row in rows:
         if row["step"]:
@@ -108,7 +108,7 @@ def _label(moves: list[str], room: int) -> str:
     return next(fitting, "version") if len(moves) == 1 else "versions"
 
 
-def of_stack(marked: dict[str, list[str]], positions: Mapping[str, float]) -> list[Row]:
+def of_stack(marked: dict[str, list[str]], positions: dict[str, int]) -> list[Row]:
     return [
         {
             "x": positions[step],

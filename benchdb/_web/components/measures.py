@@ -109,6 +109,8 @@ class Measure:
             return ""
         if self.bounds == (0, 100):
             return display.interval(low, high)
+        if self.metric and self.metric.is_verdict and self.bounds == (0, 1):
+            return f"{display.interval(100 * low, 100 * high)}%"
         return f"{self.text(low)} to {self.text(high)}"
 
     def fitted(self, rows: Iterable[Row]) -> "Measure":

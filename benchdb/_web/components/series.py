@@ -4,7 +4,6 @@ import datetime as dt
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,11 @@ from benchdb._stats.intervals import mean_over_cards
 from benchdb._web.components import charts, display, marks
 from benchdb._web.components.filters import Filters
 from benchdb._web.components.measures import Measure
-from benchdb._web.components.paging import Page, page_by_weight
+from benchdb._web.components.paging import page_by_weight
 from benchdb._web.components.run_lists import condition
 from benchdb._web.visit import Row, Visit, statement
 
 _MOST_POINTS = 600
-# More batches than this stand at their dates, and not one after another.
-_MOST_IN_A_ROW = 40
 _LONGEST_LABEL = 16
 _ANY_CARD: Row = {"card": None, "version": "current", "version_id": None}
 _EPOCH = dt.date(1970, 1, 1)
@@ -53,8 +50,12 @@ def series(
     shown = {step["step"]: step for step in page.items[::-1]}
     rows = _rows(visit, "rows", source, {**given, "steps": json.dumps(list(shown))})
     drawn = [_with_interval(row, measure) for row in rows if row["mean"] is not None]
-    is_in_a_row = axis == "batch" and _are_in_a_row(page)
-    positions = {step: at for at, step in enumerate(shown)} if is_in_a_row else _dated(shown)
+    # Days stand at their dates. Batches stand in their order, so two of one day are two points.
+    is_in_a_row = any(step != row["date"] for step, row in shown.items())
+    positions = {
+        step: place if is_in_a_row else (dt.date.fromisoformat(step) - _EPOCH).days
+        for place, step in enumerate(shown)
+    }
     drawn.sort(key=lambda row: positions[row["step"]])
     lines = charts.lines_of(visit.styles, drawn)
 
@@ -167,26 +168,6 @@ def _with_interval(row: Row, measure: Measure) -> Row:
     _, interval = mean_over_cards(means, runs=row["runs"] // len(means), bounds=measure.bounds)
     low, high = interval or (None, None)
     return {**row, "ci_low": low, "ci_high": high}
-
-
-def _are_in_a_row(page: Page[Row]) -> bool:
-    has_names = any(step["step"] != step["date"] for step in page.items)
-    is_undated = any(step["date"] is None for step in page.items)
-    return is_undated or (has_names and len(page.items) <= _MOST_IN_A_ROW)
-
-
-def _dated(steps: dict[str, Row]) -> dict[str, float]:
-    """In days since 1970. The batches of one day share its width, in their order."""
-    positions = {}
-    for date, group in groupby(sorted(steps.values(), key=_date), _date):
-        own, day = list(group), (dt.date.fromisoformat(date) - _EPOCH).days
-        for place, step in enumerate(own):
-            positions[step["step"]] = round(day + (place + 0.5) / len(own) - 0.5, 3)
-    return positions
-
-
-def _date(step: Row) -> str:
-    return str(step["date"])
 
 
 def _labels(steps: dict[str, Row]) -> list[str]:

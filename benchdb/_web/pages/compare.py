@@ -16,7 +16,7 @@ from benchdb._web.components.run_lists import condition
 from benchdb._web.pages.two_runs import pair_of
 from benchdb._web.visit import Row, Visit, statement
 
-_KINDS = ("system", "model", "harness", "setup", "batch", "date", "run")
+_KINDS = ("system", "model", "harness", "setup", "batch", "date", "field", "run")
 _SIDES = ("base", "head")
 _MOST_BATCHES = 300
 _CARDS_ON_A_PAGE = 30
@@ -54,7 +54,7 @@ def _kind(visit: Visit) -> str | None:
 
 def _outcome(visit: Visit, base: str, head: str, within: Row, metric: str | None) -> Row:
     asked = comparisons.question(base, head, within, metric)
-    result = visit.remembered(comparisons.compared, asked, is_large=True)
+    result = comparisons.explained_if_allowed(visit, comparisons.compared, asked)
     given = {name: value for name, value in within.items() if value is not None}
     flags = [f"--{name}={value}" for name, value in given.items()]
     flags += [f"--metric={metric}"] if metric else []

@@ -10,7 +10,7 @@ from benchdb._core.errors import BenchdbError
 from benchdb._web.components import standings
 from benchdb._web.components.answers import openings
 from benchdb._web.components.causes import causes, selection_of
-from benchdb._web.components.comparisons import MOST_RUNS_A_SIDE
+from benchdb._web.components.comparisons import MOST_RUNS_A_SIDE, explained_if_allowed
 from benchdb._web.components.filters import Filters
 from benchdb._web.components.measures import Measure
 from benchdb._web.components.series import series
@@ -67,11 +67,9 @@ def latest_moves(visit: Visit, scope: RankScope) -> Row | None:
 
 
 def _progress(visit: Visit, within: Selection, metric: str | None) -> Progress | None:
-    """Explaining reads answers, which not every visitor may. Too many runs are not compared."""
+    """None where the batches are too large to compare within a request."""
     try:
-        return visit.if_allowed(visit.remembered, _read, within, metric, True, is_large=True) or (
-            visit.if_allowed(visit.remembered, _read, within, metric, False, is_large=True)
-        )
+        return visit.if_allowed(explained_if_allowed, visit, _read, within, metric)
     except BenchdbError:
         return None
 

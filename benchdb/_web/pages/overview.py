@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from benchdb._analysis.plans.stored import stored_plan
+from benchdb._output.standings import long_ago
 from benchdb._web.components import standings
 from benchdb._web.components.changes import changes
 from benchdb._web.components.charts import cost_chart
@@ -44,7 +45,8 @@ def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
     if not filters.measure.sign:
         everyone = sorted(everyone, key=lambda row: (row["mean"] is None, -(row["mean"] or 0)))
     shown = page_of(visit, standings.in_harness(everyone, filters), _SYSTEMS_ON_A_PAGE, "rows")
-    visit.styles.tell_apart([row["system"] for row in shown.items])
+    running_first = sorted(shown.items, key=lambda row: bool(long_ago(row, everyone)))
+    visit.styles.tell_apart([row["system"] for row in running_first])
     cards = visit.if_allowed(standings.cards, visit, scope)
     has_costs = filters.measure.is_main and any(one.name == "cost_usd" for one in filters.metrics)
     return {

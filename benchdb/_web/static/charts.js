@@ -137,8 +137,8 @@ function markLayers(chart, width, first, last) {
 function seriesSpec(chart, width) {
   const points = styledPoints(chart);
   const y = valueChannel(chart);
-  const first = Math.round(Math.min(...points.map((point) => point.x)));
-  const last = Math.round(Math.max(...points.map((point) => point.x)));
+  const first = Math.min(...points.map((point) => point.x));
+  const last = Math.max(...points.map((point) => point.x));
   const room = width / (last - first + 1);
   const count = chart.lines.length;
   // Where there is room, equal scores stand side by side instead of hiding one another.
@@ -182,7 +182,7 @@ function seriesSpec(chart, width) {
       ...limitLayers(chart, y),
       ...markLayers(chart, width, first, last),
       line,
-      symbols(y, isSparse && !chart.is_small ? 95 : Math.max(30, Math.min(55, room * 2.5))),
+      symbols(y, isSparse && !chart.is_small ? 95 : points.length < 3 * count ? 80 : Math.max(30, Math.min(55, room * 2.5))),
     ],
   };
 }
@@ -233,7 +233,7 @@ function costSpec(chart, width) {
   const names = {
     data: { values: placeNames([...frontier, ...points.filter((p) => !p.on_frontier)], across, y, width) },
     mark: { type: "text", align: { expr: "datum.align" }, dx: { expr: "datum.dx" }, dy: { expr: "datum.dy" }, fontSize: 11, color: colour("--ink"), aria: false },
-    encoding: { y: { field: "mean", ...y }, text: { field: "label" } },
+    encoding: { y: { field: "mean", ...y }, text: { field: "name" } },
   };
   const title = `Cost per run, US dollars${isLogarithmic ? " (logarithmic scale)" : ""}`;
   const tickCount = Math.floor(width / 110);
