@@ -103,6 +103,7 @@ def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
         views = [name for (name,) in names]
         run = connection.execute("select run, suite, card from run_details limit 1").fetchone()
         models = [model for (model,) in connection.execute("select model from overall")]
+        metrics = [name for (name,) in connection.execute("select metric from metrics")]
         (days,) = connection.execute("select count(distinct date) from suite_days").fetchone()
     metadata = client.get(client.base_url.join("/-/metadata.json")).json()
     suite = {"suite": run["suite"]}
@@ -115,6 +116,8 @@ def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
         "overview of a month": ("overview", {"from": "2025-06-01", "to": "2025-06-30"}),
         "overview of all dates": ("overview", {"from": "2025-01-01", "to": "2025-12-31"}),
         **{page: (page, suite) for page in ("suites", "cards", "models", "judges", "runs")},
+        "failures": ("failures", suite),
+        "overview of another metric": ("overview", {"metric": metrics[0]}),
         "card": ("card", suite | {"card": run["card"]}),
         "model": ("model", suite | {"model": models[0]}),
         "runs of a model": ("runs", suite | {"model": models[0]}),

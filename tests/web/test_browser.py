@@ -109,6 +109,7 @@ def every_page(db):
         ("cards", place),
         ("card", {**place, "card": run["card"]}),
         ("runs", {}),
+        ("failures", {}),
         ("run", {"run": run["run"]}),
         ("compare", {"base": f"model:{run['model']}", "head": f"model:{other['model']}"}),
         ("compare", {"base": f"run:{run['run']}", "head": f"run:{other['run']}"}),
@@ -117,12 +118,11 @@ def every_page(db):
     return [f"/{db.stem}/-/{page}?{urlencode(parameters)}" for page, parameters in pages]
 
 
-@pytest.mark.parametrize("title", ["Which model is best?", "How did scores move from day to day?"])
-def test_a_canned_querys_link_draws_its_chart(browser, origin, title):
+def test_a_canned_querys_link_draws_its_chart(browser, origin):
     with watched(browser, origin) as page:
         page.goto("/")
         page.get_by_role("link", name="Data and SQL").click()
-        page.get_by_role("link", name=title, exact=True).click()
+        page.get_by_role("link", name="Which system is best?", exact=True).click()
 
         coloured = page.wait_for_function(COLOURED_PIXELS)
 
@@ -175,14 +175,14 @@ def test_going_back_shows_the_filters_of_that_page_and_clear_removes_them(browse
     with watched(browser, origin) as page:
         page.goto("/results/-/runs?suite=made-up&to=2026-03-11")
         page.fill("[name=to]", "2026-03-12")
-        page.select_option("[name=model]", "wren")
+        page.select_option("[name=system]", "wren (rig)")
         page.get_by_role("button", name="Apply").click()
-        page.wait_for_url("**model=wren**")
+        page.wait_for_url("**system=wren**")
 
         page.go_back()
 
         expect(page.locator("[name=to]")).to_have_value("2026-03-11")
-        expect(page.locator("[name=model]")).to_have_value("")
+        expect(page.locator("[name=system]")).to_have_value("")
         page.get_by_role("link", name="Clear").click()
         page.wait_for_url("**/runs?suite=made-up")
 
@@ -190,14 +190,14 @@ def test_going_back_shows_the_filters_of_that_page_and_clear_removes_them(browse
 def test_escape_closes_the_suite_menu_and_keeps_the_focus_on_it(browser, origin):
     with watched(browser, origin) as page:
         page.goto("/results/-/cards")
-        page.locator(".menu summary").press("Enter")
+        page.locator(".menu summary").first.press("Enter")
         page.keyboard.press("Tab")
-        expect(page.locator(".menu a")).to_be_focused()
+        expect(page.locator(".menu a").first).to_be_focused()
 
         page.keyboard.press("Escape")
 
-        expect(page.locator(".menu a")).to_be_hidden()
-        expect(page.locator(".menu summary")).to_be_focused()
+        expect(page.locator(".menu a").first).to_be_hidden()
+        expect(page.locator(".menu summary").first).to_be_focused()
 
 
 def test_an_image_artifact_is_shown(browser, origin):
@@ -273,10 +273,12 @@ def test_empty_one_run_and_forty_model_databases(browser, tmp_path):
         expect(page.get_by_role("heading", name="No runs yet")).to_be_visible()
         for path in [*every_page(one), every_page(forty)[0]]:
             show(page, path)
-        looks = page.locator("#series .legend .symbol").evaluate_all(
+        looks = page.locator("#cost .legend .symbol").evaluate_all(
             "all => all.map(s => s.innerHTML)"
         )
-        assert len(set(looks)) == 40
+        assert len(set(looks)) == 10
+        names = page.locator("#cost .mark-text.role-mark text").all_text_contents()
+        assert "wren-0b" in names
 
         # Going backwards is what scrolls a cell towards the sticky column.
         page.locator(".heat tbody tr").first.locator("td a").last.focus()

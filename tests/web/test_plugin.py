@@ -87,7 +87,7 @@ def test_spending_counts_pending_runs(tmp_path):
 
 
 def test_canned_queries_start_at_the_overviews_suite_and_variant(tmp_path):
-    for suite, variant, days in [("a", "", 3), ("b", "x", 2), ("b", "y", 2)]:
+    for suite, variant, days in [("a", "", 1), ("b", "x", 2), ("b", "y", 2)]:
         for model in ("wren", "kite", "heron")[: 2 + (variant == "y")]:
             for day in range(10, 10 + days):
                 where = {"date": f"2026-03-{day}", "name": f"{day}{model}{variant}"}
@@ -124,7 +124,7 @@ def test_a_renamed_file_gets_everything(small_db, tmp_path):
     overview = site.html("/")
 
     assert TABLES["overall"]["description"] in words(site.html("/our+results~2Ev2/overall"))
-    assert "Models" in site.html(next(link for link in links(overview) if "models" in link))
+    assert "Systems" in site.html(next(link for link in links(overview) if "models" in link))
 
 
 def test_the_plugin_leaves_another_database_alone(tmp_path):

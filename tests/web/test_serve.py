@@ -52,17 +52,21 @@ def test_broken_metadata_is_refused(small_db, tmp_path):
     assert (result.exit_code, "own.yml: " in result.stderr) == (2, True)
 
 
-def test_the_demo_shows_its_planted_regression_as_synthetic_and_keeps_nothing(tmp_path):
+def test_the_demo_shows_its_planted_falls_as_synthetic_and_keeps_nothing(tmp_path):
     command = [sys.executable, "-m", "benchdb._demo", "--port", 0]
 
     with started(*command, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)}) as origin:
-        paths = ["", "/results/-/runs", "/results/-/run?run=none", "/results", "/results/runs"]
+        paths = [
+            f"/results/-/overview?suite=synthetic-{name}" for name in ("coding", "support-bot")
+        ]
+        paths += ["", "/results/-/run?run=none", "/results", "/results/runs"]
         pages = [httpx.get(origin + path, timeout=60, trust_env=False).text for path in paths]
 
     assert all("Synthetic demo data" in page for page in pages)
     changes = words(section(pages[0], "changes"))
-    assert "basalt-pro fell (pilot) from" in changes
+    assert "basalt-pro fell from" in changes
     assert "on 1 Apr 2026" in changes
     assert "model-client 1.8.2 → 2.0.0" in changes
-    assert "Every file was read without a problem." in pages[0]
+    assert "faithfulness fell from" in words(section(pages[1], "latest"))
+    assert 'id="problems"' not in pages[0]
     assert list(tmp_path.iterdir()) == []
