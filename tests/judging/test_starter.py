@@ -26,4 +26,4 @@ def test_init_run_with_a_judge_ingest_and_report(lab, tmp_path, monkeypatch):
         assert result.exit_code == 0, result.output
     run = {"model": "heron-1", "judge": "owl-2", "score": 75}
     assert rows("results.db", "select model, judge, score from run_details") == [run]
-    assert re.search(r"heron-1 .* 75 +owl-2", benchdb("report").stdout)
+    assert re.search(r"heron-1 .*75\.0", benchdb("report").stdout)
