@@ -1,7 +1,7 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
 Run `python bench/rates.py` for the tables of the manual, or name some of its parts:
-gate, days, metrics, stated, series, suites, intervals.
+gate, days, metrics, broken, stated, series, suites, intervals.
 """
 
 import sys
@@ -238,6 +238,17 @@ def metrics_table() -> Iterator[list[str]]:
         yield [str(metrics), str(correlation), _joined(rates, "")]
 
 
+def broken_table() -> Iterator[list[str]]:
+    yield ["The other 96 cards", "Four cards that break are caught"]
+    for rates in (steady, mixed):
+        suite, rng, caught = Suite(rates, cards=100), seeded("broken", rates.__name__), 0
+        for _ in range(300):
+            base, head, _change = _sides(rng, suite, suite.levels(rng), 0)
+            base[0, :4], head[0, :4] = 100, 0
+            caught += compare(base, head).verdict == "regression"
+        yield [rates.__name__, f"{caught / 3:.0f}"]
+
+
 def stated_table() -> Iterator[list[str]]:
     yield ["Cards, repeats", "Mean drop stated", "Caught"]
     suites = [Suite(), Suite(steady), Suite(mixed, 20, 1, 1), Suite(cards=4, run_sd=10)]
@@ -262,6 +273,7 @@ TABLES = {
     "gate": gate_table,
     "days": days_table,
     "metrics": metrics_table,
+    "broken": broken_table,
     "stated": stated_table,
     "intervals": intervals_table,
 }
