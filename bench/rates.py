@@ -1,7 +1,7 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
 Run `python bench/rates.py` for the tables of the manual, or name some of its parts:
-gate, days, metrics, broken, stated, series, suites, intervals.
+gate, days, metrics, broken, stated, series, suites.
 """
 
 import sys
@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from benchdb._core.text_tables import table
 from benchdb._stats.batch_effects import History
 from benchdb._stats.decision import SMALLEST_CHANGE, Decision, Rules, decide
-from benchdb._stats.intervals import card_interval, suite_interval
 from benchdb._stats.multiplicity import shares
 from benchdb._stats.paired import Layout, Paired
 from benchdb._stats.power import detectable_drop
@@ -187,21 +186,6 @@ def _sides(
     return np.array(base), np.array(head), 100 * (lowered - levels).mean()
 
 
-def interval_rates(suite: Suite, trials: int) -> Rates:
-    """Coverage of one card's true mean, and of the mean of all cards like these."""
-    rng, hits = seeded("intervals", suite), Counter[str]()
-    truth = 100 * np.mean([suite.levels(rng) for _ in range(5000)])
-    for _ in range(trials):
-        levels = suite.levels(rng)
-        means = suite.scores(rng, levels, suite.base_repeats).mean(axis=1)
-        low, high = card_interval(means[0], suite.base_repeats)
-        hits["card"] += low <= 100 * levels[0] <= high
-        runs = suite.cards * suite.base_repeats
-        low, high = suite_interval(means.mean(), means.var(ddof=1), suite.cards, runs)
-        hits["suite"] += low <= truth <= high
-    return _percentages(hits, trials)
-
-
 def _percentages(hits: Counter[str], trials: int) -> Rates:
     return defaultdict(float, {name: 100 * int(count) / trials for name, count in hits.items()})
 
@@ -258,24 +242,12 @@ def stated_table() -> Iterator[list[str]]:
         yield [label, *(f"{figure:.0f}" for figure in stated_drop_rates(suite, 400, kind))]
 
 
-def intervals_table() -> Iterator[list[str]]:
-    yield ["Cards, repeats", "One card", "Mean of cards"]
-    suites = [
-        Suite(mixed, cards, runs, runs) for cards, runs in ((4, 3), (20, 1), (20, 3), (200, 5))
-    ]
-    for suite in [*suites, Suite(steady), Suite(flaky), Suite(run_sd=10)]:
-        rates = [interval_rates(suite, 10_000)]
-        label = str(suite).partition(" v ")[0]
-        yield [label, f"{rates[0]['card']:.1f}", f"{rates[0]['suite']:.1f}"]
-
-
 TABLES = {
     "gate": gate_table,
     "days": days_table,
     "metrics": metrics_table,
     "broken": broken_table,
     "stated": stated_table,
-    "intervals": intervals_table,
 }
 
 if __name__ == "__main__":

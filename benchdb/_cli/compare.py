@@ -1,3 +1,4 @@
+import gc
 import math
 from functools import partial
 from pathlib import Path
@@ -100,6 +101,8 @@ def command(
     Example:
       benchdb compare baseline:main results.json --gate --format markdown
     """
+    # It makes many small objects and few cycles, so collecting often only costs time.
+    gc.set_threshold(100_000)
     from benchdb._analysis.comparisons.results import Options
     from benchdb._analysis.selection import Selection
     from benchdb._ingest.sides import sources

@@ -15,7 +15,7 @@ from benchdb._stats.permutation import Codes, Flags
 
 # Just under 5%: a p of exactly 1 in 20, all that one card can give at three repeats, is too weak.
 FALSE_ALARMS = 0.0499
-# Of that, what the tests of cards, variants and systems share, where any could succeed.
+# Of that, what the tests of cards, variants and systems share.
 PARTS_LIMIT = 0.01
 # One side of the two-sided 5% with which two systems are told apart.
 RIVALS_LIMIT = 0.025
@@ -94,8 +94,7 @@ def decide(
     kinds = (best * max(len(groups), 1), cards.best_case_p * cards.count, cards.best_broken_p)
     each = budget / max(sum(_passes(p, budget) for p in kinds), 1)
     group_limit, card_limit = each / max(len(groups), 1), each / cards.count
-    is_shared = effect or any(_passes(p, each) for p in kinds)
-    limit = RIVALS_LIMIT if across_cards else FALSE_ALARMS - (PARTS_LIMIT if is_shared else 0)
+    limit = RIVALS_LIMIT if across_cards else FALSE_ALARMS - PARTS_LIMIT
     limit *= rules.share.whole
 
     change, plain_p = whole.delta, _p(whole)
