@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.permutation import normal_tail, student_as_normal
+from benchdb._stats.permutation import Flags, Floats, normal_tail, student_as_normal
 from benchdb._stats.scan import Scan, numbered
 
 # From this many points on, a series shows how much its days differ from one another.
 LONG_SERIES = 10
-# A steady slide is correlated almost fully, and must still show as steps.
+# Beyond this, correlation cannot be told from a shift that is yet to be found.
 _MOST_CORRELATION = 0.7
 
 
@@ -48,13 +48,30 @@ def lingering_noise(series: Scan, edges: list[int]) -> Noise:
         return Noise()
     means = np.bincount(stretch, series.level * series.runs) / np.bincount(stretch, series.runs)
     residual = (series.level - means[stretch]) * np.sqrt(series.runs)
-    squares = float(residual @ residual)
-    products = float((residual[1:] * residual[:-1])[np.diff(stretch) == 0].sum())
+    return _long_run(residual, np.diff(stretch) == 0, fitted=len(means))
+
+
+def slide_p(series: Scan) -> float:
+    """Two-sided, for a straight line through the points, with their correlation allowed for."""
+    if len(series.point) < LONG_SERIES:
+        return 1.0
+    time = np.arange(len(series.point)) - np.average(range(len(series.point)), weights=series.runs)
+    excess, weight = float(time @ (series.level * series.runs)), float(time**2 @ series.runs)
+    residual = (series.level - time * excess / weight) * np.sqrt(series.runs)
+    freedom = len(time) - 2
+    plain = Noise(float(residual @ residual) / freedom, freedom)
+    noise = _long_run(residual, np.ones(len(time) - 1, bool), fitted=2)
+    return max(one.p(excess, weight) for one in (plain, noise)) if abs(excess) > 1e-9 else 1.0
+
+
+def _long_run(residual: Floats, is_neighbour: Flags, fitted: int) -> Noise:
+    squares, freedom = float(residual @ residual), len(residual) - fitted
+    products = float((residual[1:] * residual[:-1])[is_neighbour].sum())
     if squares <= 1e-9:
         return Noise()
     # Each mean that was fitted biases the estimate down.
     seen = products / squares
-    correlation = min(seen + (1 + 3 * seen) * len(means) / len(stretch), _MOST_CORRELATION)
+    correlation = min(seen + (1 + 3 * seen) * fitted / len(residual), _MOST_CORRELATION)
     if correlation <= 0:
         return Noise()
     inflation = (1 + correlation) / (1 - correlation)

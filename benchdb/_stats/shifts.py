@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.day_noise import lingering_noise, successive_noise
+from benchdb._stats.day_noise import lingering_noise, slide_p, successive_noise
 from benchdb._stats.permutation import Flags, Floats, lower_tail
 from benchdb._stats.scan import Runs, Scan, dip_widths, numbered, residuals, scan
 
 STEP_LIMIT = 0.02
 DIP_LIMIT = 0.005
+_SLIDE_LIMIT = 0.001
 # Each side of a dip must at least be more than one good or bad day.
 _SIDE_LIMIT = 0.01
 # Scores have shorter tails than the normal curve, so a z this far short may yet be significant.
@@ -117,7 +118,7 @@ class _Search:
     """Divides one series. Edges are places in time: its start, its shifts and its end."""
 
     def __init__(self, runs: Runs, family: int) -> None:
-        self.runs = runs
+        self.runs, self.family = runs, family
         self.edges = [int(runs.point.min()), int(runs.batch.max()) + 1]
         self.scan = cache(lambda start, stop: scan(runs.between(start, stop)))
         self.contrast = cache(self._contrast)
@@ -128,12 +129,22 @@ class _Search:
     def shifts(self) -> Iterator[Shift]:
         self._divide()
         self._propose_returns()
-        p_values = self._prune()
+        p_values = self._prune() or self._slide()
         for index in range(1, len(self.edges) - 1):
             self.edges[index] = self._within_day(*self.edges[index - 1 : index + 2])
         for index, p in enumerate(p_values):
             start, at, stop = self.edges[index : index + 3]
             yield Shift(start, at, stop, p)
+
+    def _slide(self) -> list[float]:
+        """No step fits a steady slide, so it passes for autocorrelation. It counts as one step."""
+        start, stop = self.edges
+        at, _ = _clearest_step(self.whole)
+        p = self.family * slide_p(self.whole)
+        if p > _SLIDE_LIMIT or self.contrast(start, at, stop, stop).p > self.step_limit:
+            return []
+        self.edges.insert(1, at)
+        return [max(p, self.steps * self.contrast(start, at, stop, stop).p)]
 
     def _divide(self) -> None:
         pending = [(self.edges[0], self.edges[1])]

@@ -105,8 +105,9 @@ def test_a_drop_that_each_model_made_up_in_its_own_time_no_longer_stands():
     assert not any(event.is_standing for event in events(scores))
 
 
-def test_a_slow_slide_is_still_found():
-    scores = steady(40, levels=[90], cards=3) - np.arange(40).reshape(-1, 1, 1, 1)
+@pytest.mark.parametrize(("days", "cards", "noise"), [(40, 3, 2), (30, 1, 0), (30, 10, 1)])
+def test_a_slow_slide_is_still_found(days, cards, noise):
+    scores = steady(days, [90], cards, noise) - np.arange(days).reshape(-1, 1, 1, 1)
     assert any(event.is_standing for event in events(scores))
 
 
