@@ -9,7 +9,7 @@ import pytest
 from bench.drift import ERROR, NOT_RUN, changes_in, database
 from benchdb._analysis.changes.coverage import lacking
 from benchdb._analysis.changes.detecting import refresh_changes
-from benchdb._analysis.changes.events import fold, most_pressing
+from benchdb._analysis.changes.events import fold, most_pressing, with_companions
 from tests.stats.support import cards, ingested, record
 from tests.support import benchdb, rows, write
 
@@ -187,7 +187,8 @@ def test_an_annotation_reviews_a_change_and_a_changed_judge_is_a_suspect(tmp_pat
 def test_the_broken_ailang_release_is_one_incident(corpus, tmp_path):
     db = tmp_path / "results.db"
     benchdb("ingest", corpus / "ailang", "--db", db)
-    (event,) = fold(json.loads(benchdb("changes", "--db", db, "--format", "json").stdout))
+    listed = json.loads(benchdb("changes", "--db", db, "--format", "json").stdout)
+    (event,) = with_companions(fold(listed))
     lead = event.lead
     assert (lead["variant"], lead["model"], lead["card"]) == ("ailang", None, None)
     assert (lead["batch"], lead["recovered_batch"]) == ("v0.3.10", "v0.3.12")
