@@ -46,7 +46,7 @@ _SPELLED = {
     Mark(None, None, "skipped"): "skip skipped",
 }
 BLANK = Mark(None, None, "blank")
-_BLANKS = values.UNKNOWN | {"nan", "nat", "#n/a", "<na>"}
+_BLANKS = values.UNKNOWN | {"nan", "nat", "<na>", "inf", "-inf", "#n/a", "#div/0!", "#value!"}
 _WORDS = {word: mark for mark, words in _SPELLED.items() for word in words.split()}
 _WORDS |= {**dict.fromkeys(_BLANKS, BLANK), "not run": _WORDS["skip"]}
 _LONGEST_MARK = 60

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise, zip_longest
@@ -20,6 +21,7 @@ from benchdb._formats.tables.table import Column, Table
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _LINES_AT_ONCE = 2000
+_MOST_STATEMENTS = 200
 _STATEMENT = re.compile(r"^[-*\s]*([^:|\n]{1,40}?)[*_`]*:[*_`\s]+([^|\n]{1,80}?)[*`\s]*$", re.M)
 _OWN_REPORT = re.compile(r"\A# Results\n\n## Suite |\(95% interval\) \||<!-- benchdb")
 _SECOND_RECORD = re.compile(r"\s*\{.*\}[ \t]*\n\s*\{")
@@ -79,7 +81,8 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[Any]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for row in reader:
-        if "".join(row).strip():
+        # A table that was copied from a chat has a fence around it.
+        if "".join(row).strip() and not (len(row) == 1 and row[0].startswith("```")):
             yield line, row
         line = reader.line_num + 1
 
@@ -179,14 +182,18 @@ def _markdown(text: str, path: str) -> list[Table]:
             tables.append(_grid(rows, path, heading))
             rows = []
     statements = _STATEMENT.findall(text)
+    # One that is stated twice belongs to a section.
+    uses = Counter(key for key, _ in statements)
+    shared = [
+        one
+        for one in statements
+        if uses[one[0]] == 1 and names.suggests(one[0], "model", "date", "judge")
+    ]
     tables = _with_alike_joined(tables)
     for table in tables:
-        table.totals += statements
-        for key, value in statements:
-            # One that is stated twice belongs to a section.
-            is_once = sum(other == key for other, _ in statements) == 1
-            if is_once and names.suggests(key, "model", "date", "judge"):
-                table.add(key, [value] * table.size, is_outer=True)
+        table.totals += statements[:_MOST_STATEMENTS]
+        for key, value in shared[:_MOST_STATEMENTS]:
+            table.add(key, [value] * table.size, is_outer=True)
     return tables
 
 

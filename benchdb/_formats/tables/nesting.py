@@ -14,6 +14,8 @@ _RECORDS_CONSULTED = 50
 _DEEPEST = 6
 # An object with more keys than this, over all records, holds data and not fields.
 _MOST_FIELDS = 60
+_MOST_KEYS = 300
+_MOST_BRANCHES = 30
 # Lists within a case that describe it, and are no attempts at it.
 _PARTS = re.compile(
     r"retriev|source|chunk|context|doc|hits|top|check|assert|step|turn|message|criteri|claim|cit"
@@ -110,7 +112,7 @@ def _tables(level: _Level, depth: int) -> Iterator[Table]:
     is_judged = bool(mains - {"number"} or (mains and suggested & {"prompt", "answer"}))
     is_case = depth + table.size > 1 and (is_judged or suggested & {"card", "prompt", "answer"})
     is_graded = table.size > 1 and any(one.quality and one.is_measurable for one in own)
-    for keys in _like_children(level.records):
+    for keys in _like_children(level.records)[:_MOST_BRANCHES]:
         child = _below(level, keys)
         is_part = is_graded and _are_parts(child, keys[0])
         if not child.records or is_part:
@@ -234,7 +236,10 @@ def _leaves(record: Record, prefix: str = "", depth: int = 0) -> Iterator[tuple[
 def _flattened(level: _Level) -> Table:
     table = Table(name=level.name, size=len(level.records), columns={}, lines=level.lines)
     table.totals, table.is_listed = [*level.totals], level.is_listed
-    for column in from_records(level.records).columns.values():
+    # So many keys are no fields. They may be cases, which a level below holds.
+    widest = max(map(len, level.records)) if level.is_listed else 0
+    is_mapping = len(keys_of(level.records)) > max(_MOST_KEYS, 2 * widest)
+    for column in from_records([] if is_mapping else level.records).columns.values():
         spread(column, table)
     for name, column in from_records(level.around).columns.items():
         table.add(name, column.cells, is_outer=True)

@@ -69,7 +69,12 @@ def _layout(source: Source) -> Layout | None:
     layout = choose_layout(tables, source.mapping, context.values, path)
     if layout is None:
         if context.is_named and not source.mapping.files:
-            raise InputError(path, "holds no table of results, or is one that benchdb exported.")
+            raise InputError(
+                path,
+                "is one of benchdb's own exports."
+                if tables
+                else "holds no table or list of records.",
+            )
         return None
     if lacking := [name for name, field in layout.absent.items() if field in _NEEDED]:
         unmapped = choose_layout(tables, TableMapping(), {}, path)
@@ -86,6 +91,8 @@ def _layout(source: Source) -> Layout | None:
         for line, cause in (fault for table in tables for fault in table.faults):
             raise InputError(path, f"this row {cause}", line)
     if context.is_named and not source.mapping.files:
+        if not any(table.size for table in tables):
+            raise InputError(path, "has no rows yet. Ingest it once the evaluation has run.")
         listed = _columns_of(max(tables, key=lambda table: table.size))
         remedy = "If one is a result, name it: --column score=NAME"
         raise InputError(path, f"holds no verdicts or scores of an evaluation. {listed} {remedy}")

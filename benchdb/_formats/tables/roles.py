@@ -142,6 +142,9 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         return is_score and not column.is_outer and not column.suggests("effect")
     if not column.is_measurable or names.is_given(column.name) or column.suggests("tag"):
         return False
+    # An object whose keys differ from record to record holds data.
+    if "." in names.unwrapped(column.name) and column.counts.total() * 4 < roles.table.size:
+        return False
     if column.key == "status":
         # Beside a score, `ok` and `failed` only say whether the call returned.
         has_score = roles["score"] or any(
@@ -157,9 +160,6 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         return all(cells.kind(text) != "text" for text in column.counts)
     is_sum = roles["tokens_in"] and column.key in ("total_tokens", "tokens_total")
     if is_sum or names.fields_of(column.name) - {*_NUMBERS, "judge", "error", "reason"}:
-        return False
-    # An object whose keys differ from record to record holds data.
-    if "." in column.name and column.counts.total() * 4 < roles.table.size:
         return False
     # What every system and repeat shares describes the card.
     cards = distinct(*roles["card"])

@@ -130,7 +130,7 @@ class TableRuns:
         roles = self._roles
         maxima = self._cells.amounts("max_score")
         # With no main metric, a maximum that was set is that of every mark.
-        scaled = roles["score"] or [one for one in roles.measured if one.quality]
+        scaled = set(roles["score"] or [one for one in roles.measured if one.quality])
         uses = Counter(names.unwrapped(one.name).lower() for one in roles.measured)
         metrics = []
         for column in roles.measured:

@@ -34,6 +34,7 @@ def melted(table: Table, groups: Groups, into: str) -> Table:
     """A row for each row and group that has any value. The groups' names become a column."""
     stems = list(dict.fromkeys(stem for group in groups.values() for stem in group))
     rows: list[int] = []
+    stems = [stem for stem in stems if stem != into]
     values: dict[str, list[Any]] = {stem: [] for stem in (*stems, into)}
     for label, group in groups.items():
         own = {stem: table.columns[name].cells for stem, name in group.items()}
