@@ -29,6 +29,7 @@ from benchdb._cli.options import db_option, format_option
     metavar="POINTS",
     help="Say how many repeats would catch a drop of this size.",
 )
+@click.option("--metric", metavar="NAME", help="Settle this metric, and not the main one.")
 @db_option
 @format_option
 def command(
@@ -37,12 +38,13 @@ def command(
     runs: int | None,
     budget: float | None,
     drop: float,
+    metric: str | None,
     db: Path,
     output_format: str,
 ) -> None:
     """List the runs that would best settle who leads.
 
-    Models that are already behind are left out. Save the JSON, and `benchdb run --plan` carries it
+    Systems that are already behind are left out. Save the JSON, and `benchdb run --plan` carries it
     out.
 
     \b
@@ -63,6 +65,12 @@ def command(
         connection.execute("begin")
         refuse_unknown_names(connection, Selection(suite=suite, variant=variant))
         plan = next_runs(
-            connection, suite, variant, runs=runs or USUAL_RUNS, budget=budget, drop=drop
+            connection,
+            suite,
+            variant,
+            runs=runs or USUAL_RUNS,
+            budget=budget,
+            drop=drop,
+            metric=metric,
         )
     click.echo(plan_text(plan, output_format))

@@ -26,7 +26,7 @@ def plan_text(plan: Plan, output_format: str) -> str:
     escape = text_tables.markdown if output_format == "markdown" else text_tables.plain
     blocks = [
         escape(f"{scope_name(one.suite, one.variant)}: {one.reason}")
-        + f"\n{_repeats(one, plan.drop)}"
+        + (f"\n{_repeats(one, plan.drop)}" if one.has_points else "")
         for one in plan.rankings
     ]
     if plan.settled:
@@ -37,7 +37,7 @@ def plan_text(plan: Plan, output_format: str) -> str:
             escape(f"The next {count(len(plan.runs), 'run')}{cost}:"),
             _table(plan, output_format),
         ]
-    else:
+    elif any(one.leader is not None for one in plan.rankings) or plan.runs_without_cost:
         blocks.append("This is not settled, and no run fits the plan.")
     if plan.runs_without_cost:
         blocks.append(f"Left out for want of a price: {count(plan.runs_without_cost, 'run')}.")

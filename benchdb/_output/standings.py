@@ -153,7 +153,8 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
     ranked = {name: own for name, own in by_metric.items() if own[0]["rank"]}
     unranked = defaultdict(list)
     for name in sorted(by_metric.keys() - ranked.keys()):
-        unranked[by_metric[name][0]["unranked"]].append(name)
+        row = max(by_metric[name], key=lambda row: row["runs"])
+        unranked[row["unranked"]].append(name)
     notes = [f"Nobody is ranked on {_joined(names)} ({why})." for why, names in unranked.items()]
     if not ranked:
         return Verdict("No metric shows which system is better.", " ".join(notes))

@@ -95,16 +95,6 @@ def trials_of_runs(
     return np.asarray(np.fmax(np.fmin(ratio(runs, inverse_trials), by_variance), runs))
 
 
-def suite_interval(mean: float, variance: float | None, cards: int, runs: float) -> Interval:
-    """The interval of a mean of card means from 0 to 100, given only their sample variance."""
-    if variance is None or cards < 2:
-        return card_interval(mean, runs)
-    trials = cards * mean * (100 - mean) / variance if variance > _NO_SPREAD else 0
-    return card_interval(
-        mean, (trials or cards) * (NORMAL_QUANTILE / student_quantile(cards - 1)) ** 2
-    )
-
-
 def group_weights(groups: ArrayLike) -> Numbers:
     """For each card, given its group: every group weighs the same, and the weights add up to 1."""
     _, group, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)

@@ -208,3 +208,14 @@ def test_two_batches_of_one_day_are_two_points(tmp_path):
     ]
     found = rows(ingested(tmp_path, *parts), "select batch, mean from metric_series")
     assert [tuple(row.values()) for row in found] == [("z", 80), ("a", 60)]
+
+
+def test_a_plan_needs_a_metric_where_none_is_the_main_one(tmp_path):
+    db = table(
+        tmp_path,
+        heron={"precision": [0.9, 0.5, 0.7], "recall": [0.5] * 3},
+        wren={"precision": [0.6, 0.6, 0.6], "recall": [0.5] * 3},
+    )
+    assert benchdb("plan", "--db", db).stdout.endswith("Name one with --metric.\n")
+    assert "heron leads" in benchdb("plan", "--db", db, "--metric", "precision").stdout
+    assert "Choose from" in benchdb("plan", "--db", db, "--metric", "f1").stderr

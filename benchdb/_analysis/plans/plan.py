@@ -10,10 +10,12 @@ import numpy as np
 
 from benchdb._analysis.card_health.rows import listed_cards
 from benchdb._analysis.counting import RankScope
+from benchdb._analysis.selection import unknown_name
 from benchdb._analysis.standings.columns import Row, to_rows
 from benchdb._analysis.standings.grid import Grid
-from benchdb._analysis.standings.measure import Measure
+from benchdb._analysis.standings.measure import NO_MAIN, Measure
 from benchdb._core.errors import BenchdbError
+from benchdb._core.metrics import read_metrics
 from benchdb._core.wording import count, some
 from benchdb._stats.cells import Numbers, ratio
 from benchdb._stats.decision import FALSE_ALARMS, PARTS_LIMIT, SMALLEST_CHANGE
@@ -53,6 +55,8 @@ class Outlook:
     repeats_needed: int | None
     # No card was repeated, so the most noise that its scores allow was assumed.
     is_noise_assumed: bool
+    # Without a scale and a direction there are no points to drop.
+    has_points: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,17 +91,21 @@ def next_runs(
     runs: int = USUAL_RUNS,
     budget: float | None = None,
     drop: float = USUAL_DROP,
+    metric: str | None = None,
 ) -> Plan:
     """Several suites or variants take turns. A budget replaces the number of runs."""
     scopes = connection.execute(
-        "select distinct suite, variant from overall "
-        "where coalesce(suite = ?, true) and coalesce(variant = ?, true) order by suite, variant",
-        (suite, variant),
-    )
+        "select distinct suite from _standings where metric = ? "
+        "and coalesce(suite = ?, true) and coalesce(variant = ?, true) order by suite",
+        (metric or "", suite, variant),
+    ).fetchall()
+    if metric and not scopes:
+        known = {one.metric for one in read_metrics(connection, suite)}
+        raise unknown_name("metric", metric, sorted(known))
     planners = [
         Planner(grid)
-        for name in dict.fromkeys(name for name, _ in scopes.fetchall())
-        for measure in [Measure.read(connection, RankScope(name))]
+        for (name,) in scopes
+        for measure in [Measure.read(connection, RankScope(name, metric=metric))]
         for grid in Grid.of_variants(measure, measure.eligible)
         if variant in (None, grid.variant)
     ]
@@ -156,6 +164,7 @@ class Planner:
 
     def outlook(self, drop: float) -> Outlook:
         leader = {} if self._race.leader is None else self._rows[self._race.leader]
+        has_points = self._grid.measure.scale.is_known and not self._grid.measure.withheld
         return Outlook(
             self._grid.measure.runs.suite,
             self._grid.variant,
@@ -164,7 +173,8 @@ class Planner:
             leader.get("harness"),
             leader.get("system"),
             self.state(),
-            *self._repeats(drop),
+            *(self._repeats(drop) if has_points else (None, False)),
+            has_points,
         )
 
     def state(self) -> str:
@@ -174,6 +184,7 @@ class Planner:
             parts = [f"Only {rows[0]['name']} has run, so there is no lead to settle."]
         elif withheld := self._grid.measure.withheld:
             parts = [f"No run would settle a lead, because {withheld}."]
+            parts += ["Name one with --metric."] * (withheld == NO_MAIN)
         elif not leader:
             parts = ["Nobody can be ranked yet: systems must score the same cards."]
         elif leader["lead"] == "clear":
@@ -206,7 +217,7 @@ class Planner:
         grid, runs = self._grid, self._grid.measure.runs
         shape = len(self._rows), len(runs.catalogue.cards)
         own = grid.positions
-        known = own[~np.isnan(runs.cost_usd[own] + runs.main_value[own])]
+        known = own[~np.isnan(runs.cost_usd[own] + grid.measure.values[own])]
         system = grid.entrants.searchsorted(runs.entrant[known])
         place = system * shape[1] + runs.catalogue.card_of[runs.version[known]]
         spent, paid = (
@@ -241,7 +252,7 @@ class Planner:
         board, leader = self._board, self._race.leader
         system = int((board.runs > 0).sum(axis=1).argmax()) if leader is None else leader
         is_run = board.runs[system] > 0
-        if not is_run.any() or not self._grid.measure.is_score:
+        if not is_run.any():
             return None, False
         runs, level, variance = (
             of[system, is_run] for of in (board.runs, board.mean, board.variance)

@@ -112,10 +112,8 @@ class Section:
     def unit(self) -> SuiteMetric | None:
         """The metric that leads the section, unless a score says the same in the same words."""
         main = next((one for one in self.metrics if one.is_main), None)
-        is_plain = main and main.is_score and main.better == "higher"
-        if main and is_plain and (main.metric == "score" or main.is_verdict):
-            main = None
-        return self.named_metric or main
+        is_plain = main and main.is_score and (main.metric, main.better) == ("score", "higher")
+        return self.named_metric or (None if is_plain else main)
 
     @cached_property
     def rows(self) -> list[Row]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _EXAMPLES = 5
 _MOST_BLOCKS = 3
-_LONGEST_CAUSE = 90
+_LONGEST_CAUSE, _LONGEST_NAME = 90, 60
 _WAITING = {
     "waiting": "In no rank until more systems run them",
     "needs rerun": "Ranked at an older version until two systems run the new one",
@@ -222,7 +222,7 @@ class Writer:
             return
         found = section.report.select("health", suite=section.suite, variant=section.variant)
         for word, rows in groupby(found, itemgetter("health")):
-            cards = [row["card"] for row in rows]
+            cards = [columns.shortened(row["card"], _LONGEST_NAME) or "" for row in rows]
             advice = " ".join(standings.CARD_HEALTH[word])
             lines.append(f"{word.title()}, {count(len(cards), 'card')}: {some(cards)}. {advice}")
         if lines:
