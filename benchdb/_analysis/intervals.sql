@@ -23,9 +23,12 @@ pulled as (
     select
         *,
         iif(worth > runs, share * (1 - share), spread) as noise,
-        3.841458820694124 / iif(
-            worth > runs, worth, runs + 8 * min(runs - 1, 3) * (share * (1 - share) - spread)
-        ) as pull
+        3.841458820694124 / case
+            when worth > runs then worth
+            -- A file of totals does not say how many cases stand behind them.
+            when runs > 1 or card != 'total'
+                then runs + 8 * min(runs - 1, 3) * (share * (1 - share) - spread)
+        end as pull
     from weighed
 ),
 

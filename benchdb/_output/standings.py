@@ -105,6 +105,11 @@ def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
         tied = [row["system"] for row in ranked if row["rank"] == 1]
         reason = f"That is on {count(cards, 'card')}.{doubts}"
         return Verdict(f"{_joined(tied)} are level{on}, at {best}.", reason)
+    if leader["ci_low"] is None:
+        reason = f"It has {best} against {next_best} for {second['system']}.{doubts}"
+        return Verdict(
+            f"{name} is ahead{on}, but one figure each cannot be told from chance.", reason
+        )
     if leader["lead"] == "clear":
         if any(row["vs_leader_in_general"] == "unknown" for row in ranked):
             figures += " That holds for these cards, and may not for other tasks like them."

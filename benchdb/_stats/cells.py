@@ -32,6 +32,7 @@ class Cells:
     # Between the runs; 0 for a single one.
     variance: Numbers
     # More than `runs` where those are themselves means. See intervals.trials_of_runs.
+    # 0 where nothing says how precise the one run is.
     trials: Numbers
 
     def take(self, which: Mask | Indexes) -> "Cells":

@@ -219,3 +219,13 @@ def test_a_plan_needs_a_metric_where_none_is_the_main_one(tmp_path):
     assert benchdb("plan", "--db", db).stdout.endswith("Name one with --metric.\n")
     assert "heron leads" in benchdb("plan", "--db", db, "--metric", "precision").stdout
     assert "Choose from" in benchdb("plan", "--db", db, "--metric", "f1").stderr
+
+
+def test_totals_alone_get_no_invented_interval(tmp_path):
+    totals = write(tmp_path / "2026-01-05.csv", "model,accuracy\nheron,0.81\nwren,0.62\n")
+    api.ingest(totals, db=(db := tmp_path / "results.db"))
+    for view in ("overall", "metric_summary", "metric_series", "leaderboard", "model_days"):
+        found = rows(db, f"select ci_low, ci_high from {view}")
+        assert {end for row in found for end in row.values()} == {None}, view
+    assert column(overall(db), "gap_low") == {"heron": None, "wren": None}
+    assert "one figure each cannot be told from chance" in report(db)

@@ -11,6 +11,7 @@ import numpy as np
 
 from benchdb._analysis import sql
 from benchdb._analysis.counting import COUNTABLE
+from benchdb._core.totals import TOTALS_CARD
 from benchdb._stats.cells import Indexes, Mask
 from benchdb._store.versions import label_numbers
 
@@ -48,6 +49,7 @@ class Catalogue:
         # For each card, its current version.
         self.current: Indexes = self.card_of.searchsorted(np.arange(len(self.cards)), "right") - 1
         self.is_current: Mask = np.array([one.is_current for one in self.versions], bool)
+        self.is_total: Mask = np.array([one.card == TOTALS_CARD for one in self.versions], bool)
         self.is_broken: Mask = np.array([one.oracle == "broken" for one in self.versions], bool)
         self.ids: Indexes = np.array([one.card_version_id for one in self.versions], np.int64)
 

@@ -115,10 +115,9 @@ class Grid:
             return found
         least, most = self.measure.scale.bounds
         span = np.inf if least is None or most is None else most - least
-        low, high = (
-            np.maximum(lead.gap - lead.reach, -span),
-            np.minimum(lead.gap + lead.reach, span),
-        )
+        is_known = ~np.isnan(self.ranking.ci_low[ranked])
+        reach = np.where(is_known & is_known[lead.leader], lead.reach, np.nan)
+        low, high = np.maximum(lead.gap - reach, -span), np.minimum(lead.gap + reach, span)
         figures = self.measure.shown(gap=lead.gap, gap_low=low, gap_high=high)
         for name, values in ({name: getattr(lead, name) for name in names} | figures).items():
             found[name][ranked] = values

@@ -240,6 +240,8 @@ class Measure:
             points = self.scale.points_for(cells).of(cells)
             inverse = np.bincount(own, 1 / self._trials[positions][has_value], len(keys))
             cells.trials[:] = trials_of_runs(points.mean, runs, points.variance, inverse)
+        # A total over nobody knows how many cases has no interval.
+        cells.trials[catalogue.is_total[version] & (cells.trials == 1)] = 0
         return cells, cell
 
     def shown(self, **figures: Numbers) -> Columns:
