@@ -13,7 +13,6 @@ from benchdb._web.visit import Row, Visit, statement
 
 # An entry that changes more often than this, as a commit does, would bury the chart in marks.
 _MOST_MARKS_OF_AN_ENTRY = 8
-_OF_A_SERIES = ("suite", "variant", "model", "harness", "system")
 _LONGEST_LABEL, _LONGEST_SHORT_LABEL = 22, 10
 _LABELS = {"drop": "▼ drop", "incident": "◆ incident", "rise": "▲ rise"}
 
@@ -74,11 +73,10 @@ def of_notes(rows: list[Row], positions: dict[str, int]) -> list[Row]:
 def stack_changes(visit: Visit, given: Row, axis: str, steps: list[str]) -> Row:
     """Versions that a system's runs used at one step and not at the one before."""
     used: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    narrowed = condition({name: given[name] for name in _OF_A_SERIES}, is_wide=True)
-    sql = statement("series.stacks").format(condition=narrowed)
-    for row in visit.remembered(
-        _stacks, sql, tuple((name, given[name]) for name in _OF_A_SERIES), axis
-    ):
+    table, column = ("batch_summary", "batch") if axis == "batch" else ("suite_days", "date")
+    narrowed = condition({name: given[name] for name in ("suite", "variant")}, is_wide=True)
+    sql = statement("series.stacks").format(table=table, column=column, condition=narrowed)
+    for row in visit.select(sql, {**given, "steps": json.dumps(steps)}):
         used[row["system"], row["name"]][row["step"]].add(row["version"])
     moves: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
     for (_, name), versions in sorted(used.items()):
@@ -93,12 +91,6 @@ def stack_changes(visit: Visit, given: Row, axis: str, steps: list[str]) -> Row:
         for step, text in found if name not in restless else ():
             marked[step].append(text)
     return {"marked": {s: marked[s] for s in steps if s in marked}, "restless": restless}
-
-
-def _stacks(
-    visit: Visit, sql: str, given: tuple[tuple[str, str | None], ...], axis: str
-) -> list[Row]:
-    return visit.select(sql, dict(given, axis=axis))
 
 
 def _label(moves: list[str], room: int) -> str:

@@ -28,6 +28,8 @@ class Measure:
 
     @property
     def label(self) -> str:
+        if self.is_score and self.metric and self.metric.is_verdict:
+            return "Pass rate"
         name = self.name or "score"
         return _LABELS.get(name, name)
 
@@ -145,7 +147,9 @@ def usual_measure(visit: Visit, suite: str | None) -> Measure:
     first = metrics[0]
     is_alone = sum(metric.is_quality for metric in metrics) == 1
     ends = first.worst_and_best
-    is_score = first.is_main and (ends == (0, 100) or (ends == (0, 1) and is_alone))
+    is_score = first.is_main and (
+        ends == (0, 100) or (ends == (0, 1) and (is_alone or first.is_verdict))
+    )
     return Measure(first, is_score=bool(is_score))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from benchdb._core.errors import BenchdbError
-from benchdb._stats.intervals import mean_over_cards
+from benchdb._stats.intervals import card_interval, mean_over_cards
 from benchdb._web.components import charts, display, marks
 from benchdb._web.components.filters import Filters
 from benchdb._web.components.measures import Measure
@@ -165,7 +165,13 @@ def _with_interval(row: Row, measure: Measure) -> Row:
         return row
     means = np.array(json.loads(row["means"]), float)
     means = means[~np.isnan(means)]
-    _, interval = mean_over_cards(means, runs=row["runs"] // len(means), bounds=measure.bounds)
+    interval: Sequence[float | None] | None = None
+    if len(means) > 1:
+        _, interval = mean_over_cards(means, runs=row["runs"] // len(means), bounds=measure.bounds)
+    elif measure.bounds:
+        least, most = measure.bounds
+        ends = card_interval(100 * (row["mean"] - least) / (most - least), row["runs"])
+        interval = [least + end * (most - least) / 100 for end in ends]
     low, high = interval or (None, None)
     return {**row, "ci_low": low, "ci_high": high}
 

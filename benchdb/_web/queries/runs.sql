@@ -18,7 +18,7 @@ with cells as (
         count(excluded) as excluded
     from runs
     where {condition}
-    group by card_version_id, variant, system
+    group by +card_version_id, variant, system
 ),
 
 by_card as (

@@ -92,12 +92,30 @@ where
 group by step, system;
 
 -- name: stacks
--- One run stands for all that share its stack.
-with samples as (
-    select iif(:axis = 'batch', batch, date) as step, system, min(rowid) as sample
-    from runs
-    where stack_hash is not null and {condition}
-    group by step, system, stack_hash
+-- One run stands for all that share its stack, so most steps need only their first.
+with steps as materialized (
+    select {column} as step, system, stacks
+    from {table}
+    where
+        suite = :suite and variant = :variant and {column} in (select value from json_each(:steps))
+        and coalesce(model = :model, true) and coalesce(system = :system, true)
+        and coalesce(harness = :harness, true)
+),
+
+samples as (
+    select step, system, (
+        select rowid from runs
+        where runs.{column} = step and runs.system = steps.system
+            and stack_hash is not null and {condition}
+    ) as sample
+    from steps
+    where stacks = 1
+    union all
+    select step, steps.system, min(runs.rowid)
+    from steps
+    cross join runs on runs.{column} = step and runs.system = steps.system
+    where stacks > 1 and {condition}
+    group by step, steps.system, stack_hash
 )
 
 select distinct step, samples.system, name, version
