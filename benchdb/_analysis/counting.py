@@ -8,7 +8,6 @@ import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 from benchdb._analysis import sql
@@ -113,27 +112,17 @@ class Windows:
         ).fetchall()
         self._known: dict[tuple[object, ...], Window] = {}
 
-    def of(
-        self,
-        variant: str,
-        system: str | None,
-        card_version_id: int | None,
-        *,
-        own_only: bool = False,
-    ) -> Window:
-        """With own_only, only the changes that the system did not share with all systems."""
+    def of(self, variant: str, system: str | None, card_version_id: int | None) -> Window:
         if not self.changes:
             return _ALWAYS
         last_moment = self.retired.get(card_version_id) if card_version_id else None
         # Most of a wide suite's cards have no change of their own, and share one answer.
         version = card_version_id if card_version_id in self._named_versions else None
-        key = variant, system, version, last_moment, own_only
+        key = variant, system, version, last_moment
         if key not in self._known:
             shared = self._in_series(variant, None, version)
             own = self._in_series(variant, system, version) if system else []
-            days = {change.moment[:10] for change in shared}
-            changes = [c for c in own if c.moment[:10] not in days] if own_only else shared + own
-            self._known[key] = _window(changes, last_moment)
+            self._known[key] = _window(shared + own, last_moment)
         return self._known[key]
 
     def exceptions(self) -> set[int]:
@@ -162,35 +151,6 @@ class Windows:
     def _in_series(self, variant: str, system: str | None, version: int | None) -> list[WindowEdge]:
         versions = (None,) if version is None else (None, version)
         return [c for one in versions for c in self._by_series.get((variant, system, one), ())]
-
-
-def window_condition(
-    connection: sqlite3.Connection,
-    date_from: str | None = None,
-    date_to: str | None = None,
-    *,
-    metric: str | None = None,
-    incidents_only: bool = False,
-) -> str:
-    """SQL on the table runs, for this connection: the run is in its window, in whatever suite.
-
-    With incidents_only, runs from before a lasting change are kept.
-    """
-    windows = cache(lambda suite: Windows(connection, suite, date_from, date_to, metric))
-    suites = dict(connection.execute(sql.named("counting.suites_with_changes")).fetchall())
-    if not suites:
-        return "true"
-    of_version = {version: windows(suite) for version, suite in suites.items()}
-
-    def is_in_window(variant: str, system: str, version: int, moment: str | None) -> bool:
-        window = of_version[version].of(variant, system, version) if version in suites else _ALWAYS
-        if incidents_only:
-            window = Window(incidents=window.incidents)
-        return not (window.is_outdated or window.why_left_out(moment))
-
-    name = f"is_in_window_{abs(hash((date_from, date_to, metric, incidents_only)))}"
-    connection.create_function(name, 4, is_in_window, deterministic=True)
-    return f"{name}(runs.variant, runs.system, runs.card_version_id, runs.moment)"
 
 
 def _window(changes: list[WindowEdge], last_moment: str | None) -> Window:

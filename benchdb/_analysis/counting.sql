@@ -40,8 +40,3 @@ select card_version_id, coalesce(max(moment), '')
 from eligible_runs
 where suite = :suite and not is_current
 group by card_version_id;
-
--- name: suites_with_changes
-select card_versions.id, suite
-from cards inner join card_versions on cards.id = card_versions.card_id
-where suite in (select suite from _changes union select suite from _slides);

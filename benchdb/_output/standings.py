@@ -31,7 +31,6 @@ CARD_HEALTH = {
     ),
     "unknown": ("There are too few runs to tell.", "Repeat it, or run more systems on it."),
 }
-CARD_ADVICE = {word: advice for word, (_, advice) in CARD_HEALTH.items()}
 # A system has not run for long when the others have run this much later.
 _LONG = dt.timedelta(days=30)
 _MIXED = {"judges": "judges scored these runs", "stacks": "sets of versions were used"}

@@ -43,6 +43,7 @@ def progress(
     *,
     most_runs: int | None = None,
     explained: bool = True,
+    with_weak_spots: bool = True,
 ) -> Progress:
     """`within` names a suite, a variant and a system, and may narrow them further."""
     latest, previous = _last_batches(connection, within)
@@ -71,8 +72,12 @@ def progress(
     judged = [
         one for one in metrics if one.better and not one.question and (metric or one.is_quality)
     ]
-    weakest = [row for one in judged[:_METRICS_SLICED] for row in _weakest(standings[one], one, by)]
-    causes = list_causes(connection, within) if explained else []
+    weakest = [
+        row
+        for one in judged[: _METRICS_SLICED * with_weak_spots]
+        for row in _weakest(standings[one], one, by)
+    ]
+    causes = list_causes(connection, within) if explained and with_weak_spots else []
     return Progress(previous and latest, previous, comparison, weakest, causes, unordered)
 
 
@@ -80,12 +85,17 @@ def _last_batches(
     connection: sqlite3.Connection, within: Selection
 ) -> tuple[str | None, str | None]:
     """Only the first is given where the two have no time, or the same one."""
-    condition, given = within.sql()
-    query = sql.named("report/queries.last_batches").format(
-        countable=COUNTABLE, condition=condition
-    )
-    latest, previous = connection.execute(query, given).fetchone() or (None, None)
-    return latest, previous
+    given = {name: getattr(within, name) for name in ("suite", "variant", "system")}
+    latest, latest_start, cards = None, None, set[int]()
+    for batch, start in connection.execute(sql.named("report/queries.batches"), given).fetchall():
+        condition, values = replace(within, batch=batch).sql()
+        query = f"select card_version_id, status from runs where {COUNTABLE} and {condition}"
+        runs = connection.execute(query, values).fetchall()
+        if latest is None and runs:
+            latest, latest_start, cards = batch, start, {version for version, _ in runs}
+        elif any(version in cards and status == "scored" for version, status in runs):
+            return latest, batch if start and start != latest_start else None
+    return None, None
 
 
 def _standings(connection: sqlite3.Connection, within: Selection, metric: SuiteMetric) -> Standings:

@@ -62,23 +62,10 @@ select health, card from card_health
 where suite = :suite and variant = :variant and health in ('flaky', 'noisy', 'inverted', 'unsolved')
 order by health, card;
 
--- name: last_batches
-with own as materialized (
-    select batch, card_version_id, moment, status from runs
-    where {countable} and batch is not null and {condition}
-),
-
-starts as materialized (select batch, min(moment) as start from own group by batch),
-
-latest as (select * from starts order by start desc, batch limit 1)
-
-select latest.batch, iif(earlier.start < latest.start, earlier.batch, null)
-from latest
-cross join starts as earlier
-where earlier.batch != latest.batch and earlier.batch in (
-    select batch from own
-    where status = 'scored'
-        and card_version_id in (select card_version_id from own inner join latest using (batch))
-)
-order by earlier.start desc, earlier.batch
-limit 1;
+-- name: batches
+-- One system's, the latest first.
+select step, started_at from _means
+where
+    kind = 'batch' and suite = :suite and metric = '' and variant = :variant and system = :system
+    and not is_oracle and step is not null
+order by started_at desc, step;

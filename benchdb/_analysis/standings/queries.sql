@@ -19,12 +19,13 @@ where suite = :suite {cards}
 order by card;
 
 -- name: runs
--- Oracles too, which have rows in batch_summary.
--- By row number, so that the table is read from front to back.
+-- Oracles too, which have rows in batch_summary. By row number, so that the table is read from
+-- front to back.
 select {columns}
 from runs
-where runs.excluded is null and {condition} and runs.rowid in (
-    select rowid from runs where card_version_id in (select value from json_each(?))
+where runs.excluded is null and runs.rowid in (
+    select runs.rowid from runs
+    where {condition} and {plus}runs.card_version_id in (select value from json_each(?))
 );
 
 -- name: packed
@@ -45,13 +46,16 @@ cross join stack_versions using (run);
 select run from json_each(?) as listed cross join runs on listed.value = runs.rowid;
 
 -- name: slices
-select slice.value, json_group_array(runs.rowid)
-from cards as suite_cards
-cross join card_versions as suite_versions on suite_cards.id = suite_versions.card_id
-cross join runs on suite_versions.id = runs.card_version_id
+-- One run stands for all that are alike.
+select slice.value, alike.rowids
+from (
+    select min(runs.rowid) as sample, json_group_array(runs.rowid) as rowids
+    from json_each(?) as listed cross join runs on listed.value = runs.rowid
+    group by {alike}
+) as alike
+cross join runs on alike.sample = runs.rowid
 {slice_join}
-where suite_cards.suite = ? and slice.value is not null
-group by slice.value
+where slice.value is not null
 order by slice.value;
 
 -- name: has_tags

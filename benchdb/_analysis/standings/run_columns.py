@@ -104,6 +104,8 @@ def _as_selected(
     query = sql.named("standings/queries.runs").format(
         columns=", ".join(f"runs.{name}" for name in wanted),
         condition=" and ".join(["true", *(condition for condition, _ in conditions)]),
+        # One batch is found sooner by its own index.
+        plus="+" * any(condition.startswith("runs.batch") for condition, _ in conditions),
     )
     cursor = connection.cursor()
     cursor.row_factory = None

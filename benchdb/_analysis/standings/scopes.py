@@ -51,7 +51,8 @@ class Standings:
             and not self._connection.execute(has_tags, (self.scope.suite,)).fetchone()
         ):
             return []
-        measure = self._read(with_rowids=True)
+        has_rowids = self.scope.tag or self.scope.conditions
+        measure = self._measure if has_rowids else self._read(with_rowids=True)
         return [
             row | {"slice": value}
             for value, positions in measure.runs.slices(field)
@@ -154,8 +155,12 @@ class Standings:
         return runs.names(chosen[(runs.entrants["system"] == system)[runs.entrant[chosen]]])
 
     @cached_property
+    def _measure(self) -> Measure:
+        return self._read()
+
+    @cached_property
     def _grid(self) -> Grid:
-        return self._ranked(self._read())
+        return self._ranked(self._measure)
 
     def _ranked(self, measure: Measure) -> Grid:
         """A tag lists the systems with runs that count, and a range those with any run."""

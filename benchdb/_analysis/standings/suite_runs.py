@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,16 +107,20 @@ class SuiteRuns:
         has_tags = sql.named("standings/queries.has_tags")
         if field == "tag" and not self.connection.execute(has_tags, (self.suite,)).fetchone():
             return
-        query = sql.named("standings/queries.slices").format(slice_join=slice_join(field))
-        for value, rowids in self.connection.execute(query, (self.suite,)).fetchall():
-            positions = self.positions(json.loads(rowids))
-            yield value, np.unique(positions[positions >= 0])
+        alike = "card_version_id, clues_id" if field == "tag" else "runs.rowid"
+        query = sql.named("standings/queries.slices").format(
+            slice_join=slice_join(field), alike=alike
+        )
+        rows = self.connection.execute(
+            query, (json.dumps(np.sort(self.rowid).tolist()),)
+        ).fetchall()
+        for value, own in groupby(rows, itemgetter(0)):
+            rowids = json.loads(f"[{','.join(rowids[1:-1] for _, rowids in own)}]")
+            yield value, np.unique(self.positions(rowids))
 
     def positions(self, rowids: Sequence[int]) -> Indexes:
-        """-1 for a run that was not read."""
         order, ordered = self._by_rowid
-        place = ordered.searchsorted(rowids)
-        return np.where(np.append(ordered, -1)[place] == rowids, np.append(order, -1)[place], -1)
+        return order[ordered.searchsorted(rowids)]
 
     def names(self, positions: Indexes) -> list[str]:
         """The runs' ids, oldest first."""
