@@ -44,6 +44,15 @@ SHAPES = {
         [{"task": t, "rate": 0.5, "trials": [{"passed": True}, {"passed": False}]} for t in "ab"],
         {"passed": 0.5},
     ),
+    "trials as bare values": (
+        [{"task": t, "rate": 0.5, "passes": [True, False]} for t in "ab"],
+        {"passed": 0.5},
+    ),
+    "verdicts as keys": ({"passed": [{"test": "a"}], "failed": [{"test": "b"}]}, {"result": 0.5}),
+    "systems as whole columns": (
+        "task,baseline,hybrid\na,0,1\nb,1,1\n",
+        {"baseline score": 0.5, "hybrid score": 1},
+    ),
     "checks are no trials": (
         cases(1, 0, checks=[{"name": "x", "passed": True}] * 3),
         {"passed": 0.5},
@@ -257,6 +266,11 @@ def test_a_number_that_every_card_has_each_value_of_is_a_setup():
         "retrieval.3.recall": 0.5,
         "retrieval.10.recall": 1,
     }
+
+
+def test_cases_as_keys_of_bare_verdicts():
+    found = read({"results": {"adds": True, "sorts": False, "merges": True, "joins": True}})
+    assert (found.means, found.cards[0]) == ({"passed": 0.75}, "adds")
 
 
 def test_a_ragas_table_keeps_its_texts_and_its_gaps():

@@ -131,7 +131,7 @@ def _lay_out(table: Table, mapping: TableMapping, given: Mapping[str, str], path
         # The other numbers of a row describe it, and were measured on none of these runs.
         declared = {"metrics": [], **declared, wide[:-1]: [_HEADER], "score": ["score"]}
     elif not is_vouched:
-        turned = shapes.with_metrics_as_columns(table)
+        turned = shapes.with_metrics_as_columns(shapes.with_trials_as_rows(table))
         if all(name in turned.columns for held in declared.values() for name in held):
             table = turned
         if "setup" not in declared and (groups := shapes.systems_in_names(table)):
@@ -263,5 +263,8 @@ def _which_is_the_result(roles: Roles, path: str) -> Question | None:
     if len({max(one.numbers, default=0) <= 1 for one in numbers}) == 1:
         field, noun = ("models", "systems") if roles["card"] else ("cards", "tasks")
         answers.insert(0, Answer(f"they are {noun}", ("--column", f"{field}={listed}")))
+        for rows in () if roles.is_card_named else roles["card"]:
+            flags = ("--column", f"cards={listed}", "--column", f"model={rows.name}")
+            answers.insert(0, Answer(f"they are tasks, and `{rows.name}` the system", flags))
     quoted = some(f"`{one.name}`" for one in numbers)
     return Question(path, f"If this file holds results, what are {quoted}?", answers)

@@ -124,7 +124,7 @@ _MAIN = (
     re.compile(
         "(is_|overall_|test_|task_|all_|final_)?(pass(ed)?|correct|resolved|solved|pass_fail"
         "|verdict)|correct[oa]|correto|korrekt|bestanden|aprobado|acierto|acerto|reussi"
-        "|正确|通过|正解|정답"
+        "|(是否)?(正确|通过)|正解|정답"
     ),
     re.compile(
         "(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"

@@ -22,6 +22,7 @@ _PARTS = re.compile(
     r"|rubric|tool|call|traj|event|evidence|candidate|match|verdict|fact|expect|judg|log|field"
 )
 ATTEMPTS = re.compile(r"(trial|run|attempt|repeat|repetition|sample|iteration|rollout|epoch)s")
+_EXTRACT = re.compile("(?i)fail|error|worst|best|wrong|miss|regress")
 _MEASURE_KEYS = (
     "metric",
     "metric_name",
@@ -161,19 +162,21 @@ def _like_children(records: list[Record]) -> list[list[str]]:
                 break
         else:
             groups.append([key])
-    for group in groups:
-        # A list of failures beside the results repeats some of them.
-        if 1 < len(group) <= 4 and all(isinstance(records[0].get(key), list) for key in group):
-            longest = max(group, key=lambda key: len(records[0][key]))
-            whole = {_first_text(item) for item in records[0][longest]}
-            group[:] = [
-                key
-                for key in group
-                if key == longest
-                or not re.search("fail|error|worst|best|wrong|miss|regress", key.lower())
-                or not whole.issuperset(map(_first_text, records[0][key]))
-            ]
-    return groups
+    return [_without_extracts(group, records[0]) for group in groups]
+
+
+def _without_extracts(keys: list[str], record: Record) -> list[str]:
+    """A list of failures beside the results repeats some of them."""
+    if len(keys) < 2 or not all(isinstance(record.get(key), list) for key in keys):
+        return keys
+    longest = max(keys, key=lambda key: len(record[key]))
+    whole = set(map(_first_text, record[longest]))
+    extracts = {key for key in keys if key != longest and _EXTRACT.search(key)}
+    return [
+        key
+        for key in keys
+        if not (key in extracts and whole.issuperset(map(_first_text, record[key])))
+    ]
 
 
 def _first_text(record: Any) -> str | None:
@@ -181,39 +184,50 @@ def _first_text(record: Any) -> str | None:
 
 
 def _below(level: _Level, keys: list[str]) -> _Level:
-    # A mapping of cases may have other keys in each record, or only one.
+    """The records under these keys. Where there are several, each record gets its key too."""
     is_keyed = len(keys) > 1 or (names.names_a_system(keys[0]) and level.name != "")
     is_listed = is_keyed or level.is_listed or isinstance(level.records[0].get(keys[0]), list)
     child = _Level(level.name if is_keyed else keys[0], [], [], [], [*level.totals], is_listed)
     lines: list[int] = []
-    label, held = _key_name(level.name), set(keys)
+    held = set(keys)
     for index, record in enumerate(level.records):
         around = dict(level.around[index]) if level.around else {}
         for name, value in _leaves({key: one for key, one in record.items() if key not in held}):
-            is_figure = cells.kind(value) in ("number", "boolean", "verdict")
-            if (
-                not is_figure
-                or names.is_given(name)
-                or names.suggests(name, "date", "card", "repeat")
-            ):
+            if not _is_total(name, value):
                 around[f"{level.name or 'file'}.{name}" if name in around else name] = value
             elif index < _RECORDS_CONSULTED:
                 child.totals.append((name, value))
-        free = next(
-            name for n in range(9) if (name := f"{label} {n + 1}" if n else label) not in around
-        )
-        for key in keys:
-            value = record.get(key)
+        label = _key_name(level.name)
+        while label in around:
+            label += "_"
+        for key in filter(held.__contains__, record):
+            value = _with_cases_as_keys(key, record[key]) if not level.is_listed else record[key]
             items = [
                 one
                 for one in (value if isinstance(value, list) else [value])
                 if isinstance(one, dict)
             ]
             child.records.extend(items)
-            child.around.extend([{**around, free: key} if is_keyed else around] * len(items))
-            if level.lines:
-                lines += [level.lines[index]] * len(items)
-    return child._replace(lines=lines if len(level.records) > 1 else ())
+            child.around.extend([{**around, label: key} if is_keyed else around] * len(items))
+            lines += [*level.lines[index : index + 1]] * len(items)
+    is_listed = is_listed or len(child.records) > 1
+    return child._replace(lines=lines if len(level.records) > 1 else (), is_listed=is_listed)
+
+
+def _with_cases_as_keys(key: str, value: Any) -> Any:
+    """A record for each case of {"adds": "pass", "sorts": "fail"}. Booleans may be settings."""
+    if isinstance(value, dict) and len(value) > 2 and not any(map(names.quality, value)):
+        kinds = set(map(cells.kind, value.values()))
+        if kinds == {"verdict"} or (kinds == {"boolean"} and key.lower() in ("results", "cases")):
+            return [{"case": case, "passed": verdict} for case, verdict in value.items()]
+    return value
+
+
+def _is_total(name: str, value: Any) -> bool:
+    is_figure = cells.kind(value) in ("number", "boolean", "verdict")
+    return is_figure and not (
+        names.is_given(name) or names.suggests(name, "date", "card", "repeat")
+    )
 
 
 def _key_name(holder: str) -> str:
@@ -242,7 +256,9 @@ def _flattened(level: _Level) -> Table:
     for column in from_records([] if is_mapping else level.records).columns.values():
         spread(column, table)
     for name, column in from_records(level.around).columns.items():
-        table.add(name, column.cells, is_outer=True)
+        # In {"passed": [...], "failed": [...]}, each record's key is its verdict.
+        is_verdict = name == "key" and column.kind == "verdict"
+        table.add("result" if is_verdict else name, column.cells, is_outer=not is_verdict)
     return table
 
 

@@ -114,7 +114,7 @@ def give_metrics(roles: Roles) -> None:
     if is_open and roles["score"] and (size := _size_of(roles["score"][0], roles)):
         roles.give("max_score", size)
     for column in measured:
-        if column in roles.free and not column.suggests("size"):
+        if column in roles.free and not names.suggests(column.name.rpartition(".")[2], "size"):
             roles.give("metrics", column)
 
 
@@ -169,7 +169,7 @@ def _is_measured(column: Column, roles: Roles) -> bool:
 
 def _main(measured: list[Column], roles: Roles) -> Column | None:
     """The file's own verdict, else its total, else the one column that speaks of quality."""
-    graded = [one for one in measured if one.quality]
+    graded = [one for one in measured if one.quality or one.kind == "verdict"]
     ranked: dict[int, list[Column]] = {}
     for column in measured:
         rank = names.main_rank(column.name)
@@ -181,7 +181,8 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
         if rank is not None:
             ranked.setdefault(rank, []).append(column)
     best = ranked[min(ranked)] if ranked else graded
-    return best[0] if len(best) == 1 and (ranked or best[0].quality == 2) else None
+    is_sure = ranked or any(one.quality == 2 or one.kind == "verdict" for one in best)
+    return best[0] if len(best) == 1 and is_sure else None
 
 
 def _only_says_it_ran(column: Column, roles: Roles) -> bool:

@@ -24,6 +24,9 @@ _NO_SYSTEM = re.compile(
     r".*(judge|grader|avg|mean|total|overall).*|(at|top|k|turn)?_?\d+|is|has|n|num|both|neither"
     r"|only_\w+|any|all|strict|loose|lenient|micro|macro|weighted|raw|norm(ali[sz]ed)?|train|val|test|"
 )
+# A bare list of `scores` or `results` is as often that of the retrieved documents.
+_TRIALS = re.compile("rewards|trials|attempts|(trial|run)_scores")
+_VERDICTS = re.compile("passes|passed|verdicts|results|runs")
 _SEPARATOR = re.compile(r"[._ ]")
 _MOST_METRIC_ROWS = 40
 _MOST_SYSTEMS = 8
@@ -48,12 +51,36 @@ def melted(table: Table, groups: Groups, into: str) -> Table:
         for stem in stems:
             values[stem] += [own[stem][row] if stem in own else None for row in filled]
     used = [name for group in groups.values() for name in group.values()]
-    long = table.take(rows, without=[*used, *values])
-    # What a row measured once is no measurement of each group.
-    for column in long.columns.values():
-        column.is_outer |= column.is_measurable and not column.suggests("card", "repeat", "date")
+    long = _with_measures_outer(table.take(rows, without=[*used, *values]))
     long.columns |= {name: Column(name, column) for name, column in values.items()}
     return long
+
+
+def with_trials_as_rows(table: Table) -> Table:
+    """For a case whose results are a list, such as `"passes": [true, false, true]`."""
+    if any(
+        one.is_measurable and names.main_rank(one.name) == names.VERDICT and one.is_binary
+        for one in table.columns.values()
+    ):
+        return table
+    for column in table.columns.values():
+        is_of_trials = _TRIALS.fullmatch(column.key)
+        if column.kind == "nested" and (is_of_trials or _VERDICTS.fullmatch(column.key)):
+            lists = [cell if isinstance(cell, list) else [cell] for cell in column.cells]
+            trials = Column(column.name, [value for values in lists for value in values])
+            if trials.is_measurable and (is_of_trials or trials.kind != "number"):
+                rows = [row for row, values in enumerate(lists) for _ in values]
+                long = _with_measures_outer(table.take(rows, without=[column.name]))
+                long.add("score" if trials.kind == "number" else "passed", trials.cells)
+                return long
+    return table
+
+
+def _with_measures_outer(table: Table) -> Table:
+    """What a row measured once is no measurement of each run that is made of it."""
+    for column in table.columns.values():
+        column.is_outer |= column.is_measurable and not column.suggests("card", "repeat", "date")
+    return table
 
 
 def systems_in_names(table: Table) -> Groups:
@@ -64,6 +91,13 @@ def systems_in_names(table: Table) -> Groups:
         one.is_measurable and names.main_rank(one.name) == names.VERDICT for one in own
     ):
         return {}
+    measured = [one.name for one in own if one.is_measurable and not names.is_given(one.name)]
+    is_a_column_each = all(
+        names.names_a_system(one) and not names.quality(one) and not names.suggests(one, "usage")
+        for one in measured
+    )
+    if table.is_listed and len(measured) > 1 and is_a_column_each:
+        return {name: {"score": name} for name in measured}
     # By the side of the name that the system is on, and by the rest of the name.
     splits: defaultdict[tuple[bool, str], dict[str, str]] = defaultdict(dict)
     for column in own:
@@ -86,9 +120,8 @@ def are_cards(groups: Groups, table: Table) -> bool:
     ):
         return False
     first = next(iter(next(iter(groups.values())).values()))
-    holder = names.key_of(first.partition(".")[0]).removesuffix("s")
     is_many = len(groups) > _MOST_SYSTEMS and not any(map(names.names_a_system, groups))
-    return is_many or names.suggests(holder, "card", "prompt")
+    return is_many or names.suggests(_holder(first), "card", "prompt")
 
 
 def _splits(name: str) -> Iterator[tuple[bool, str, str]]:
@@ -128,6 +161,11 @@ def _last_name(label: str) -> str:
     return re.split(r"(?<!\d)\.|\.(?!\d)", label)[-1].strip("()")
 
 
+def _holder(name: str) -> str:
+    """`model` for `models.heron`."""
+    return names.key_of(name.partition(".")[0]).removesuffix("s") if "." in name else ""
+
+
 def _shared(groups: Groups) -> list[str]:
     uses = Counter(stem for group in groups.values() for stem in group)
     return [stem for stem, number in uses.items() if number == len(groups)]
@@ -161,6 +199,7 @@ def _are_systems(groups: Groups, table: Table) -> bool:
         sum(names.names_a_system(_last_name(label)) for label in groups) * 2 >= len(groups)
         or any(names.suggests(stem, *own_fields) for stem in shared)
         or len(specific) > 1
+        or all(names.suggests(_holder(label), "model", "setup") for label in groups)
     )
 
 
