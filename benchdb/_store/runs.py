@@ -16,8 +16,8 @@ from benchdb._store.values import Row, as_json
 _RUNS_AT_ONCE = 500
 # Sorting all rows once is quicker than keeping these in order, and nothing reads them meanwhile.
 _DEFERRED_INDEXES = (
-    "select name, sql from sqlite_master where type = 'index' and name glob 'runs_by_*' "
-    "and name != 'runs_by_unit' order by name"
+    "select name, sql from sqlite_master where type = 'index' "
+    "and name in ('runs_by_card', 'runs_by_batch', 'runs_by_date', 'runs_by_unit') order by name"
 )
 _AMONG = "run in (select value from json_each(?))"
 

@@ -145,7 +145,6 @@ create index runs_by_unit on runs (unit_id);
 create index runs_unscored on runs (status) where status != 'scored';
 create index runs_silent on runs (model) where score = 0 and tokens_in = 0;
 create index runs_excluded on runs (excluded) where excluded is not null;
-create index runs_by_cause on runs (cause) where cause is not null;
 
 alter table cards add column card_group text;
 
