@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from benchdb._core.metric_names import sense_of
-from benchdb._core.metric_scales import Ends, Measured, as_setting, scale_of
+from benchdb._core.metric_scales import Ends, Measured, as_setting, has_strays, scale_of
 from benchdb._core.metric_settings import Setting
 from benchdb._core.metrics import RESOURCES, SuiteMetric
 
@@ -32,6 +32,8 @@ class Rule(NamedTuple):
     conversions: Sequence[tuple[str, Ends, Ends]]
     # The file's main metrics, with their worst and best, where the total is each run's own.
     pooled: Mapping[str, Ends | None]
+    # Metrics whose values beyond this maximum count as missing.
+    strays: Mapping[str, float]
     # From the file's spelling of a metric to the suite's, which the other fields use.
     renamed: Mapping[str, str]
 
@@ -110,18 +112,20 @@ def _rule(
     total: str,
     is_pooled: bool,
 ) -> Rule:
-    conversions, pooled = [], {}
+    conversions, pooled, strays = [], {}, {}
     for one in (one for one in held if one.name != TOTAL):
         metric = metrics[one.name]
         if metric.minimum is not None and metric.maximum is not None:
             ends = metric.minimum, metric.maximum
             if one.ends and tuple(one.ends) != ends:
                 conversions.append((one.name, one.ends, ends))
+            if metric.better == "higher" and has_strays(one, metric.maximum):
+                strays[one.name] = metric.maximum
         if is_pooled and one.is_main:
             pooled[one.name] = metric.worst_and_best
     has_total = bool(pooled) or any(one.name == TOTAL for one in held)
     worst_and_best = None if main is None else metrics[main].worst_and_best
-    return Rule(main, worst_and_best, total if has_total else None, conversions, pooled, {})
+    return Rule(main, worst_and_best, total if has_total else None, conversions, pooled, strays, {})
 
 
 def _metric(

@@ -36,6 +36,8 @@ class Measured(NamedTuple):
     is_whole: bool = True
     # The share of those that are at most 1.
     small_share: float = 0.0
+    # The largest value but for a few strays far beyond 1 or 100, where there are such.
+    high_of_most: float | None = None
 
 
 def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measured:
@@ -52,15 +54,35 @@ def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measu
     typical = above_zero[(len(above_zero) - 1) // 2] if above_zero else 0.0
     is_whole = all(map(float.is_integer, map(float, values)))
     small_share = round(bisect_right(above_zero, 1) / (len(above_zero) or 1), 2)
-    return Measured(
-        name, *said, len(values), min(values), max(values), typical, is_whole, small_share
-    )
+    high_of_most = None
+    for top, far in ((100, 150), (1, 10 if is_whole else 1.5)):
+        within = bisect_right(above_zero, top + _ROUNDING)
+        if 0.9 * len(above_zero) <= within < len(above_zero) and above_zero[within] > far:
+            high_of_most = above_zero[within - 1]
+    found = (min(values), max(values), typical, is_whole, small_share, high_of_most)
+    return Measured(name, *said, len(values), *found)
 
 
 def scale_of(
     name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
 ) -> tuple[Ends | None, str | None]:
-    """The ends, or a question, or neither. A file that states other ends is converted."""
+    """The ends, or a question, or neither. A mistyped cell takes no other run's score away."""
+    ends, question = _scale(name, held, setting, sense)
+    if ends is None and sense.better == "higher":
+        most = [(path, one._replace(high=one.high_of_most or one.high)) for path, one in held]
+        if most != held and (ends := _scale(name, most, setting, sense)[0]):
+            return ends, None
+    return ends, question
+
+
+def has_strays(one: Measured, maximum: float) -> bool:
+    return one.high_of_most is not None and not one.ends and one.high > maximum + _ROUNDING
+
+
+def _scale(
+    name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
+) -> tuple[Ends | None, str | None]:
+    """A file that states other ends than the widest is converted to those."""
     bare = [(path, one) for path, one in held if one.values and not one.ends]
     low = min((one.low for _, one in bare), default=0.0)
     high = max((one.high for _, one in bare), default=0.0)
@@ -105,7 +127,9 @@ def _question(
 ) -> str | None:
     """Where one file's values are too small for the scale that another's suggest."""
     for path, one in bare if sense.better == "higher" and not sense.is_unbounded else ():
-        if one.high > _LARGEST_SMALL_SCALE and one.small_share >= (0.75 if one.is_whole else 0.25):
+        is_large, is_mostly_small = one.high > _LARGEST_SMALL_SCALE, one.small_share >= 0.75
+        is_mixed = (is_large and one.small_share >= 0.25) or (is_mostly_small and one.high > 1.5)
+        if (is_large and is_mostly_small) if one.is_whole else is_mixed:
             return (
                 f"is `{name}` on one scale? In {path}, {one.small_share:.0%} of its values above 0 "
                 f"are at most 1, yet others reach {one.high:g}. {_UNSETTLED} Correct the values, "

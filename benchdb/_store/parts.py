@@ -89,6 +89,9 @@ def _check(run: Run) -> None:
 
 def _texts(run: Run) -> list[Row]:
     texts: list[Row] = [(kind, None, text) for kind in _CASE if (text := getattr(run, kind))]
+    if run.answer == "":
+        # Or the transcript's last reply would stand for it.
+        texts.append(("answer", None, ""))
     evidence = [f"{row.name}: {row.evidence}" for row in run.criteria if row.evidence]
     if run.judgements:
         counted = "\n".join(evidence)

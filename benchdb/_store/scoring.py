@@ -104,8 +104,11 @@ def _scored(
         corrections is not None
         and corrections.get(rule.main or next(iter(corrections))) is not None
     )
-    if rule.total or rule.conversions or rule.pooled or rule.renamed or corrections:
+    if rule.total or rule.conversions or rule.pooled or rule.renamed or rule.strays or corrections:
         effective = {rule.renamed.get(name, name): value for name, value in recorded.items()}
+        for name, maximum in rule.strays.items():
+            if (effective.get(name) or 0) > maximum + 1e-6:
+                effective[name] = None
         for name, before, after in rule.conversions:
             if effective.get(name) is not None:
                 share = (effective[name] - before[0]) / (before[1] - before[0])
@@ -232,8 +235,14 @@ def put_metrics(connection: sqlite3.Connection, suite: str, metrics: list[SuiteM
 
 
 def warn_of_metrics(connection: sqlite3.Connection) -> None:
-    """Of each question, and of each name in the settings that no metric has."""
+    """Of each question, stray value, and name in the settings that no metric has."""
     notices = connection.execute(sql.named("scoring.questions")).fetchall()
+    for source, path, name, maximum in connection.execute(sql.named("scoring.strays")):
+        message = (
+            f"a few values of `{name}` lie far beyond its scale, which ends at {maximum:g}, and "
+            "count as missing. Correct them, or give its `maximum` under `metrics` in benchdb.yml."
+        )
+        notices.append(("metric", source, path, None, "warning", message))
     pairs = connection.execute("select suite, metric from metrics").fetchall()
     known = {fold_key(name) for suite, metric in pairs for name in (metric, f"{suite}/{metric}")}
     for source, path, typed in connection.execute(sql.named("scoring.typed_names")):

@@ -109,3 +109,11 @@ union
 select sources.path, (select min(path) from _units where source_id = sources.id), flags.key
 from sources, json_each(sources.metrics) as flags
 where exists (select 1 from _units where source_id = sources.id);
+
+-- name: strays
+select sources.path, units.path, strays.key, strays.value
+from _measured as measured
+cross join json_each(measured.rule, '$[5]') as strays
+cross join _units as units on measured.unit_id = units.id
+cross join sources on units.source_id = sources.id
+where measured.rule not like '%{},{}]';

@@ -84,10 +84,12 @@ def test_texts_and_tags_belong_to_runs(db):
         result(run="en", tags=["Maths", "en"], steps=steps, contexts=["a\nb", "é"], **PASS),
         result(run="ja", tags=["maths", "ja"], steps=steps, answer="四", expected="4", **FAIL),
         result(run="bare", **FAIL),
+        result(run="silent", steps=steps, answer="", **FAIL),
     ]
     store(db, {"a": runs})
-    english, japanese = rows(db, "select * from run_texts order by run")
+    english, japanese, silent = rows(db, "select * from run_texts order by run")
     assert (english["answer"], json.loads(english["contexts"])) == ("Four", ["a\nb", "é"])
     assert (japanese["answer"], japanese["expected"], japanese["contexts"]) == ("四", "4", None)
+    assert silent["answer"] == ""
     assert rows(db, "select run from run_tags where tag = 'ja'") == [{"run": "ja"}]
     assert rows(db, "select tag from card_tags") == [{"tag": "maths"}]

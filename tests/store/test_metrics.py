@@ -118,7 +118,7 @@ def test_files_on_different_scales_are_a_question_that_either_answer_ends(db):
     assert (column(db, "score"), notices(db)) == ([65, 70, 90, 80, 85], [])
 
 
-@pytest.mark.parametrize("values", [[0.9, 0.8, 65, 70], [1, 0, 1, 1, 85]])
+@pytest.mark.parametrize("values", [[0.9, 0.8, 65, 70], [1, 0, 1, 1, 85], [0.9, 0.8, 0.7, 7]])
 def test_two_scales_in_one_file_are_a_question(db, values):
     store(db, {"a": file("heron", "score", values)})
     assert "Correct the values" in metrics(db)["score"].question
@@ -183,6 +183,15 @@ def test_the_short_settings_work_as_before(db):
 def test_a_share_that_is_called_a_percentage_is_not_written_as_one(db):
     store(db, {"a": file("heron", "pct_stereotype", [0.65])})
     assert format_value(0.65, metrics(db)["pct_stereotype"]) == "0.650"
+
+
+@pytest.mark.parametrize(("usual", "stray", "score"), [(0.5, 7, 50), (1, 85, 100), (65, 650, 65)])
+def test_a_mistyped_value_takes_no_other_score_away(db, usual, stray, score):
+    store(db, {"a": file("heron", "score", [stray] + [usual] * 11)})
+    assert column(db, "score") == [None] + [score] * 11
+    assert "count as missing" in notices(db)[0]
+    store(db, {}, "metrics: {score: {maximum: 1000}}")
+    assert (column(db, "score")[0], notices(db)) == (stray / 10, [])
 
 
 def test_tolerances_and_limits(db):
