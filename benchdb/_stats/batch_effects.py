@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchdb._stats.paired import TIE, Paired, numbered
+from benchdb._stats.paired import TIE, Paired
 from benchdb._stats.permutation import Codes, Floats, normal_tail
+from benchdb._stats.scan import numbered
 
 FEWEST_BATCHES = 3
 # In points. Before any evidence, the effect is thought to be under 3.4 as often as over.

@@ -9,6 +9,7 @@ import numpy as np
 
 from benchdb._stats.intervals import Interval, student_quantile
 from benchdb._stats.permutation import Codes, Flags, Floats, log_arrangements, lower_tail
+from benchdb._stats.scan import numbered
 
 # Means that differ by less than this differ by rounding.
 TIE = 1e-9
@@ -180,11 +181,6 @@ def cell_weights(layout: Layout, cells: Codes) -> Floats:
         layout.group[cells[firsts]], return_inverse=True, return_counts=True
     )
     return np.asarray((1 / (len(cards) * cards[group] * np.bincount(card)))[card])
-
-
-def numbered(codes: Codes) -> Codes:
-    """Sorted codes, numbered from 0 with no gaps."""
-    return np.asarray(np.cumsum(np.diff(codes, prepend=codes[:1]) != 0))
 
 
 def members(codes: Codes) -> Iterator[Codes]:

@@ -19,9 +19,10 @@ from benchdb._stats.batch_effects import FEWEST_BATCHES, History
 from benchdb._stats.decision import CardPart, Decision, Rules, decide
 from benchdb._stats.intervals import Interval, mean_over_cards, trials_of_run, trials_of_runs
 from benchdb._stats.multiplicity import shares
-from benchdb._stats.paired import Paired, numbered
+from benchdb._stats.paired import Paired
 from benchdb._stats.permutation import Codes, Floats
 from benchdb._stats.power import detectable_drop
+from benchdb._stats.scan import numbered
 
 # Every batch has a commit of its own, so that one alone does not make a new version.
 _COMMIT = re.compile(r"commit|revision|\bsha\b|_sha\b", re.IGNORECASE)

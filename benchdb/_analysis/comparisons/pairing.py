@@ -24,8 +24,9 @@ from benchdb._core.errors import BenchdbError
 from benchdb._core.systems import system_name
 from benchdb._core.text_tables import plain
 from benchdb._core.wording import some
-from benchdb._stats.paired import Layout, numbered
+from benchdb._stats.paired import Layout
 from benchdb._stats.permutation import Codes, Flags
+from benchdb._stats.scan import numbered
 
 RIVAL_KINDS = {*SYSTEM_FIELDS, "system"}
 

@@ -78,13 +78,15 @@ class SideReader:
         size = len(side.runs) // batches + 1
         stride = size // _RUNS_OF_AN_EARLIER_BATCH + 1
         versions = sorted(set(map(attrgetter("version_id"), side.runs)))[::stride]
+        # Backwards along the index of days, so that a long history is not read.
         condition = (
-            "runs.card_version_id in (select value from json_each(?)) and +runs.moment < ? "
-            "and +runs.model in (select value from json_each(?)) and +runs.status = 'scored'"
+            "runs.date <= date(?, '+1 day') and +runs.moment < ? and +runs.status = 'scored' "
+            "and +runs.card_version_id in (select value from json_each(?)) "
+            "and +runs.model in (select value from json_each(?))"
         )
-        given = [json.dumps(versions), start, json.dumps(sorted(side.names("model")))]
+        given = [start[:10], start, json.dumps(versions), json.dumps(sorted(side.names("model")))]
         most = _EARLIER_BATCHES * size // stride
-        return replace(side, earlier=self._runs(condition, given, most, "runs.moment desc"))
+        return replace(side, earlier=self._runs(condition, given, most, "runs.date desc"))
 
     def _runs(self, condition: str, given: list[str], most: int, order: str = "") -> list[SideRun]:
         conditions = f"{self._within[0]} and {condition}{f' order by {order}' * bool(order)}"
