@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from benchdb._core.folders import Folder, Scope
 from benchdb._core.records import Record
@@ -29,15 +29,6 @@ class Unread(Unit):
     """Files that a format knows and takes no run from. Any context says why, and what to do."""
 
     __slots__ = ()
-
-
-class PassedOver(NamedTuple):
-    """Files that look like results and are not read. The first stands for them all."""
-
-    path: str
-    scope: Scope
-    message: str
-    files: int = 1
 
 
 class Format(Protocol):

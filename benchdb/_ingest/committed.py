@@ -52,7 +52,8 @@ class Checkouts:
     def asking_meanwhile(self) -> Iterator[None]:
         """Lets git go through the source's own checkout while the caller does."""
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(self._status, self.source)
+            if self.source not in self._status_in:
+                pool.submit(self._status, self.source)
             yield
 
     def is_committed(self, unit: Unit) -> bool | None:

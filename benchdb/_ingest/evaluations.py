@@ -31,10 +31,15 @@ class Outline:
     checksums: "array[int]" = field(default_factory=lambda: array("I"))
     # The batches, else the days, that the file states.
     labels: set[str] = field(default_factory=set)
+    # Empty where they are not known.
+    metrics: set[str] = field(default_factory=set)
     has_undated_rows: bool = False
+    has_untimed_rows: bool = False
     has_errors: bool = False
 
     def add(self, record: Record) -> None:
+        if isinstance(record, Run | RunColumns):
+            self.metrics.update(record.metrics)
         if isinstance(record, Run):
             row = tuple(getattr(record, name) for name in _FIELDS)
             self._add_rows([(*row, *record.metrics.values())])
@@ -56,15 +61,20 @@ class Outline:
                 checksums.append(_checksum((started_at, *row[4 : 4 + len(_WHO)])))
                 checksums.append(_checksum(row[2:4]))
             else:
-                checksums.extend([_checksum((batch, date, *row[4:]))] * 2)
+                self.has_untimed_rows = True
+                # The second has the first metric alone, for a file that gains or loses another.
+                checksums.append(_checksum((batch, date, *row[4:])))
+                checksums.append(_checksum((batch, date, *row[4 : len(_FIELDS) + 1])))
         self.labels.update(str(batch or day) for batch, day in times if batch or day)
         self.has_undated_rows |= any(day is None for _, day in times)
 
 
 def change_between(old: Outline, new: Outline) -> Change:
     before, after = len(old.checksums) // 2, len(new.checksums) // 2
+    is_reshaped = bool(old.metrics) and old.metrics != new.metrics
+    ways = (0,) if new.has_untimed_rows and not is_reshaped else (0, 1)
     shared = max(
-        (Counter(old.checksums[n::2]) & Counter(new.checksums[n::2])).total() for n in (0, 1)
+        (Counter(old.checksums[n::2]) & Counter(new.checksums[n::2])).total() for n in ways
     )
     gone, fresh = before - shared, after - shared
     if not gone:

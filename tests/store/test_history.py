@@ -106,6 +106,19 @@ def test_appending_and_correcting_make_no_batch(latest, then, expected, said):
     assert f"{latest} was {said}, which makes no new batch." in summary.reading
 
 
+def test_a_new_metric_on_the_same_rows_is_no_batch_and_a_fall_in_it_is(latest):
+    def with_recall(value):
+        header, *rows = night(10).splitlines()
+        return f"{header},recall\n" + "".join(
+            f"{row},{value + n / 100}\n" for n, row in enumerate(rows)
+        )
+
+    evaluate(latest, night(10), with_recall(0.7))
+    assert batches() == [(20, 50)]
+    evaluate(latest, with_recall(0.1))
+    assert batches() == [(20, 50), (20, 50)]
+
+
 def test_an_evaluation_that_stopped_early_replaces_nothing(latest):
     evaluate(latest, night(10), night(2, cards=2))
     assert batches() == [(20, 50), (2, 100)]
