@@ -29,7 +29,7 @@ name oracle outcomes outlook path prefix project prompt prompt_hash question rec
 recovered_batch review reviewer revised_at run selector setup severity since source stack_hash
 standing start started_at status step suite suite_key suspects system tag tags title tool topic
 unit unranked until variant version vs_leader vs_leader_in_general _state.value _texts.steps
-_texts.text _next_runs.runs latest_date
+_texts.text _next_runs.runs _packed_runs.content latest_date
 """
 _NEEDS: dict[Part, str] = {
     "texts": """

@@ -29,7 +29,7 @@ _HARMLESS_BEFORE = frozenset(
 # text, and each starts with a literal, which keeps megabytes of text quick.
 _SET_TO = rb"""\\?["']?[ \t]?(?:=>?|:)[ \t]?\\?["']?"""
 _LONG = rb"((?=[\w.~+/=%-]{0,80}\d)(?![\d.]+\b|[./~])[\w.~+/=%-]{16,})"
-_ANY = rb"""=\\?["']?([\w.~+/=%-]{8,}+)(?![(\[])"""
+_ANY = rb"""=\\?["']?([\w.~+/%-]{8,}+=*+)(?![(\[])"""
 _BY_PLACE = [
     re.compile(pattern)
     for pattern in (
@@ -45,7 +45,7 @@ _BY_PLACE = [
         rb"sig(?:(?<=[?&]sig)|(?<=-sig)nature)" + _ANY,
         # Not a variable, a call or a placeholder, and after a colon not a word of a sentence.
         rb"""passw(?:or)?d(?:\\?["']? ?[=:] ?\\?["']|=|: ?(?=[^\s"']{0,40}\d))"""
-        rb"""(?![a-z_.]*pass[a-z_]*\b|none\b|null\b|true\b|false\b|[$<{*%])"""
+        rb"""(?![a-z_.]{0,30}pass[a-z_]{0,30}\b|none\b|null\b|true\b|false\b|[$<{*%])"""
         rb"""([^\s"'\\&,;()\[\]]{4,}+)(?![(\[])""",
         rb"private key-----((?:[\s\w+/=:,]|\\[nr]|-(?!-)){40,})",
     )
@@ -58,9 +58,9 @@ _VARIABLE = re.compile(
 _BY_PREFIX = re.compile(
     rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:"
     rb"(?:sk-|[sr]k_(?:live_|test_)?|gh[pousr]_|github_pat_|glpat-|hf_|gsk_|xai-|pplx-|r8_|nvapi-"
-    rb"|lsv2_|tgp_|npm_|pypi-|xox[a-z]-|xapp-|AIza|ya29\.|SG\.[\w-]{16,}\.)"
+    rb"|lsv2_|tgp_|npm_|pypi-|xox[a-z]-|xapp-|AIza|ya29\.|SG\.[\w-]{16,80}\.)"
     rb"(?=[\w-]{0,80}?(?:[A-Za-z0-9]{16}|[a-z][A-Z]\d|\d[A-Z][a-z]))[\w-]{20,}"
-    rb"|A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"
+    rb"|A[KS]IA[A-Z0-9]{16}\b|(?<![_-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"
     rb"|hooks\.slack\.com/services/[\w/]{20,})"
 )
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
