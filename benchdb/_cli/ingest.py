@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from benchdb._cli.options import db_option, format_option
+from benchdb._cli.options import db_option, format_option, table_options, table_reading
 from benchdb._core.questions import ANSWERS_FOLLOW, Answer, Question
 from benchdb._core.text_tables import plain
 from benchdb._core.wording import count
@@ -39,25 +39,7 @@ _CHOICES = {
 @click.argument("sources", nargs=-1, type=click.Path(path_type=Path), metavar="[SOURCE]...")
 @db_option
 @click.option("--suite", help="Put everything in these sources into one suite of this name.")
-@click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="FIELD=NAME",
-    help="Take a field, such as model, card or score, from this column of a table.",
-)
-@click.option(
-    "--set", "values", multiple=True, metavar="FIELD=VALUE", help="Set a field for every row."
-)
-@click.option(
-    "--word", "words", multiple=True, metavar="WORD=SCORE", help="Score a word, as in timeout=0."
-)
-@click.option(
-    "--files",
-    multiple=True,
-    metavar="PATTERN",
-    help="Read the tables whose path ends like this, such as '{model}/*.csv'.",
-)
+@table_options
 @click.option(
     "--metric",
     "metrics",
@@ -133,10 +115,7 @@ def _ingest_asking(sources: Sequence[Path], db: Path, options: dict[str, Any]) -
 def _ingest(sources: Sequence[Path], db: Path, **options: Any) -> "IngestSummary":
     from benchdb._ingest import ingest
 
-    values, words = _pairs("--set", options["values"]), _pairs("--word", options["words"])
-    options["columns"] = _pairs("--column", options["columns"])
-    options["values"] = {key: ", ".join(given) for key, given in values.items()}
-    options["words"] = {key: given[-1] for key, given in words.items()}
+    options |= table_reading(options)
     return ingest(sources, db=db, progress=sys.stderr.isatty(), **options)
 
 
@@ -196,16 +175,6 @@ def _as_json(question: Question | None) -> dict[str, Any] | None:
         "question": question.question,
         "answers": answers,
     }
-
-
-def _pairs(flag: str, given: tuple[str, ...]) -> dict[str, list[str]]:
-    pairs: dict[str, list[str]] = {}
-    for pair in given:
-        key, equals, value = pair.partition("=")
-        if not (key and equals):
-            raise click.UsageError(f"{flag} {pair} has no `=`. Write it as in `model=System`.")
-        pairs.setdefault(key, []).append(value)
-    return pairs
 
 
 def _problem_lines(problems: list["Problem"], question: Question | None) -> Iterator[str]:

@@ -136,8 +136,8 @@ def cloudrun(
     "--project", default="benchdb", show_default=True, help="The project to create or replace."
 )
 @click.option("--scope", help="The Vercel team. Needed if you have several and no terminal.")
-# A Python function may take 500 MB, and the server's packages need about half.
-@_folder_options(max_size_mb=250)
+# A Python function may take 500 MB, and the server's packages need up to 100.
+@_folder_options(max_size_mb=400)
 def vercel(project: str, scope: str | None, public: bool, **options: Any) -> None:
     """Deploy to Vercel with its `vercel` command.
 

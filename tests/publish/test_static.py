@@ -48,8 +48,8 @@ def test_it_has_every_main_page_and_no_dead_link(site):
     kinds = [page.name.split("-")[0] for page in (site / "pages").iterdir()]
 
     assert {"overview", "cards", "models", "card", "model", "runs"} < set(kinds)
-    # The four runs, and the whole text of one long step.
-    assert kinds.count("run") == 5
+    # The four runs, and the whole text of one long step, answer and artifact.
+    assert kinds.count("run") == 7
     assert dead_links(site) == []
     assert not any("<form" in page.read_text() for page in site.rglob("*.html"))
 
@@ -66,14 +66,14 @@ def test_suites_take_turns_and_a_cards_list_comes_with_it():
     expected = [
         "overview?suite=small",
         "runs?suite=small",
-        "model?suite=wide&model=m",
+        "model?suite=wide&system=m",
         "card?suite=small&card=a",
         "card?suite=wide&card=a",
         "runs?suite=wide&card=a",
         "card?suite=wide&card=b",
         "run?run=small/a/1",
-        "model?suite=wide&model=m&by=day",
-        "runs?suite=wide&card=a&model=m",
+        "model?suite=wide&system=m&by=day",
+        "runs?suite=wide&card=a&system=m",
     ]
     waiting = Waiting()
     for index in (8, 9, 7, 4, 6, 5, 3, 2, 0, 1):
