@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, sums
+from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, ratio, sums
 from benchdb._stats.estimates import Estimates
 from benchdb._stats.intervals import NORMAL_QUANTILE as SIGNIFICANT
 from benchdb._stats.intervals import student_quantile
@@ -173,7 +173,9 @@ def _noise_of_means(cells: Cells, of_one_run: Numbers) -> Numbers:
     of_repeats = np.where(cells.runs > 1, cells.variance / cells.runs, of_one_run)
     # With one more pass and one more failure, so that a mean of 0 or 100 is not certain.
     level = (cells.mean * cells.trials + 100) / (cells.trials + 2)
-    return np.where(cells.trials > cells.runs, level * (100 - level) / cells.trials, of_repeats)
+    return np.where(
+        cells.trials > cells.runs, ratio(level * (100 - level), cells.trials), of_repeats
+    )
 
 
 def _holm(deviates: Numbers) -> Mask:

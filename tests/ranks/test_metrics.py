@@ -221,6 +221,7 @@ def test_a_plan_needs_a_metric_where_none_is_the_main_one(tmp_path):
     assert "Choose from" in benchdb("plan", "--db", db, "--metric", "f1").stderr
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_totals_alone_get_no_invented_interval(tmp_path):
     totals = write(tmp_path / "2026-01-05.csv", "model,accuracy\nheron,0.81\nwren,0.62\n")
     api.ingest(totals, db=(db := tmp_path / "results.db"))

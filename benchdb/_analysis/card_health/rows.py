@@ -1,8 +1,10 @@
 """The rows of `card_health`."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from benchdb._analysis.standings.columns import Columns, taken
+from benchdb._analysis.standings.columns import Columns
 from benchdb._analysis.standings.grid import Grid
 from benchdb._stats.cells import NO_VERSION, Indexes, Mask, newest_versions, ratio, rounded, sums
 from benchdb._stats.health import card_health
@@ -19,10 +21,13 @@ def listed_cards(grid: Grid, *, with_unrun: bool = True) -> Mask:
 
 def card_columns(grid: Grid, *, with_unrun: bool = True) -> Columns:
     measure, ranking, catalogue = grid.measure, grid.ranking, grid.measure.runs.catalogue
-    cards, is_ranking = len(catalogue.cards), ranking.versions != NO_VERSION
-    shown: Indexes = np.where(is_ranking, ranking.versions, newest_versions(grid.cells, cards, 1))
-    shown = np.where(shown == NO_VERSION, catalogue.current, shown)
-    scored = grid.cells.take((grid.cells.version == shown[grid.cells.card]) & (grid.cells.runs > 0))
+    listed = np.flatnonzero(listed_cards(grid, with_unrun=with_unrun))
+    cells, cards = replace(grid.cells, card=listed.searchsorted(grid.cells.card)), len(listed)
+    versions, current = ranking.versions[listed], catalogue.current[listed]
+    is_ranking = versions != NO_VERSION
+    shown: Indexes = np.where(is_ranking, versions, newest_versions(cells, cards, 1))
+    shown = np.where(shown == NO_VERSION, current, shown)
+    scored = cells.take((cells.version == shown[cells.card]) & (cells.runs > 0))
 
     systems = np.bincount(scored.card, minlength=cards)
     runs, trials, within, total = (
@@ -45,19 +50,18 @@ def card_columns(grid: Grid, *, with_unrun: bool = True) -> Columns:
     own_part = ratio((scored.mean - means) * is_ranking[scored.card], is_ranking.sum() - 1)
     has_scale = measure.scale.is_known and not measure.withheld
     health = card_health(scored, means - own_part, cards, has_scale=has_scale)
-    columns = {
+    return {
         "suite": measure.runs.suite,
         "variant": grid.variant,
-        "card": np.array(catalogue.cards, object),
-        "health": np.array(health.health, object),
+        "card": [catalogue.cards[card] for card in listed.tolist()],
+        "health": health.health,
         **measure.shown(mean=mean, ci_low=low, ci_high=high),
         "models": systems,
         "runs": runs.astype(np.int64),
         "discrimination": rounded(health.discrimination, 9),
         "flakiness": rounded(health.flakiness, 9),
         "standing": np.select(
-            [~is_ranking, shown == catalogue.current], ["waiting", "ranked"], "needs rerun"
+            [~is_ranking, shown == current], ["waiting", "ranked"], "needs rerun"
         ),
         "card_version_id": catalogue.ids[shown],
     }
-    return taken(columns, listed_cards(grid, with_unrun=with_unrun))

@@ -100,8 +100,8 @@ def next_runs(
         (metric or "", suite, variant),
     ).fetchall()
     if metric and not scopes:
-        known = {one.metric for one in read_metrics(connection, suite)}
-        raise unknown_name("metric", metric, sorted(known))
+        names = {one.metric for one in read_metrics(connection, suite)}
+        raise unknown_name("metric", metric, sorted(names))
     planners = [
         Planner(grid)
         for (name,) in scopes
@@ -132,10 +132,12 @@ class Planner:
         self._grid, catalogue = grid, grid.measure.runs.catalogue
         self._rows = rows = to_rows(grid.columns | {"name": grid.short_names})
         # Names often sort by topic, and the first few cards of a plan should be a fair sample.
-        self._order = order = catalogue.shuffled
+        order = catalogue.shuffled[listed_cards(grid)[catalogue.shuffled]]
+        self._column_of = np.zeros(len(catalogue.cards), np.int64)
+        self._column_of[order] = np.arange(len(order))
         self._current = current = catalogue.current[order]
         self._points = points = grid.measure.scale.points_for(grid.cells)
-        cells = replace(points.of(grid.cells), card=np.argsort(order)[grid.cells.card])
+        cells = replace(points.of(grid.cells), card=self._column_of[grid.cells.card])
         self._board = Board.of(cells, len(rows), current)
         places = [
             Placing(
@@ -144,15 +146,14 @@ class Planner:
             )
             for row in rows
         ]
-        can_run = listed_cards(grid)[order] & ~catalogue.is_broken[current]
-        can_run &= not grid.measure.withheld
+        can_run = ~catalogue.is_broken[current] & (not grid.measure.withheld)
         self._race = Race(self._board, places, grid.ranking.versions[order], current, can_run)
 
     def runs(self) -> Iterator[PlannedRun]:
         runs = self._grid.measure.runs
         for system, card, why in self._race.choices():
             row, version = self._rows[system], runs.catalogue.versions[self._current[card]]
-            cost = self._costs[system, self._order[card]]
+            cost = self._costs[system, card]
             yield PlannedRun(
                 runs.suite,
                 version.card,
@@ -215,11 +216,11 @@ class Planner:
     def _costs(self) -> Numbers:
         """Each system's mean cost on each card, or else on the variant."""
         grid, runs = self._grid, self._grid.measure.runs
-        shape = len(self._rows), len(runs.catalogue.cards)
+        shape = self._board.runs.shape
         own = grid.positions
         known = own[~np.isnan(runs.cost_usd[own] + grid.measure.values[own])]
         system = grid.entrants.searchsorted(runs.entrant[known])
-        place = system * shape[1] + runs.catalogue.card_of[runs.version[known]]
+        place = system * shape[1] + self._column_of[runs.catalogue.card_of[runs.version[known]]]
         spent, paid = (
             np.bincount(place, of, shape[0] * shape[1]).reshape(shape)
             for of in (runs.cost_usd[known], None)

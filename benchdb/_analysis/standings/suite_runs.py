@@ -81,10 +81,8 @@ class SuiteRuns:
         for field, value in selection.equalities():
             is_named &= self.entrants[field] == value
         (first, last), days = selection.days(), self.date.names
-        is_in_range = [(first or "") <= day <= (last or day) for day in days[1:]]
-        return (
-            is_named[self.entrant] & np.array([not (first or last), *is_in_range])[self.date.codes]
-        )
+        is_in_range = [not (first or last), *((first or "") <= d <= (last or d) for d in days[1:])]
+        return np.asarray(is_named[self.entrant] & np.array(is_in_range)[self.date.codes])
 
     def totals(self, positions: Indexes, group: Indexes, groups: int) -> Columns:
         """What some runs share whatever the metric, for each of the groups that they are in."""
