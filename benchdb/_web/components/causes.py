@@ -21,4 +21,5 @@ def causes(visit: Visit, parameters: Row) -> Row:
 
 
 def _causes(visit: Visit, selection: Selection) -> tuple[list[Row], int, int]:
-    return visit.call(list_causes, selection), *visit.call(count_runs, selection)
+    runs, failed = visit.call(count_runs, selection)
+    return visit.call(list_causes, selection) if failed else [], runs, failed

@@ -26,7 +26,6 @@ def forms(visit: Visit, run: Row) -> Row:
     return {
         "among": among(visit),
         "next": found[0]["run"] if found else None,
-        "has_verdict": _has_verdict(visit, run),
         "metrics": _correctable(visit, run),
         "labels": [row["label"] for row in visit.rows("reviews.labels")],
         "causes": [row["cause"] for row in visit.rows("reviews.causes", run)],
@@ -36,7 +35,7 @@ def forms(visit: Visit, run: Row) -> Row:
 def entry(visit: Visit, run: Row) -> Review | CauseName:
     """Refuses here what ingest would, so that no faulty entry is written."""
     action, text = visit.text("action"), " ".join((visit.text("text") or "").split())
-    if action in ("pass", "fail") and _has_verdict(visit, run):
+    if action in ("pass", "fail"):
         return Review(run=run["run"], verdict=action == "pass")
     if not 0 < len(text) <= _LONGEST_TEXT:
         raise BenchdbError(f"Nothing was saved. Type from 1 to {_LONGEST_TEXT} characters.")
@@ -50,10 +49,6 @@ def entry(visit: Visit, run: Row) -> Review | CauseName:
         if measure.name and measure.name == visit.text("name"):
             return Review(run=run["run"], metrics={measure.name: _value(text, measure)})
     raise BenchdbError("Nothing was saved: this run does not offer that. Reload its page.")
-
-
-def _has_verdict(visit: Visit, run: Row) -> bool:
-    return any(one.metric and one.metric.is_score for one in metrics_of(visit, run["suite"]))
 
 
 def _correctable(visit: Visit, run: Row) -> list[Measure]:
