@@ -47,6 +47,19 @@ def test_one_app_has_no_ranks_and_no_name(app, page):
     )
 
 
+def test_batches_that_have_no_order_are_not_pooled(tmp_path):
+    results = [
+        {"batch": batch, "id": f"q{card}", "passed": card < passes}
+        for batch, passes in [("north", 9), ("south", 3)]
+        for card in range(10)
+    ]
+
+    page = words(table_site(tmp_path, results).html("/"))
+
+    assert "90.0% in north 30.0% in south" in page
+    assert "60.0" not in page
+
+
 def test_the_scorecard_shows_each_metric_in_its_unit_and_crowns_nobody(prompts):
     html = prompts.html("/")
     terse, chatty = table_rows(section(html, "scorecard"))

@@ -75,7 +75,8 @@ def series(
         heading = {"Day": display.day(date)} if date else {}
         heading |= {"Batch": step} if step != date else {}
         found = charts.point(row, measure, lines[row["system"]], positions[step], href, heading)
-        points.append({**found, "stretch": stretch})
+        # A batch with no date has no place in time, so no line leads to it.
+        points.append({**found, "stretch": stretch if date else -1 - len(points)})
 
     order = list(shown)
     stack = (

@@ -16,7 +16,9 @@ def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:
     """On one metric that the visitor chose, or else on the suite as a whole."""
     measures = metrics_of(visit, scope.suite)
     usual = usual_measure(visit, scope.suite)
-    measure = next((one for one in measures if metric and one.name == metric), usual)
+    # A pass rate is called so, and not the score.
+    name = metric or (usual.metric and usual.metric.is_verdict and usual.metric.metric)
+    measure = next((one for one in measures if one.name == name), usual)
     rows = standings.ranking(visit, replace(scope, metric=measure.name))
     metrics = [one.metric for one in measures if one.metric]
     quality = [one for one in metrics if one.is_quality]

@@ -41,6 +41,7 @@ def build(visit: Visit) -> Row:
         "series": visit.if_allowed(series, visit, own, found, version=version),
         "changes": found,
         "causes": visit.if_allowed(causes, visit, own.parameters | {"card": card}),
+        "case": visit.if_allowed(visit.row, "card.case", version),
         "documents": visit.row("card.documents", version),
         "failures": visit.if_allowed(visit.rows, "card.failures", filters.parameters, version),
     }

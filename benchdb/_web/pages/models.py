@@ -20,6 +20,7 @@ def build(visit: Visit) -> Row:
         ranking = standings.ranking(visit, scope)
         ranked = sum(row["rank"] is not None for row in ranking)
         rows += [{**row, "ranked": ranked} for row in ranking]
-    rows.sort(key=lambda row: (row["system"], row["suite"], row["variant"]))
+    if len({(row["suite"], row["variant"]) for row in rows}) > 1:
+        rows.sort(key=lambda row: (row["system"], row["suite"], row["variant"]))
     page = page_of(visit, standings.in_harness(rows, filters), 100)
     return {"filters": filters, "rows": page, "measures": measures}

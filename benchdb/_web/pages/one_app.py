@@ -7,12 +7,13 @@ from benchdb._analysis.counting import RankScope
 from benchdb._analysis.report.progress import Progress, progress
 from benchdb._analysis.selection import Selection
 from benchdb._core.errors import BenchdbError
+from benchdb._output.standings import unordered_verdict
 from benchdb._web.components import standings
 from benchdb._web.components.answers import openings
 from benchdb._web.components.causes import causes, selection_of
 from benchdb._web.components.comparisons import MOST_RUNS_A_SIDE, explained_if_allowed
 from benchdb._web.components.filters import Filters
-from benchdb._web.components.measures import Measure
+from benchdb._web.components.measures import Measure, metrics_of
 from benchdb._web.components.series import series
 from benchdb._web.components.verdicts import headline
 from benchdb._web.visit import Row, Visit
@@ -43,7 +44,7 @@ def one_app(visit: Visit, filters: Filters, changes: Row | None) -> Row:
     return {
         "template": "one_app",
         "system": rows[0] if rows else None,
-        "headline": headline(visit, scope, filters.metric),
+        "headline": headline(visit, scope, filters.metric) | _unordered(visit, scope, found),
         "progress": found,
         "sides": found and {"base": f"batch:{found.previous_batch}", "head": f"batch:{batch}"},
         "tiles": shown,
@@ -59,24 +60,42 @@ def one_app(visit: Visit, filters: Filters, changes: Row | None) -> Row:
     }
 
 
-def latest_moves(visit: Visit, scope: RankScope) -> Row | None:
+def latest_moves(visit: Visit, scope: RankScope) -> Row:
     """The verdict on a suite's only system, where it has two batches to compare."""
-    found = _progress(visit, Selection(suite=scope.suite, variant=scope.variant), None)
+    found = _progress(
+        visit, Selection(suite=scope.suite, variant=scope.variant), None, is_brief=True
+    )
     moved = found and found.comparison
-    return {"heading": moved.heading, "verdict": moved.verdict} if moved else None
+    return (
+        {"heading": moved.heading, "verdict": moved.verdict}
+        if moved
+        else _unordered(visit, scope, found)
+    )
 
 
-def _progress(visit: Visit, within: Selection, metric: str | None) -> Progress | None:
+def _unordered(visit: Visit, scope: RankScope, found: Progress | None) -> Row:
+    """A mean over batches that have no order may mix an app's old and new state."""
+    metrics = [one.metric for one in metrics_of(visit, scope.suite) if one.metric]
+    return (
+        unordered_verdict(found.unordered, metrics)._asdict() if found and found.unordered else {}
+    )
+
+
+def _progress(
+    visit: Visit, within: Selection, metric: str | None, *, is_brief: bool = False
+) -> Progress | None:
     """None where the batches are too large to compare within a request."""
     try:
-        return visit.if_allowed(explained_if_allowed, visit, _read, within, metric)
+        return visit.if_allowed(explained_if_allowed, visit, _read, within, metric, is_brief)
     except BenchdbError:
         return None
 
 
-def _read(visit: Visit, within: Selection, metric: str | None, explained: bool) -> Progress:
-    limits = {"most_runs": MOST_RUNS_A_SIDE, "explained": explained}
-    return visit.call_in_steps(progress, within, metric, **limits)
+def _read(
+    visit: Visit, within: Selection, metric: str | None, is_brief: bool, explained: bool
+) -> Progress:
+    limits = {"most_runs": MOST_RUNS_A_SIDE, "explained": explained and not is_brief}
+    return visit.call_in_steps(progress, within, metric, with_weak_spots=not is_brief, **limits)
 
 
 def _shown(filters: Filters, moves: dict[str, MetricMove]) -> list[Measure]:

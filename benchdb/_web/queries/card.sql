@@ -42,6 +42,11 @@ from cards
 where suite in (select name from names union select 'lm-eval:' || name from names) and suite != :suite
 group by suite;
 
+-- name: case
+select substr(prompt, 1, 20000) as prompt, substr(expected, 1, 20000) as expected
+from run_texts
+where run = (select run from runs where card_version_id = :id order by moment desc limit 1);
+
 -- name: all_time
 select
     system,
