@@ -145,6 +145,7 @@ def test_the_home_lists_each_suite_with_its_leader_last_run_and_drops(tmp_path):
 
     rough, calm, young = table_rows(site.html("/"))
 
+    assert "stayed at 40.9" in rough
     assert rough.endswith("a fell from 90.9 to 40.9 on 7 Mar 2026 12 Mar 2026")
     assert calm == "calm 2 systems, 8 cards a has a clear lead. Nothing detected 14 Mar 2026"
     assert "Too early to say" in young

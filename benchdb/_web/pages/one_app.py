@@ -62,9 +62,11 @@ def one_app(visit: Visit, filters: Filters, changes: Row | None) -> Row:
 
 def latest_moves(visit: Visit, scope: RankScope) -> Row:
     """The verdict on a suite's only system, where it has two batches to compare."""
-    found = _progress(
-        visit, Selection(suite=scope.suite, variant=scope.variant), None, is_brief=True
-    )
+    systems = [row["system"] for row in standings.ranking(visit, scope)]
+    if len(systems) != 1:
+        return {}
+    within = Selection(suite=scope.suite, variant=scope.variant, system=systems[0])
+    found = _progress(visit, within, None, is_brief=True)
     moved = found and found.comparison
     return (
         {"heading": moved.heading, "verdict": moved.verdict}

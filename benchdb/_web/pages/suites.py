@@ -22,6 +22,6 @@ def build(visit: Visit) -> Row:
     for row in page.items:
         scope = RankScope(row["suite"], usual_variant(visit, row["suite"]))
         row["variant"], row["headline"] = scope.variant, headline(visit, scope)
-        row["headline"] |= visit.remembered(latest_moves, scope) if row["systems"] == 1 else {}
+        row["headline"] |= visit.remembered(latest_moves, scope)
         row["lacking"] = visit.if_allowed(visit.call, lacking, row["suite"])
     return {"suites": page}
