@@ -1,5 +1,6 @@
 """Writes docs/commands.md from each command's help: `python -m tests.release.reference`."""
 
+import re
 from collections import Counter
 
 import click
@@ -20,12 +21,19 @@ These options are shared. Each command's first line names those that it takes.
 """
 # An option that so many commands describe in the same words is listed once.
 SHARED_BY = 3
+# Such as [x>=1]. A value beyond it gets an error that states it.
+RANGE = re.compile(r"(?:  \[|; )(?:[\d.]+<=?)?x[<>]=?[\d.]+\]")
 
 
 def option_records(name, command):
     context = click.Context(command, info_name=f"benchdb {name}")
     options = (one for one in command.params if isinstance(one, click.Option))
-    return [record for one in options if (record := one.get_help_record(context))]
+    records = filter(None, (one.get_help_record(context) for one in options))
+    return [(flags.removesuffix(" RANGE"), without_range(text)) for flags, text in records]
+
+
+def without_range(text):
+    return RANGE.sub(lambda found: "]" if found[0].startswith(";") else "", text)
 
 
 def table(records):
@@ -34,23 +42,33 @@ def table(records):
     return formatter.getvalue()
 
 
+def section(name, command, own, shared):
+    context = click.Context(command, info_name=f"benchdb {name}")
+    formatter = click.HelpFormatter(width=100)
+    named = [f"[{flags.split()[0]}]" for flags, _ in shared]
+    arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
+    formatter.write_usage(f"benchdb {name}", " ".join([*named, *arguments]), prefix="")
+    command.format_help_text(context, formatter)
+    text = re.sub(r"^  Examples?:\n", "", formatter.getvalue(), flags=re.MULTILINE)
+    options = f"\n{table(own)}" if own else ""
+    return f"## {name}\n\n```text\n{text}{options}```\n"
+
+
 def reference():
-    records = {name: option_records(name, command) for name, command in commands().items()}
+    leaves = {name: one for name, one in commands().items() if not isinstance(one, click.Group)}
+    records = {name: option_records(name, command) for name, command in leaves.items()}
     uses = Counter(record for own in records.values() for record in own)
     shared = [record for record, count in uses.most_common() if count >= SHARED_BY]
-    sections = [HEAD.format(shared=table(shared))]
-    for name, command in commands().items():
-        context = click.Context(command, info_name=f"benchdb {name}")
-        formatter = click.HelpFormatter(width=100)
-        named = [f"[{one[0].split()[0]}]" for one in records[name] if one in shared]
-        formatter.write_usage(
-            f"benchdb {name}", " ".join([*named, *command.collect_usage_pieces(context)]), prefix=""
+    sections = [
+        section(
+            name,
+            command,
+            own=[record for record in records[name] if record not in shared],
+            shared=[record for record in records[name] if record in shared],
         )
-        command.format_help_text(context, formatter)
-        own = [record for record in records[name] if record not in shared]
-        options = f"\n{table(own)}" if own else ""
-        sections.append(f"## {name}\n\n```text\n{formatter.getvalue()}{options}```\n")
-    return "\n".join(sections)
+        for name, command in leaves.items()
+    ]
+    return "\n".join([HEAD.format(shared=table(shared)), *sections])
 
 
 if __name__ == "__main__":

@@ -21,7 +21,12 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
     "page", [page for page in PAGES if blocks(page.read_text(), "sh")], ids=lambda page: page.name
 )
 def test_shell_examples_run(page, tmp_path):
-    run_shell(blocks(page.read_text(), "sh"), tmp_path)
+    """An `output` block may leave lines out, but each line that it shows was printed."""
+    folder, printed = tmp_path / "project", tmp_path / "printed.txt"
+    folder.mkdir()
+    run_shell([f"exec >{shlex.quote(str(printed))}", *blocks(page.read_text(), "sh")], folder)
+    shown = "".join(blocks(page.read_text(), "output")).splitlines()
+    assert [line for line in shown if line not in printed.read_text().splitlines()] == []
 
 
 @each_page
@@ -69,7 +74,8 @@ def test_the_command_reference_is_the_help():
     assert PAGE.read_text() == reference(), "run `python -m tests.release.reference`"
 
 
-def test_every_table_and_view_is_documented():
-    schema = (ROOT / "docs/schema.md").read_text()
-    first_cells = "".join(re.findall(r"^\|([^|]*)", schema, re.MULTILINE))
-    assert [name for name in public_tables() if f"`{name}`" not in first_cells] == []
+def test_the_views_that_it_recommends_exist():
+    rows = re.findall(r"^\|.*", (ROOT / "docs/data.md").read_text(), re.MULTILINE)
+    named = set(re.findall(r"`(\w+)`", "".join(rows)))
+    assert "overall" in named
+    assert named - set(public_tables()) == set()
