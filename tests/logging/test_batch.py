@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -162,6 +163,42 @@ def test_keys_stay_out_of_the_file(tmp_path, monkeypatch):
         batch.log("q1", answer="Use postgres", error="Bad key made-up-key-0123456789")
     row = json.loads(batch.path.read_text().split("\n")[1])
     assert (row["answer"], row["error"]) == ("Use postgres", "Bad key [redacted]")
+
+
+def test_so_do_keys_that_no_variable_holds(tmp_path):
+    keys = [f"sk-ant-api03-{digit}k3Jq9XwLm2Pq8RtVb7NcYd4FhGs6KjU" for digit in "12"]
+    with benchdb.batch(
+        "bot", stack={"api": f"https://x.test/?key={keys[0]}"}, root=tmp_path
+    ) as batch:
+        for key in keys:
+            batch.log(f"ask[{key}]", answer=key, transcript=[{"role": "tool", "content": key}])
+    assert "k3Jq9" not in batch.path.read_text()
+    assert ingested(tmp_path, "select count(*) from cards") == [(2,)]
+
+
+@pytest.mark.parametrize("state", ["committed", "untracked", "outside git"])
+def test_two_tries_at_a_change_are_two_versions(tmp_path, monkeypatch, state):
+    if state == "untracked":
+        commit_all(tmp_path)
+    app = write(tmp_path / "app.py", "first")
+    monkeypatch.setitem(sys.modules, "app", SimpleNamespace(__file__=str(app)))
+    if state == "committed":
+        commit_all(tmp_path)
+    for text in ("good", "good", "broken"):
+        write(app, text)
+        with benchdb.batch("bot", root=tmp_path) as batch:
+            batch.log("q", metrics={"correct": text == "good"})
+    sql = "select count(*) from stack_versions where name = 'uncommitted' group by version"
+    assert sorted(ingested(tmp_path, sql)) == [(1,), (2,)]
+
+
+def test_logs_that_share_an_id_but_not_a_time_are_both_kept(tmp_path):
+    for day in "23":
+        start = {**START, "started_at": f"2026-03-0{day}T14:05:00Z"}
+        write(
+            tmp_path / f"runs/{day}.jsonl", lines(start, {"card": "q", "metrics": {"f1": 1}}, END)
+        )
+    assert ingested(tmp_path, "select count(*) from runs") == [(2,)]
 
 
 def test_another_programs_logs_count_once_when_copied_or_joined(tmp_path):

@@ -36,6 +36,18 @@ def broken():
 
 def test_fixture(broken): pass
 
+@pytest.fixture
+def leaky():
+    yield
+    raise OSError("not closed")
+
+def test_leaky(leaky): pass
+
+def test_parts(subtests):
+    for part in range(3):
+        with subtests.test():
+            assert part != 1
+
 def test_limited():
     raise RuntimeError("Error code: 429 - rate limit exceeded")
 
@@ -48,10 +60,13 @@ def test_known(): assert False
 GATED = """
 import os, pytest
 
-@pytest.mark.parametrize("case", range(20))
+CASES = [{"number": number} for number in range(20)]
+CASES[-1]["expected"] = os.environ.get("EXPECTED")
+
+@pytest.mark.parametrize("case", CASES)
 def test_case(case, benchdb):
     benchdb.log(duration_s=1)
-    assert str(case) not in os.environ["FAILING"].split()
+    assert str(case["number"]) not in os.environ["FAILING"].split()
 """
 
 
@@ -74,7 +89,9 @@ def test_each_try_at_each_test_is_a_run_of_one_batch(tmp_path, options):
         ("flaky", "scored", 0, "first try"),
         ("flaky", "scored", 100, None),
         ("known", "scored", 0, None),
+        ("leaky", "error", None, None),
         ("limited", "error", None, None),
+        ("parts", "scored", 0, None),
         ("skipped", "pending", None, None),
     ]
     [log] = tmp_path.glob("runs/*/*.jsonl")
@@ -99,15 +116,25 @@ def test_a_session_that_stops_early_is_unfinished(tmp_path):
     assert ingested(tmp_path, "select distinct is_batch_unfinished from runs") == [(1,)]
 
 
+def test_so_is_one_whose_last_worker_died(tmp_path):
+    write(tmp_path / "test_bot.py", "import os\ndef test_a(): os._exit(1)\ndef test_b(): pass\n")
+    run_pytest(tmp_path, "--benchdb", "-n", "1", "--max-worker-restart", "0")
+    [(is_unfinished, outcome)] = ingested(tmp_path, "select is_batch_unfinished, outcome from runs")
+    assert (is_unfinished, "crashed" in outcome) == (1, True)
+
+
 def test_the_gate_sets_the_exit_status(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "test_bot.py", GATED)
-    run_pytest(tmp_path, "--benchdb", FAILING="0")
+    with_no_baseline = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="0")
     assert benchdb("baseline", "save", "main", ".").exit_code == 0
 
     flaky = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="1")
     broken = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="0 1 2 3 4 5 6 7 8 9")
     misspelt = run_pytest(tmp_path, "--benchdb-baseline", "mian", FAILING="")
+    edited = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="19", EXPECTED="new")
 
-    assert [one.returncode for one in (flaky, broken, misspelt)] == [0, 1, 4]
+    sessions = with_no_baseline, flaky, broken, misspelt, edited
+    assert [one.returncode for one in sessions] == [1, 0, 1, 4, 1]
+    assert "baseline:main: test_bot.py::test_case[case19]." in edited.stdout
     assert "REGRESSION" in broken.stdout

@@ -1,17 +1,20 @@
 """benchdb.batch: appends each result to a file of its own under runs/."""
 
 import datetime as dt
+import hashlib
 import json
 import os
+import sys
 import threading
 import warnings
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from benchdb._core.credentials import is_credential, without_credentials
+from benchdb._core.git import git
 from benchdb._core.settings import find_settings, load_settings
 from benchdb._execute.record.folders import folder_name, runs_folder, unique_mark
 from benchdb._execute.record.stamp import read_environment
@@ -45,9 +48,7 @@ class Batch:
         if self._is_closed:
             raise ValueError(f"The batch {self.name} is closed. Log inside its `with` block.")
         row = checked_row({"card": card, **fields})
-        for key in row.keys() & {"error", "reason"}:
-            row[key] = without_credentials(row[key])
-        self._append(row)
+        self._append(row | {"card": safe_name(row["card"])})
 
     def close(self) -> None:
         """Marks the batch as finished. A `with` block does so unless an exception ends it."""
@@ -63,7 +64,7 @@ class Batch:
             self.close()
 
     def _append(self, line: Mapping[str, Any], mode: str = "a+b") -> None:
-        text = redact(json.dumps(line, ensure_ascii=False), self._secrets)
+        text = redact(json.dumps(_without_keys(line), ensure_ascii=False), self._secrets)
         data = text.encode(errors="replace") + b"\n"
         with _APPENDING, open(self.path, mode, buffering=0) as file:
             if size := file.tell():
@@ -109,14 +110,42 @@ def batch(
         warnings.warn(warning, stacklevel=2)
     commit = {"commit": environment.commit} if environment.commit else {}
     start["stack"] = {**commit, **environment.stack, **start.get("stack", {})}
-    if environment.has_uncommitted_changes:
-        start["details"] = {"uncommitted_changes": True}
+    # Otherwise a gate would take two tries at a change for repeats of one, and pool them.
+    if edits := environment.edits + _untracked_sources(tree):
+        start["stack"]["uncommitted"] = hashlib.sha256(edits).hexdigest()[:8]
     folder = runs_folder(tree, settings) / folder_name(start.get("suite") or "logs")
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{start['id']}.jsonl"
     opened = Batch(start.get("batch") or start["id"], path, tree, _secrets())
     opened._append(start, "xb")
     return opened
+
+
+def safe_name(name: str) -> str:
+    """Names that differ only in a key stay apart."""
+    safe = without_credentials(name)
+    return name if safe == name else f"{safe}~{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
+def _without_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_keys(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_keys, value))
+    return without_credentials(value) if isinstance(value, str) else value
+
+
+def _untracked_sources(tree: Path) -> bytes:
+    """Of the tree's modules that this process has loaded. Outside git, that is all of them."""
+    files = {str(getattr(one, "__dict__", {}).get("__file__")) for one in [*sys.modules.values()]}
+    own = [one for one in files if one.startswith(f"{tree}{os.sep}") and "-packages" not in one]
+    listed = git(tree, "ls-files", "-z", "--", "*.py") if own else None
+    tracked = {str(tree / name) for name in os.fsdecode(listed or b"").split("\0")}
+    sources = b""
+    for path in sorted(set(own) - tracked):
+        with suppress(OSError):
+            sources += Path(path).read_bytes()
+    return sources
 
 
 def _secrets() -> list[str]:

@@ -1,15 +1,20 @@
 """Turns pytest's reports into a batch log, and gates on it."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 import pytest
 
+from benchdb._cards.hashes import hash_prompt
 from benchdb._core.errors import BenchdbError
+from benchdb._core.provider_errors import is_provider_error
 from benchdb._core.settings import find_settings
-from benchdb._execute.log.batches import Batch, batch
+from benchdb._core.wording import some
+from benchdb._execute.log.batches import Batch, batch, safe_name
 from benchdb._execute.log.pytest_plugin import logged_by
 
 # These steer pytest, and say nothing of a test's subject.
@@ -40,13 +45,26 @@ class _Annotator:
         report = yield
         tags = sorted({mark.name for mark in item.iter_markers()} - _NO_TAGS)
         logged = logged_by(item)
-        report.benchdb_fields = {**logged, "tags": [*tags, *logged.get("tags", ())]}
+        tags += logged.get("tags", ())
+        report.benchdb_fields = {"version": _version(item), **logged, "tags": tags}
         if call.excinfo:
             report.benchdb_exception = call.excinfo.exconly()
         if call.when == "teardown":
             # A rerun starts afresh.
             logged.clear()
         return report
+
+
+def _version(test: pytest.Item) -> str:
+    """From its parameters, as `case0` names another case once one is added above it.
+
+    Not from what it logs: a test may fail before that. Objects may hold an answer, or an address.
+    """
+    with suppress(AttributeError, TypeError, ValueError):
+        given = test.callspec.params  # type: ignore[attr-defined]
+        text = json.dumps(given, sort_keys=True, default=lambda _: None)
+        return hash_prompt(text.replace(json.dumps(str(test.config.rootpath))[1:-1], ""))[:8]
+    return "1"
 
 
 class _Recorder:
@@ -59,6 +77,9 @@ class _Recorder:
         self._batch: Batch | None = None
         self._reports: defaultdict[object, list[Any]] = defaultdict(list)
         self._is_whole = True
+        self._tests: set[str] = set()
+        self._failed_reports = 0
+        self._failed_cards: set[str] = set()
         self._summary = ""
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -66,6 +87,8 @@ class _Recorder:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         key = report.nodeid, getattr(report, "node", None)
+        self._tests.add(report.nodeid)
+        self._failed_reports += report.failed
         # pytest-rerunfailures may report no teardown for a failed try, and a dead worker cannot.
         if report.when == "setup":
             self._log(self._reports.pop(key, []))
@@ -77,6 +100,8 @@ class _Recorder:
         if row := _row(reports):
             self._batch = self._batch or self._open()
             self._batch.log(**row)
+            if any(report.failed for report in reports) and not is_provider_error(row.get("error")):
+                self._failed_cards.add(safe_name(row["card"]))
 
     def _open(self) -> Batch:
         option, folder = self._config.getoption, self._config.rootpath
@@ -90,7 +115,9 @@ class _Recorder:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._batch is None:
             return
-        has_stopped = session.shouldfail or session.shouldstop or self._reports
+        # xdist sets neither flag when it runs out of workers.
+        is_short = self._reports or len(self._tests) < session.testscollected
+        has_stopped = session.shouldfail or session.shouldstop or is_short
         is_whole = self._is_whole and not has_stopped and session.exitstatus in _RAN_TO_ITS_END
         if is_whole:
             self._batch.close()
@@ -98,25 +125,40 @@ class _Recorder:
         self._summary = f"Recorded the {state}batch {self._batch.name} in {self._batch.path}"
         if baseline := self._config.getoption("benchdb_baseline"):
             if is_whole:
-                session.exitstatus = self._gate(self._batch, baseline, session.exitstatus)
+                session.exitstatus = self._gate(self._batch, baseline, session)
             else:
                 self._summary += "\nIt was not compared with the baseline."
 
-    def _gate(self, head: Batch, baseline: str, status: int) -> int:
-        from benchdb._ingest.gating import gate
+    def _gate(self, head: Batch, baseline: str, session: pytest.Session) -> int:
+        """A gate that passes excuses only the failures that it weighed."""
+        from benchdb._analysis.comparisons.results import Options
+        from benchdb._analysis.selection import Selection
+        from benchdb._ingest.sides import sources
+        from benchdb._output.comparison import comparison_text, gate_line
 
-        db = head.root / "results.db"
         accepts = self._config.getoption("benchdb_accept_edits")
+        options = Options(shows_worst=True, accepts_edits=accepts)
         base = baseline if ":" in baseline else f"baseline:{baseline}"
         try:
-            text, has_passed = gate(
-                base, str(head.path), db=db, root=head.root, accepts_edits=accepts
-            )
+            with sources(head.root / "results.db", head.root, Selection()) as found:
+                result = found.compare(base, str(head.path), options)
+                said = [comparison_text(result, "text"), gate_line(result, is_strict=False)]
         except BenchdbError as error:
             self._summary += f"\nError: {error}"
             return pytest.ExitCode.USAGE_ERROR
-        self._summary += f"\n\n{text}"
-        return pytest.ExitCode.OK if has_passed else pytest.ExitCode.TESTS_FAILED
+        unweighed = self._failed_cards
+        if result.paired_cards:
+            unweighed &= {one.card for one in result.unpaired}
+        if unweighed:
+            said.append(
+                f"These failures stand, as the gate could not compare them with {base}: "
+                f"{some(sorted(unweighed))}. Mend them, or save the baseline again."
+            )
+        self._summary = "\n\n".join(filter(None, (self._summary, *said)))
+        # Such as pytest-cov's limit.
+        has_other_failures = session.testsfailed > self._failed_reports
+        has_failed = result.failures or unweighed or has_other_failures
+        return pytest.ExitCode.TESTS_FAILED if has_failed else pytest.ExitCode.OK
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._summary:
@@ -130,17 +172,12 @@ def _row(reports: list[Any]) -> dict[str, Any] | None:
     if not tried:
         return None
     logged = [report.benchdb_fields for report in reports if hasattr(report, "benchdb_fields")]
-    # A test that fails before it logs its prompt must not become another version of its card.
-    row = {
-        "card": _XDIST_GROUP.sub("", tried[0].nodeid),
-        "version": 1,
-        **(logged[-1] if logged else {}),
-    }
+    row = {"card": _XDIST_GROUP.sub("", tried[0].nodeid), **(logged[-1] if logged else {})}
     calls = [report for report in tried if report.when == "call"]
     row.setdefault("duration_s", round(calls[-1].duration, 6) if calls else None)
     # With subtests there are several calls.
-    fault = next((report for report in tried if _has_failed(report)), None)
-    if fault and fault.when == "setup" and not fault.skipped:
+    fault = next((report for report in reports if _has_failed(report)), None)
+    if fault and fault.when in ("setup", "teardown") and not fault.skipped:
         return row | {"error": _exception(fault), "reason": _failure(fault), "metrics": None}
     if tried[-1].skipped and not hasattr(tried[-1], "wasxfail") and not fault:
         why = tried[-1].longrepr[2] if isinstance(tried[-1].longrepr, tuple) else "Skipped"
@@ -158,7 +195,8 @@ def _has_failed(report: Any) -> bool:
 
 
 def _exception(report: Any) -> str:
-    text = getattr(report, "benchdb_exception", None) or report.longreprtext or "failed"
+    # longreprtext starts with the name of xdist's worker.
+    text = getattr(report, "benchdb_exception", None) or str(report.longrepr or "failed")
     return _COLOUR.sub("", text).partition("\n")[0][:500]
 
 

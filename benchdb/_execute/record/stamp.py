@@ -29,10 +29,15 @@ class Environment:
     """What all runs of one command share."""
 
     commit: str | None
-    has_uncommitted_changes: bool
+    # What differs from that commit, as a patch.
+    edits: bytes
     stack: Mapping[str, str]
     hardware: Mapping[str, str | int]
     stack_warnings: Sequence[str]
+
+    @property
+    def has_uncommitted_changes(self) -> bool:
+        return bool(self.edits)
 
     @property
     def warnings(self) -> list[str]:
@@ -43,10 +48,10 @@ def read_environment(root: Path, settings: Settings) -> Environment:
     """Runs the stack's commands, so call it once for many runs."""
     stack, warnings = read_stack(root, load_stack_settings(settings))
     head = git(root, "rev-parse", "--short=7", "--verify", "HEAD")
-    changes = head and git(root, "status", "--porcelain", "-uno", "--", ":/", *_OUTPUTS)
+    edits = head and git(root, "diff-index", "--patch", "HEAD", "--", ":/", *_OUTPUTS)
     return Environment(
         commit=head.decode().strip() if head else None,
-        has_uncommitted_changes=bool(changes),
+        edits=edits or b"",
         stack=stack,
         hardware=_hardware(),
         stack_warnings=warnings,
