@@ -29,7 +29,11 @@ _OWN_COMPARISON = re.compile(rb'<testsuites[^>]* name="benchdb"')
 _PART = "TEST-"
 _PASSED = "passed"
 _EARLIER_TRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
-_OUTSIDE_THE_TEST = re.compile(r'failed on (?:setup|teardown) with "?|(?=collection failure)')
+_OUTSIDE_THE_TEST = re.compile(
+    r'failed on (?:setup|teardown) with "?|(?=collection failure|internal error$)'
+)
+# GoogleTest and CTest say so only in the test's `status`.
+_NOT_RUN = ("notrun", "disabled", "skipped")
 _TEXTS = {
     **dict.fromkeys(("prompt", "input", "question"), "prompt"),
     **dict.fromkeys(("answer", "output"), "answer"),
@@ -84,16 +88,14 @@ class JUnitFormat:
         mark = digest([str(started_at), tests])[:10]
         suite = unit.scope.suite(unit.path, own=f"junit:{project_name(unit.scope, unit.path)}")
         start = f"{started_at:%Y-%m-%dT%H:%M:%S}" if started_at else "junit"
+        batch, is_unfinished = f"{start}-{mark[:4]}", any(map(_was_cut_short, roots))
         tries: Counter[str] = Counter()
         verdicts: dict[str, bool] = {}
         for test in tests:
             tries[test.card] += 1
             run = _run(test, f"{test.card}/{mark}/{tries[test.card]}", suite)
-            run.batch, run.started_at, run.repeat = (
-                f"{start}-{mark[:4]}",
-                started_at,
-                tries[test.card],
-            )
+            run.batch, run.is_batch_unfinished = batch, is_unfinished
+            run.started_at, run.repeat = started_at, tries[test.card]
             for name in run.metrics.keys() - {_PASSED}:
                 verdicts[name] = verdicts.get(name, True) and _is_boolean(test.properties.get(name))
             yield run
@@ -115,6 +117,14 @@ def _parse(path: str) -> "Element":
         raise InputError(path, f"is not valid XML: {error}. Run the tests again.") from error
 
 
+def _was_cut_short(root: "Element") -> bool:
+    """pytest leaves the test that it was interrupted in without a name."""
+    return any(
+        "name" not in case.attrib or _message(case) in ("collection failure", "internal error")
+        for case in root.iter("testcase")
+    )
+
+
 def _tests(root: "Element") -> Iterator[_Test]:
     pending: list[tuple[Element, tuple[str, ...], dict[str, str]]] = [(root, (), {})]
     while pending:
@@ -123,7 +133,7 @@ def _tests(root: "Element") -> Iterator[_Test]:
         shared = inherited | {k: v for k, v in _properties(suite).items() if "." not in k}
         for inner in reversed(suite.findall("testsuite")):
             pending.append((inner, (*names[-8:], inner.get("name", "")), shared))
-        cases = [(_card(case, names), case) for case in suite.findall("testcase")]
+        cases = [(_card(case, names), case) for case in suite.findall("testcase[@name]")]
         left = Counter(card for card, _ in cases)
         is_pytest = suite.get("name") == "pytest" or root.get("name") == "pytest tests"
         failed: set[str] = set()
@@ -161,7 +171,8 @@ def _result(case: "Element") -> _Try:
         if child.tag in ("failure", "error"):
             return _failure(child)
     if (skipped := case.find("skipped")) is None:
-        return _Try("scored")
+        is_skipped = case.get("status", "").lower() in _NOT_RUN
+        return _Try("pending", "skipped") if is_skipped else _Try("scored")
     if skipped.get("type") == "pytest.xfail":
         return _Try("scored", "failed as expected", skipped.get("message") or None)
     return _Try("pending", "skipped", skipped.get("message") or None)

@@ -107,3 +107,18 @@ def test_benchdbs_own_comparison_is_no_result(tmp_path):
     text = '<testsuites name="benchdb"><testsuite><testcase name="a"/></testsuite></testsuites>'
     write(tmp_path / "shop/gate.xml", text)
     assert benchdb("ingest", tmp_path / "shop", "--db", tmp_path / "r.db").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("case", "statuses", "is_unfinished"),
+    [
+        ('<testcase time="0.000" />', [], 1),
+        ('<testcase name="b"><error message="collection failure"/></testcase>', ["error"], 1),
+        ('<testcase name="internal"><error message="internal error"/></testcase>', ["error"], 1),
+        ('<testcase name="b" status="notrun" result="suppressed"/>', ["pending"], 0),
+    ],
+)
+def test_a_test_that_never_ran_is_no_pass(tmp_path, case, statuses, is_unfinished):
+    write(tmp_path / "shop/r.xml", f'<testsuite><testcase name="a"/>{case}</testsuite>')
+    found = tuples(ingest(tmp_path / "shop"), "select status, is_batch_unfinished from runs")
+    assert sorted(found) == [(status, is_unfinished) for status in (*statuses, "scored")]
