@@ -28,10 +28,12 @@ _COLUMNS = {
     "prompt": ("prompt", "question", "input"),
     "expected": (
         *("expected", "expected_answer", "expected_output", "ground_truth", "reference"),
-        *("target", "answer"),
+        *("target", "ideal", "answer"),
     ),
     "tags": ("tags", "category", "topic", "subject", "difficulty"),
 }
+# Without these, a question may have no answer.
+_PARTS_OF_A_PROMPT = ("instruction", "context", "passage", "choices", "options", "a", "b", "c", "d")
 _OF_RESULTS = frozenset({"score", "passed", "pass", "correct", "model", "output", "response"})
 _OPTIONS = {
     "exact": ("ignore_case",),
@@ -179,7 +181,15 @@ class _Dataset:
 
     def card(self, row: Fields) -> Card:
         parts = self._columns(row, "prompt")[: None if self._chosen["prompt"] else 1]
-        prompt = "\n\n".join(filter(None, map(row.text, parts)))
+        unsent = [name for name in row if fold_key(name) in _PARTS_OF_A_PROMPT and row[name]]
+        if parts and unsent and not self._chosen["prompt"]:
+            message = (
+                f"has {', '.join(unsent)} beside its {parts[0]}. Say what to send, in "
+                f"{self._path.stem}.yml: `columns: {{prompt: [{', '.join(parts + unsent)}]}}` "
+                f"or `columns: {{prompt: {parts[0]}}}`."
+            )
+            raise row.error(unsent[0], message)
+        prompt = "\n\n".join(filter(None, ("\n".join(row.texts(name)).strip() for name in parts)))
         if not prompt:
             raise row.error("prompt", "has no prompt. Fill it in, or name it under `columns`.")
         source = self._columns(row, "expected")[:1]

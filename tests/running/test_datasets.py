@@ -132,6 +132,7 @@ def test_a_file_as_excel_saves_it_gives_the_same_cards(tree):
         ("quiz.csv", QUIZ + "de,Well, then?,Berlin,west\n", 4, "more cells"),
         ("quiz.csv", QUIZ + 'de,"Open,Berlin\nit,Italy?,Rome\n', 4, "not valid CSV"),
         ("quiz.csv", QUIZ.replace("topic", "answer"), 1, "two columns"),
+        ("quiz.csv", QUIZ.replace("topic", "Context"), 2, "prompt: [question, Context]"),
         ("quiz.yml", "checks: exactly\n", 1, "no kind of check"),
         ("quiz.yml", "check: exact\n", 1, "no setting here"),
         ("quiz.yml", "columns: {prompt: text}\n", 2, "no column text"),
@@ -142,6 +143,13 @@ def test_a_fault_is_named_with_its_line(tree, name, text, line, said):
     write(tree / "cards" / name, text)
     found = check(tree)[0]
     assert (found["line"], said in found["message"]) == (line, True)
+
+
+def test_a_list_of_choices_may_be_part_of_the_prompt(tree):
+    row = {"id": "q", "question": "Which?", "choices": ["Lima", "Quito"], "answer": "Lima"}
+    write(tree / "cards/set.jsonl", json.dumps(row))
+    write(tree / "cards/set.yml", "columns: {prompt: [question, choices]}\n")
+    assert find_cards(tree)[0][-1].prompt == "Which?\n\nLima\nQuito"
 
 
 def test_data_and_results_among_the_cards_are_no_datasets(tree):
