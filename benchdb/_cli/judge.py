@@ -100,8 +100,9 @@ def command(
         with closing(open_for_reading(db)) as connection:
             refuse_unknown_names(connection, selection)
             stored = StoredRuns(connection, db, selection, judge, jobs)
-            for metric in wanted:
+            for metric, criterion in wanted.items():
                 stored.refuse_recorded(metric)
+                stored.refuse_mixing(metric, criterion)
             tallies = [stored.measure(*criterion) for criterion in wanted.items()]
             tallies += stored.sort_wrong_answers() if causes else ()
         faults += _print_tallies(tallies, output_format, beside_json=bool(runs))

@@ -50,9 +50,23 @@ def test_a_criterion_adds_a_metric_that_outlasts_a_rebuild(stored):
     reviewers = rows("results.db", "select distinct reviewer, is_by_model from reviews")
     assert reviewers == [{"reviewer": "owl-2", "is_by_model": 1}]
 
-    stored.serve(lambda request: request.stream(verdict(1, "Go away")))
-    assert stored.judge("--criterion", "polite=It is brief", "--card", "b").exit_code == 0
-    assert measured("polite") == [1, 1]
+
+def test_a_metric_holds_the_verdicts_on_one_wording(stored):
+    def brevity(request):
+        request.stream(
+            verdict(0, "Gladly") if "Gladly" in shown(request) else verdict(1, "Go away")
+        )
+
+    for judge, wording, expected in (
+        (politeness, "It is polite", [1, 0]),
+        (brevity, "It is brief", [0, 1]),
+        (politeness, "It is polite", [1, 0]),
+    ):
+        stored.serve(judge)
+        assert stored.judge("--criterion", f"good={wording}").exit_code == 0
+        assert measured("good") == expected
+    mixed = stored.judge("--criterion", "good=It is brief", "--card", "b")
+    assert (mixed.exit_code, "1 other run" in mixed.stderr) == (2, True)
 
 
 def test_a_criterion_of_the_settings_and_a_run_left_open_is_never_a_fail(stored):

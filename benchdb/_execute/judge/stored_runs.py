@@ -9,7 +9,7 @@ import datetime as dt
 import json
 import re
 import sqlite3
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -111,6 +111,21 @@ class StoredRuns:
             if metric in RESOURCES or (own or {}).get(metric) is not None:
                 raise BenchdbError(f"{run} has its own metric {metric}. Choose another name.")
 
+    def refuse_mixing(self, metric: str, criterion: str) -> None:
+        """One metric answers one question, or a change of judge would be blamed on the app."""
+        ending, chosen = self._ending(Tally(metric), criterion), {row[0] for row in self._runs}
+        suites, files = {row[1] for row in self._runs}, self._counting_files(metric)
+        others = [
+            run
+            for run, suite, *_ in self._connection.execute(_ANSWERED.format("1"))
+            if suite in suites and run not in chosen and not files.get(run, ending).endswith(ending)
+        ]
+        if others:
+            raise BenchdbError(
+                f"Another criterion or judge gave {metric} to {count(len(others), 'other run')}. "
+                "Judge the whole suite again, or choose another name."
+            )
+
     def measure(self, metric: str, criterion: str) -> Tally:
         asker = self._judge.asker()
 
@@ -132,7 +147,7 @@ class StoredRuns:
     async def _sort(self, suite: str, runs: list[str]) -> Tally:
         """The names are chosen once, so that later batches' causes can be counted with these."""
         tally = Tally(f"causes in {suite}")
-        earlier = (entry.get("cause") for entry in self._earlier(tally, ""))
+        earlier = (entry.get("cause") for _, entry in self._earlier(f"*{self._ending(tally, '')}"))
         names = sorted(set(filter(None, earlier)) - {WRONG_ANSWER})
         asker = self._judge.asker()
         try:
@@ -191,14 +206,18 @@ class StoredRuns:
         asked = json.dumps([tally.question, wording, self._judge.name, self._judge.setup()])
         return f"_{slug(tally.question)}_{fingerprint(asked)}.jsonl"
 
-    def _earlier(self, tally: Tally, wording: str) -> list[JsonObject]:
-        entries = []
-        for path in self._folder.glob(f"*{self._ending(tally, wording)}"):
+    def _earlier(self, pattern: str) -> Iterator[tuple[str, JsonObject]]:
+        """Each entry with the name of its file, oldest first."""
+        for path in sorted(self._folder.glob(pattern)):
             for line in path.read_bytes().splitlines():
                 # Ingest reports a line that is broken.
                 with suppress(ValueError, TypeError):
-                    entries.append({**json.loads(line)})
-        return entries
+                    yield path.name, {**json.loads(line)}
+
+    def _counting_files(self, question: str) -> dict[str, str]:
+        """Of a run's verdicts on a question, however worded, the last one counts."""
+        entries = self._earlier(f"*_{slug(question)}_*.jsonl")
+        return {str(entry.get("run")): name for name, entry in entries}
 
     async def _ask_each(
         self,
@@ -208,13 +227,13 @@ class StoredRuns:
         ask: Callable[[str], Awaitable[Review]],
         asker: Asker,
     ) -> Tally:
-        done = {str(entry.get("run")) for entry in self._earlier(tally, wording)}
-        left = [run for run in runs if run not in done]
+        ending, files = self._ending(tally, wording), self._counting_files(tally.question)
+        left = [run for run in runs if not files.get(run, "").endswith(ending)]
         tally.judged_before = len(runs) - len(left)
         if left:
             asker.tell(f"Judging {count(len(left), 'run')} on {tally.question}.")
         today = f"{dt.datetime.now(dt.UTC):%Y-%m-%d}"
-        path = self._folder / f"{today}_{unique_mark()}{self._ending(tally, wording)}"
+        path = self._folder / f"{today}_{unique_mark()}{ending}"
 
         async def judge(run: str) -> None:
             try:
