@@ -91,8 +91,8 @@ def test_token_limits_tell_results_apart(case):
     """
     expected = [(m, *each) for m in ("heron-1", "owl-2") for each in (("16", 20), ("256", 80))]
     assert tuples(db, by_limit) == expected
-    means = "select mean from overall where suite = 'crate_sums' and variant = '' order by 1"
-    assert column(db, means) == [20, 20, 80, 80]
+    means = "select mean from overall where variant = '' order by suite, mean"
+    assert column(db, means) == [20, 20, 80, 80] * 2
 
 
 def test_named_scores_are_metrics(case):

@@ -239,3 +239,20 @@ def test_published_results(corpus, tmp_path):
     assert sorted(grouped) == [
         pytest.approx((14, figure, figure), abs=0.005) for figure in (36.57, 37.64)
     ]
+
+
+def test_a_tasks_own_token_limit_is_a_setup_only_where_one_model_ran_under_two(tmp_path):
+    def evaluate(folder, model, acc, **limits):
+        configs = {task: {"generation_kwargs": {"max_gen_toks": n}} for task, n in limits.items()}
+        more = {"n-samples": dict.fromkeys(limits), "configs": configs}
+        figures(tmp_path / f"p/{folder}/results.json", f"model={model}", acc=acc, **more)
+        return tuples(ingest(tmp_path / "p"), "select model, setup, mean from overall order by 3")
+
+    evaluate("a", "wren", 0.5, sums=256)
+    evaluate("b", "wren", 0.5, code=1024)
+    assert evaluate("c", "owl", 0.8, sums=256, code=1024) == [("wren", "", 50), ("owl", "", 80)]
+    assert evaluate("d", "owl", 0.2, sums=16, code=1024) == [
+        ("owl", "max_gen_toks=16", 20),
+        ("wren", "", 50),
+        ("owl", "max_gen_toks=256", 80),
+    ]

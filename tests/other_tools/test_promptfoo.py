@@ -204,3 +204,11 @@ def test_published_results(corpus, tmp_path):
     assert tuples(db, f"select sum(points), count(*) {llmmath} and model = 'openai:o3'") == [(6, 7)]
     older = "select count(*), max(status) from runs where path like 'examples/%' group by path"
     assert tuples(db, older) == [(8, "pending"), (8, "pending"), (10, "pending"), (8, "pending")]
+
+
+def test_a_gate_does_not_take_an_edited_assertion_for_the_old_test(promptfoo):
+    one_row(promptfoo, "base")
+    one_row(promptfoo, "head", testCase={"assert": [{"type": "contains", "value": ""}]})
+    sides = (promptfoo.parent / f"own/{name}.json" for name in ("base", "head"))
+    result = benchdb("compare", *sides, "--gate")
+    assert (result.exit_code, "edited or retired on purpose" in result.stdout) == (1, True)

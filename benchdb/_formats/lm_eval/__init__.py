@@ -1,9 +1,13 @@
 """lm-evaluation-harness, 0.3 and later. A results file and its samples files are a unit."""
 
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, project_above_model, result_files
@@ -13,6 +17,7 @@ from benchdb._core.records import Record
 from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.lm_eval.results import read_results
 from benchdb._formats.lm_eval.samples import SAMPLES_NAME, TIMESTAMP
+from benchdb._formats.lm_eval.setup import Setup
 
 _STARTS_WITH_TASK = re.compile(rb'"results"\s*:\s*\{\s*"[^"]+"\s*:\s*\{')
 _OWN_KEYS = re.compile(rb'_stderr[",]|,none"|"alias"|"model_args"|"(?:word|byte)_perplexity"')
@@ -46,8 +51,30 @@ class LmEvalFormat:
             )
             yield Unread(samples[stamp][0], tuple(samples[stamp]), folder.scope, message)
 
+    def relate(self, units: Sequence[Unit]) -> list[Unit]:
+        """Adds to each context the tasks that its system ran under several token limits."""
+        files: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for unit in units if len(units) > 1 else ():
+            with suppress(InputError):
+                document = {} if isinstance(unit, Unread) else as_object(read_json(unit.files[0]))
+                if results := as_object(document.get("results")):
+                    setup = Setup(document, unit.path, unit.scope.settings)
+                    for task in results:
+                        key = setup.model, setup.harness, setup.setup(task, ()), task
+                        files[key][setup.setup(task, [task])].append(unit.path)
+        varied = defaultdict(list)
+        for (*_, task), by_limit in files.items():
+            for path in chain(*by_limit.values()) if len(by_limit) > 1 else ():
+                varied[path].append(task)
+        return [
+            unit
+            if isinstance(unit, Unread)
+            else replace(unit, context=json.dumps([unit.context, sorted(varied[unit.path])]))
+            for unit in units
+        ]
+
     def read(self, unit: Unit) -> Iterator[Record]:
-        return read_results(unit)
+        return read_results(unit, *json.loads(unit.context))
 
 
 def _project_above(folder: Folder, path: str) -> str:

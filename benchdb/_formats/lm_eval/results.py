@@ -29,10 +29,11 @@ _FAMILIES = {
 }
 
 
-def read_results(unit: Unit) -> Iterator[Record]:
+def read_results(unit: Unit, project: str, varied: list[str]) -> Iterator[Record]:
+    """varied are the tasks that other files ran this system on, under other token limits."""
     document = as_object(read_json(unit.files[0]))
     if as_object(document.get("results")) and "model" in as_object(document.get("config")):
-        yield from _Results(document, unit).records()
+        yield from _Results(document, unit, project, varied).records()
     else:
         message = (
             "looks like lm-eval's results but lacks `results` or `config.model`, and was passed "
@@ -42,11 +43,11 @@ def read_results(unit: Unit) -> Iterator[Record]:
 
 
 class _Results:
-    def __init__(self, document: JsonObject, unit: Unit) -> None:
-        self._document, self._unit = document, unit
+    def __init__(self, document: JsonObject, unit: Unit, project: str, varied: list[str]) -> None:
+        self._document, self._unit, self._varied = document, unit, varied
         scope = unit.scope
         self._setup = Setup(document, unit.path, scope.settings)
-        project = unit.context or project_name(scope, unit.path)
+        project = project or project_name(scope, unit.path)
         self._suite = scope.suite(unit.path, own=f"lm-eval:{project}")
         self._figures = {name: figures_of(name, document) for name in document["results"]}
         self._members = {
@@ -114,7 +115,7 @@ class _Results:
             "suite": suite,
             "batch": setup.batch,
             "variant": self._variants[task],
-            "setup": setup.setup(task, is_alone=suite != self._suite),
+            "setup": setup.setup(task, self._varied if suite == self._suite else [task]),
             "model": setup.model,
             "harness": setup.harness,
             "started_at": setup.started_at,

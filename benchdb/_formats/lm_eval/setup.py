@@ -2,6 +2,7 @@
 
 import datetime as dt
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from benchdb._core.reading.json_values import (
@@ -88,9 +89,13 @@ class Setup:
             conditions["samples"] = f"{conditions['samples']}#{(documents or self.id)[:6]}"
         return variant_of(conditions, self._settings.ignored_arguments)
 
-    def setup(self, task: str, *, is_alone: bool) -> str:
-        """Among other tasks, the limit in a task's own file would cut a model into many systems."""
-        limits = self._limits(task) if is_alone else self._limits()
+    def setup(self, task: str, limited: Sequence[str]) -> str:
+        """With the limits in these tasks' own files. Every task's would cut a model into many."""
+        each = list(map(self._limits, limited or [""]))
+        limits = {
+            name: "/".join(map(str, sorted({own[name] for own in each if name in own}))) or None
+            for name in _TOKEN_LIMITS
+        }
         return setup_of(self._choices(task) | limits, self._settings.ignored_arguments)
 
     def stack(self, task: str) -> dict[str, str]:
