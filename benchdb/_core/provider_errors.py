@@ -34,6 +34,9 @@ _FAULT = re.compile(
     | authentication.?(?:error|failed) | (?:invalid|incorrect|missing|expired|no).(?:x.)?api.?key
     | api.?key.{{0,30}}(?:not.(?:valid|set|found)|invalid|missing|expired|must.be.set)
     | {_START}unauthori[sz]ed
+    | unable.to.access.model | (?:\b|_)model.?not.?found | not.a.valid.model.id | no.endpoints.found
+    | \bmodel[ ][`'"][\w./:@-]+[`'"][ ](?:not.found|does.not.exist|has.been.decommissioned)
+    | \bmodels/[\w.-]+[ ]is.not.found
     """,
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
@@ -44,7 +47,7 @@ _END_CHARACTERS = 1000
 
 
 def is_provider_error(text: str | None) -> bool:
-    """Whether an error's text tells of a rate limit, an outage, no connection or a bad key."""
+    """Whether a text tells of a rate limit, an outage, or a bad connection, key or model."""
     if text and len(text) > 2 * _END_CHARACTERS:
         text = f"{text[:_END_CHARACTERS]} {text[-_END_CHARACTERS:]}"
     return _names_fault(text or "")

@@ -6,6 +6,9 @@ PROVIDERS = [
     "429",
     "Error code: 429 - {'error': {'message': 'Rate limit reached for heron-1'}}",
     "HTTP 503",
+    "400 Unable to access model acme/heron-1. Please visit the list of models.",
+    "Error: model not found",
+    "The model `heron-9` does not exist or you do not have access to it.",
     "API error: 500 Internal Server Error",
     "Request failed with status code 502",
     "Client error '401 Unauthorized' for url 'https://example.test/v1'",
@@ -29,6 +32,7 @@ PROVIDERS = [
 SYSTEMS = [
     "",
     "wrong answer",
+    "The model said that the file was not found",
     "timeout",
     "Timed out after 30 seconds",
     "SyntaxError: invalid syntax (line 429)",

@@ -5,15 +5,20 @@ import filecmp
 import json
 import os
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope, is_within, list_folder, project_name
+from benchdb._core.reading.files import read_bytes
+from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.settings import SETTINGS_NAMES
+from benchdb._core.wording import some
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables.copies import BY_LINE, copies_among
 from benchdb._formats.tables.mapping import TableMapping, fits, mappings_in, may_fit_below
@@ -43,6 +48,8 @@ class Context:
     project: str | None = None
     # Files of other names beside it, or of its name in other folders, relative to its folder.
     neighbours: Sequence[str] = ()
+    # Of their content, so that it is read again when that changes.
+    checksums: Sequence[int] = ()
     # Why it is only reported, should it hold results.
     held_back: str | None = None
 
@@ -51,12 +58,8 @@ class Context:
         return Context(**json.loads(unit.context))
 
     def unit(self, path: str, scope: Scope) -> Unit:
-        """It depends on the files of its name in other formats too, which it may repeat."""
-        folder, name = os.path.split(path)
-        stem = os.path.splitext(name)[0]
-        twins = [one for one in self.neighbours if os.path.splitext(one)[0] == stem]
         text = json.dumps({key: getattr(self, key) for key in self.__slots__})
-        return Unit(path, (path, *(os.path.join(folder, one) for one in twins)), scope, text)
+        return Unit(path, (path,), scope, text)
 
 
 def tables_among(names: Iterable[str]) -> list[str]:
@@ -114,8 +117,8 @@ def choose_tables(
     folders = {os.path.dirname(one.path) for one in others if not one.path.endswith(".md")}
     for path, context in contexts.items():
         if path in copies:
-            whole = os.path.relpath(copies[path], os.path.dirname(path)).replace(os.sep, "/")
-            context.held_back = _IS_A_COPY.format(whole)
+            wholes = (os.path.relpath(one, os.path.dirname(path)) for one in copies[path])
+            context.held_back = _IS_A_COPY.format(some(wholes).replace(os.sep, "/"))
         elif not context.is_named and _may_repeat_others(path, scopes[path], folders):
             context.held_back = _MAY_REPEAT
     return [one.unit(path, scopes[path]) for path, one in contexts.items()]
@@ -174,11 +177,20 @@ def _set_neighbours(contexts: Mapping[str, Context]) -> None:
         for group, kind, spelled in memberships[path]:
             if len(groups[group]) <= _MOST_NEIGHBOURS:
                 groups[group].setdefault(kind, spelled)
+    checksum = cache(_checksum)
     for path, context in contexts.items():
         found = [one for one in stems[os.path.splitext(path)[0]] if one != os.path.basename(path)]
         for group, own, _ in memberships[path]:
             found += [spelled for kind, spelled in groups[group].items() if kind != own]
         context.neighbours = list(dict.fromkeys(found))
+        paths = (os.path.join(os.path.dirname(path), one) for one in context.neighbours)
+        context.checksums = [checksum(os.path.normpath(one)) for one in paths]
+
+
+def _checksum(path: str) -> int:
+    with suppress(InputError):
+        return zlib.crc32(read_bytes(path, MAX_JSON_BYTES))
+    return 0
 
 
 def _kind(name: str) -> str:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from benchdb._core.errors import InputError
 from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.limits import MAX_JSON_BYTES
+from benchdb._formats.tables import cells
 from benchdb._formats.tables.paths import label_of
 
 BY_LINE = (".csv", ".tsv", ".jsonl", ".ndjson")
@@ -18,8 +19,8 @@ _MOST_WHOLES = 20
 _NAMES_SYSTEMS = re.compile(rb"(?i)model|system|experiment")
 
 
-def copies_among(batches: Mapping[str, str]) -> dict[str, str]:
-    """For each file whose lines all stand in another of its batch, that one.
+def copies_among(batches: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each file whose lines all stand in others of its batch, those.
 
     batches gives, by path, all that the mapping and the name say of a file.
     """
@@ -29,11 +30,12 @@ def copies_among(batches: Mapping[str, str]) -> dict[str, str]:
     copies = {}
     for paths in (paths for paths in groups.values() if len(paths) > 1):
         for header, files in _lines_by_header(paths).items():
-            for path, whole in _contained(files):
-                # Where only their names tell systems apart, two may well have equal results.
-                names_systems = _NAMES_SYSTEMS.search(header or files[path][0][:200])
-                if names_systems or len(_labels(path, whole)) < 2:
-                    copies[path] = whole
+            for find in (_contained, _shared_out):
+                for path, wholes in find({one: files[one] for one in files if one not in copies}):
+                    # Where only their names tell systems apart, two may well have equal results.
+                    names_systems = _NAMES_SYSTEMS.search(header or files[path][0][:200])
+                    if names_systems or all(len(_labels(path, one)) < 2 for one in wholes):
+                        copies[path] = wholes
     return copies
 
 
@@ -49,7 +51,7 @@ def _lines_by_header(paths: list[str]) -> dict[bytes, dict[str, list[bytes]]]:
     return found
 
 
-def _contained(files: dict[str, list[bytes]]) -> Iterator[tuple[str, str]]:
+def _contained(files: dict[str, list[bytes]]) -> Iterator[tuple[str, list[str]]]:
     """Of equal files the shortest name stays, and of a part and its whole, the whole."""
     equal: dict[int, str] = {}
     wholes: list[str] = []
@@ -66,8 +68,34 @@ def _contained(files: dict[str, list[bytes]]) -> Iterator[tuple[str, str]]:
             if other not in counted:
                 counted[other] = Counter(files[other])
             if rows[0] in counted[other] and Counter(rows) <= counted[other]:
-                yield path, other
+                yield path, [other]
                 break
+
+
+def _shared_out(files: dict[str, list[bytes]]) -> Iterator[tuple[str, list[str]]]:
+    """Files drawn from several others, such as the failures of three models' files.
+
+    Those must hold different cases. Any repeat of some cases lies within enough other repeats.
+    """
+    if len(files) < 3:
+        return
+    lines = {path: Counter(rows) for path, rows in files.items()}
+    holders = Counter(row for rows in lines.values() for row in rows)
+    for path in sorted(files, key=lambda path: (len(files[path]), path)):
+        if any(holders[row] != 2 for row in lines[path]):
+            continue
+        own = lines[path]
+        wholes = [one for one, rows in lines.items() if one != path and rows.keys() & own.keys()]
+        cases = [set(map(_without_marks, lines[one])) for one in wholes]
+        are_apart = sum(map(len, cases)) == len(set().union(*cases))
+        if len(wholes) > 1 and are_apart and own <= sum(map(lines.__getitem__, wholes), Counter()):
+            holders.subtract(lines.pop(path).keys())
+            yield path, sorted(wholes)
+
+
+def _without_marks(row: bytes) -> tuple[str, ...]:
+    parts = (part.strip() for part in re.split(r'[,;\t":{}]', row.decode(errors="replace")))
+    return tuple(part for part in parts if cells.kind(part) == "text")
 
 
 def _labels(first: str, second: str) -> set[str]:

@@ -39,6 +39,18 @@ def give_setups(roles: Roles) -> None:
     for column in candidates:
         if field := _divides_as(column, roles):
             roles.give(field, column)
+    if _is_routed(roles):
+        roles.give("tags", roles["model"].pop())
+
+
+def _is_routed(roles: Roles) -> bool:
+    """Whether a setup picks a model for each card, so that no model has the others' cards."""
+    if not (roles["setup"] and roles["card"] and roles["model"]) or "model" in roles.settled:
+        return False
+    evaluation = [*roles.of("setup", "batch", "suite", "variant"), *roles.days]
+    runs = [*evaluation, *roles["card"], *(one for one in roles["date"] if one.is_outer)]
+    is_one_a_card = distinct(*runs, *roles["model"]) == distinct(*runs) > distinct(*roles["card"])
+    return is_one_a_card and distinct(*evaluation, *roles["model"]) > distinct(*evaluation)
 
 
 def _named_card(roles: Roles) -> Column | None:
@@ -77,7 +89,8 @@ def _unnamed_card(roles: Roles) -> Column | None:
         one
         for one in roles.free
         if (one.kind == "text" or one.key == "key")
-        and not one.suggests("effect", "reason", "setup", "setting", "release", "run id")
+        and not one.suggests("effect", "reason", "setup", "release", "run id", "date")
+        and (one.key.endswith("_id") or not one.suggests("setting"))
         and not one.holds_systems
         and _is_filled(one, roles, 0.9)
     ]
@@ -92,7 +105,11 @@ def _unnamed_card(roles: Roles) -> Column | None:
     ]
     if systems and distinct(*systems) == size:
         return None
-    shared = _shared_by(systems, texts) or _crossed(texts[:_FIRST_COLUMNS], size)
+    # An expected answer is as good as a name where no two cases of a system share one.
+    texts += (one for one in roles["expected"] if systems and distinct(one, *systems) == size)
+    shared = _coarsest(_shared_by(systems, texts), systems) or _crossed(
+        texts[:_FIRST_COLUMNS], size
+    )
     most = max((len(one.counts) for one in shared or texts), default=0)
     # People put the card before what was made of it.
     best = next((one for one in shared or texts if len(one.counts) >= 0.8 * most), None)
@@ -113,6 +130,19 @@ def _known_systems(roles: Roles) -> list[Column]:
 
 def _shared_by(systems: list[Column], columns: list[Column]) -> list[Column]:
     return [one for one in columns if systems and distinct(one, *systems) > len(one.counts)]
+
+
+def _coarsest(columns: list[Column], systems: list[Column]) -> list[Column]:
+    """Systems may agree on an answer. A card tells as many rows apart, with fewer values."""
+    parts = {one: distinct(one, *systems) for one in columns}
+    return [
+        one
+        for one in columns
+        if not any(
+            parts[other] >= 0.9 * parts[one] and len(other.counts) < 0.8 * len(one.counts)
+            for other in columns
+        )
+    ]
 
 
 def _crossed(columns: list[Column], size: int) -> list[Column]:
@@ -154,7 +184,8 @@ def _may_divide(column: Column) -> bool:
 def _divides_as(column: Column, roles: Roles) -> str | None:
     """The field that this column is, if it tells apart rows that would be taken for repeats."""
     key = roles.of("card", "model", "weights", "harness", "variant", "setup", "suite", "batch")
-    key += roles.days
+    # Totals with their own times are evaluations of their own, between which a version may change.
+    key += roles["date"] if column.suggests("release") and not roles["card"] else roles.days
     groups, parts = distinct(*key), distinct(*key, column)
     if parts == groups:
         return None
@@ -162,12 +193,17 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
     if column.kind == "number" and not (_is_setting(column) or column.suggests("card", "run id")):
         # A number is set, and not measured, only where each card has each value once.
         is_grid = groups >= _FEWEST_CARDS_OF_A_GRID and values * groups == parts == size
+        if is_grid and _has_other_questions(key, parts, roles):
+            return None if "card" in roles.settled else "card"
         is_set = is_grid and not column.is_consecutive and _may_be_setup(column, roles)
         return "setup" if is_set else None
     if roles["card"] or roles.is_card_named:
         # An answer differs from repeat to repeat too, but no answer meets most cards.
         is_even = min(column.counts.values()) * 2 * values > size
         is_crossed = is_even and parts >= max(1.5, 0.7 * values) * groups
+        # A system that ran on a few cards alone does not pool those that ran on most.
+        runner_up = column.counts.most_common(2)[1][1]
+        is_crossed |= parts == size and runner_up >= max(0.7 * groups, _FEWEST_CARDS_OF_A_GRID)
         is_within_attempt = _are_attempts(roles) and not column.is_outer
         are_numbered = roles["repeat"] and distinct(*key, *roles["repeat"]) == size
         if (is_within_attempt or are_numbered) and not column.holds_systems:
@@ -189,8 +225,10 @@ def _restarts_ids(
     if _is_setting(column) or column.holds_systems:
         return False
     is_kind = is_crossed and column.key.endswith(("type", "kind", "level", "tier", "group"))
+    is_named = column.suggests("card") or (column.suggests("tag") and not is_kind)
+    return is_named or (is_crossed and _has_other_questions(key, parts, roles))
+
+
+def _has_other_questions(key: list[Column], parts: int, roles: Roles) -> bool:
     questions = [one for one in roles["prompt"] if one.ranks.get("prompt") == 0]
-    has_other_questions = is_crossed and bool(questions) and distinct(*key, *questions) >= parts
-    return (
-        column.suggests("card") or (column.suggests("tag") and not is_kind) or has_other_questions
-    )
+    return bool(questions) and distinct(*key, *questions) >= parts

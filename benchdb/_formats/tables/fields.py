@@ -13,6 +13,7 @@ from benchdb._core.reading.json_values import as_objects
 from benchdb._core.reading.values import day_of, version_label
 from benchdb._core.records import Step, VersionClues
 from benchdb._core.settings import Settings
+from benchdb._core.totals import TOTALS_CARD
 from benchdb._formats.names import shortened
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.cells import Spelling
@@ -24,7 +25,6 @@ from benchdb._formats.transcripts import chat, parse_transcript
 from benchdb._formats.variants import digest
 from benchdb._formats.weights import model_name
 
-TOTALS_CARD = "total"
 _TEXTS = ("batch", "cluster", "judge", "hardware", "notes", "prompt", "expected", "answer")
 _COUNTS = ("tokens_in", "tokens_cached", "tokens_out", "turns", "samples")
 _LARGEST_REPEAT = 9999
@@ -90,7 +90,8 @@ class Fields:
                     one if isinstance(one, dt.datetime) else None for one in moments
                 ]
             # A time that is stated once for all records is that of one evaluation.
-            if "started_at" in found and "batch" not in found and self.columns("date")[0].is_outer:
+            is_whole = self.columns("date")[0].is_outer or (is_totals and self._is_rerun())
+            if "started_at" in found and "batch" not in found and is_whole:
                 found["batch"] = [one and f"{one:%Y-%m-%dT%H:%M:%S}" for one in found["started_at"]]
         for column in self.columns("repeat"):
             found["repeat"] = column.each(_repeat)
@@ -110,6 +111,11 @@ class Fields:
         ]
         found["details"] = _details([*roles.free, *kept])
         return {field: values for field, values in found.items() if values is not None}
+
+    def _is_rerun(self) -> bool:
+        """Whether one system has two rows on one day."""
+        roles = self._roles
+        return distinct(*roles.of("model", "harness", "setup"), *roles.days) < self._size
 
     def _joined(self, field: str) -> Sequence[str] | None:
         columns = self.columns(field)

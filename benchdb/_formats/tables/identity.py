@@ -20,10 +20,11 @@ Columns = Mapping[str, Sequence[Any]]
 _NO_HARNESS = "unknown"
 _AMOUNTS = ("tokens_in", "tokens_out", "duration_s", "cost_usd")
 _NOT_IN_THE_REST = (
-    *("card", "model", "score", "harness", "variant", "suite", "batch", "date", "answer", "tags"),
+    *("card", "model", "score", "harness", "variant", "suite", "batch", "date", "tags"),
     *("cluster", "prompt", "max_score", "notes", "error", "outcome", "judge", "hardware", "turns"),
     *("card_version", "transcript", "samples", "standard_error", *USAGE),
 )
+_BY_FIELD = ("repeat", "status", "expected", "answer")
 _SHORTEST_OWN_ID = 8
 # A share of up to this many items comes out the same again by chance.
 _LARGEST_DENOMINATOR = 200
@@ -102,15 +103,17 @@ def _contents(
 
 def _rest(metrics: Sequence[Measured], roles: Roles, marks: Sequence[Any]) -> list[Any]:
     """The cells that no other part of the id covers."""
-    covered = set(roles.of(*_NOT_IN_THE_REST))
+    covered = set(roles.of(*_NOT_IN_THE_REST, *_BY_FIELD))
     rest = [one for one in roles.table.columns.values() if not (one in covered or one.is_file_wide)]
-    if not rest:
+    named = {field: one for field in _BY_FIELD for one in roles[field]}
+    if not (rest or named):
         return [None] * roles.table.size
     # A copy that went through pandas has other row numbers, and 1.0 for 1.
     values = {one.column: one.values for one in metrics}
     kept = [values.get(one) or one.texts for one in rest if not one.suggests("row number")]
-    keys = [one.name for one in rest]
-    rows = zip(*(one.cells for one in rest), strict=True)
+    kept += (one.texts for one in named.values())
+    keys = [*(one.name for one in rest), *named]
+    rows = zip(*(one.cells for one in rest), *(one.texts for one in named.values()), strict=True)
     return [
         same if mark else _as_written(keys, row)
         for mark, row, *same in zip(marks, rows, *kept, strict=True)

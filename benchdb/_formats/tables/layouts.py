@@ -18,6 +18,7 @@ from benchdb._formats.tables.roles import (
     give_descriptions,
     give_metrics,
     give_plain_fields,
+    only_says_it_ran,
 )
 from benchdb._formats.tables.summary_rows import without_summary_rows
 from benchdb._formats.tables.table import Column, Table, distinct
@@ -192,7 +193,11 @@ def _grain(roles: Roles) -> Holds:
         return Holds.MEANS
     is_numbered = card.is_consecutive or all(map(_NUMBERED.fullmatch, card.counts))
     are_names = all(len(text) < 60 and not text.endswith(("?", "？", ".")) for text in card.counts)
-    is_few = len(card.counts) == table.size <= _FEW_ROWS and are_names
+    # A mean beside the number of its cases is no single case's.
+    are_counted = has_means and any(min(one.numbers, default=0) > 1 for one in roles.named("size"))
+    is_few = (
+        len(card.counts) == table.size and are_names and (table.size <= _FEW_ROWS or are_counted)
+    )
     is_pass_or_fail = not has_means and any(one.is_binary for one in roles["score"])
     return Holds.MEANS if is_few and not (is_numbered or is_pass_or_fail) else Holds.CASES
 
@@ -207,11 +212,15 @@ def _is_a_count(column: Column) -> bool:
     is_whole = len(column.cells) == 1 and all(
         one > 1 and one.is_integer() for one in column.numbers
     )
-    return is_whole and not (column.quality or column.suggests("usage"))
+    is_share = str(column.cells[0]).endswith("%")
+    return is_whole and not (is_share or column.quality or column.suggests("usage"))
 
 
 def _is_log(roles: Roles) -> bool:
-    steps = (one for one in roles.table.columns.values() if _TRAINING.search(one.key))
+    steps = [one for one in roles.table.columns.values() if _TRAINING.search(one.key)]
+    # Keras numbers no epoch.
+    if not roles.of("card", "model", "setup"):
+        steps += (one for one in roles.measured if one.key in ("val_loss", "train_loss"))
     return not roles.is_card_named and any(len(one.counts) > 1 for one in steps)
 
 
@@ -232,10 +241,17 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     was_run = has_system or has_answer or has_usage
     if not was_run and any(_CHOICES.fullmatch(one.key) for one in roles.free):
         return False
+    if not roles.has_models and _has_only_a_status(roles):
+        return False
     has_task = any(one.ranks.get("card", 3) < 3 for one in roles["card"])
     if strength := _strength(measured):
         return strength == 2 or was_run or is_titled or has_task
     # No name is known, as where the headers are in another language.
+    measured = [
+        one for one in measured if not (one.suggests("usage") or names.CONDUCT.search(one.key))
+    ]
+    if not measured:
+        return False
     has_shares = any(
         one.numbers and 0 <= min(one.numbers) <= max(one.numbers) <= 1 for one in measured
     )
@@ -248,12 +264,25 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     return is_of_cases or (is_titled and has_shares and len(prose) > 1)
 
 
+def _has_only_a_status(roles: Roles) -> bool:
+    """Whether nothing judges the runs but a word such as `ok`, which only crashes lack."""
+    graded = [one for one in roles.measured if one.quality or one.kind == "verdict"]
+    return bool(graded) and all(
+        one.kind == "verdict"
+        and not any(text.lower().startswith(("pass", "correct")) for text in one.counts)
+        and names.main_rank(one.name) == names.SUCCESS
+        and only_says_it_ran(one, roles)
+        for one in graded
+    )
+
+
 def _which_is_the_result(roles: Roles, path: str) -> Question | None:
     numbers = [
         one
         for one in roles.measured
         if not is_total(one.name) and not one.suggests("usage") and "rank" not in one.key
     ]
+    numbers = roles["score"] if _has_only_a_status(roles) else numbers
     listed = ",".join(one.name for one in numbers)
     if len(numbers) < 2:
         answers = [Answer("it is the result", ("--column", f"score={listed}"))]

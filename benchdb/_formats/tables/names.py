@@ -107,7 +107,7 @@ _KINDS = {
     r"|suite|benchmark|dataset|categoria|categorie|kategorie|类别|类型",
     "row number": r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+",
     "run id": r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id",
-    "size": r"n|count|total|max(imum)?|possible|test_cases|\w+_cases_total"
+    "size": r"n|count|total|max(imum)?|possible|(test_)?cases|\w+_cases_total"
     r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)",
     "metric name": r"(metric|scorer|evaluator|criterion|dimension|measure|metrica)s?(_name)?|指标",
     # It tells how a run went, so it is neither a card nor a setup.
@@ -129,7 +129,7 @@ _MAIN = (
     re.compile(
         "(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
     ),
-    re.compile("(overall|total|final|composite|weighted)_score|overall|composite"),
+    re.compile("(overall|total|final|composite|weighted)_(score|accuracy)|overall|composite"),
     re.compile(
         "score(_%)?|reward|points|grade|puntuacion|puntaje|pontuacao|nota|punkte|punteggio|skor"
         "|puan|оценка|балл|得分|分数|评分|スコア|点数|점수"
@@ -161,6 +161,10 @@ _SYSTEM = re.compile(
     r"|bert|openai|anthropic|ollama|whisper|kimi|glm)\d*[a-z]?|o[134]|\d+b|(model|system|prompt)_\w)"
     r"(?:_|$)"
 )
+# What a system says of itself, and how much it did. Neither judges it.
+CONDUCT = re.compile(
+    r"(^|_)(confiden\w+|refus\w+|abstain\w*|count|length|len|chars|words)(_|$)|^(n|num|total)_"
+)
 RESULTS = re.compile(r"(?i)result|eval|bench|score|report|metric|grade|judg|ergebnis")
 # Keys above figures that are settings, or those of a part of the cases.
 LIMITS = re.compile(r"(^|_)(thresholds?|weights?|gates?|targets?|options|rules|slo)(_|$)")
@@ -170,7 +174,7 @@ BREAKDOWN = re.compile(r"(^|_)(by|per|breakdown|categories|distribution|confusio
 @lru_cache(maxsize=16384)
 def key_of(name: str) -> str:
     """One spelling for `Cost (USD)`, `cost_usd` and `costUsd`."""
-    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", name[:200])))
+    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", name[:200])))
     return "_".join(_WORD.findall(plain)).lower()
 
 

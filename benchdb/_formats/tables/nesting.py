@@ -80,7 +80,7 @@ def tables_in_chunks(chunks: Iterator[list[Record]], lines: Sequence[int]) -> li
     table = Table(size=size, columns={}, lines=lines)
     for key, values in columns.items():
         spread(Column(key.strip(), values), table)
-    return [table]
+    return [_with_one_column_a_field(table)]
 
 
 def _by_column(document: Any) -> list[Record] | None:
@@ -259,6 +259,20 @@ def _flattened(level: _Level) -> Table:
         # In {"passed": [...], "failed": [...]}, each record's key is its verdict.
         is_verdict = name == "key" and column.kind == "verdict"
         table.add("result" if is_verdict else name, column.cells, is_outer=not is_verdict)
+    return _with_one_column_a_field(table)
+
+
+def _with_one_column_a_field(table: Table) -> Table:
+    """A harness may write `case.id` for a run that ended, and `id` for one that crashed."""
+    first: dict[str, str] = {}
+    for name, column in list(table.columns.items()):
+        kept = table.columns[first.setdefault(names.unwrapped(name), name)]
+        if kept is column or kept.is_outer or column.is_outer:
+            continue
+        pairs = list(zip(kept.cells, column.cells, strict=True))
+        if all(a is None or b is None for a, b in pairs):
+            table.columns[kept.name] = Column(kept.name, [b if a is None else a for a, b in pairs])
+            del table.columns[name]
     return table
 
 

@@ -176,16 +176,25 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
         if rank in (names.VERDICT, names.SUCCESS) and not column.is_binary:
             # It counts passes, which says little without their total.
             rank = names.SCORE + 1 if _size_of(column, roles) or len(measured) == 1 else None
-        elif rank == names.SUCCESS and len(graded) > 1 and _only_says_it_ran(column, roles):
+        elif rank == names.SUCCESS and len(graded) > 1 and only_says_it_ran(column, roles):
             rank = None
         if rank is not None:
             ranked.setdefault(rank, []).append(column)
     best = ranked[min(ranked)] if ranked else graded
-    is_sure = ranked or any(one.quality == 2 or one.kind == "verdict" for one in best)
-    return best[0] if len(best) == 1 and is_sure else None
+    if len(best) != 1:
+        return None
+    # Marks on one scale are a rubric's rows, though only one of their names is known.
+    has_peers = best[0].kind == "number" and any(
+        one is not best[0]
+        and not one.ranks
+        and 1 < max(one.numbers, default=0) == max(best[0].numbers, default=0)
+        for one in measured
+    )
+    is_known = best[0].quality == 2 or best[0].kind == "verdict"
+    return best[0] if ranked or (is_known and not has_peers) else None
 
 
-def _only_says_it_ran(column: Column, roles: Roles) -> bool:
+def only_says_it_ran(column: Column, roles: Roles) -> bool:
     return any(
         column.each(lambda cell: bool(cells.rough_number(cell))) == errors.each(cells.is_blank)
         for errors in roles["error"]

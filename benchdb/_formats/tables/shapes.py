@@ -191,12 +191,16 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     # Systems share their expected answer. The fields of one answer each have their own.
     if any(names.suggests(stem, "expected") for stem in shared):
         return False
+    is_named = sum(names.names_a_system(_last_name(label)) for label in groups) * 2 >= len(groups)
+    # `north_wer` beside a plain `wer` is a part of it.
+    if not is_named and any(stem in table.columns for stem in measured):
+        return False
     # In a long summary, a few like objects are one part among many.
     graded = [one for one in table.columns.values() if one.quality and one.is_measurable]
     if not table.is_listed and len(graded) > 3 * len(measured) * len(groups):
         return False
     return bool(measured) and (
-        sum(names.names_a_system(_last_name(label)) for label in groups) * 2 >= len(groups)
+        is_named
         or any(names.suggests(stem, *own_fields) for stem in shared)
         or len(specific) > 1
         or all(names.suggests(_holder(label), "model", "setup") for label in groups)

@@ -13,6 +13,7 @@ Kind = Literal["empty", "verdict", "boolean", "number", "text", "nested"]
 _CELLS_CONSULTED = 500
 _LONGEST_LABEL = 80
 _MOST_SYSTEMS = 60
+_MOST_GOALS = 30
 
 
 class Column:
@@ -56,7 +57,14 @@ class Column:
 
     @property
     def is_measurable(self) -> bool:
-        return self.kind in ("verdict", "boolean", "number") and not self.is_outer
+        is_mark = self.kind in ("verdict", "boolean", "number")
+        return is_mark and not (self.is_outer or self._holds_goals)
+
+    @cached_property
+    def _holds_goals(self) -> bool:
+        """Such as ≥70%."""
+        first = self.cells[:_MOST_GOALS]
+        return sum(str(cell).startswith(("≥", "≤", ">", "<")) for cell in first) * 2 > len(first)
 
     @property
     def is_file_wide(self) -> bool:
