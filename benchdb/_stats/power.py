@@ -36,6 +36,15 @@ class _Test:
 
     def catches(self, drop: float, base: Codes | int, head: Codes | int) -> bool:
         """With so many scores in each cell."""
+        # The drop that is seen is at least this, four times in five.
+        seen = drop - _LIKELY * self._spreads(drop, base, head)[0]
+        if seen < self.smallest:
+            return False
+        _, shuffled, half_step = self._spreads(seen, base, head)
+        return seen >= -NormalDist().inv_cdf(self.limit) * shuffled + half_step
+
+    def _spreads(self, drop: float, base: Codes | int, head: Codes | int) -> tuple[float, ...]:
+        """The deviation of the drop seen, that of its shuffles, and half a step between those."""
         weights, noise, runs = self.weights, self.noise, base + head
         lost, sizes = drop / float(weights @ self.level), 1 / base + 1 / head
         head_noise, half_step = noise, 0.0
@@ -50,8 +59,7 @@ class _Test:
         shuffled, spread = (
             math.sqrt(weights**2 @ own + self.batch_variance) for own in (mixed * sizes, variance)
         )
-        bar = max(-NormalDist().inv_cdf(self.limit) * shuffled + half_step, self.smallest)
-        return drop >= bar + _LIKELY * spread
+        return spread, shuffled, half_step
 
 
 def detectable_drop(
