@@ -38,6 +38,8 @@ class Measured(NamedTuple):
     small_share: float = 0.0
     # The largest value but for a few strays far beyond 1 or 100, where there are such.
     high_of_most: float | None = None
+    # The only value far outside 0 to 1 or 0 to 100, where too few others show it to be a stray.
+    odd_one: float | None = None
 
 
 def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measured:
@@ -60,7 +62,22 @@ def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measu
         if 0.9 * len(above_zero) <= within < len(above_zero) and above_zero[within] > far:
             high_of_most = above_zero[within - 1]
     found = (min(values), max(values), typical, is_whole, small_share, high_of_most)
-    return Measured(name, *said, len(values), *found)
+    odd_one = None if high_of_most else _odd_one(values, above_zero, is_whole)
+    return Measured(name, *said, len(values), *found, odd_one)
+
+
+def _odd_one(values: Sequence[float], above_zero: Sequence[float], is_whole: bool) -> float | None:
+    """A slip of the finger, or the -1 that stands for no result."""
+    if len(above_zero) < 2:
+        return None
+    if min(values) < 0:
+        is_mark = not is_whole and above_zero[-1] <= 1
+        return -1 if is_mark and {value for value in values if value < 0} == {-1} else None
+    second, highest = above_zero[-2:]
+    # Among few, a 3 beside zeros and ones is as likely a mark out of 5.
+    is_past_one = second <= 1 and highest > (5 if is_whole else 1.5)
+    is_past_100 = _LARGEST_SMALL_SCALE < second <= 100 and highest > 150
+    return highest if len(values) > 2 and (is_past_one or is_past_100) else None
 
 
 def scale_of(
@@ -134,6 +151,16 @@ def _question(
                 f"is `{name}` on one scale? In {path}, {one.small_share:.0%} of its values above 0 "
                 f"are at most 1, yet others reach {one.high:g}. {_UNSETTLED} Correct the values, "
                 f"or if they are right put {_maximum(name, one.high)} in benchdb.yml."
+            )
+        if one.odd_one is not None and sense.is_share:
+            is_low = one.odd_one < 0
+            ends = (
+                as_setting(name, "minimum: -1, maximum: 1") if is_low else _maximum(name, one.high)
+            )
+            return (
+                f"is `{name}` on one scale? In {path}, {one.odd_one:g} lies far from all its other "
+                f"values. {_UNSETTLED} Correct or empty it, or if it is right put {ends} in "
+                "benchdb.yml."
             )
     # Zeros fit any scale, and so do a few whole numbers.
     telling = [
