@@ -7,9 +7,11 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import compress, repeat
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
+from benchdb._core.credentials import without_credentials
 from benchdb._core.records import Problem, Record, ReportedFigure, Run, RunColumns
 
 # "moved" and "rerun" start a new evaluation. After "moved", the file's own dates or batches differ.
@@ -21,6 +23,9 @@ _WHEN = ("batch", "date", "started_at")
 _WHO = ("card", "model", "harness", "setup", "variant")
 _RESULT = ("status", "points", "duration_s", "cost_usd", "tokens_out", "answer")
 _FIELDS = (*_WHEN, "run", *_WHO, *_RESULT)
+_SYSTEM = _WHO[1:]
+# Fewer results may well come out the same again.
+_FEWEST_LEFT_OVER = 5
 
 
 @dataclass(slots=True)
@@ -36,6 +41,8 @@ class Outline:
     has_undated_rows: bool = False
     has_untimed_rows: bool = False
     has_errors: bool = False
+    # Each system's untimed rows, where the caller asks for them.
+    systems: dict[tuple[str, ...], list[tuple[Any, ...]]] | None = None
 
     def add(self, record: Record) -> None:
         if isinstance(record, Run | RunColumns):
@@ -47,7 +54,7 @@ class Outline:
             columns = [_column(record, name) for name in _FIELDS]
             self._add_rows(zip(*columns, *record.metrics.values(), strict=False))
         elif isinstance(record, ReportedFigure):
-            self.labels.add(record.batch)
+            self.labels.add(without_credentials(record.batch))
         elif isinstance(record, Problem):
             self.has_errors |= record.severity == "error"
 
@@ -62,10 +69,13 @@ class Outline:
                 checksums.append(_checksum(row[2:4]))
             else:
                 self.has_untimed_rows = True
+                if self.systems is not None:
+                    self.systems.setdefault(row[5 : 4 + len(_WHO)], []).append(row)
                 # The second has the first metric alone, for a file that gains or loses another.
                 checksums.append(_checksum((batch, date, *row[4:])))
                 checksums.append(_checksum((batch, date, *row[4 : len(_FIELDS) + 1])))
-        self.labels.update(str(batch or day) for batch, day in times if batch or day)
+        labels = (str(batch or day) for batch, day in times if batch or day)
+        self.labels.update(map(without_credentials, labels))
         self.has_undated_rows |= any(day is None for _, day in times)
 
 
@@ -90,6 +100,24 @@ def change_between(old: Outline, new: Outline) -> Change:
     return "corrected" if is_few and not is_cut_short else "rerun"
 
 
+def left_over(old: Outline, new: Outline) -> tuple[int, ...]:
+    """The systems whose rows stayed in the file while others were run again.
+
+    One whose results are all alike, such as a system that passes everything, would repeat them.
+    """
+    found = []
+    for system, rows in (new.systems or {}).items():
+        before = (old.systems or {}).get(system, [])
+        is_telling = len(rows) >= _FEWEST_LEFT_OVER and len({r[4 + len(_WHO) :] for r in rows}) > 1
+        if is_telling and _counted(rows) == _counted(before):
+            found.append(_checksum(system))
+    return tuple(sorted(found))
+
+
+def _counted(rows: Iterable[tuple[Any, ...]]) -> Counter[int]:
+    return Counter(_checksum((*row[:2], *row[4:])) for row in rows)
+
+
 class Stamp(NamedTuple):
     """What a file's history adds to the rows of one of its evaluations."""
 
@@ -98,8 +126,15 @@ class Stamp(NamedTuple):
     batch: str
     # Counted from 1, where its ids and batches could be those of an earlier evaluation; else 0.
     rerun: int
+    # The checksums of the systems whose rows an earlier evaluation holds.
+    left_over: tuple[int, ...] = ()
 
-    def on(self, record: Record) -> Record:
+    def on(self, record: Record) -> Record | None:
+        if self.left_over and isinstance(record, Run) and self._is_left_over(_system_of(record)):
+            return None
+        if self.left_over and isinstance(record, RunColumns):
+            systems = zip(*(_column(record, name) for name in _SYSTEM), strict=True)
+            record = _rows_of(record, [not self._is_left_over(one) for one in systems])
         names = ("run", *_WHEN, "repeat")
         if isinstance(record, Run) and (self.rerun or not (record.date or record.started_at)):
             values = self._row(*(getattr(record, name) for name in names))
@@ -115,6 +150,9 @@ class Stamp(NamedTuple):
         if isinstance(record, ReportedFigure) and self.rerun:
             return dataclasses.replace(record, batch=f"{record.batch}~{self.rerun}")
         return record
+
+    def _is_left_over(self, system: tuple[str, ...]) -> bool:
+        return _checksum(system) in self.left_over
 
     def _row(
         self,
@@ -135,6 +173,15 @@ class Stamp(NamedTuple):
 
 
 _DEFAULTS = {one.name: one.default for one in dataclasses.fields(Run)}
+_system_of = attrgetter(*_SYSTEM)
+
+
+def _rows_of(columns: RunColumns, is_kept: Sequence[bool]) -> RunColumns:
+    fields, metrics = (
+        {name: list(compress(cells, is_kept)) for name, cells in own.items()}
+        for own in (columns.fields, columns.metrics)
+    )
+    return dataclasses.replace(columns, fields=fields, metrics=metrics)
 
 
 def _checksum(values: tuple[Any, ...]) -> int:

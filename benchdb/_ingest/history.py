@@ -21,7 +21,7 @@ from benchdb._formats.cards import FORMAT as CARDS
 from benchdb._ingest.committed import Checkouts, Commit, is_on_a_branch
 from benchdb._ingest.contents import commits_of, content_of, ids_in, own_files, restored
 from benchdb._ingest.digests import DigestCache
-from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between
+from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between, left_over
 from benchdb._ingest.reading import relative
 from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
 from benchdb._ingest.walk import Found, Obstacle
@@ -70,6 +70,11 @@ class History:
         self._kept: set[str] = set()
         # By path: what happened to each file since the last ingest, and its number of evaluations.
         self.changes: dict[str, tuple[list[Change], int]] = {}
+
+    def left_over(self) -> dict[str, int]:
+        """For each file that changed, how many of its systems were not run again."""
+        last = {path: self._live[path].versions[-1] for path in self.changes}
+        return {path: len(one.left_over) for path, one in last.items() if one.left_over}
 
     def overwritten(self) -> set[str]:
         return {self._path(key) for key, one in self._stored.of.items() if _evaluations(one) > 1}
@@ -210,11 +215,14 @@ class History:
             lost_rows = found == "corrected" and len(after.checksums) < len(before.checksums)
             return None if lost_rows and after.has_errors else found
 
-        return Comparer(lambda version: outline(version) is not None, change)
+        def not_run_again(old: Version, new: Version) -> tuple[int, ...]:
+            return left_over(outline(old) or Outline(), outline(new) or Outline())
+
+        return Comparer(lambda version: outline(version) is not None, change, not_run_again)
 
     def _outline(self, file: _File, version: Version) -> Outline | None:
         """Read again where that is possible, since the settings may have changed as well."""
-        outline = Outline()
+        outline = Outline(systems={})
         for record in self._records(file, version):
             outline.add(record)
         if outline.checksums or outline.labels:

@@ -40,7 +40,8 @@ class _Prepared:
                     continue
                 if self.remarks:
                     self.remarks.outline.add(record)
-                yield self.stamp.on(record) if self.stamp else record
+                if stamped := self.stamp.on(record) if self.stamp else record:
+                    yield stamped
         except Question as question:
             if self.remarks:
                 self.remarks.question = question

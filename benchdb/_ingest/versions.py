@@ -15,6 +15,7 @@ class Comparer(NamedTuple):
     is_readable: Callable[[Version], bool]
     # None where the second cannot be read.
     change: Callable[[Version, Version], Change | None]
+    left_over: Callable[[Version, Version], tuple[int, ...]]
 
 
 def with_commits(
@@ -68,8 +69,14 @@ def numbered(versions: Sequence[Version], comparer: Comparer) -> tuple[list[Vers
             if change not in CONTINUING:
                 one = replace(one, evaluation=unused, is_rerun=change == "rerun" and unused > 1)
                 unused += 1
+                if one.is_rerun and kept and (systems := comparer.left_over(kept[-1], one)):
+                    one = replace(one, left_over=systems, left_from=kept[-1].content)
             else:
-                one = replace(one, evaluation=kept[-1].evaluation, is_rerun=kept[-1].is_rerun)
+                last = kept[-1]
+                one = replace(one, evaluation=last.evaluation, is_rerun=last.is_rerun)
+                if last.left_over:
+                    systems = tuple(sorted({*last.left_over} & {*comparer.left_over(last, one)}))
+                    one = replace(one, left_over=systems, left_from=last.left_from)
         elif (
             kept
             and kept[-1].evaluation not in stored
@@ -90,6 +97,7 @@ def evaluations(versions: Sequence[Version], name: str) -> list[tuple[Version, S
     An evaluation that nothing dates is a batch of this name.
     """
     last = {one.evaluation: one for one in versions}
+    contents = {one.content for one in versions}
     stamps: dict[int, Stamp] = {}
     batches: set[str] = set()
     for one in versions:
@@ -104,6 +112,9 @@ def evaluations(versions: Sequence[Version], name: str) -> list[tuple[Version, S
         batches.add(batch)
         # A file's own time on disk is that of a download or a checkout, until it is overwritten.
         is_dated = one.commit or len(last) > 1 or one.is_rerun
-        stamp = Stamp(moment, batch, one.evaluation if one.is_rerun else 0)
+        final = last[one.evaluation]
+        # A change of branch can take the earlier evaluation away.
+        left_over = tuple(final.left_over) if final.left_from in contents else ()
+        stamp = Stamp(moment, batch, one.evaluation if one.is_rerun else 0, left_over)
         stamps[one.evaluation] = stamp if is_dated else Stamp(None, name, 0)
     return [(version, stamps[number]) for number, version in last.items()]

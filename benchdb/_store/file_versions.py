@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ class Version:
     is_rerun: bool = False
     # Another file that holds the same evaluation, and is read in its place.
     copy_of: str | None = None
+    # Checksums of the systems that were not run again, and the content whose rows those still are.
+    left_over: Sequence[int] = ()
+    left_from: str | None = None
 
 
 class StoredOutline(NamedTuple):
