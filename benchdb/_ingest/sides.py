@@ -15,6 +15,7 @@ from benchdb._analysis.comparisons.as_ranked import (
     Scope,
     at_latest_versions,
     current,
+    in_last_batch,
     without_incidents,
 )
 from benchdb._analysis.comparisons.baselines import baseline_names, baseline_path, load_baseline
@@ -27,17 +28,20 @@ from benchdb._analysis.comparisons.reading import (
     with_version_clues,
 )
 from benchdb._analysis.comparisons.results import Comparison, Options
+from benchdb._analysis.comparisons.rolling import without_outdated
 from benchdb._analysis.comparisons.scales import with_common_metrics
 from benchdb._analysis.comparisons.sides import Kind, Side
 from benchdb._analysis.opening import open_results
 from benchdb._analysis.selection import NAMED_KINDS, Selection, parse_selector, unknown_name
 from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
+from benchdb._core.git import git
 from benchdb._core.metric_settings import parse_metric_flag
 from benchdb._core.questions import Question
 from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._core.text_tables import plain
 from benchdb._ingest import ingest
 from benchdb._ingest.snapshots import snapshot
+from benchdb._ingest.walk import base_folder
 from benchdb._store.database import explained_failures
 
 
@@ -54,6 +58,8 @@ class Sources:
     ) -> None:
         self._resources, self._db, self._root, self._within = resources, db, root, within
         self._reading = dict(reading)
+        # By side: the files that gave its runs.
+        self._files: dict[str, list[Path]] = {}
 
     def compare(self, base: str, head: str, options: Options) -> Comparison:
         kinds = {_kind(base), _kind(head)}
@@ -68,16 +74,38 @@ class Sources:
             self._reading["metrics"] = [options.metric]
             options = replace(options, metric=parse_metric_flag(options.metric)[0])
         is_now = _kind(base) in ("baseline", "ref")
-        old, new = with_common_names(
-            self._side(base, is_base=True), self._side(head, is_now=is_now)
-        )
+        old, new = self._side(base, is_base=True), self._side(head, is_now=is_now)
+        if old.kind == "ref":
+            old = without_outdated(old)
+        if is_now and new.kind in ("folder", "ref"):
+            new = in_last_batch(new)
+        if new.kind == "folder" and not any(run.moment for run in new.runs):
+            new = replace(new, is_written_anew=self._is_written_anew(new, old))
+        old, new = with_common_names(old, new)
         old, new = narrowed(with_common_metrics(old, new), self._narrowing(old, new))
         return compare_sides(old, new, options)
 
     def side(self, text: str) -> Side:
         """The runs that count."""
         side = self._side(text, is_now=True)
+        side = without_outdated(side) if side.kind in ("folder", "ref") else side
         return narrowed([side], self._narrowing(side))[0].counted()
+
+    def _is_written_anew(self, head: Side, base: Side) -> bool:
+        """Undated results may be stale or a deterministic rerun's. Only their files can tell."""
+        files = self._files.get(head.label, [])
+        if base.kind == "folder":
+            return set(files).isdisjoint(self._files.get(base.label, []))
+        if not files or base.is_yet_to_come or base.kind not in ("baseline", "ref"):
+            return False
+        oldest, earlier = min(files, key=os.path.getmtime), []
+        if base.kind == "baseline":
+            earlier.append(baseline_path(self._root, base.label.partition(":")[2]))
+        # A checkout writes every tracked file, and then the index.
+        if git(oldest.parent, "--literal-pathspecs", "ls-files", "--", oldest.name):
+            index = git(oldest.parent, "rev-parse", "--git-path", "index") or b""
+            earlier.append(oldest.parent / os.fsdecode(index).strip())
+        return all(os.path.getmtime(oldest) > os.path.getmtime(one) for one in earlier)
 
     def _narrowing(self, *sides: Side) -> Selection:
         """As in ingest, --suite may merely name a folder's one suite."""
@@ -139,6 +167,9 @@ class Sources:
             raise InputError(source, f"no results were read here.{_own_advice(why)}") from None
         connection = self._open(db)
         side = replace(SideReader(connection).side(EVERYTHING, kind), label=label)
+        folder = Path(base_folder(os.path.realpath(source)))
+        paths = connection.execute("select path from _units where id in (select unit_id from runs)")
+        self._files[label] = [file for (path,) in paths if (file := folder / path).exists()]
         problems = list(_problems(connection, has_runs=bool(side.runs)))
         if problems and not side.runs and kind != "ref":
             lines = (plain(line) for problem in problems[:5] for line in problem.splitlines())

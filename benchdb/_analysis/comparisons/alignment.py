@@ -96,7 +96,8 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
     in_base = {run.common_name or run.run: run for run in base.runs}
     twins = [(old, new) for new in head.runs if (old := in_base.get(new.common_name or new.run))]
     if not twins:
-        return Independent(base, _only_appended(base, head))
+        is_stale = not head.is_written_anew and _has_same_results(base, head)
+        return Independent(base, _only_appended(base, head), are_same_runs=is_stale)
     rewritten = _rewritten(base, head, {_name(new) for _, new in twins})
     changed = [new for old, new in twins if not _agree(old, new)] + rewritten
     if len(changed) > (1 - _AGREEING_SHARE) * (len(twins) + len(rewritten)):
@@ -128,7 +129,12 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
             f"Both sides hold {count(len(changed), 'run')} under one name with different results."
         )
         return Independent(base, replace(newer, notes=(*newer.notes, note)))
-    if _meet(base, newer) or base.kind == "ref" or compared_fields(base, newer):
+    if _meet(base, newer) or compared_fields(base, newer):
+        return Independent(base, newer)
+    if head.is_written_anew:
+        note = "The results equal the base's, as those of a deterministic rerun do."
+        return Independent(base, replace(head, notes=(*head.notes, note)))
+    if base.kind == "ref":
         return Independent(base, newer)
     older = without(base, "head")
     if _meet(older, head):
@@ -146,18 +152,27 @@ def _rewritten(base: Side, head: Side, shared: set[str]) -> list[SideRun]:
     return [run for run in head.runs if _name(run) not in shared and _occasion(run) in gone]
 
 
-def _only_appended(base: Side, head: Side) -> Side:
+def _has_same_results(base: Side, head: Side) -> bool:
     """A copy of a table in another folder has other ids, so it is known by its results alone."""
+    if len(base.runs) != len(head.runs) or not all(run.common_name for run in base.runs):
+        return False
+    # An undated file's batch is only its name.
+    old, new = ([r if r.moment else r._replace(batch=None) for r in s.runs] for s in (base, head))
+    return bool(old) and _results(old) == _results(new)
+
+
+def _results(runs: Sequence[SideRun]) -> Counter[object]:
+    return Counter((line_of(run), _result(run)) for run in runs)
+
+
+def _only_appended(base: Side, head: Side) -> Side:
+    """Of such a copy."""
     if not base.runs or not all(run.common_name and run.moment for run in base.runs):
         return head
-
-    def results(runs: Sequence[SideRun]) -> Counter[object]:
-        return Counter((line_of(run), _result(run)) for run in runs)
-
     last = max(run.moment or "" for run in base.runs)
     later = [run for run in head.runs if (run.moment or "") > last]
     earlier = [run for run in head.runs if (run.moment or "") <= last]
-    is_appended = later and results(earlier) == results(base.runs)
+    is_appended = later and _results(earlier) == _results(base.runs)
     return head.keeping(later, "that the base holds too") if is_appended else head
 
 

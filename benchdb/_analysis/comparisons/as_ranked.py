@@ -12,6 +12,7 @@ from benchdb._core.systems import system_name
 
 _IN_OTHER_CONDITIONS = "made in conditions in which the other side did not run"
 _OLDER = "made with earlier versions"
+_EARLIER = "of earlier batches"
 _moment = attrgetter("moment")
 
 
@@ -35,13 +36,29 @@ def current(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:
 
 
 def at_latest_versions(side: Side) -> Side:
-    """A tree holds every attempt at a change, and only the last one is to be judged."""
-    dated = sorted((run for run in side.runs if run.moment and not run.left_out), key=_moment)
-    last = {(line_of(run), run.is_oracle): run.batch for run in dated}
+    """A tree holds its whole history, of which only the present state is wanted."""
+    dated, last = [run for run in side.runs if run.moment and not run.left_out], _last_batches(side)
     stacks = {(line_of(r), r.stack) for r in dated if r.batch == last[line_of(r), r.is_oracle]}
     older = {run.run for run in dated if (line_of(run), run.stack) not in stacks}
     runs = [run._replace(left_out=_OLDER) if run.run in older else run for run in side.runs]
     return replace(side, runs=runs)
+
+
+def in_last_batch(side: Side) -> Side:
+    """Earlier tries at a change would dilute the last one, whether or not a version tells them."""
+    last = _last_batches(side)
+    runs = [
+        run
+        if last.get((line_of(run), run.is_oracle), run.batch) == run.batch or run.left_out
+        else run._replace(left_out=_EARLIER)
+        for run in side.runs
+    ]
+    return replace(side, runs=runs)
+
+
+def _last_batches(side: Side) -> dict[object, str | None]:
+    dated = sorted((run for run in side.runs if run.moment and not run.left_out), key=_moment)
+    return {(line_of(run), run.is_oracle): run.batch for run in dated}
 
 
 def without_incidents(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:

@@ -59,9 +59,7 @@ def untested(
     base, head = pairing.base, pairing.head
     if not base.has_scores and not base.is_yet_to_come:
         yield f"{base.label} has no scores, so nothing was tested."
-    # Equal results prove nothing, since an app may be deterministic. Equal times do.
-    is_dated = any(run.moment for run in head.runs[:1])
-    if not head.runs or (pairing.are_same_runs and base.kind == "baseline" and is_dated):
+    if not head.runs or pairing.are_same_runs:
         yield (
             f"{head.label} holds no runs but those of {base.label}. Run the evaluation. If it "
             "gives the very same results, have it record when it ran."

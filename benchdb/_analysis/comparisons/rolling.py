@@ -5,6 +5,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from benchdb._analysis.comparisons.alignment import with_common_names
+from benchdb._analysis.comparisons.as_ranked import in_last_batch
 from benchdb._analysis.comparisons.deciding import decide_metrics
 from benchdb._analysis.comparisons.pairing import Pairing
 from benchdb._analysis.comparisons.records import SavedRecords
@@ -15,6 +16,7 @@ from benchdb._core.wording import count
 
 # Far below the gate's limit: starting afresh at every good or bad day would never learn of those.
 _SURELY_MOVED = 0.005
+_MOVED = "of earlier batches, since the results have moved"
 _cell = attrgetter("suite", "card", "version", "variant", *SYSTEM_FIELDS)
 
 
@@ -46,6 +48,17 @@ def rolled(saved: Side, new: Side, batches: int) -> Side:
         records=records,
         notes=(*new.notes, *[note] * bool(outdated)),
     )
+
+
+def without_outdated(side: Side) -> Side:
+    """By the same rule, a tree's earlier batches count only while they agree with its last."""
+    last = in_last_batch(side).runs
+    older = [run for run, own in zip(side.runs, last, strict=True) if own.left_out != run.left_out]
+    if not older:
+        return side
+    outdated = _outdated(replace(side, runs=older), replace(side, runs=last).counted())
+    runs = [run._replace(left_out=_MOVED) if run.run in outdated else run for run in side.runs]
+    return replace(side, runs=runs)
 
 
 def _outdated(old: Side, new: Side) -> set[str]:

@@ -99,6 +99,8 @@ class Side:
     where: tuple[tuple[str, str], ...] = ()
     # A baseline that was never saved, or a commit from before any results.
     is_yet_to_come: bool = False
+    # Its files were written after the base's, so results that equal those are a rerun's.
+    is_written_anew: bool = False
     unreadable: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
