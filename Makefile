@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEV_INSTALLED := .venv/.dev-installed
 
+# Tests and the benchmark start benchdb many times, and an installed copy has its bytecode too.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: ingest serve report demo test lint bench real-runs publish-cloudrun publish-vercel
 
 ingest: $(INSTALLED)
@@ -20,7 +23,7 @@ demo: $(INSTALLED)
 	$(BIN)/python -m benchdb._demo $(ARGS)
 
 test: $(DEV_INSTALLED)
-	$(BIN)/pytest -n auto $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto $(ARGS)
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""How much the points of a long series vary by chance: from one to the next, and for days on end."""
+"""How much a long series varies by chance: from one point to the next, and for days on end."""
 
 import math
 from typing import NamedTuple

@@ -14,6 +14,8 @@ _LIKE = "like typed.value escape '\\'"
 _CONDITIONS = {
     "run": f"run {_LIKE} or runs.path {_LIKE} or run like '%/' || typed.value escape '\\'",
     "model": f"model {_LIKE} or json_extract(details, '$.recorded_model') {_LIKE}",
+    # Stored annotations may hold the name that format 2 gave a table's missing harness.
+    "harness": f"iif(harness = '', 'unknown', harness) {_LIKE}",
     "date": "date between substr(typed.value, 1, 10) and substr(typed.value, 13)",
 }
 

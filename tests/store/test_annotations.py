@@ -242,3 +242,10 @@ def test_entries_that_apply_to_nothing_are_reported_under_their_files_names(tree
         ("benchdb.yml", None),
     ]
     assert "Did you mean alpha?" in problems[2].message
+
+
+def test_an_entry_for_a_tables_unknown_harness_still_excludes(tmp_path):
+    write(tmp_path / "scores.csv", "model,card,passed\nheron,a,true\n")
+    write(tmp_path / "annotations.yml", "- {harness: unknown, note: Outage, exclude: true}\n")
+    benchdb("ingest", tmp_path / "scores.csv", "--db", tmp_path / "results.db")
+    assert rows(tmp_path / "results.db", "select excluded from runs") == [{"excluded": "Outage"}]
