@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,11 +23,18 @@ from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.reading.values import version_label
 
 MAX_DATASET_BYTES = 64 * MB
+WHAT_A_DATASET_IS = (
+    "A dataset is a CSV, TSV or JSON lines file in cards/ with the columns `prompt` and "
+    "`expected`, and no results. For other names, put `columns: {prompt: ..., expected: ...}` "
+    "in a .yml file of its name."
+)
+# Excel reads this line as the delimiter's name.
+_SEP_LINE = re.compile(r"\Asep=.[,;]*$", re.MULTILINE)
 _SUFFIXES = (".csv", ".tsv", ".jsonl")
 # The columns that may play each role, the likeliest first.
 _COLUMNS = {
     "id": ("id", "card"),
-    "prompt": ("prompt", "question", "input"),
+    "prompt": ("prompt", "question", "input", "query"),
     "expected": (
         *("expected", "expected_answer", "expected_output", "ground_truth", "reference"),
         *("target", "ideal", "answer"),
@@ -63,8 +72,12 @@ def looks_like_settings(path: str, content: bytes) -> bool:
 
 def looks_like_dataset(content: bytes) -> bool:
     """For a table with no settings. Cards' own data, and results, may also lie among cards."""
-    header = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\r\n").splitlines()[:1]
-    names = {fold_key(name.decode()) for name in _COLUMN_NAME.findall(b"".join(header))}
+    lines = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\r\n").splitlines()
+    header = next((line for line in lines if not line.startswith(b"sep=")), b"")
+    names = {fold_key(name.decode()) for name in _COLUMN_NAME.findall(header)}
+    # A JSON row's texts and inner keys are no columns.
+    with suppress(ValueError, TypeError, RecursionError):
+        names = set(map(fold_key, {**json.loads(header)}))
     has_roles = all(names & set(map(fold_key, _COLUMNS[role])) for role in ("prompt", "expected"))
     has_results = names & _OF_RESULTS or "metrics" in names or names >= {"answer", "expected"}
     return has_roles and not has_results
@@ -108,6 +121,7 @@ def _json_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
 
 def _table_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DATASET_BYTES))
+    text = _SEP_LINE.sub("", text)
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
     # Strict, because a quote that never closes would swallow the rows below it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
@@ -130,6 +144,14 @@ def _table_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
     except csv.Error as error:
         message = f'is not valid CSV: {error}. Quote the cell, and write each " within it twice.'
         raise InputError(path, message, line) from error
+
+
+def _prompt_part(row: Fields, column: str) -> str:
+    try:
+        return "\n".join(row.texts(column)).strip()
+    except InputError as error:
+        message = f"`{column}` is no text. Give the user's message, and any other as `system`."
+        raise row.error(column, message) from error
 
 
 def _entries(values: dict[str, Any]) -> Entries:
@@ -189,7 +211,7 @@ class _Dataset:
                 f"or `columns: {{prompt: {parts[0]}}}`."
             )
             raise row.error(unsent[0], message)
-        prompt = "\n\n".join(filter(None, ("\n".join(row.texts(name)).strip() for name in parts)))
+        prompt = "\n\n".join(filter(None, (_prompt_part(row, name) for name in parts)))
         if not prompt:
             raise row.error("prompt", "has no prompt. Fill it in, or name it under `columns`.")
         source = self._columns(row, "expected")[:1]

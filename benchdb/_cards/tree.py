@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchdb._cards.card import Card, load_card, looks_like_card, may_be_card
 from benchdb._cards.datasets import (
+    WHAT_A_DATASET_IS,
     load_dataset,
     looks_like_dataset,
     looks_like_settings,
@@ -123,5 +124,7 @@ def find_card(root: FilePath, name: str, settings: Settings | None = None) -> Ca
         )
     known = ", ".join(sorted({card.id for card in cards})[:20])
     remedy = f"Choose one of: {known}." if known else "Add one in cards/, or pass --root."
+    if any(path.stem == name for path in Path(root, "cards").glob("*")):
+        remedy += f" {WHAT_A_DATASET_IS}"
     broken = "".join(f"\nThis card cannot be read: {error}" for error in errors)
     raise BenchdbError(f"There is no card called {name}. {remedy}{broken}")

@@ -122,6 +122,8 @@ def test_a_file_as_excel_saves_it_gives_the_same_cards(tree):
     for encoding in ("utf-8-sig", "cp1252", "utf-16"):
         (tree / "cards/quiz.csv").write_text(f"{text};;;\n", encoding, newline="\r\n")
         assert hashes(tree) == clean
+    write(tree / "cards/quiz.csv", f"sep=;\r\n{text}")
+    assert hashes(tree) == clean
 
 
 @pytest.mark.parametrize(
@@ -157,6 +159,13 @@ def test_data_and_results_among_the_cards_are_no_datasets(tree):
     write(tree / "cards/old.csv", "model,question,answer,score\nheron,Why?,So,1\n")
     assert hashes(tree).keys() == {"fr", "jp"}
     assert "is no dataset" in run(tree, "cards/data.csv", "--oracle").stderr
+    assert "`columns: {prompt" in run(tree, "data", "--oracle").stderr
+
+
+def test_a_json_rows_inner_keys_are_no_results(tree):
+    row = {"id": "q", "query": "Won, score: 3?", "answer": "Yes", "source": {"model": "heron"}}
+    write(tree / "cards/set.jsonl", json.dumps(row))
+    assert "q" in hashes(tree)
 
 
 def test_system_prompts_are_setups_that_resume_and_compare(tree, serve):

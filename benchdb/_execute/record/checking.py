@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchdb._cards import LOCK_FILE, Card, find_cards
+from benchdb._cards.datasets import WHAT_A_DATASET_IS
 from benchdb._core.annotations import read_annotations
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.prices import read_prices
@@ -59,7 +60,9 @@ def check_tree(root: Path, *, workspace: Path | None = None, freezes: bool = Fal
     runs = RunChecker(os.fspath(root), settings, cap_bytes)
     findings += runs.findings()
     if not (cards or errors or runs.count or settings.root):
-        raise BenchdbError(f"{root} has no cards or runs. Pass --root, or call `benchdb init`.")
+        has_files = any((root / "cards").glob("*"))
+        remedy = WHAT_A_DATASET_IS if has_files else "Pass --root, or call `benchdb init`."
+        raise BenchdbError(f"{root} has no cards or runs. {remedy}")
     return TreeReport(
         findings=in_order(findings, root),
         cards=len(cards) + len(errors),

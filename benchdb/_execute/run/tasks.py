@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from benchdb._cards import Card, find_card, find_cards
-from benchdb._cards.datasets import may_be_dataset
+from benchdb._cards.datasets import WHAT_A_DATASET_IS, may_be_dataset
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.settings import Settings
 from benchdb._execute.record.languages import (
@@ -91,8 +91,7 @@ def _cards(root: Path, settings: Settings, names: Sequence[str]) -> Iterator[tup
                 raise error
         within = [card for card in cards if card.path.is_relative_to(place)]
         if not within and place.is_file():
-            message = "is no dataset. It needs the columns `prompt` and `expected`, and no results."
-            raise InputError(name, message)
+            raise InputError(name, f"is no dataset. {WHAT_A_DATASET_IS}")
         if not within:
             raise InputError(name, "holds none of this tree's cards. Check the folder and --root.")
         yield from ((card, False) for card in within)
