@@ -295,7 +295,7 @@ def test_a_pending_run_in_the_default_variant_does_not_hide_the_ranking(tmp_path
 
     assert "wren is ahead" in words(section(site.html("/"), "leader"))
     assert "1 pending run" in words(section(site.html("/"), "unscored"))
-    assert "Not ranked no scored runs" in words(site.html(address("model", model="heron")))
+    assert "– no scored runs" in words(site.html(address("model", model="heron")))
 
 
 def test_a_card_with_only_pending_runs_leads_to_them(tmp_path):

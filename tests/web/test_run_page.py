@@ -297,7 +297,7 @@ def test_two_runs_have_times_and_marked_differences(evidence):
     transcripts = section(html, "transcripts")
 
     assert "Base kite 10 Mar 2026, 09:30:00 UTC Head lark 10 Mar 2026, 14:30:00 UTC" in words(html)
-    assert marks(section(html, "pair")) == ["100.0", "0.0", "–", "It works", "3", "4", "2", "3"]
+    assert marks(section(html, "pair")) == ["100.0", "0.0", "–", "wrong answer", "3", "4", "2", "3"]
     assert "bash in both command: ls Result in both a.py" in words(transcripts)
     assert marks(transcripts) == ["q", "x"]
 

@@ -66,7 +66,7 @@ def series(
         behind |= {"counted": "all_time", "version": given["version"]}
         behind |= {"card": given["card"], "tag": filters.tag}
     stretches = [0] * len(drawn) if version else _stretches(visit, given, axis, drawn)
-    points = []
+    points: list[Row] = []
     for row, stretch in zip(drawn, stretches, strict=True):
         step, date = row["step"], shown[row["step"]]["date"]
         when = {"batch": step, "from": None, "to": None}
