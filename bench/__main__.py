@@ -7,19 +7,23 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 import benchdb
-from bench import files, folders, tables
+from bench import failures, files, folders, tables
 from bench.database import write_database
 from bench.figures import report
 from bench.pages import report_pages, time_pages
 from bench.processes import INGEST, seconds
 
 _HEAVY = {"pandas", "scipy", "sqlite_utils", "datasette"}
-_PARTS = ("small", "10000", "shapes", "wide", "ranking", "100000")
+_PARTS = ("small", "10000", "shapes", "causes", "wide", "ranking", "100000")
 _MILLION = "1000000"
 
 
@@ -71,30 +75,51 @@ def main(
     # As installing does. An editable install may be kept from writing its bytecode.
     compileall.compile_dir(Path(benchdb.__file__).parent, quiet=1)
     help_imports()
-    parts, served, full = only or _PARTS, {}, None
+    served: dict[str, Path] = {}
+    failed: list[str] = []
+    full = None
     with tempfile.TemporaryDirectory() as scratch:
         folder = (keep or Path(scratch)).resolve()
-        if "small" in parts:
-            files.small_case(folder, turns)
-        if "10000" in parts:
-            full = folders.ten_thousand(folder, turns)
-            files.redaction(10_000, full)
-            if mlflow:
-                mlflow_peer(mlflow, full)
-        if "shapes" in parts:
-            tables.shapes(folder, turns)
-            files.overwritten(folder, turns)
-            files.unchanged(folder, turns)
-        if "wide" in parts:
-            served["on the wide table"] = tables.wide(folder, turns)
-        if "ranking" in parts:
-            tables.ranking_shares(folder)
-        if "100000" in parts:
-            served["at 100,000 runs"] = folders.hundred_thousand(folder, turns, full)
-        if _MILLION in parts:
-            served["at a million runs"] = million(folder)
-        for where, pages in time_pages(served).items():
-            report_pages(where, pages, has_target="million" not in where, show_all=all_pages)
+        for part in only or _PARTS:
+            with _part(part, failed):
+                if part == "small":
+                    files.small_case(folder, turns)
+                elif part == "10000":
+                    full = folders.ten_thousand(folder, turns)
+                    files.redaction(10_000, full)
+                    if mlflow:
+                        mlflow_peer(mlflow, full)
+                elif part == "shapes":
+                    tables.shapes(folder, turns)
+                    files.overwritten(folder, turns)
+                    files.unchanged(folder, turns)
+                elif part == "causes":
+                    failures.causes(folder)
+                elif part == "wide":
+                    served["on the wide table"] = tables.wide(folder, turns)
+                elif part == "ranking":
+                    tables.ranking_shares(folder)
+                elif part == "100000":
+                    served["at 100,000 runs"] = folders.hundred_thousand(folder, full)
+                else:
+                    served["at a million runs"] = million(folder)
+        with _part("pages", failed):
+            for where, pages in time_pages(served).items():
+                report_pages(where, pages, has_target="million" not in where, show_all=all_pages)
+    if failed:
+        raise click.ClickException(f"these parts failed: {', '.join(failed)}")
+
+
+@contextmanager
+def _part(name: str, failed: list[str]) -> Iterator[None]:
+    """A part that fails does not cost the figures of the others."""
+    start = time.perf_counter()
+    try:
+        yield
+    except Exception:
+        traceback.print_exc()
+        failed.append(name)
+    click.echo(f"({name} took {time.perf_counter() - start:.0f} s)")
 
 
 main()

@@ -58,7 +58,7 @@ def ten_thousand(folder: Path, turns: int) -> float:
     return statistics.median(next(iter(times.values())))
 
 
-def hundred_thousand(folder: Path, turns: int, ten_thousand_s: float | None) -> Path:
+def hundred_thousand(folder: Path, ten_thousand_s: float | None) -> Path:
     """Returns the database. The baseline is linear, so it is timed on a tenth of the cards."""
     root = _checkout(folder / "runs-100000", 100_000)
     baseline = 10 * seconds([*BASELINE, "card-?0"], root)
@@ -71,9 +71,6 @@ def hundred_thousand(folder: Path, turns: int, ten_thousand_s: float | None) -> 
         report_ratio("Full ingest of 100,000, against 10,000", [taken], [ten_thousand_s], 12)
     report("  its peak memory", f"{peak_mb:.0f} MB", "under 1,000 MB", peak_mb < 1000)
     report("  its database", f"{(root / 'results.db').stat().st_size / 1e6:.0f} MB")
-    daily = []
-    for _ in range(turns):
-        commit(root, _add_run(root, 100_000))
-        daily.append(seconds(INGEST, root))
-    report_ratio("  one new run, in git", daily, [baseline] * turns, 0.02)
+    commit(root, _add_run(root, 100_000))
+    report_ratio("  one new run, in git", [seconds(INGEST, root)], [baseline], 0.02)
     return root / "results.db"

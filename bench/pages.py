@@ -151,6 +151,8 @@ def _time(client: httpx.Client, db: Path, name: str, url: str) -> PageTime:
         responses.append(client.get(url))
     again_ms = 1000 * client.get(url).elapsed.total_seconds()
     is_complete = all(one.status_code == 200 and "timed out" not in one.text for one in responses)
+    # A comparison that is refused is quick, and no answer.
+    is_complete &= "compare" not in name or 'id="verdict"' in responses[0].text
     milliseconds = 1000 * statistics.median(one.elapsed.total_seconds() for one in responses)
     # Datasette leaves out a view's count without a word when that passes the limit.
     is_cut_off = name.startswith("view") and milliseconds >= _DATASETTE_LIMIT_MS

@@ -51,7 +51,9 @@ def forget(root: Path) -> None:
 def seconds(command: Sequence[str], folder: Path) -> float:
     os.sync()
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    done = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed in {folder}:\n{done.stdout}{done.stderr}")
     return time.perf_counter() - start
 
 

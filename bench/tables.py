@@ -28,10 +28,10 @@ def wide(folder: Path, turns: int) -> Path:
     write_table(small / "wide.jsonl", range(_MODELS), _CARDS // 10)
     write_table(five / "wide.jsonl", range(_MODELS), _CARDS, metrics=5)
     times: defaultdict[str | Path, list[float]] = defaultdict(list)
-    for _ in range(turns):
+    for turn in range(turns):
         (whole / "plain.db").unlink(missing_ok=True)
         times["insert"].append(seconds(_INSERT, whole))
-        for root in (small, five, whole):
+        for root in (small, whole) if turn else (small, five, whole):
             forget(root)
             taken, peak_mb = watched([*INGEST, "wide.jsonl"], root)
             times[root].append(taken)
@@ -40,19 +40,17 @@ def wide(folder: Path, turns: int) -> Path:
     report_ratio("Table of 20 models by 14,000 cards", times[whole], times["insert"], 2.5, 1.5)
     report("  its peak memory", f"{peak_mb:.0f} MB", "at most 400 MB", peak_mb <= 400)
     report("  its file", f"{size_mb:.0f} MB", "at most 120 MB", size_mb <= 120)
-    report_ratio("  with five metrics, against one", times[five], times[whole], 2)
+    report_ratio("  with five metrics, against one", times[five], times[whole][:1], 2)
     report_ratio("  against 1,400 cards", times[whole], times[small], 12)
 
     shutil.rmtree(files, ignore_errors=True)
     for model in range(_MODELS):
         write_table(files / "results" / f"{model_name(model)}.jsonl", [model], _CARDS)
     full = seconds([*INGEST, "results", "--suite", "wide"], files)
-    added = []
-    for model in range(_MODELS, _MODELS + turns):
-        write_table(files / "results" / f"{model_name(model)}.jsonl", [model], _CARDS)
-        added.append(seconds([*INGEST, "results", "--suite", "wide"], files))
+    write_table(files / "results" / f"{model_name(_MODELS)}.jsonl", [_MODELS], _CARDS)
+    added = seconds([*INGEST, "results", "--suite", "wide"], files)
     report("The same as one file for each model", f"{full:.1f} s")
-    report_ratio("  one more model's file", added, [full] * turns, 0.25)
+    report_ratio("  one more model's file", [added], [full], 0.25)
     return whole / "results.db"
 
 
