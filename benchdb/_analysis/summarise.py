@@ -83,7 +83,9 @@ def refresh(
     for name in _files("stored_views"):
         connection.executemany(f"delete from _{name} where {condition}", given)
         if has_rubrics:
-            rows = f"select * from ({_query(f'stored_views/{name}')}) where {condition}"
+            # SQLite does not push a condition through nested groups, and would read every run.
+            own = f"with eligible_runs as (select * from main.eligible_runs where {condition})"
+            rows = f"{own} select * from ({_query(f'stored_views/{name}')})"
             connection.executemany(f"insert into _{name} {rows}", given)
 
 

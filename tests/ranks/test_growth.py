@@ -89,3 +89,19 @@ def test_a_long_views_first_page_does_not_read_every_run(small, view):
         for end in ("limit 3", "")
     )
     assert first < whole / 4
+
+
+def test_a_stale_card_does_not_read_the_rubric_rows_of_the_others(tmp_path):
+    db = suite(tmp_path, 3, 30)
+
+    def refresh_one(connection):
+        summarise.refresh(connection, "lab", ["c00"], ["m1"])
+
+    without = steps(db, refresh_one)
+    with closing(sqlite3.connect(db)) as connection, connection:
+        connection.execute(
+            "insert into rubric_scores (run, position, criterion, kind, points, max_points) "
+            "select run, key, key, 'machine', 1, 2 from runs, json_each('[0,0,0,0,0,0,0,0,0,0]')"
+        )
+    every = steps(db, refresh_all) - without
+    assert steps(db, refresh_one) - without < every / 10

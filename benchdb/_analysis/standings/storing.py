@@ -155,7 +155,9 @@ def _store_leaderboard(main: Measure, cards: Collection[str] | None) -> None:
 def _store_means(main: Measure, others: list[Measure], models: Collection[str] | None) -> None:
     runs = main.runs
     runs.connection.execute(
-        "delete from _means where suite = :suite "
+        # The index starts with the kind, so without those it would read every suite's rows.
+        "delete from _means where kind in ('batch', 'day', 'stack', 'harness', 'passes') "
+        "and suite = :suite "
         "and (:models is null or model in (select value from json_each(:models)))",
         {"suite": runs.suite, "models": None if models is None else json.dumps(list(models))},
     )

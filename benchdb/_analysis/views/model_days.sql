@@ -5,7 +5,7 @@ with means as (
     select
         suite, card, card_version, card_hash, variant, model, harness, setup, system, date,
         is_current, card_version_id,
-        row_number() over own = 1 as is_first,
+        run = min(run) over own as is_first,
         count(main_value) over own as runs,
         avg(main_value) over own as mean,
         avg(main_value * main_value) over own as mean_square,
