@@ -13,6 +13,19 @@ from tests.tables.support import ingest, query, read, runs
 MODELS = ("heron", "wren")
 
 
+def test_a_row_of_results_is_never_the_header():
+    found = read("task,heron,wren\na,pass,pass\nb,fail,pass\n")
+    assert (found.cards, found.means) == (["a", "b"], {"heron": 0.5, "wren": 1})
+    found = read("Fall,Metrik,Wert\nq,accuracy,0.5\nr,accuracy,1\n", columns={"score": "Wert"})
+    assert found.cards == ["q", "r"]
+
+
+def test_a_trace_holds_no_metrics():
+    trace = {"graph": {"nodes": {"root": {"success": True}}}}
+    found = read([{"id": name, "recall": 0.5, "trace": trace} for name in "ab"])
+    assert found.means == {"recall": 0.5}
+
+
 def test_the_id_of_a_prompt_is_the_card_where_nothing_else_is():
     rows = [f"p-{n},{'xy'[n % 2]},{model},{n % 2}\n" for n in range(6) for model in MODELS]
     found = read("prompt_id,task_type,model,score\n" + "".join(rows))
@@ -91,6 +104,7 @@ def test_one_known_name_among_the_marks_of_a_rubric_is_not_the_main_metric():
     ("column", "rows"),
     [
         ("confidence", "0.9,\nb,How?,Thus.,0.4,"),
+        ("has_image", "false,\nb,How?,No.,false,"),
         ("refused", "false,\nb,How?,No.,true,"),
         ("status", "ok,\nb,How?,,failed,crashed"),
     ],

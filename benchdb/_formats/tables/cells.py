@@ -42,8 +42,8 @@ _SPELLED = {
     Mark(1.0, 1.0, "boolean"): "true yes y sí si sim oui ja wahr vrai verdadero да 是",
     Mark(0.0, 1.0, "boolean"): "false no n não non nein falsch faux falso нет 否",
     Mark(None, None, "error"): "error errored err api_error infra_error",
-    Mark(None, None, "pending"): "pending unscored",
-    Mark(None, None, "skipped"): "skip skipped",
+    Mark(None, None, "pending"): "pending unscored running queued",
+    Mark(None, None, "skipped"): "skip skipped not_run",
 }
 BLANK = Mark(None, None, "blank")
 _BLANKS = values.UNKNOWN | {"nan", "nat", "<na>", "inf", "-inf", "#n/a", "#div/0!", "#value!"}

@@ -69,7 +69,7 @@ class Fields:
             "version": self._versions(),
             "reason": self._reasons(),
         }
-        found |= {"tags": self._tags(), "stack": self._records("stack", names.key_of)}
+        found |= {"tags": self._tags(), "stack": self._records("stack")}
         found |= {
             "duration_s": self.amounts("duration_s", spelling.seconds),
             "cost_usd": self.amounts("cost_usd"),
@@ -99,7 +99,7 @@ class Fields:
             found["contexts"] = column.each(_contexts)
         for column in self.columns("transcript"):
             found["steps"] = column.each(_steps)
-        if weights := self._records("weights", names.key_of):
+        if weights := self._records("weights"):
             pairs = zip(found["model"], weights, strict=True)
             found["model"] = [
                 model and model_name(model, chosen, settings) for model, chosen in pairs
@@ -200,9 +200,9 @@ class Fields:
             return next(iter(columns), None)
         return [[tag for tags in row for tag in tags] for row in zip(*columns, strict=True)]
 
-    def _records(self, field: str, spell: Callable[[str], str]) -> list[dict[str, str]] | None:
+    def _records(self, field: str) -> list[dict[str, str]] | None:
         columns = self._roles[field]
-        keys = [spell(names.unwrapped(one.name)) for one in columns]
+        keys = [one.key for one in columns]
         rows = Column(field, list(zip(*(one.texts for one in columns), strict=True)))
         return (
             rows.each(

@@ -95,16 +95,18 @@ def _header(rows: Rows) -> tuple[tuple[bool, int, int], int]:
     for number, row in enumerate(filled):
         # pandas leaves the first name blank.
         is_wide = len(row) >= max(2, widest - 1)
-        is_named = (
-            len(row) * 2 > widest
-            and sum(
-                bool(names.fields_of(cell) or names.quality(cell)) for cell in row if len(cell) < 40
-            )
-            >= 2
-        )
+        kinds = [cells.kind(cell) for cell in row]
+        known = [
+            kind
+            for cell, kind in zip(row, kinds, strict=True)
+            if len(cell) < 40 and (names.fields_of(cell) or names.quality(cell))
+        ]
+        # `pass` and `accuracy` stand in rows of results too.
+        is_data = "number" in kinds[1:] or (len(known) > 1 and "text" not in known)
+        is_named = len(row) * 2 > widest and len(known) > 1 and not is_data
         if is_named or is_wide:
             candidates.append(((is_named, -number, len(row)), number))
-        if is_named or (is_wide and any(cells.kind(cell) == "number" for cell in row[1:])):
+        if is_named or (is_wide and is_data):
             break
     return max(candidates)
 

@@ -248,7 +248,9 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
         return strength == 2 or was_run or is_titled or has_task
     # No name is known, as where the headers are in another language.
     measured = [
-        one for one in measured if not (one.suggests("usage") or names.CONDUCT.search(one.key))
+        one
+        for one in measured
+        if len(one.counts) > 1 and not (one.suggests("usage") or names.CONDUCT.search(one.key))
     ]
     if not measured:
         return False

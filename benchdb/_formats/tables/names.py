@@ -129,7 +129,7 @@ _MAIN = (
     re.compile(
         "(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
     ),
-    re.compile("(overall|total|final|composite|weighted)_(score|accuracy)|overall|composite"),
+    re.compile("(overall|total|final|composite|weighted)_(score|accuracy|grade)|overall|composite"),
     re.compile(
         "score(_%)?|reward|points|grade|puntuacion|puntaje|pontuacao|nota|punkte|punteggio|skor"
         "|puan|оценка|балл|得分|分数|评分|スコア|点数|점수"

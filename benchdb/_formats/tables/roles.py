@@ -19,6 +19,7 @@ _MAXIMUM = re.compile(r"max(imum)?|possible|total_(points|marks)")
 # A bare `latency` of 1523 may well be in milliseconds, so it stays a metric in its own unit.
 _LONGEST_BARE_SECONDS = 300
 _MOST_VERDICT_WORDS = 6
+_DEEPEST_METRIC = 3
 
 
 class Roles:
@@ -65,7 +66,8 @@ class Roles:
     def give_by_name(self, field: str, candidates: Iterable[Column]) -> None:
         named = [one for one in candidates if field in _FILE_WIDE or not one.is_file_wide]
         if named and field not in self.settled and not self[field]:
-            self.give(field, min(named, key=lambda one: (one.is_outer, one.ranks[field])))
+            best = min(named, key=lambda c: (c.is_outer, c.ranks[field], c.kind == "empty"))
+            self.give(field, best)
 
     def named(self, field: str) -> list[Column]:
         return [one for one in self.free if field in one.ranks]
@@ -142,8 +144,9 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         return is_score and not column.is_outer and not column.suggests("effect")
     if not column.is_measurable or names.is_given(column.name) or column.suggests("tag"):
         return False
-    # An object whose keys differ from record to record holds data.
-    if "." in names.unwrapped(column.name) and column.counts.total() * 4 < roles.table.size:
+    # An object whose keys differ from record to record holds data, and a very deep one a trace.
+    depth = names.unwrapped(column.name).count(".")
+    if depth > _DEEPEST_METRIC or (depth and column.counts.total() * 4 < roles.table.size):
         return False
     if column.key == "status":
         # Beside a score, `ok` and `failed` only say whether the call returned.
