@@ -36,9 +36,10 @@ _OPENS_A_MESSAGE = re.compile(
     r"^(?:\S{1,200} +)?[\w.]{0,80}(?:error|exception|panic|fatal)(?:[:\[]|$)|^E {2,}\w|^FAILED ",
     re.IGNORECASE | re.MULTILINE,
 )
+# Every branch starts with a letter, so that the search skips all other places.
 _LIMITS = re.compile(
-    r"(?P<time>time[ds]?[ _-]?out|time[ _]limit|deadline exceeded)|"
-    r"(?P<tokens>^length$|max[ _](?:output[ _])?tokens|token[ _]limit|context[ _](?:length|window))"
+    r"time[ds]?[ _-]?out|time[ _]limit|deadline exceeded|length(?<=^length)$|"
+    r"max[ _](?:output[ _])?tokens|token[ _]limit|context[ _](?:length|window)"
 )
 _BARE_VERDICT = re.compile(
     r"(?:fail|pass|(?:un|not )?resolv|logic error|wrong|incorrect|false|partial|error|no)\w*\W*$",
@@ -64,24 +65,9 @@ _NUMBERED = re.compile(r"(\W*)(.*?)(\W*)$")
 # Such as TS2304, E0425, float64, utf-8 and sha256.
 _CODE = re.compile(r"[A-Z]{1,2}\d{3,4}|[A-Za-z][a-z]{2,}-?\d{1,3}[A-Za-z]*|UTF-\d+|\w*Error")
 _STATUSES = frozenset(
-    [
-        "400",
-        "401",
-        "402",
-        "403",
-        "404",
-        "408",
-        "409",
-        "413",
-        "422",
-        "429",
-        "500",
-        "502",
-        "503",
-        "504",
-        "529",
-    ]
+    map(str, (*range(400, 405), 408, 409, 413, 422, 429, 500, 502, 503, 504, 529))
 )
+_THREE_DIGITS = re.compile(r"\d\d\d")
 _OTHER_NUMBER = re.compile(
     r"((?:status|code|http|error)\W{1,3}\d{3}\b|^\d{3} (?=[a-z]))|\b\d{3}\b", re.IGNORECASE
 )
@@ -89,7 +75,6 @@ _SECOND_DIAGNOSTIC = re.compile(r" [A-Z_]{6,} at \0.*")
 _WRAPPER = re.compile(r"^(?:(\w+(?:Error|Exception): )?.*(?:\0|\(\w+ …|^…| …(?=:))[)\]]*: +\[?)?")
 _TRAILING_PLACE = re.compile(r"(?: (?:at|in|on) \0\W*| \((?:\0|[\w ]*line …)\W*| at line …)+$")
 _GENERIC_LABEL = re.compile(r"^(?:(?:error|fatal|failed|exception)\s*:\s*)+", re.IGNORECASE)
-_LOOSE_ENDS = re.compile(r"^[ .:-]+|(?<=\S)[.:]$")
 _RUN_OF_MASKS = re.compile(r"…(?:[ ,]+…)+")
 
 
@@ -124,7 +109,9 @@ def _evidence(run: Run) -> Iterator[str | None]:
 def _stated_fault(outcome: str | None, reason: str | None, *, is_error: bool) -> str | None:
     opening = "" if is_error else (outcome or "")[:_OPENING].lower()
     if opening and (limit := _LIMITS.search(opening)) and "assert" not in opening:
-        return "timed out" if limit["time"] else "reached the token limit"
+        return (
+            "timed out" if limit[0].startswith(("time", "deadline")) else "reached the token limit"
+        )
     if outcome and (is_error or " " in outcome) and not _BARE_VERDICT.match(outcome):
         return cause_in(outcome)
     return cause_in(reason) if reason and is_error else _message(reason)
@@ -197,14 +184,18 @@ def _masked_word(word: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _sentence(masked: str) -> str | None:
+def _sentence(text: str) -> str | None:
     """Of a chain such as "loading X: parsing Y: bad token", what follows the last place."""
-    text = _OTHER_NUMBER.sub(lambda number: number[1] or MASK, masked)
-    text = _TRAILING_PLACE.sub("", _SECOND_DIAGNOSTIC.sub("", text))
-    inner = _WRAPPER.sub(lambda wrapper: wrapper[1] or "", text, count=1)
-    text = _GENERIC_LABEL.sub("", inner if len(inner.split()) > 1 else text)
-    text = _RUN_OF_MASKS.sub(MASK, text.replace(_PLACE, MASK))
-    text = _LOOSE_ENDS.sub("", text)
+    if _THREE_DIGITS.search(text):
+        text = _OTHER_NUMBER.sub(lambda number: number[1] or MASK, text)
+    if _PLACE in text or "line" in text:
+        text = _TRAILING_PLACE.sub("", _SECOND_DIAGNOSTIC.sub("", text))
+    if ":" in text:
+        inner = _WRAPPER.sub(lambda wrapper: wrapper[1] or "", text, count=1)
+        text = _GENERIC_LABEL.sub("", inner if len(inner.split()) > 1 else text)
+    text = _RUN_OF_MASKS.sub(MASK, text.replace(_PLACE, MASK)).lstrip(" .:-")
+    if text.endswith((".", ":")) and text[-2] != " ":
+        text = text[:-1]
     return _shortened(text) if any(map(str.isalpha, text)) else None
 
 
