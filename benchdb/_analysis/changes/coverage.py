@@ -21,5 +21,8 @@ def lacking(
     if is_testable:
         return None
     if is_repeated:
-        return "Too few runs were repeated to show a change. It takes more cards, repeats or days."
+        return (
+            "Too few runs were repeated to detect a change. It takes more cards, repeats or days; "
+            "`benchdb compare` of two batches needs fewer."
+        )
     return "Finding a change takes scored runs of the same cards on two days or in two batches."

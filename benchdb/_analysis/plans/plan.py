@@ -244,7 +244,7 @@ class Planner:
             case Why.ESTIMATED:
                 return "It may still lead, and this score is an estimate"
             case Why.PARTS_THEM:
-                return f"This card parts it from {'a close rival' if is_leader else 'the leader'}"
+                return f"It and {'a rival' if is_leader else 'the leader'} differ on this card"
             case Why.NOISY:
                 return "A repeat shows how much of the gap is chance"
 

@@ -133,8 +133,9 @@ class Grid:
         is_undecided = lead.is_undecided.any()
         rivals = ranked[lead.is_undecided if is_undecided else lead.is_close]
         names = [self.short_names[one] for one in sorted(rivals, key=self.ranking.rank.__getitem__)]
-        state = "not shown to be behind" if is_undecided else "about as good"
-        return [f"{some(names)} {'is' if len(names) == 1 else 'are'} {state}"] if names else []
+        verb = "is" if len(names) == 1 else "are"
+        state = "could be as good" if is_undecided else f"{verb} about as good"
+        return [f"{some(names)} {state}"] if names else []
 
     def _doubts(self, lead: Lead, columns: Columns) -> Iterator[str]:
         names, measure = self.short_names, self.measure
