@@ -1,6 +1,7 @@
 """Files in which a column could be taken for a card, a system or a result that it is not."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -53,14 +54,51 @@ def test_ids_that_start_again_under_a_number_are_other_cards():
     assert (len(found.cards), list(found.metrics)) == (6, ["score"])
 
 
-def test_a_setup_with_few_cards_does_not_pool_the_others():
-    sizes = {"plain": (10, 0), "careful": (10, 1), "tried": (1, 1)}
-    rows = [f"q{n},{way},{mark}\n" for way, (size, mark) in sizes.items() for n in range(size)]
-    assert read("task,way,score\n" + "".join(rows)).means == {
-        "plain score": 0,
-        "careful score": 1,
-        "tried score": 1,
-    }
+@pytest.mark.parametrize("repeats", [1, 2])
+@pytest.mark.parametrize("sizes", [(10, 10, 1), (10, 3)])
+def test_a_setup_with_few_cards_is_pooled_with_no_other(sizes, repeats):
+    ways = list(zip(("plain", "careful", "tried"), sizes, (0, 1, 1), strict=False))
+    rows = [f"q{n},{way},{mark}\n" for way, size, mark in ways for n in range(size)]
+    found = read("task,way,score\n" + "".join(rows * repeats))
+    assert found.means == {f"{way} score": mark for way, _, mark in ways}
+
+
+@pytest.mark.parametrize(("off", "on"), [("false", "true"), (2, 8)])
+@pytest.mark.parametrize(("repeats", "gap"), [(1, 0), (1, 1), (3, 0)])
+def test_a_flag_or_number_that_each_card_has_each_value_of_is_a_setup(off, on, repeats, gap):
+    rows = [f"q{n},{knob},{mark}\n" for n in range(8) for mark, knob in enumerate((off, on))]
+    found = read("task,beam,score\n" + "".join((rows * repeats)[gap:]))
+    assert found.means == {f"beam={off} score": 0, f"beam={on} score": 1}
+
+
+def test_a_flag_that_repeats_differ_in_by_chance_stays_a_metric():
+    rng = random.Random(0)
+    rows = [f"q{n},{rng.random() < 0.5},1\n" for n in range(8) for _ in range(10)]
+    assert set(read("task,cited,score\n" + "".join(rows)).means) == {"cited", "score"}
+
+
+def test_a_label_that_a_few_repeats_differ_in_is_no_setup():
+    rows = [f"q{n},{'desk' if k and n < 4 else 'bot'},1\n" for n in range(100) for k in range(2)]
+    assert read("task,sent_to,score\n" + "".join(rows)).means == {"score": 1}
+
+
+def test_a_count_from_one_on_each_card_is_a_question():
+    rows = "task,hops,score\n" + "".join(f"q{n},{k},{k - 1}\n" for n in range(4) for k in (1, 2))
+    with pytest.raises(Question, match="every `hops`"):
+        read(rows)
+    assert read(rows, columns={"repeat": "hops"}).means == {"score": 0.5}
+    assert read(rows, columns={"setup": "hops"}).means == {"hops=1 score": 0, "hops=2 score": 1}
+
+
+@pytest.mark.parametrize("column", ["model", "experiment"])
+def test_a_name_in_merged_cells_holds_for_its_block(column):
+    found = read(f"{column},task,score\nheron,a,1\n,b,0\nwren,a,0\n,b,0\n")
+    assert (found.means, found.problems) == ({"heron score": 0.5, "wren score": 0}, [])
+
+
+@pytest.mark.parametrize(("last", "cards"), [("Pass rate,67%", 3), ("accuracy,pass", 4)])
+def test_a_last_row_that_gives_the_mean_is_no_card(last, cards):
+    assert len(read(f"task,result\na,pass\nb,fail\nc,pass\n{last}\n").cards) == cards
 
 
 def test_the_models_that_a_router_picks_are_tags():

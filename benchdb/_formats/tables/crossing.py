@@ -3,6 +3,8 @@
 A card comes again with each system, and a system's value meets most cards.
 """
 
+from collections import Counter
+
 from benchdb._formats.tables import names
 from benchdb._formats.tables.nesting import ATTEMPTS
 from benchdb._formats.tables.roles import Roles
@@ -14,6 +16,7 @@ _RANK_OF_A_QUESTION = 4
 _RANK_OF_A_TASK = 2
 _FIRST_COLUMNS = 6
 _FEWEST_CARDS_OF_A_GRID = 4
+_FEWEST_SHARED_CARDS = 3
 
 
 def give_card(roles: Roles) -> None:
@@ -175,7 +178,7 @@ def _may_divide(column: Column) -> bool:
     if column.kind == "nested" or column.key in ("tag", "tags"):
         return False
     is_name = (column.kind == "text" or column.suggests("card")) and not column.suggests("effect")
-    is_knob = column.kind == "number" and not (
+    is_knob = column.kind in ("number", "boolean") and not (
         column.quality or column.suggests("usage", "row number")
     )
     return (is_name or is_knob or _is_setting(column)) and len(column.counts) > 1
@@ -190,20 +193,23 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
     if parts == groups:
         return None
     size, values = roles.table.size, len(column.counts)
-    if column.kind == "number" and not (_is_setting(column) or column.suggests("card", "run id")):
-        # A number is set, and not measured, only where each card has each value once.
-        is_grid = groups >= _FEWEST_CARDS_OF_A_GRID and values * groups == parts == size
-        if is_grid and _has_other_questions(key, parts, roles):
-            return None if "card" in roles.settled else "card"
-        is_set = is_grid and not column.is_consecutive and _may_be_setup(column, roles)
-        return "setup" if is_set else None
+    is_mark = column.kind in ("number", "boolean")
+    if is_mark and not (_is_setting(column) or column.suggests("card", "run id")):
+        # A number or a flag is set, and not measured, only where each card has each value.
+        is_grid = groups >= _FEWEST_CARDS_OF_A_GRID and parts >= 0.9 * values * groups
+        return (
+            _grid_field(column, key, roles) if is_grid and _evenness(column, key) >= 0.9 else None
+        )
     if roles["card"] or roles.is_card_named:
         # An answer differs from repeat to repeat too, but no answer meets most cards.
         is_even = min(column.counts.values()) * 2 * values > size
         is_crossed = is_even and parts >= max(1.5, 0.7 * values) * groups
-        # A system that ran on a few cards alone does not pool those that ran on most.
-        runner_up = column.counts.most_common(2)[1][1]
-        is_crossed |= parts == size and runner_up >= max(0.7 * groups, _FEWEST_CARDS_OF_A_GRID)
+        # A system that ran on a few cards alone is not pooled with one that ran on most.
+        is_crossed = is_crossed or (
+            min(parts - groups, parts / values) >= _FEWEST_SHARED_CARDS
+            and max(column.counts.values()) >= 0.7 * groups
+            and _evenness(column, key) == 1
+        )
         is_within_attempt = _are_attempts(roles) and not column.is_outer
         are_numbered = roles["repeat"] and distinct(*key, *roles["repeat"]) == size
         if (is_within_attempt or are_numbered) and not column.holds_systems:
@@ -216,6 +222,23 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
     else:
         is_crossed = column.holds_systems
     return "setup" if (is_crossed or _is_setting(column)) and _may_be_setup(column, roles) else None
+
+
+def _evenness(column: Column, key: list[Column]) -> float:
+    """1 where cards meet its values equally often, as they do settings and not their results."""
+    meetings = Counter(zip(*(one.texts for one in (*key, column)), strict=True))
+    return max(Counter(meetings.values()).values()) / len(meetings)
+
+
+def _grid_field(column: Column, key: list[Column], roles: Roles) -> str | None:
+    if _has_other_questions(key, distinct(*key, column), roles):
+        return None if "card" in roles.settled else "card"
+    if not _may_be_setup(column, roles):
+        return None
+    if column.kind == "boolean" or not column.is_consecutive or roles["repeat"]:
+        return "setup"
+    is_open = "repeat" not in roles.settled and not names.is_not_measured(column.name)
+    return "setup or repeat" if is_open else None
 
 
 def _restarts_ids(

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, pairwise, zip_longest
+from itertools import accumulate, islice, pairwise, zip_longest
 from typing import Any
 
 from benchdb._core.errors import InputError
@@ -20,6 +20,7 @@ from benchdb._formats.tables.table import Column, Table
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
+_LEADING_COLUMNS = 2
 _LINES_AT_ONCE = 2000
 _MOST_STATEMENTS = 200
 _STATEMENT = re.compile(r"^[-*\s]*([^:|\n]{1,40}?)[*_`]*:[*_`\s]+([^|\n]{1,80}?)[*`\s]*$", re.M)
@@ -132,9 +133,20 @@ def _grid(rows: Rows, path: str, name: str = "", delimiter: str = "") -> Table:
     table.size, table.lines = len(kept), [line for line, _ in kept]
     columns = zip_longest(header, *(row for _, row in kept))
     for number, (title, *values) in enumerate(islice(columns, width), 1):
+        if number <= _LEADING_COLUMNS and names.suggests(title, "model", "setup", "card", "tag"):
+            values = _with_merged_cells_filled(values)
         if title or any(map(cells.text, values)):
             spread(Column(title or f"column {number}", _with_objects(values)), table)
     return table
+
+
+def _with_merged_cells_filled(values: list[Any]) -> list[Any]:
+    """People name a block of rows once, in its first row."""
+    written = list(filter(None, values))
+    is_merged = 1 < len(set(written)) == len(written) <= len(values) / 2 and values[0]
+    if not is_merged or 0 in values:
+        return values
+    return list(accumulate(values, lambda above, cell: cell or above))
 
 
 def _with_objects(values: list[Any]) -> list[Any]:

@@ -62,6 +62,12 @@ class Layout:
         card = self.roles.one("card")
         if self.holds == Holds.PERHAPS:
             return _which_is_the_result(self.roles, path)
+        for column in self.roles["setup or repeat"]:
+            answers = [
+                Answer(meaning, ("--column", f"{field}={column.name}"))
+                for field, meaning in (("repeat", "it counts repeats"), ("setup", "it is compared"))
+            ]
+            return Question(path, f"Each case has every `{column.name}`. What is that?", answers)
         if self.holds != Holds.MEANS or card is None or card.suggests("tag"):
             return None
         answers = [

@@ -68,7 +68,7 @@ _FIELDS = {
         r"|(created|generated|ran|run|evaluated|executed|finished|completed|updated)(_at|_on)?(_utc)?",
     ),
     "repeat": (
-        "(repeat|trial|attempt|rep|repetition|run|seed|epoch|iteration|round)"
+        "(repeat|trial|attempt|rep|repetition|run|seed|epoch|iteration|round|fold)"
         "(_index|_idx|_number|_num|_no|_id)?",
     ),
     "status": ("status",),
@@ -100,7 +100,8 @@ _KINDS = {
     "setting": r"temp(erature)?|top_?[kp]|k|(reasoning_)?effort|(n_|num_)?(few_?)?shots?"
     r"|(tool|edit)_format|(\w+_)?mode|thinking|provider|backend|chunk_(size|overlap)|embed\w*"
     r"|max_(new_|output_)?tokens|rerank(er)?(_model)?|(use|with|enable)_[a-z]+|(model_)?size(_b)?"
-    r"|param(eter)?s?|prompt(_id|_type)?|lang(uage)?|(global_|train_|training_)?step",
+    r"|param(eter)?s?|prompt(_id|_type)?|lang(uage)?|(global_|train_|training_)?step"
+    r"|checkpoint|ckpt",
     "release": r"(\w+_)?versions?|(git_)?(commit|sha)(_hash|_sha|_id)?|git_(hash|rev)",
     "tag": r"(\w+_)?(tags?|category|categories|difficulty|subject|topic|domain|split|subset)"
     r"|section|((question|query|task|test|case|q)_)?(type|kind|group|level|tier)|lang(uage)?|locale"
@@ -109,7 +110,8 @@ _KINDS = {
     "run id": r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id",
     "size": r"n|count|total|max(imum)?|possible|(test_)?cases|\w+_cases_total"
     r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)",
-    "metric name": r"(metric|scorer|evaluator|criterion|dimension|measure|metrica)s?(_name)?|指标",
+    "metric name": r"(metric|scorer|evaluator|criterion|dimension|aspect|measure|metrica)s?"
+    r"(_name)?|指标",
     # It tells how a run went, so it is neither a card nor a setup.
     "effect": r"(\w+_)?(reason|status|state|label|predicted|pred|actual|expected|answer|output"
     r"|response|verdict|result|error|winner|decision|outcome|failure|dir|log|note)s?(_\w+)?",

@@ -1,7 +1,9 @@
 """Rows such as `Average` and `TOTAL (6 tasks)`, which are no runs."""
 
+import math
 import re
 from collections.abc import Iterator
+from statistics import fmean
 
 from benchdb._core.wording import some
 from benchdb._formats.tables import cells, names
@@ -9,7 +11,8 @@ from benchdb._formats.tables.table import Column, Table
 
 _SUMMARY = re.compile(
     r"(?:(?:grand|macro|micro|weighted|overall)_)?"
-    r"(?:(?P<sure>totals?|average|avg|mean|overall|std|st_?dev|(?:std|standard)_(?:dev|err)\w*"
+    r"(?:(?P<sure>(?:sub_?)?totals?|average|avg|mean|overall|std|st_?dev"
+    r"|(?:std|standard)_(?:dev|err)\w*"
     r"|promedio|moyenne|mittelwert|durchschnitt|gesamt|平均|合计|总计|合計|평균)"
     r"|summary|aggregate|median|min(?:imum)?|max(?:imum)?|sum|count|variance|all|\d\d_%)"
     r"(?:_scores?|_results?|_accuracy|_all)?"
@@ -27,6 +30,8 @@ def without_summary_rows(table: Table, literal: list[str]) -> Table:
         is_name = place < _FIRST_COLUMNS or column.suggests("card", "model", "prompt")
         if is_name and str in column.types and not column.is_file_wide:
             labels = dict(_labels(column, columns, column.name in literal)) | labels
+    if columns and (last := _closing_mean(columns)):
+        labels[table.size - 1] = last, True
     # A task may be called `sum` or `max`, so these count only beside an `average` or the like.
     rows = {
         row: label
@@ -44,6 +49,24 @@ def without_summary_rows(table: Table, literal: list[str]) -> Table:
     ]
     kept.notes.append(f"Left out as summary rows: {some(rows.values())}.")
     return kept
+
+
+def _closing_mean(columns: list[Column]) -> str | None:
+    """The label of a last row such as `Pass rate`, whose figure is the mean of those above it."""
+    first, *others = columns
+    label = first.cells[-1] if len(first.cells) > 2 else None
+    if not (isinstance(label, str) and names.suggests(label, "mean")) or first.counts[label] > 1:
+        return None
+    for column in (one for one in others if one.is_measurable):
+        *above, figure = column.each(cells.rough_number)
+        known = [value for value in above if value is not None]
+        if figure and len(set(known)) > 1:
+            means = (fmean(known) * unit for unit in (1, 100))
+            if any(math.isclose(figure, mean, rel_tol=0.01) for mean in means):
+                # Among rows of metrics it is one more.
+                is_one_of_many = any(names.quality(one) for one in first.counts if one != label)
+                return None if is_one_of_many else label
+    return None
 
 
 def _is_in_sure_block(row: int, labels: dict[int, tuple[str, bool]]) -> bool:
