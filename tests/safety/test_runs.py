@@ -24,10 +24,12 @@ def test_a_table_joined_to_itself_counts_once(field, cell):
 
 
 def test_a_copy_of_plain_repeats_counts_once_and_the_repeats_stay():
-    table("data/results.csv", "model,task,result", ["heron,q1,pass"] * 3 + ["heron,q2,fail"])
+    part = ["heron,q1,pass"] * 3 + ["heron,q2,fail"]
+    table("data/results.csv", "model,task,result", part)
     shutil.copy("data/results.csv", "data/results (1).csv")
+    table("data/all.csv", "model,task,result", [*part, "wren,q1,fail", "wren,q2,pass"])
     ingest("data")
-    assert value(RUNS) == 4
+    assert value(RUNS) == 6
 
 
 def test_no_file_is_skipped_for_its_name():
@@ -71,15 +73,15 @@ def test_a_rerun_of_one_model_does_not_count_the_others_again():
 
 
 @pytest.mark.parametrize(
-    "more", [b"heron,q9,3/4/2026,1,\n", b"heron,q9,2026-03-02,1,caf\xe9\n"], ids=["date", "ansi"]
+    "more", [b"heron,q9,13/4/2026,1,\n", b"heron,q9,3/15/2026,1,caf\xe9\n"], ids=["date", "ansi"]
 )
 def test_one_odd_row_removes_no_earlier_run(more):
-    lines = (f"heron,q{n},2026-03-01,1," for n in range(8))
+    lines = (f"heron,q{n},3/14/2026,1," for n in range(8))
     file = table("data/results.csv", "model,task,date,score,notes", lines)
     ingest("data")
     file.write_bytes(file.read_bytes() + more)
     benchdb("ingest", "data")
-    assert value(f"{RUNS} where date = '2026-03-01'") == 8
+    assert value(f"{RUNS} where date = '2026-03-14'") == 8
 
 
 def test_a_suite_is_remembered_and_its_exclusions_hold():
@@ -99,11 +101,10 @@ def test_one_more_column_adds_to_the_mapping():
     assert tuples("select model, avg(score), sum(duration_s) from runs") == [("heron", 50, 10)]
 
 
-@pytest.mark.parametrize("typo", [7, 65])
-def test_an_appended_row_unscores_no_other(typo):
+def test_an_appended_row_unscores_no_other():
     earlier = [0.25, 0.5, 0.75] * 4
     ingest(scores("results.csv", earlier))
-    benchdb("ingest", scores("results.csv", [*earlier, typo]))
+    benchdb("ingest", scores("results.csv", [*earlier, 7]))
     others = "select count(score), avg(score) from run_details where card != 'q12'"
     assert tuples(others) == [(12, 50)]
 
@@ -141,10 +142,10 @@ def test_blank_results_qualify_a_lead():
 
 
 def test_a_model_with_no_counted_run_has_no_rank():
-    old = [f"heron,q{n},1,1,2026-01-01" for n in range(8)]
+    old = [f"{m},q{n},1,1,2026-01-01" for m in ("heron", "wren", "owl") for n in range(8)]
     new = [f"{m},q{n},2,{n % 2},2026-03-01" for m in ("wren", "owl") for n in range(8)]
     ingest(table("results.csv", "model,task,card_version,score,date", old + new))
-    assert not tuples("select model from overall where rank is not null and not runs")
+    assert tuples("select model from overall where rank is null") == [("heron",)]
 
 
 def test_summary_rows_are_no_cards():

@@ -309,21 +309,45 @@ def test_an_unfinished_batch_passes_no_gate_and_makes_no_baseline(tmp_path):
     assert benchdb("baseline", "save", "main", "batch:b").exit_code == 2
 
 
-def test_a_baseline_of_format_1_pairs_with_todays_tables(tmp_path):
+def test_a_killed_process_fails_the_gate_although_a_later_one_finished_its_batch(tmp_path):
+    def process(name, cards):
+        before = set(tmp_path.glob("runs/**/*.jsonl"))
+        with package.batch("bot", name=name) as own:
+            for card in cards:
+                own.log(card=f"q{card}", metrics={"passed": True})
+        return (set(tmp_path.glob("runs/**/*.jsonl")) - before).pop()
+
+    process("a", CARDS)
+    killed = process("b", CARDS[:6])
+    killed.write_text("".join(killed.read_text().splitlines(keepends=True)[:-1]))
+    process("b", CARDS[6:])
+    ingested(tmp_path)
+    assert "did not finish" in benchdb("compare", "batch:a", "batch:b", "--gate").stderr
+
+
+@pytest.mark.parametrize(("column", "variant"), [("passed", ""), ("score", "Answer: {{q}}")])
+def test_a_baseline_of_format_1_pairs_with_todays_tables(tmp_path, column, variant):
     lines = [{"format_version": 1, "baseline_of": "old.csv"}]
     models = ("alder", "birch")
     lines += [
-        {"setup": n, "variant": "", "model": m, "harness": "unknown"} for n, m in enumerate(models)
+        {"setup": n, "variant": variant, "model": m, "harness": "unknown"}
+        for n, m in enumerate(models)
     ]
     for card in CARDS:
         runs = [{"run": f"old/q{card}/{n}", "setup": n, "score": 100.0} for n in (0, 1)]
         lines.append({"suite": "old", "card": f"q{card:03}", "clues": {}, "runs": runs})
     write(tmp_path / "baselines/main.jsonl", "\n".join(map(json.dumps, lines)))
     model = iter(models * 12)
-    table("new.csv", sorted([*CARDS] * 2), model=lambda _: next(model), passed=lambda n: n >= 6)
+    results = {"expected": lambda n: f"answer {n}", column: lambda n: int(n >= 6)}
+    table("new.csv", sorted([*CARDS] * 2), model=lambda _: next(model), **results)
     found = compared("baseline:main", "new.csv")
     assert (found["verdict"], found["delta"], found["unpaired"]) == ("regression", -50, [])
     assert [one["delta"] for one in found["metrics"]] == [-0.5]
+    model = iter(models * 12)
+    setups = {"model": "alder", "experiment": lambda _: next(model) + "-prompt"}
+    table("split.csv", sorted([*CARDS] * 2), **setups, passed=1)
+    failures = compared("baseline:main", "split.csv", "--accept-edits")["failures"]
+    assert "saved by an earlier release" in failures[0]
     assert benchdb("baseline", "save", "main", "new.csv", "--keep=3").exit_code == 0
 
 

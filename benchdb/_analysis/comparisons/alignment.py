@@ -64,14 +64,7 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
         # With no hash, only the rubric's rows can show that one label stands for two versions.
         return Version(label, card_hash, None if card_hash else clues.rubric_shape)
 
-    harnesses, setups = head.names("harness"), head.names("setup") - {""}
-
     def aligned_run(run: SideRun) -> SideRun:
-        # A baseline of format 1 named every harness, and had variants in place of setups.
-        if run.harness == "unknown" and run.harness not in harnesses:
-            run = run._replace(harness="")
-        if run.variant in setups and not run.setup:
-            run = run._replace(variant="", setup=run.variant)
         suite = renamed.get(run.suite, run.suite)
         # An id starts with its suite, task or card. Only the suite depends on where it lies.
         rest = run.run.removeprefix(run.suite).partition("/")[2] or run.run
@@ -88,7 +81,36 @@ def with_common_names(base: Side, head: Side) -> tuple[Side, Side]:
             facts=facts,
         )
 
-    return aligned(base), aligned(head)
+    base, head = aligned(base), aligned(head)
+    return _in_todays_names(base, head), _in_todays_names(head, base)
+
+
+def _in_todays_names(side: Side, other: Side) -> Side:
+    """A baseline of format 1 named every harness, and had variants in place of setups."""
+    if not side.is_of_format_1 or other.is_of_format_1:
+        return side
+    harnesses, versions = other.names("harness"), defaultdict(set)
+    for run in other.runs:
+        versions[run.suite, run.card].add(run.version)
+    then, now = defaultdict(set), defaultdict(set)
+    for ways, own in ((then, side), (now, other)):
+        for run in own.runs:
+            ways[run.suite, run.model].add((run.variant, run.setup))
+
+    def renamed(run: SideRun) -> SideRun:
+        if run.harness == "unknown" and run.harness not in harnesses:
+            run = run._replace(harness="")
+        # Its tables' cards had no versions.
+        if not any(run.version) and len(versions[run.suite, run.card]) == 1:
+            run = run._replace(version=min(versions[run.suite, run.card]))
+        ways = now[run.suite, run.model]
+        if run.variant and ("", run.variant) in ways:
+            return run._replace(variant="", setup=run.variant)
+        if len(ways) == len(then[run.suite, run.model]) == 1 and min(ways)[0] in ("", run.variant):
+            return run._replace(variant=min(ways)[0], setup=min(ways)[1])
+        return run
+
+    return replace(side, runs=list(map(renamed, side.runs)))
 
 
 def without_shared_runs(base: Side, head: Side) -> Independent:

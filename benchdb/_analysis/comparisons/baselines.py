@@ -144,6 +144,7 @@ def load_baseline(root: Path, name: str) -> tuple[Side, str]:
         known=known,
         facts=facts,
         where=where,
+        is_of_format_1=header["format_version"] == 1,
     )
     return side, str(header["baseline_of"])
 

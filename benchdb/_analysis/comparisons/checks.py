@@ -9,7 +9,7 @@ import numpy as np
 from benchdb._analysis.comparisons.deciding import Tested
 from benchdb._analysis.comparisons.pairing import Pairing, coded, on_both_sides
 from benchdb._analysis.comparisons.results import Options
-from benchdb._analysis.comparisons.sides import Side, SideRun, system_of
+from benchdb._analysis.comparisons.sides import Side, SideRun, line_of, system_of
 from benchdb._core.metrics import RESOURCES, format_value
 from benchdb._core.systems import system_name
 from benchdb._core.wording import count, some
@@ -63,6 +63,11 @@ def untested(
         yield (
             f"{head.label} holds no runs but those of {base.label}. Run the evaluation. If it "
             "gives the very same results, have it record when it ran."
+        )
+    elif base.is_of_format_1 and _ways(base, head) - _ways(head, base):
+        yield (
+            f"{base.label} was saved by an earlier release, which named variants and setups "
+            "otherwise. Save it again from the same results, with `benchdb baseline save`."
         )
     elif not found.is_enough:
         yield _too_little(pairing, found, options)
@@ -122,8 +127,20 @@ def unfinished_batches(side: Side) -> list[str]:
     if not any(run.is_batch_unfinished for run in side.runs):
         return []
     in_order = sorted(side.runs, key=lambda run: run.moment or "")
-    last = {(run.suite, run.variant, *system_of(run)): run for run in in_order}
-    return sorted({run.batch or "unnamed" for run in last.values() if run.is_batch_unfinished})
+    last = {(run.suite, run.variant, *system_of(run)): run.batch for run in in_order}
+    # Several processes may write one batch, and one that was killed may be run again.
+    by_card = {
+        line_of(run): run
+        for run in in_order
+        if run.batch == last[run.suite, run.variant, *system_of(run)]
+    }
+    return sorted({run.batch or "unnamed" for run in by_card.values() if run.is_batch_unfinished})
+
+
+def _ways(side: Side, other: Side) -> set[tuple[str, ...]]:
+    """Its variants and setups, of the models that both sides ran."""
+    models = other.names("model")
+    return {(model, *rest[1:3]) for model, *rest in side.statuses if model in models}
 
 
 def _too_little(pairing: Pairing, found: Coverage, options: Options) -> str:

@@ -159,9 +159,11 @@ def with_common_metrics(base: Side, head: Side) -> tuple[Side, Side]:
     # A baseline of format 1 holds the main metric as a score, and no name for it.
     has_scores_only = not any(run.metrics for run in base.runs)
     for old in base.metrics:
+        if has_scores_only and old.is_main and old.suite in scored:
+            continue
         if new := metrics.get((old.suite, old.metric)):
             metrics[old.suite, old.metric] = _merged(old, new, base, head)
-        elif not (has_scores_only and old.is_main and old.suite in scored):
+        else:
             has_main = any(one.is_main and one.suite == old.suite for one in head.metrics)
             metrics[old.suite, old.metric] = replace(old, is_main=old.is_main and not has_main)
     common = list(metrics.values())

@@ -101,6 +101,8 @@ class Side:
     is_yet_to_come: bool = False
     # Its files were written after the base's, so results that equal those are a rerun's.
     is_written_anew: bool = False
+    # Saved by a release that had no setups, and no versions of a table's cards.
+    is_of_format_1: bool = False
     unreadable: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
