@@ -13,7 +13,9 @@ import numpy as np
 from benchdb._stats.paired import Paired
 from benchdb._stats.permutation import Codes, Floats
 
-_LIKELY = NormalDist().inv_cdf(0.8)
+# Aimed at 80%, the drop was caught only 76 to 81% of the time in `bench.rates stated`, where the
+# noise has to be estimated from the runs.
+_LIKELY = NormalDist().inv_cdf(0.83)
 _MOST_REPEATS = 100
 
 
