@@ -83,7 +83,8 @@ select unit_id, json_extract(content, '$.suite'), measured_before(1, 0, 0, 0, 0)
 
 alter table reported_figures rename to _earlier_figures;
 
--- One figure that another tool computed for a system in a batch.
+-- One figure that another tool computed for a system in a batch. It has a rowid, since without one
+-- SQLite 3.40's integrity check finds false faults where a key's column comes last.
 create table reported_figures (
     suite text not null,
     batch text not null,
@@ -97,7 +98,7 @@ create table reported_figures (
     started_at text,
     setup text not null default '',
     primary key (suite, batch, variant, model, harness, setup, name)
-) without rowid;
+);
 
 insert into reported_figures
 select suite, batch, variant, model, harness, name, value, score, is_headline, started_at, ''
