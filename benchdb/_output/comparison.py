@@ -140,8 +140,12 @@ class _Page:
         found = self.found
         causes = [move for move in found.causes if move.kind != "gone"][:_MOVES_SHOWN]
         causes += [move for move in found.causes if move.kind == "gone"][:_MOVES_SHOWN]
-        title = f"Failures of {self.escape(found.head.name)}" if found.are_rivals else "Failures"
-        yield from self.listing(f"{title} that came or went", list(map(move_sentence, causes)))
+        if found.are_rivals:
+            names = f"{self.escape(found.base.name)} against {self.escape(found.head.name)}"
+            counts = [f"{move.before:,} against {move.after:,}: {move.cause}" for move in causes]
+            yield from self.listing(f"Failures by cause, {names}", counts)
+        else:
+            yield from self.listing("Failures that came or went", list(map(move_sentence, causes)))
 
         turned = [fall for fall in found.falls if fall.is_turned]
         title = f"Cards that turned from pass to fail: {found.turned:,}"

@@ -325,13 +325,12 @@ def test_a_killed_process_fails_the_gate_although_a_later_one_finished_its_batch
     assert "did not finish" in benchdb("compare", "batch:a", "batch:b", "--gate").stderr
 
 
-@pytest.mark.parametrize(("column", "variant"), [("passed", ""), ("score", "Answer: {{q}}")])
-def test_a_baseline_of_format_1_pairs_with_todays_tables(tmp_path, column, variant):
+@pytest.mark.parametrize("column", ["passed", "score"])
+def test_a_baseline_of_format_1_pairs_with_todays_tables(tmp_path, column):
     lines = [{"format_version": 1, "baseline_of": "old.csv"}]
     models = ("alder", "birch")
     lines += [
-        {"setup": n, "variant": variant, "model": m, "harness": "unknown"}
-        for n, m in enumerate(models)
+        {"setup": n, "variant": "", "model": m, "harness": "unknown"} for n, m in enumerate(models)
     ]
     for card in CARDS:
         runs = [{"run": f"old/q{card}/{n}", "setup": n, "score": 100.0} for n in (0, 1)]

@@ -92,10 +92,12 @@ def _in_todays_names(side: Side, other: Side) -> Side:
     harnesses, versions = other.names("harness"), defaultdict(set)
     for run in other.runs:
         versions[run.suite, run.card].add(run.version)
-    then, now = defaultdict(set), defaultdict(set)
-    for ways, own in ((then, side), (now, other)):
+    # The variants and setups of each suite's models.
+    then: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
+    now: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
+    for by_model, own in ((then, side), (now, other)):
         for run in own.runs:
-            ways[run.suite, run.model].add((run.variant, run.setup))
+            by_model[run.suite, run.model].add((run.variant, run.setup))
 
     def renamed(run: SideRun) -> SideRun:
         if run.harness == "unknown" and run.harness not in harnesses:
@@ -104,10 +106,14 @@ def _in_todays_names(side: Side, other: Side) -> Side:
         if not any(run.version) and len(versions[run.suite, run.card]) == 1:
             run = run._replace(version=min(versions[run.suite, run.card]))
         ways = now[run.suite, run.model]
-        if run.variant and ("", run.variant) in ways:
-            return run._replace(variant="", setup=run.variant)
-        if len(ways) == len(then[run.suite, run.model]) == 1 and min(ways)[0] in ("", run.variant):
-            return run._replace(variant=min(ways)[0], setup=min(ways)[1])
+        for variant, setup in ways if run.variant else ():
+            if not variant and setup.replace(",", "") == run.variant.replace(",", ""):
+                return run._replace(variant="", setup=setup)
+        if len(ways) == len(then[run.suite, run.model]) == 1:
+            variant, setup = min(ways)
+            # promptfoo's variant was its prompt, which is now a version or a setup.
+            if variant == run.variant or (run.harness == "promptfoo" and not variant):
+                return run._replace(variant=variant, setup=setup)
         return run
 
     return replace(side, runs=list(map(renamed, side.runs)))

@@ -4,10 +4,12 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from benchdb._analysis.comparisons.records import query
 from benchdb._analysis.comparisons.sides import Side, SideRun, line_of, system_of
 from benchdb._analysis.counting import BEFORE_A_CHANGE, DURING_AN_INCIDENT, Window, Windows
+from benchdb._core.metrics import RESOURCES
 from benchdb._core.systems import system_name
 
 _IN_OTHER_CONDITIONS = "made in conditions in which the other side did not run"
@@ -78,6 +80,7 @@ def current_rivals(
     connection: sqlite3.Connection, sides: Sequence[Side], scope: Scope
 ) -> Sequence[Side]:
     """Where that leaves nothing to pair, they meet in the last conditions in which both ran."""
+    sides = [_in_each_metrics_window(connection, side, scope) for side in sides]
     marked = [current(connection, side, scope) for side in sides]
     if all(one is side for one, side in zip(marked, sides, strict=True)):
         return sides
@@ -93,6 +96,30 @@ def current_rivals(
         for side, now in zip(sides, marked, strict=True)
     ]
     return [replace(side, warnings=own) for side, own in zip(kept, warnings, strict=True)]
+
+
+def _in_each_metrics_window(connection: sqlite3.Connection, side: Side, scope: Scope) -> Side:
+    """As in its own ranking, a metric that changed by itself counts from then on."""
+    for metric in (one for one in side.metrics if not one.is_main and scope.metric is None):
+        name = metric.metric
+        if not connection.execute(query("queries.own_change"), (metric.suite, name)).fetchone():
+            continue
+        windows = {metric.suite: Windows(connection, metric.suite, *scope._replace(metric=name))}
+        runs = [
+            _without(run, name) if _window(windows, run).why_left_out(run.moment) else run
+            for run in side.runs
+        ]
+        if runs != side.runs:
+            note = f"For {side.label}, {name} counts since its last change, and outside incidents."
+            side = replace(side, runs=runs, notes=(*side.notes, note))
+    return side
+
+
+def _without(run: SideRun, metric: str) -> SideRun:
+    blank: dict[str, Any] = (
+        {metric: None} if metric in RESOURCES else {"metrics": {**run.metrics, metric: None}}
+    )
+    return run._replace(**blank)
 
 
 def _in_last_shared_period(

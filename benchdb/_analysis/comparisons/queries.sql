@@ -27,6 +27,11 @@ from card_versions
 inner join cards on card_versions.card_id = cards.id
 where card_versions.id in (select value from json_each(?));
 
+-- name: own_change
+select 1 from _changes where suite = ?1 and measure = 'metric' and metric = ?2
+union all
+select 1 from _slides where suite = ?1 and metric = ?2;
+
 -- name: two_suites
 select distinct suite from metrics limit 2;
 

@@ -77,6 +77,9 @@ def worst(found: dict[Tested, Conclusion]) -> Tested | None:
         order = ("regression", "inconclusive", "improvement", "no-change").index(own.verdict)
         size = abs(fall) if own.verdict == "improvement" else fall
         is_large = size >= one.rules.tolerance
+        # Between two systems nothing got worse, so a clear gap in the main metric comes first.
+        if one.pairing.are_rivals and one.metric.is_main and order in (0, 2):
+            order = -1
         return order, not own.is_alarm, -size * is_large, not one.metric.is_main
 
     return min(
