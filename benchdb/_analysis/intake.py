@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 
-from benchdb._core.metrics import RESOURCES, SuiteMetric, read_metrics
+from benchdb._core.metrics import SuiteMetric, read_metrics
 
 # A run is counted by its spares only where these sources do not hold the copy that counts.
 _RUNS_BY_FORMAT = """
@@ -35,7 +35,21 @@ select suite, count(distinct cards.id), count(*), sum(status != 'scored'), count
 group by cards.suite
 order by count(*) desc
 """
-_MOST_METRICS = 100
+# A bare column is that of the row with the greatest moment.
+_LAST_BATCHES = f"""
+select system, variant, batch, max(moment) is not null, count(distinct batch)
+{_RUNS_OF_UNITS} and cards.suite = :suite
+group by variant, system
+"""
+_ALL_BATCHES = 0
+_MEANS = f"""
+select system, variant, batch, metric, mean from metric_series
+where suite = :suite and mean is not null
+union all
+select system, variant, {_ALL_BATCHES}, metric, own_mean from metric_summary
+where suite = :suite and own_mean is not null
+order by variant, system
+"""
 
 
 def runs_by_format(connection: sqlite3.Connection, source_ids: list[int]) -> dict[str, int]:
@@ -45,7 +59,7 @@ def runs_by_format(connection: sqlite3.Connection, source_ids: list[int]) -> dic
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SuiteIntake:
-    """Plain counts and means over runs, so that a person can hold them against the files."""
+    """Counts to hold against the files, and means as the views and the report give them."""
 
     suite: str
     cards: int
@@ -53,6 +67,8 @@ class SuiteIntake:
     unscored: int
     batches: int
     systems: list[str]
+    # The means are of each system's last batch, among several.
+    is_of_last_batch: bool
     # Each metric that these runs have, with its mean for each system and variant.
     means: list[tuple[SuiteMetric, dict[tuple[str, str], float]]]
 
@@ -64,28 +80,22 @@ def suite_intakes(
     given: dict[str, object] = {"units": json.dumps(unit_ids)}
     intakes = []
     for suite, *counts in connection.execute(_COUNTS, given).fetchall()[:most]:
+        own = given | {"suite": suite}
+        last = {
+            (system, variant): batch if is_dated or batches == 1 else _ALL_BATCHES
+            for system, variant, batch, is_dated, batches in connection.execute(_LAST_BATCHES, own)
+        }
         means: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
-        metrics = read_metrics(connection, suite)[:_MOST_METRICS]
-        names = [one.metric for one in metrics]
-        paths = {f"m{n}": f'$."{name}"' for n, name in enumerate(names)}
-        values = [
-            name if name in RESOURCES else f"json_extract(metrics, :m{n})"
-            for n, name in enumerate(names)
-        ]
-        query = (
-            f"select {', '.join(['system', 'variant', *(f'avg({value})' for value in values)])} "
-            f"{_RUNS_OF_UNITS} and cards.suite = :suite group by variant, system"
-        )
-        rows = connection.execute(query, given | paths | {"suite": suite}).fetchall()
-        for system, variant, *row in rows:
-            for name, mean in zip(names, row, strict=True):
-                if mean is not None:
-                    means[name][system, variant] = mean
+        for system, variant, batch, metric, mean in connection.execute(_MEANS, own):
+            if last.get((system, variant), ()) == batch:
+                means[metric][system, variant] = mean
+        metrics = read_metrics(connection, suite)
         intakes.append(
             SuiteIntake(
                 suite=suite,
                 **dict(zip(("cards", "runs", "unscored", "batches"), counts, strict=True)),
-                systems=list(dict.fromkeys(row[0] for row in rows)),
+                systems=list(dict.fromkeys(system for system, _ in last)),
+                is_of_last_batch=counts[-1] > 1 and _ALL_BATCHES not in last.values(),
                 means=[(one, means[one.metric]) for one in metrics if one.metric in means],
             )
         )

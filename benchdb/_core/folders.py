@@ -40,7 +40,7 @@ class Scope:
 
     def project(self, path: str) -> str:
         """The project's folder for a file or run folder, whichever sub-folder was ingested."""
-        if self.settings.root is not None:
+        if self.settings.root is not None and not self.settings.is_beside_results:
             return os.fspath(self.settings.root)
         folder = path.rpartition(os.sep)[0]
         key = (Scope.project, folder, self.source)

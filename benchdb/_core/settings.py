@@ -34,6 +34,8 @@ class Settings:
     suite: str | None = None
     # The only folders that are read, relative to root, with forward slashes.
     folders: tuple[str, ...] = DEFAULT_FOLDERS
+    # It describes plain result files and lays out no tree, so it gives no suite or run its name.
+    is_beside_results: bool = False
     # From each alias to the model's one name.
     model_aliases: Mapping[str, str] = field(default_factory=dict)
     # Task arguments that make no variant.
@@ -57,10 +59,13 @@ def load_settings(folder: str | os.PathLike[str]) -> Settings:
         raise InputError(paths[1], f"stands beside {SETTINGS_FILE}. Keep one of the two.")
     fields = load_yaml(paths[0])
     fields.refuse_later_format()
+    named = _folders(fields)
+    folders = named or _default_folders(root, fields)
     return Settings(
         root=root,
         suite=fields.text("suite"),
-        folders=_folders(fields) or _default_folders(root, fields),
+        folders=folders,
+        is_beside_results=not named and folders == (".",),
         model_aliases=_model_aliases(fields.section("model_aliases")),
         ignored_arguments=frozenset(fields.names("ignored_arguments")),
         fields=fields,

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.git import git
 from benchdb._core.records import Problem
 from benchdb._formats.tables.mapping import TableMapping, new_mapping
 from benchdb._ingest.choices import Choices
@@ -97,6 +98,7 @@ def _carry_out(
     dry_run: bool = False,
 ) -> IngestSummary:
     upgrade: list[str] = []
+    is_new = history and not dry_run and not os.path.exists(db)
     with suppress(_TakenBack):
         with writing(Path(db), rebuild=rebuild, warn=upgrade.append) as connection:
             job = Job(
@@ -112,8 +114,16 @@ def _carry_out(
                 raise _TakenBack
         if history:
             job.save_cache()
+    if is_new and _could_be_committed(Path(db)):
+        line = f"Add {os.fspath(db)} to .gitignore: it grows too large for git."
+        summary = dataclasses.replace(summary, reading=(*summary.reading, line))
     more = (Problem(path=os.fspath(db), severity="warning", message=one) for one in upgrade)
     return dataclasses.replace(summary, problems=(*more, *summary.problems))
+
+
+def _could_be_committed(db: Path) -> bool:
+    untracked = ("--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--", db.name)
+    return bool(git(db.parent, *untracked))
 
 
 def _listed(given: str | Iterable[str]) -> tuple[str, ...]:

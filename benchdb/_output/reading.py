@@ -23,6 +23,8 @@ def reading_lines(
     """readings are by the path of their file. Disagreements are problems, and come before these."""
     for suite in suites:
         yield _heading(suite)
+        if suite.means and suite.is_of_last_batch:
+            yield f"  In the last batch{' of each' * (len(suite.systems) > 1)}:"
         if suite.means:
             yield from (f"  {line}" for line in _means(suite).splitlines())
     unknown = (one.metric for suite in suites for one, _ in suite.means if one.better is None)

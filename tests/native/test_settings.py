@@ -9,7 +9,9 @@ from tests.support import write
 def test_an_empty_file_gives_the_defaults_at_its_root(tmp_path):
     assert load_settings(tmp_path) == Settings()
     write(tmp_path / "benchdb.yml", "# Nothing yet.\n")
-    assert load_settings(tmp_path) == Settings(root=tmp_path, folders=(".",))
+    assert load_settings(tmp_path) == Settings(
+        root=tmp_path, folders=(".",), is_beside_results=True
+    )
 
 
 def test_settings_as_typed(tmp_path):
