@@ -15,7 +15,7 @@ from benchdb._analysis.comparisons.as_ranked import (
     Scope,
     at_latest_versions,
     current,
-    in_last_batch,
+    in_last_try,
     without_incidents,
 )
 from benchdb._analysis.comparisons.baselines import baseline_names, baseline_path, load_baseline
@@ -78,7 +78,7 @@ class Sources:
         if old.kind == "ref":
             old = without_outdated(old)
         if is_now and new.kind in ("folder", "ref"):
-            new = in_last_batch(new)
+            new = in_last_try(new)
         if new.kind == "folder" and not any(run.moment for run in new.runs):
             new = replace(new, is_written_anew=self._is_written_anew(new, old))
         old, new = with_common_names(old, new)

@@ -17,7 +17,13 @@ _ALIKE = 0.7
 def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
     for project, line, selector in connection.execute(sql.named("idle_entries.without_runs")):
         keys = ", ".join(f"`{key}`" for key in json.loads(selector))
-        yield project, line, f"this entry matches no run. Check its {keys} against `run_details`."
+        message = f"this entry matches no run. Check its {keys} against `run_details`."
+        if "`run`" in keys:
+            message += (
+                " A table's row can get another id by an edit or an upgrade: copy the new one, or "
+                "name its `card`, `model` and `date`."
+            )
+        yield project, line, message
     remedy = "Check its date and model against `benchdb changes`."
     for project, line in connection.execute(sql.named("idle_entries.without_changes")):
         yield project, line, f"this entry names no detected change. {remedy}"

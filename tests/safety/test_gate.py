@@ -98,8 +98,8 @@ def test_a_checkout_is_no_rerun(base, monkeypatch):
 
 
 def test_a_tree_is_judged_on_its_last_try_and_saved_as_it_is_now():
-    def evaluate(day, result):
-        lines = (f"q{n},2026-03-0{day}T10:00:00Z,{result}" for n in range(12))
+    def evaluate(day, result, cards=12):
+        lines = (f"q{n},2026-03-0{day}T10:00:00Z,{result}" for n in range(cards))
         table(f"evals/2026-03-0{day}.csv", "task,timestamp,passed", lines)
         return gate("baseline:main", "evals").exit_code
 
@@ -112,6 +112,7 @@ def test_a_tree_is_judged_on_its_last_try_and_saved_as_it_is_now():
         1,
     ]
     assert "Saved 12 runs" in benchdb("baseline", "save", "main", "evals").stdout
+    assert [evaluate(6, 1), evaluate(7, 1, cards=2)] == [0, 1]
 
 
 def test_a_batch_against_itself_fails():

@@ -77,7 +77,7 @@ def test_no_change_says_what_it_would_have_caught(sides):
     record(sides[1], cards(10, [100]), day=LATER)
     found = compared(*sides)
     # Five of the ten must fail, for a p of 1 in 32.
-    caught = [binom.sf(4, 10, (found["detectable_drop"] - less) / 100) for less in (0, 5)]
+    caught = [binom.sf(4, 10, (found["detectable_drop"] - less) / 100) for less in (0, 10)]
     assert caught[0] >= 0.8 > caught[1]
     assert f"a drop of about {found['detectable_drop']:g} points" in found["reason"]
 

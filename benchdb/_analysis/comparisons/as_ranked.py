@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from benchdb._analysis.comparisons.records import query
-from benchdb._analysis.comparisons.sides import Side, SideRun, line_of, system_of
+from benchdb._analysis.comparisons.sides import SYSTEM_FIELDS, Side, SideRun, line_of, system_of
 from benchdb._analysis.counting import BEFORE_A_CHANGE, DURING_AN_INCIDENT, Window, Windows
 from benchdb._core.metrics import RESOURCES
 from benchdb._core.systems import system_name
@@ -15,6 +15,7 @@ from benchdb._core.systems import system_name
 _IN_OTHER_CONDITIONS = "made in conditions in which the other side did not run"
 _OLDER = "made with earlier versions"
 _EARLIER = "of earlier batches"
+_try = attrgetter("suite", "variant", *SYSTEM_FIELDS, "is_oracle", "batch")
 _moment = attrgetter("moment")
 
 
@@ -47,7 +48,7 @@ def at_latest_versions(side: Side) -> Side:
 
 
 def in_last_batch(side: Side) -> Side:
-    """Earlier tries at a change would dilute the last one, whether or not a version tells them."""
+    """Each system's last batch of each card."""
     last = _last_batches(side)
     runs = [
         run
@@ -56,6 +57,19 @@ def in_last_batch(side: Side) -> Side:
         for run in side.runs
     ]
     return replace(side, runs=runs)
+
+
+def in_last_try(side: Side) -> Side:
+    """Earlier tries would dilute the last one, or fill in for it if it stopped early."""
+    runs = in_last_batch(side).runs
+    replaced = {_try(run) for run in runs if run.left_out == _EARLIER and run.status == "scored"}
+    return replace(
+        side,
+        runs=[
+            run._replace(left_out=run.left_out or _EARLIER) if _try(run) in replaced else run
+            for run in runs
+        ],
+    )
 
 
 def _last_batches(side: Side) -> dict[object, str | None]:

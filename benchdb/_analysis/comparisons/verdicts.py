@@ -80,6 +80,8 @@ def worst(found: dict[Tested, Conclusion]) -> Tested | None:
         # Between two systems nothing got worse, so a clear gap in the main metric comes first.
         if one.pairing.are_rivals and one.metric.is_main and order in (0, 2):
             order = -1
+        elif one.pairing.are_rivals and not (one.metric.is_main or one.metric.better):
+            order = 4
         return order, not own.is_alarm, -size * is_large, not one.metric.is_main
 
     return min(

@@ -203,7 +203,7 @@ def _place(
 ) -> tuple[str, str | None]:
     """The path from its source's name on, which is part of plain rows' ids; and its project."""
     settings = scope.settings
-    if settings.root is not None:
+    if settings.root is not None and not settings.is_beside_results:
         within = os.path.relpath(path, settings.root).replace(os.sep, "/")
         return f"{settings.suite or settings.root.name}/{within}", None
     # The outermost source, so that overlapping ones agree.
