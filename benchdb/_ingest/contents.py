@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from benchdb._formats.tables import FORMAT as TABLES
 from benchdb._ingest.committed import Commit, committed_content
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.walk import Found
@@ -17,14 +16,9 @@ from benchdb._ingest.walk import Found
 _BETWEEN = "\n"
 
 
-def own_files(found: Found) -> Sequence[str]:
-    """A table's other files are only compared with it."""
-    return found.unit.files[:1] if found.format is TABLES else found.unit.files
-
-
 def content_of(found: Found, ids: Mapping[str, str]) -> str:
     """ids are by path, for the main file and any of the others."""
-    main, *others = own_files(found)
+    main, *others = found.unit.files
     folder = os.path.dirname(main)
     lines = (f"{ids[path]} {os.path.relpath(path, folder)}" for path in others if path in ids)
     return _BETWEEN.join([ids[main], *lines])
@@ -36,7 +30,7 @@ def ids_in(content: str) -> list[str]:
 
 def commits_of(found: Found, by_file: Mapping[str, Sequence[Commit]]) -> list[Commit]:
     """Those that changed any of the unit's files, each with the whole unit's content."""
-    changes = sorted((one, path) for path in own_files(found) for one in by_file.get(path, ()))
+    changes = sorted((one, path) for path in found.unit.files for one in by_file.get(path, ()))
     ids: dict[str, str] = {}
     commits = []
     for _, together in groupby(changes, key=lambda change: change[0].id):

@@ -19,7 +19,7 @@ from benchdb._core.wording import count
 from benchdb._formats.card_units import CardUnit
 from benchdb._formats.cards import FORMAT as CARDS
 from benchdb._ingest.committed import Checkouts, Commit, is_on_a_branch
-from benchdb._ingest.contents import commits_of, content_of, ids_in, own_files, restored
+from benchdb._ingest.contents import commits_of, content_of, ids_in, restored
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between, left_over
 from benchdb._ingest.reading import relative
@@ -93,7 +93,7 @@ class History:
         """Files at the location whose path `concerns` rejects are not among the units."""
         editions = [Edition(found) for found in units if not has_history(found)]
         founds = {self._key(one.unit.path): one for one in units if has_history(one)}
-        commits = checkouts.commits(path for one in founds.values() for path in own_files(one))
+        commits = checkouts.commits(path for one in founds.values() for path in one.unit.files)
         absent = [
             key
             for key in self._keys_in(location)
@@ -111,7 +111,7 @@ class History:
             if own and checkouts.is_committed(found.unit):
                 content = own[-1].content
             else:
-                ids = {path: self._cache.content_at(path) for path in own_files(found)}
+                ids = {path: self._cache.content_at(path) for path in found.unit.files}
                 content = content_of(found, ids)
             if key not in self._stored.of and content in gone:
                 self._follow_rename(gone.pop(content), key)
@@ -139,7 +139,7 @@ class History:
         warnings = {self._path(key): why for key, why in kept.items() if why}
         self._kept.update(warnings)
         # It may have become one of another unit's files, as when a report gains a first part.
-        parts = {path for one in founds.values() for path in own_files(one)} if warnings else ()
+        parts = {path for one in founds.values() for path in one.unit.files} if warnings else ()
         return Plan(
             editions, {path: None if path in parts else why for path, why in warnings.items()}
         )
@@ -152,7 +152,7 @@ class History:
             kept = StoredOutline(file.content, labels, outline.checksums.tobytes())
             self._stored.put_outline(file.key, kept)
             if not _DATE.search(os.path.basename(file.key)):
-                for path, id in zip(own_files(found), ids_in(file.content), strict=False):
+                for path, id in zip(found.unit.files, ids_in(file.content), strict=False):
                     self._cache.keep_copy(path, id)
 
     def forget(self, location: str, *, but: Sequence[str]) -> None:

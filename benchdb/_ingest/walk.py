@@ -128,8 +128,7 @@ class Walker:
         tables = {path: scope for path in (source, *named) if path.lower().endswith(SUFFIXES)}
         by_path = defaultdict(list)
         for found in self._with_tables(units, tables):
-            # A table's other files are tables of their own.
-            for path in {found.unit.path, *(() if found.format is TABLES else found.unit.files)}:
+            for path in {found.unit.path, *found.unit.files}:
                 by_path[path].append(found)
         return by_path
 

@@ -57,10 +57,14 @@ def test_an_overwritten_file_keeps_its_evaluations(is_in_git):
     assert value(RUNS) == 0
 
 
-def test_a_rerun_of_one_model_does_not_count_the_others_again():
+@pytest.mark.parametrize("is_in_git", [False, True])
+def test_a_rerun_of_one_model_does_not_count_the_others_again(is_in_git):
     def night(**models):
         lines = (f"{model},q{n},{v}" for model, own in models.items() for n, v in enumerate(own))
         table("latest.csv", "model,task,score", lines)
+        if is_in_git:
+            Path("results.db").unlink(missing_ok=True)
+            commit_all(".")
         ingest("latest.csv")
         return tuples("select model, count(*), avg(score) from runs group by model")
 
@@ -70,6 +74,7 @@ def test_a_rerun_of_one_model_does_not_count_the_others_again():
     assert night(heron="0001000100", wren="1111111000") == expected
     ingest("--rebuild")
     assert night(heron="0001000100", wren="1111111000") == expected
+    assert night(heron="0001000100", wren="0") == [("heron", 20, 50), ("wren", 21, 400 / 7)]
 
 
 @pytest.mark.parametrize(

@@ -240,7 +240,7 @@ def test_a_shallow_clone_invents_no_date_and_deepening_it_doubles_nothing(latest
         commit(f"2026-03-0{day}T12:00:00Z")
     git("clone", "--depth=1", Path.cwd().as_uri(), "clone")
     monkeypatch.chdir("clone")
-    assert "fetch every commit" in ingest("evals").reading[-1]
+    assert "fetch every commit" in " ".join(ingest("evals").reading)
     assert query("select distinct date from runs") == [(None,)]
     git("fetch", "--unshallow")
     ingest("evals")
