@@ -10,9 +10,10 @@ from tests.release.support import ROOT, commands
 PAGE = ROOT / "docs" / "commands.md"
 HEAD = """# Commands
 
-This page is generated from `benchdb COMMAND --help`. Results go to standard output, and progress
-and problems to standard error. The exit status is 0 when all is fine, warnings included; 1 when
-something was found wrong, such as a regression; and 2 when the call itself was wrong.
+This page is generated from `benchdb COMMAND --help`, which also gives examples. Results go to
+standard output, and progress and problems to standard error. The exit status is 0 when all is fine,
+warnings included; 1 when something was found wrong, such as a regression; and 2 when the call
+itself was wrong.
 
 These options are shared. Each command's first line names those that it takes.
 
@@ -49,7 +50,7 @@ def section(name, command, own, shared):
     arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
     formatter.write_usage(f"benchdb {name}", " ".join([*named, *arguments]), prefix="")
     command.format_help_text(context, formatter)
-    text = re.sub(r"^  Examples?:\n", "", formatter.getvalue(), flags=re.MULTILINE)
+    text = re.split(r"\n  Examples?:\n", formatter.getvalue())[0]
     options = f"\n{table(own)}" if own else ""
     return f"## {name}\n\n```text\n{text}{options}```\n"
 
