@@ -209,7 +209,9 @@ def _rows(suite: str, fields: Columns, stated: Sequence[Metric]) -> RunRows:
     measured, rule, scored = first_scoring(columns, fields["status"], metrics, stated)
     if "score" in scored:
         # A guess, which settling corrects. A row that grows later splits its page.
-        scored["cause"] = [None if s is None or s >= 50 else WRONG_ANSWER for s in scored["score"]]
+        faults = (own["_faults"][0][0] if "_faults" in own else WRONG_ANSWER for own in parts)
+        guesses = zip(scored["score"], faults if parts else repeat(WRONG_ANSWER), strict=False)
+        scored["cause"] = [None if s is None or s >= 50 else fault for s, fault in guesses]
     by_run = {run: own for run, own in zip(runs, parts, strict=False) if own}
     results = list(_results(fields))
     return RunRows(suite, columns | scored, fields["card"], clues, by_run, results, measured, rule)
