@@ -40,9 +40,10 @@ def ten_thousand(folder: Path, turns: int) -> float:
     if not plain.exists():
         shutil.copytree(checkout, plain, ignore=shutil.ignore_patterns(".git"))
     seconds(INGEST, checkout)
-    times = defaultdict(list)
+    baselines = []
+    times: defaultdict[tuple[str, float, float | None], list[float]] = defaultdict(list)
     for _ in range(turns):
-        times["baseline"].append(seconds([*BASELINE, "*"], plain))
+        baselines.append(seconds([*BASELINE, "*"], plain))
         forget(plain)
         times["Full ingest of 10,000 run folders", 0.4, 0.25].append(seconds(INGEST, plain))
         for root, place in ((plain, ""), (checkout, ", in git")):
@@ -51,7 +52,6 @@ def ten_thousand(folder: Path, turns: int) -> float:
             if root == checkout:
                 commit(root, added)
             times[f"  one new run{place}", 0.1, None].append(seconds(INGEST, root))
-    baselines = times.pop("baseline")
     report("Baseline: yaml.safe_load of 10,000 meta.yaml", f"{statistics.median(baselines):.1f} s")
     for (work, most, aim), taken in times.items():
         report_ratio(work, taken, baselines, most, aim)

@@ -103,7 +103,9 @@ def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
         views = [name for (name,) in names]
         run = connection.execute("select run, suite, card from run_details limit 1").fetchone()
         models = [model for (model,) in connection.execute("select model from overall")]
-        metrics = [name for (name,) in connection.execute("select metric from metrics")]
+        (metric,) = connection.execute(
+            "select min(metric) from metrics where not is_main"
+        ).fetchone()
         (days,) = connection.execute("select count(distinct date) from suite_days").fetchone()
     metadata = client.get(client.base_url.join("/-/metadata.json")).json()
     suite = {"suite": run["suite"]}
@@ -117,7 +119,7 @@ def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
         "overview of all dates": ("overview", {"from": "2025-01-01", "to": "2025-12-31"}),
         **{page: (page, suite) for page in ("suites", "cards", "models", "judges", "runs")},
         "failures": ("failures", suite),
-        "overview of another metric": ("overview", {"metric": metrics[0]}),
+        "overview of another metric": ("overview", {"metric": metric}),
         "card": ("card", suite | {"card": run["card"]}),
         "model": ("model", suite | {"model": models[0]}),
         "runs of a model": ("runs", suite | {"model": models[0]}),
@@ -142,8 +144,7 @@ def _pages(db: Path, client: httpx.Client) -> dict[str, str]:
 
 
 def _time(client: httpx.Client, db: Path, name: str, url: str) -> PageTime:
-    """The median of a few requests, after one that loads the code and the file."""
-    client.get(url)
+    """The median of a few requests, which leaves out the one that loads the code."""
     responses = []
     for _ in range(_REPEATS):
         # The site keeps slow answers until the file changes.
