@@ -16,7 +16,7 @@ def test_results_db_equals_a_fresh_ingest(tmp_path):
     for name in ("benchdb.yml", "VERSIONS.lock"):
         shutil.copy(ROOT / name, tmp_path)
     summary = api.ingest(tmp_path, db=tmp_path / "results.db")
-    assert (summary.added, summary.problems) == (len(list(ROOT.glob("runs/*/*/meta.yaml"))), ())
+    assert (summary.added, summary.problems) == (len(list(ROOT.glob("runs/**/meta.yaml"))), ())
     for table, names in public_tables().items():
         columns = ", ".join(f'"{name}"' for name in names if name not in FROM_GIT)
         query = f"select {columns} from {table} {NOT_ONLY_IN_HISTORY * (table == 'card_versions')}"
