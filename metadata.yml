@@ -978,9 +978,9 @@ databases:
         sql: |-
           select
             date, batch, suite, variant, coalesce(card, '(whole suite)') as card,
-            coalesce(system, '(all systems)') as model, metric, tag,
+            coalesce(system, '(all systems)') as model,
             round("after" - "before", iif(measure = 'metric', 4, 1)) as shift,
-            "before", "after", runs_before, runs_after, p, suspects, measure, recovered
+            "before", "after", runs_before, runs_after, p, suspects, measure, recovered, metric, tag
           from changes
           where :suite in ('', suite)
           order by date desc, suite, variant, card, model
