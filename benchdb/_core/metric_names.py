@@ -83,6 +83,9 @@ def sense_of(name: str) -> NameSense:
     sense = _sense(words)
     if sense.is_quality and _TURNING.search(phrase):
         sense = NameSense()
+    # A cache's hits tell of cost, and not of the answers.
+    if "cache" in words or "cached" in words:
+        sense = sense._replace(is_quality=False)
     if not _COUNTING.isdisjoint(words):
         return sense._replace(is_share=False, is_unbounded=True)
     if "%" in name or not {"pct", "percent", "percentage"}.isdisjoint(words):

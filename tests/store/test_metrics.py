@@ -285,3 +285,7 @@ def test_settings_beside_result_files_apply_to_them(tmp_path):
     write(tmp_path / "benchdb.yml", "metrics: {score: {better: lower, maximum: 20}}\n")
     assert benchdb.ingest(tmp_path, db=tmp_path / "results.db").problems == ()
     assert column(tmp_path / "results.db", "score") == [90, 25]
+
+
+def test_a_caches_hit_rate_is_no_quality():
+    assert [sense_of(name).is_quality for name in ("Cache Hit Rate", "hit_rate")] == [False, True]
