@@ -65,6 +65,25 @@ where suite = ? and (
     or exists (select 1 from _card_clues where card_id = cards.id and tags is not null)
 );
 
+-- name: has_tags_of_runs
+-- Whether a run has a tag that its card has not.
+select 1
+from cards
+cross join _card_clues as clues on cards.id = clues.card_id
+cross join json_each(clues.tags) as own
+where cards.suite = ? and not exists (
+    select 1 from card_tags where card_id = cards.id and tag = own.value
+);
+
+-- name: versions_of_tags
+select card_tags.tag, json_group_array(card_versions.id)
+from cards
+cross join card_tags on cards.id = card_tags.card_id
+cross join card_versions on cards.id = card_versions.card_id
+where cards.suite = ?
+group by card_tags.tag
+order by card_tags.tag;
+
 -- name: overall
 select * from overall where suite = :suite and variant = :variant;
 

@@ -18,6 +18,7 @@ from benchdb._analysis.standings.grid import Grid
 from benchdb._analysis.standings.leaderboard import leaderboard, why_unranked
 from benchdb._analysis.standings.means import in_all_harnesses, of_days, on_newest_versions
 from benchdb._analysis.standings.measure import Measure
+from benchdb._analysis.standings.suite_runs import follows_cards
 from benchdb._core.systems import system_name
 from benchdb._stats.leads import MANY_MISSING
 
@@ -52,7 +53,8 @@ class Standings:
         ):
             return []
         has_rowids = self.scope.tag or self.scope.conditions
-        measure = self._measure if has_rowids else self._read(with_rowids=True)
+        is_enough = has_rowids or follows_cards(self._connection, self.scope.suite, field)
+        measure = self._measure if is_enough else self._read(with_rowids=True)
         return [
             row | {"slice": value}
             for value, positions in measure.runs.slices(field)

@@ -1,6 +1,7 @@
 """A suite's runs as arrays, from which all of its figures are made."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -15,6 +16,12 @@ from benchdb._analysis.standings.catalogue import Catalogue
 from benchdb._analysis.standings.columns import Columns
 from benchdb._analysis.standings.run_columns import LABELS, RunColumns
 from benchdb._stats.cells import Indexes, Mask, Numbers, rounded, sums
+
+
+def follows_cards(connection: sqlite3.Connection, suite: str, field: str) -> bool:
+    """Whether the cards alone say which runs a slice holds, so that no run need be looked up."""
+    query = sql.named("standings/queries.has_tags_of_runs")
+    return field == "tag" and not connection.execute(query, (suite,)).fetchone()
 
 
 class Labels(NamedTuple):
@@ -102,8 +109,12 @@ class SuiteRuns:
 
     def slices(self, field: str) -> Iterator[tuple[Any, Indexes]]:
         """Each value of a field, or each tag, with the positions of its runs."""
-        has_tags = sql.named("standings/queries.has_tags")
-        if field == "tag" and not self.connection.execute(has_tags, (self.suite,)).fetchone():
+        if follows_cards(self.connection, self.suite, field):
+            query = sql.named("standings/queries.versions_of_tags")
+            for tag, ids in self.connection.execute(query, (self.suite,)).fetchall():
+                has_tag = np.isin(self.catalogue.ids, json.loads(ids))[self.version]
+                if has_tag.any():
+                    yield tag, np.flatnonzero(has_tag)
             return
         alike = "card_version_id, clues_id" if field == "tag" else "runs.rowid"
         query = sql.named("standings/queries.slices").format(
