@@ -65,7 +65,7 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
     if metric and not metric.better:
         return Verdict(
             f"Nothing says whether higher or lower {metric.metric} is better, so nobody is ahead.",
-            f"In benchdb.yml, put `metrics: {{{metric.metric}: {{better: lower}}}}`, or `higher`.",
+            _how_to_direct(metric.metric),
         )
     if not ranked:
         return Verdict(
@@ -73,12 +73,27 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
             "`benchdb plan` lists the runs that are missing.",
         )
     answer, reason = _lead(ranked, metric)
-    if last_run := long_ago(ranked[0], rows):
-        reason += f" {ranked[0]['system']} has not run since {last_run}."
-        if running := [row for row in ranked if row["last_date"] and not long_ago(row, rows)]:
-            best = format_value(running[0]["mean"], metric)
-            reason += f" Of those that still run, {running[0]['system']} is first, with {best}."
-    return Verdict(answer, reason)
+    if not (last_run := long_ago(ranked[0], rows)):
+        return Verdict(answer, reason)
+    # On a leaderboard where each system runs once, an older result is as good as a new one.
+    recent = [row for row in ranked if row["last_date"] and not long_ago(row, rows)]
+    if sum(row["runs"] > row["cards"] for row in recent) < 2:
+        return Verdict(answer, f"{reason} {ranked[0]['system']} last ran on {last_run}.")
+    best = [row["system"] for row in recent if row["rank"] == recent[0]["rank"]]
+    return Verdict(
+        f"Of the systems that ran in the last month, {_joined(best)} "
+        f"{'is' if len(best) == 1 else 'are'} first, with {_mean(recent[0], metric)}.",
+        f"Over all time, {ranked[0]['system']} is first, with {_mean(ranked[0], metric)}, "
+        f"but it has not run since {last_run}.",
+    )
+
+
+def _mean(row: Row, metric: SuiteMetric | None) -> str:
+    return "an estimated " * bool(row["cards_estimated"]) + format_value(row["mean"], metric)
+
+
+def _how_to_direct(metric: str) -> str:
+    return f"In benchdb.yml, put `metrics: {{{metric}: {{better: lower}}}}`, or `higher`."
 
 
 def _alone(row: Row, rows: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
@@ -94,7 +109,7 @@ def _alone(row: Row, rows: Sequence[Row], metric: SuiteMetric | None) -> Verdict
 def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
     leader, second = ranked[:2]
     name, cards = leader["system"], leader["cards"] + leader["cards_estimated"]
-    best, next_best = (format_value(row["mean"], metric) for row in (leader, second))
+    best, next_best = _mean(leader, metric), _mean(second, metric)
     on = f" on {_noun(metric)}" if metric else ""
     figures = (
         f"It has {best} against {next_best} for {second['system']}, on {count(cards, 'card')}."
@@ -119,8 +134,11 @@ def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
         return Verdict(f"{name} is ahead{on}, but {_about_as_good(ranked)}.", figures + doubts)
     rivals = [row for row in ranked if row["vs_leader"] in ("unknown", "close")] or [second]
     if len(rivals) > 1 or rivals[0] is not second:
-        names = _joined([row["system"] for row in rivals])
-        return Verdict(f"{name} is ahead{on}, but {names} may be as good.", figures + doubts)
+        undecided = [row["system"] for row in rivals if row["vs_leader"] != "close"]
+        but = f"{_joined(undecided)} may be as good"
+        if len(undecided) < len(rivals):
+            but = f"{_about_as_good(ranked)}, and {_joined(undecided)} may be too"
+        return Verdict(f"{name} is ahead{on}, but {but}.", figures + doubts)
     ahead = f"{name} is ahead of {second['system']}{on}"
     if leader["lead_doubts"]:
         return Verdict(f"{ahead}, but {leader['lead_doubts']}.", f"{figures} That could be chance.")
@@ -150,6 +168,8 @@ def _cards_needed(rival: Row, cards: int) -> int | None:
 
 def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
     """For several systems and no main metric. One leads only if no metric puts it behind."""
+    from benchdb._analysis.standings.measure import NO_DIRECTION
+
     by_metric = defaultdict(list)
     for row in _renamed(rows):
         if row["is_quality"]:
@@ -161,6 +181,7 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
         unranked[row["unranked"]].append(name)
     notes = [f"Nobody is ranked on {_joined(names)} ({why})." for why, names in unranked.items()]
     if not ranked:
+        notes += [_how_to_direct(name) for name in unranked.get(NO_DIRECTION, [])[:1]]
         return Verdict("No metric shows which system is better.", " ".join(notes))
     firsts = {name: [r for r in own if r["rank"] == 1] for name, own in ranked.items()}
     leads = Counter(row["system"] for own in firsts.values() for row in own)
@@ -269,8 +290,8 @@ def cheapest_choice(rows: Sequence[Row]) -> str:
         return f"{close['system']} is about as good as {leader}, at {prices}."
     priced = [row for row in ranked if row["cost_per_run_usd"] is not None]
     cheaper = [row for row in priced if row["cost_per_run_usd"] < price]
+    known = "" if len(priced) == len(ranked) else " with a known cost"
     if not cheaper:
-        known = "" if len(priced) == len(ranked) else " with a known cost"
         return f"No system{known} is cheaper than {leader}, at {dollars(price)} a run."
     if hopeful := [row for row in cheaper if row["vs_leader"] != "behind"]:
         row = min(hopeful, key=lambda row: row["cost_per_run_usd"])
@@ -278,7 +299,9 @@ def cheapest_choice(rows: Sequence[Row]) -> str:
             f"{row['system']} costs {dollars(row['cost_per_run_usd'])} a run against "
             f"{dollars(price)} for {leader}, but is not shown to be as good."
         )
-    return f"Every system that is cheaper than {leader}, at {dollars(price)} a run, is worse."
+    return (
+        f"Every system{known} that is cheaper than {leader}, at {dollars(price)} a run, is worse."
+    )
 
 
 def long_ago(row: Row, rows: Sequence[Row]) -> str | None:

@@ -99,6 +99,19 @@ def test_a_verdict_is_one_plain_sentence(tmp_path, heron, wren, answer):
     assert verdict(rows(db, "select * from overall")).answer == answer
 
 
+def test_systems_that_keep_running_come_before_a_leader_that_stopped(tmp_path):
+    db = ingested(
+        tmp_path,
+        results("heron", [90] * 8),
+        results("wren", [60] * 8, days=[89, 90]),
+        results("kite", [10] * 8, days=[89, 90]),
+    )
+    assert verdict(rows(db, "select * from overall")) == (
+        "Of the systems that ran in the last month, wren is first, with 60.0.",
+        f"Over all time, heron is first, with 90.0, but it has not run since {day(1)}.",
+    )
+
+
 def test_a_leader_that_has_not_run_for_long_is_said_not_to_have(tmp_path):
     db = ingested(
         tmp_path,
@@ -106,9 +119,7 @@ def test_a_leader_that_has_not_run_for_long_is_said_not_to_have(tmp_path):
         results("wren", [10] * 8, days=[90], cost_usd=1),
     )
     found = rows(db, "select * from overall")
-    assert verdict(found).reason.endswith(
-        f"since {day(1)}. Of those that still run, wren is first, with 10.0."
-    )
+    assert verdict(found).reason.endswith(f"heron last ran on {day(1)}.")
     assert (
         cheapest_choice(found)
         == "Every system that is cheaper than heron, at $2.00 a run, is worse."

@@ -7,6 +7,7 @@ from statistics import fmean
 import pytest
 
 from tests.support import rows
+from tests.web.crawling import crawl
 from tests.web.support import Site, address, chart, links, section, table_rows, table_site, words
 
 
@@ -148,6 +149,44 @@ def test_the_overview_opens_on_the_variant_that_ran_last_and_marks_idle_systems(
         False,
         True,
     ]
+
+
+def stopped_leader(tmp_path, days):
+    """heron was best in 2024. Since then wren and kite have run, without one of its cards."""
+    runs = [("heron", "2024-05-01", 95, "abcd"), ("wren", "2024-05-01", 40, "abcd")]
+    runs += [
+        (model, day, 70 - 50 * (model == "kite"), "abc") for model in days for day in days[model]
+    ]
+    results = [
+        {"model": model, "date": day, "card": card, "score": score}
+        for model, day, score, cards in runs
+        for card in cards
+    ]
+    return table_site(tmp_path, results)
+
+
+def test_the_overview_ranks_the_last_month_once_the_leader_has_stopped(tmp_path):
+    site = stopped_leader(tmp_path, dict.fromkeys(("wren", "kite"), ("2026-03-01", "2026-03-02")))
+
+    html = site.html(address("overview"))
+
+    assert "in the last month, as of 2 Mar 2026 wren " in words(section(html, "leader"))
+    assert "It has 70.0 against 20.0 for kite, on 3 cards" in words(html)
+    assert len(table_rows(section(html, "ranking"))) == 2
+    assert "heron" in str(chart(html))
+    assert "wren 70.0" in site.html(address("badge.svg"))
+    assert "heron" not in words(site.html(address("suites")))
+    checked, wrong = crawl(site, [address("overview")])
+    assert (checked > 8, wrong) == (True, [])
+    (whole,) = (link for link in links(section(html, "leader")) if "ranks=all" in link)
+    assert "heron last ran 1 May 2024" in table_rows(section(site.html(whole), "ranking"))[0]
+
+
+def test_an_old_result_keeps_its_rank_where_each_system_runs_once(tmp_path):
+    html = stopped_leader(tmp_path, {"kite": ["2026-03-01"], "lark": ["2026-03-02"]}).html("/")
+
+    assert "as of 2 Mar 2026 heron " in words(section(html, "leader"))
+    assert "heron last ran on 2024-05-01" in words(section(html, "leader"))
 
 
 def test_history_draws_every_system_and_no_two_lines_in_one_colour(tmp_path):

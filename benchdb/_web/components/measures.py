@@ -107,7 +107,8 @@ class Measure:
 
     def interval(self, row: Row) -> str:
         low, high = row["ci_low"], row["ci_high"]
-        if low is None or high is None:
+        # A few equal values on an unknown scale give a width of 0, which is not certainty.
+        if low is None or high is None or low == high:
             return ""
         if self.bounds == (0, 100):
             return display.interval(low, high)
@@ -115,10 +116,11 @@ class Measure:
             return f"{display.interval(100 * low, 100 * high)}%"
         return f"{self.text(low)} to {self.text(high)}"
 
-    def fitted(self, rows: Iterable[Row]) -> "Measure":
+    def fitted(self, rows: Iterable[Row], *, with_intervals: bool = False) -> "Measure":
         """With a span that holds these means."""
-        means = [row["mean"] for row in rows if row["mean"] is not None]
-        low, high = min([0, *means]), max([0, *means])
+        names = ("mean", "ci_low", "ci_high") if with_intervals else ("mean",)
+        values = [0, *(row[name] for row in rows for name in names if row.get(name) is not None)]
+        low, high = min(values), max(values)
         return replace(self, span=(1.15 * low, 1.15 * high if high > low else 1))
 
     @property

@@ -12,6 +12,25 @@ from benchdb._web.visit import Row, Visit
 _A_MONTH = dt.timedelta(days=30)
 
 
+def opening_scope(visit: Visit, scope: RankScope) -> RankScope:
+    """The last month, where the leader of all time has stopped and others run day after day.
+
+    On a leaderboard where each system runs once, an older result is as good as a new one.
+    """
+    if scope.date_from or scope.date_to:
+        return scope
+    usual = replace(scope, tag=None, metric=usual_measure(visit, scope.suite).name)
+    rows = standings.ranking(visit, usual)
+    if not (rows and rows[0]["rank"] and words.long_ago(rows[0], rows)):
+        return scope
+    first = str(dt.date.fromisoformat(max(row["last_date"] or "" for row in rows)) - _A_MONTH)
+    given = {"suite": scope.suite, "variant": scope.variant, "first": first}
+    if len(visit.if_allowed(visit.rows, "overview.still_running", given) or ()) < 2:
+        return scope
+    recent = replace(scope, date_from=first)
+    return recent if any(row["rank"] for row in standings.ranking(visit, recent)) else scope
+
+
 def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:
     """On one metric that the visitor chose, or else on the suite as a whole."""
     measures = metrics_of(visit, scope.suite)
@@ -42,12 +61,9 @@ def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:
             else words.suite_verdict(rows, summary, metrics)
         )
     date = max((row["last_date"] or "" for row in rows), default=None)
-    is_stale = rows and rows[0]["rank"] and words.long_ago(rows[0], rows)
     has_costs = measure.is_main and any(row["cost_per_run_usd"] for row in rows)
     return {
         **verdict._asdict(),
         "date": date,
-        # Where the leader no longer runs, the first day of a range that leaves it out.
-        "recent": is_stale and date and str(dt.date.fromisoformat(date) - _A_MONTH),
         "cheapest": words.cheapest_choice(rows) if has_costs and len(rows) > 1 else None,
     }
