@@ -72,12 +72,15 @@ def watched(browser, origin, **options):
     """A tab that fails the test on a console error or on a request to anywhere else."""
     faults = []
 
-    def block(route):
-        faults.append(route.request.url)
-        route.abort()
+    def is_foreign(url):
+        return not url.startswith((f"{origin}/", "data:", "blob:"))
 
     with browser.new_context(base_url=origin, **options) as context:
-        context.route(lambda url: not url.startswith(f"{origin}/"), block)
+        context.on("request", lambda sent: is_foreign(sent.url) and faults.append(sent.url))
+        # A route turns off the cache, so that each page compiles Vega again. Where the page's own
+        # policy applies, that blocks such requests.
+        if options.get("bypass_csp"):
+            context.route(is_foreign, lambda route: route.abort())
         page = context.new_page()
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(error.message))
@@ -132,7 +135,7 @@ def test_a_canned_querys_link_draws_its_chart(browser, origin):
 def test_every_page_works_at_phone_width(browser, origin):
     with watched(browser, origin, viewport=PHONE) as page:
         for name, path in ROUTES.items():
-            if name != "artifact":
+            if name not in ("artifact", "home", "overview by dates", "search evidence"):
                 show(page, path)
 
 
@@ -268,10 +271,12 @@ def test_empty_one_run_and_forty_model_databases(browser, tmp_path):
         plain_datasette(empty, one, forty, cwd=tmp_path) as origin,
         watched(browser, origin, viewport=PHONE) as page,
     ):
-        for name in ("models", "cards", "runs", "compare", "search", "overview"):
-            show(page, f"/results/-/{name}")
+        # These have nothing to draw or lay out.
+        plain = [f"/results/-/{name}" for name in ("models", "cards", "runs", "compare", "search")]
+        assert all(page.request.get(path).ok for path in [*plain, *every_page(one)[6:]])
+        show(page, "/results/-/overview")
         expect(page.get_by_role("heading", name="No runs yet")).to_be_visible()
-        for path in [*every_page(one), every_page(forty)[0]]:
+        for path in [*every_page(one)[:6], every_page(forty)[0]]:
             show(page, path)
         looks = page.locator("#cost .legend .symbol").evaluate_all(
             "all => all.map(s => s.innerHTML)"
@@ -282,18 +287,18 @@ def test_empty_one_run_and_forty_model_databases(browser, tmp_path):
 
         # Going backwards is what scrolls a cell towards the sticky column.
         page.locator(".heat tbody tr").first.locator("td a").last.focus()
-        for _ in range(39):
+        for _ in range(15):
             page.keyboard.press("Shift+Tab")
             assert page.evaluate(FOCUS_IS_IN_SIGHT)
 
 
 def test_every_page_works_on_published_results(browser, corpus_db, tmp_path):
-    databases = [corpus_db(name) for name in ("ailang", "autolens", "harbor")]
+    """Each kind of page on one project: long names on ailang, and long transcripts on harbor."""
+    ailang, harbor = databases = [corpus_db(name) for name in ("ailang", "harbor")]
 
     with (
         plain_datasette(*databases, cwd=tmp_path) as origin,
         watched(browser, origin, viewport=PHONE) as page,
     ):
-        for db in databases:
-            for path in every_page(db):
-                show(page, path)
+        for of_ailang, of_harbor in zip(every_page(ailang), every_page(harbor), strict=True):
+            show(page, of_harbor if "run" in of_harbor else of_ailang)

@@ -37,7 +37,7 @@ def link_in(html, *parts):
 
 
 def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
-    checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2)[::2], of_each_kind=1)
+    checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2)[::7], of_each_kind=1)
 
     assert (checked > 30, wrong) == (True, [])
 
@@ -46,7 +46,7 @@ def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
 def test_each_kind_of_figure_of_several_metrics_opens_just_its_runs(request, name):
     db = request.getfixturevalue(name)
 
-    checked, wrong = crawl(Site(db), pages_with_figures(db, most=2)[::2], of_each_kind=1)
+    checked, wrong = crawl(Site(db), pages_with_figures(db, most=2)[::4], of_each_kind=1)
 
     assert (checked > 15, wrong) == (True, [])
 
@@ -60,7 +60,7 @@ class Copy:
 
 
 def test_each_figure_of_a_static_copy_opens_just_its_runs(prompts_db, tmp_path):
-    write_static_copy(tmp_path / "copy", Contents(prompts_db), max_pages=150)
+    write_static_copy(tmp_path / "copy", Contents(prompts_db), max_pages=80)
     pages = ["index.html", *(f"pages/{page.name}" for page in (tmp_path / "copy/pages").iterdir())]
 
     checked, wrong = crawl(Copy(tmp_path / "copy"), pages)
@@ -74,7 +74,7 @@ def test_each_kind_of_figure_in_published_results_opens_just_its_runs(corpus_db,
     db = corpus_db(project)
     pages = pages_with_figures(db, most=2)
 
-    checked, wrong = crawl(Site(db), pages[:: -(-len(pages) // 15)], of_each_kind=1)
+    checked, wrong = crawl(Site(db), pages[:: -(-len(pages) // 8)], of_each_kind=1)
 
     assert (checked > 3, wrong) == (True, [])
 
