@@ -83,6 +83,7 @@ class LiveDatabase(Database):  # type: ignore[misc]
         return None
 
     async def execute(self, sql: str, params: Any = None, **options: Any) -> Any:
+        sql = await self._with_tie_break(sql)
         if options.get("truncate") and request_state().is_download:
             return await self.execute_fn(partial(_whole, self.ds, sql, params))
         is_brief = options.get("custom_time_limit") == self.ds.setting(
@@ -98,7 +99,7 @@ class LiveDatabase(Database):  # type: ignore[misc]
         # A user's own view may depend on more than the file, such as today's date.
         if total and (total[1] or total[2]) in database_section()["tables"]:
             return await self._remembered(sql, params, **options)
-        return await super().execute(await self._with_tie_break(sql), params, **options)
+        return await super().execute(sql, params, **options)
 
     async def _remembered(self, sql: str, params: Any, **options: Any) -> Any:
         """These read every row, and each page and order of a table asks for them again."""
