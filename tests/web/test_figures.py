@@ -37,7 +37,7 @@ def link_in(html, *parts):
 
 
 def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
-    checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2)[::7], of_each_kind=1)
+    checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2)[::4], of_each_kind=1)
 
     assert (checked > 30, wrong) == (True, [])
 
@@ -151,6 +151,18 @@ def test_names_that_addresses_reserve_still_lead_to_their_runs(tmp_path):
     page = address("card", card="a&b", version="current@")
 
     checked, wrong = crawl(table_site(tmp_path, results), [page], of_each_kind=1)
+
+    assert (checked > 2, wrong) == (True, [])
+
+
+def test_a_batch_that_the_dates_cut_leads_to_the_part_within_them(tmp_path):
+    results = [
+        {"model": "wren", "card": "a", "batch": batch, "date": f"2026-03-0{day}", "score": score}
+        for batch, day, score in [("night", 1, 20), ("night", 2, 90), ("next", 3, 50)]
+    ]
+    page = address("card", card="a", from_="2026-03-02")
+
+    checked, wrong = crawl(table_site(tmp_path, results), [page])
 
     assert (checked > 2, wrong) == (True, [])
 

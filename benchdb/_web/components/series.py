@@ -65,12 +65,13 @@ def series(
     else:
         behind |= {"counted": "all_time", "version": given["version"]}
         behind |= {"card": given["card"], "tag": filters.tag}
+    # A stored point is a whole batch. One added up here is only the part within the dates.
+    days = {name: None if is_stored else given[name] for name in ("from", "to")}
     stretches = [0] * len(drawn) if version else _stretches(visit, given, axis, drawn)
     points: list[Row] = []
     for row, stretch in zip(drawn, stretches, strict=True):
         step, date = row["step"], shown[row["step"]]["date"]
-        when = {"batch": step, "from": None, "to": None}
-        when = when if axis == "batch" else {"from": step, "to": step}
+        when = {"batch": step, **days} if axis == "batch" else {"from": step, "to": step}
         href = visit.links.page("runs", behind, when, system=row["system"])
         heading = {"Day": display.day(date)} if date else {}
         heading |= {"Batch": step} if step != date else {}
