@@ -14,7 +14,7 @@ def test_repeats_are_not_new_cards(tmp_path):
     record(tmp_path, cards(5, [0] * 4), model="birch")
     found = compared("model:alder", "model:birch", "--db", ingested(tmp_path))
     assert (found["verdict"], found["cards_needed"]) == ("inconclusive", 6)
-    assert "Too few cards" in found["reason"]
+    assert "No outcome on 5 shared cards" in found["reason"]
 
 
 def test_a_shared_harness_is_paired_and_harnesses_can_be_compared(tmp_path):

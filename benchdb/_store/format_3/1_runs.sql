@@ -9,29 +9,19 @@ create table runs (
     batch text,
     model text not null default '',
     harness text not null default '',
-    setup text not null default '',
-    system text not null default '', -- the name that people read for those three
     judge text,
     date text,
     started_at text, -- ISO 8601 to the microsecond; UTC, with a Z, where a zone was recorded
     moment text, -- orders runs in time: started_at, else the date with the repeat number
     status text not null check (status = 'scored' or status = 'pending' or status = 'error'),
     score real check (score between 0 and 100), -- null with no main metric, scale or direction
-    main_value real, -- the score, or without a scale the main metric in its own unit
-    is_oracle integer not null default 0,
-    is_batch_unfinished integer not null default 0,
-    excluded text, -- the note of the annotation that takes it out
-    cause text, -- null unless it failed or erred
     points real,
     max_points real,
-    samples integer,
-    standard_error real,
+    outcome text, -- why it failed or erred, or a weighted rubric's verdict
+    is_oracle integer not null default 0,
     cost_usd real,
-    recorded_cost_usd real,
-    is_cost_estimated integer not null default 0,
     duration_s real,
     tokens_in integer, -- cached tokens included
-    tokens_cached integer,
     tokens_out integer,
     turns integer,
     tool_calls integer,
@@ -42,15 +32,26 @@ create table runs (
     source_id integer not null references sources (id),
     path text not null, -- relative to the source
     is_committed integer, -- null outside a git checkout
+    notes text,
+    details text, -- JSON: the run's other fields
+    recorded_cost_usd real,
+    tokens_cached integer,
+    samples integer,
+    standard_error real,
+    excluded text, -- the note of the annotation that takes it out
+    is_cost_estimated integer not null default 0,
+    -- Programs read rows by position, so new columns go last.
+    setup text not null default '',
+    system text not null default '', -- the name that people read for those three
+    main_value real, -- the score, or without a scale the main metric in its own unit
+    is_batch_unfinished integer not null default 0,
+    cause text, -- null unless it failed or erred
     unit_id integer, -- the files that it was read from
     digest integer, -- of its content, wherever that lies
     clues_id integer, -- what it recorded about its card, if anything
     revised_at text, -- when its score was last set
     metrics text, -- JSON: a scored run's measurements, but for cost, time and tokens
     recorded text, -- JSON: [status, metrics] as in its file, where those differ
-    outcome text, -- why it failed or erred, or a weighted rubric's verdict
-    notes text,
-    details text, -- JSON: the run's other fields
     check (status = 'scored' or main_value is null)
 );
 
