@@ -189,6 +189,25 @@ def test_an_old_result_keeps_its_rank_where_each_system_runs_once(tmp_path):
     assert "heron last ran on 2024-05-01" in words(section(html, "leader"))
 
 
+def test_a_pass_rate_is_told_as_one_within_dates(tmp_path):
+    results = [
+        {"model": model, "id": f"q{card}", "date": "2026-03-01", "passed": card < passes}
+        for model, passes in [("wren", 3), ("kite", 0)]
+        for card in range(4)
+    ]
+
+    html = table_site(tmp_path, results).html(address("overview", from_="2026-03-01"))
+
+    assert "It has 75.0% against 0.0% for kite" in words(section(html, "leader"))
+
+
+def test_equal_values_on_an_unknown_scale_have_no_interval(tmp_path):
+    html = table_site(tmp_path, [{"id": card, "fluency": 7.5} for card in "ab"]).html("/")
+
+    assert words(html).count("7.50") > 1
+    assert "7.50 to 7.50" not in words(html)
+
+
 def test_history_draws_every_system_and_no_two_lines_in_one_colour(tmp_path):
     results = [
         {

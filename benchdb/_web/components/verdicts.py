@@ -38,7 +38,12 @@ def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:
     # A pass rate is called so, and not the score.
     name = metric or (usual.metric and usual.metric.is_verdict and usual.metric.metric)
     measure = next((one for one in measures if one.name == name), usual)
-    rows = standings.ranking(visit, replace(scope, metric=measure.name))
+    if usual.is_score and not metric and measure.bounds == (0, 1):
+        # The page ranks by the score anyway, and a second ranking would take as long again.
+        scores = standings.ranking(visit, replace(scope, metric=None))
+        rows = [{**row, "mean": row["mean"] and row["mean"] / 100} for row in scores]
+    else:
+        rows = standings.ranking(visit, replace(scope, metric=measure.name))
     metrics = [one.metric for one in measures if one.metric]
     quality = [one for one in metrics if one.is_quality]
     if not rows:
