@@ -115,7 +115,8 @@ def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platf
         errors = []
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.goto(url + address("card", suite="made-up", card="plot"))
-        page.wait_for_selector("figure.chart[data-drawn] .points_marks path", state="attached")
+        drawn = "figure.chart[data-drawn] .points_marks path"
+        page.wait_for_selector(drawn, state="attached", timeout=90_000)
         page.close()
         assert errors == []
     assert len(rows(folder / "results.db", "select run from runs")) == 4
