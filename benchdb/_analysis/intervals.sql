@@ -39,7 +39,9 @@ leaning as (
         pull * (1 - share + coalesce(noise / (1 - share), 0)) / 2 as up,
         -- Without a scale it is Student's, whose quantiles stop at 60 degrees of freedom here.
         json_extract('{student}', '$[' || max(min(runs - 2, 59), 0) || ']')
-        * sqrt(variance / (runs - 1)) as reach
+        -- A few equal values say nothing of how far the next may lie.
+        * sqrt(iif(variance > 1e-14 * mean * mean or runs >= 10, variance, null) / (runs - 1))
+            as reach
     from pulled
 ),
 

@@ -16,6 +16,8 @@ NORMAL_QUANTILE = 1.959963984540054
 # A standard deviation this small, as a share of the scale, is the rounding error of equal means.
 _NO_SPREAD = 1e-7
 _FINEST_ERROR = 1e-6
+# Without a scale, fewer equal values than this say nothing of how far the next may lie.
+_MANY_EQUAL = 10
 
 # The least and the greatest value that a metric can take. Either may be unknown.
 Bounds = tuple[float | None, float | None]
@@ -205,7 +207,10 @@ def _for_agreeing(runs: Indexes, variance_spared: Numbers) -> Numbers:
 def _student(
     mean: Numbers, variance: Numbers, freedom: Numbers | Indexes, bounds: Bounds
 ) -> tuple[Numbers, Numbers]:
-    reach, is_known = np.full(len(mean), np.nan), freedom > 0
+    is_known = (freedom > 0) & (
+        (variance > (_NO_SPREAD * mean) ** 2) | (freedom >= _MANY_EQUAL - 1)
+    )
+    reach = np.full(len(mean), np.nan)
     reach[is_known] = student_quantiles(freedom[is_known]) * np.sqrt(variance[is_known])
     least = -np.inf if bounds[0] is None else bounds[0]
     most = np.inf if bounds[1] is None else bounds[1]

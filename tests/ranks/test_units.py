@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from tests.ranks.support import ingested, overall, results
-from tests.support import rows
+from tests.support import benchdb, rows, write
 
 OVER_CARDS = ("overall", "suite_days", "batch_summary", "model_harnesses")
 
@@ -49,3 +49,11 @@ def test_means_that_disagree_are_not_taken_at_their_word(tmp_path):
     db = ingested(tmp_path, *(results("a", [score], samples=1000) for score in (30, 70)))
     low, high = bounds(db, "leaderboard")
     assert (low < 30, high > 70) == (True, True)
+
+
+def test_a_few_equal_values_without_a_scale_get_no_interval(tmp_path):
+    table = write(tmp_path / "r.csv", "model,card,perplexity\nheron,a,5\nheron,a,5\n")
+    benchdb("ingest", table, "--db", tmp_path / "results.db")
+    for view in ("overall", "leaderboard", "score_by_judge"):
+        found = rows(tmp_path / "results.db", f"select mean, ci_low, ci_high from {view}")
+        assert found == [{"mean": 5, "ci_low": None, "ci_high": None}]
