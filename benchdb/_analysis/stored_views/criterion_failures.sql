@@ -7,8 +7,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     criterion,
     kind,
     cast(min(description) as text) as description,
@@ -17,7 +15,9 @@ select
     cast(100.0 * avg(scores.points < scores.max_points) as real) as failure_rate,
     cast(sum(scores.points = 0) as integer) as zeros,
     cast(round(sum(scores.max_points - scores.points), 9) as real) as points_lost,
-    cast(max(scores.max_points) as real) as max_points
+    cast(max(scores.max_points) as real) as max_points,
+    setup,
+    system
 from eligible_runs
 inner join rubric_scores as scores using (run)
 where +status = 'scored' and scores.points is not null and scores.max_points is not null

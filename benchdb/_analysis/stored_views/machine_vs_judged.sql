@@ -38,8 +38,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     cast(max(runs) as integer) as runs,
     cast(round(max(points) filter (where kind = 'machine'), 9) as real) as machine_points,
     cast(round(max(max_points) filter (where kind = 'machine'), 9) as real) as machine_max,
@@ -51,6 +49,8 @@ select
     cast(round(max(mean) filter (where kind = 'judged'), 9) as real) as judged_mean,
     cast(round(max(ci_low) filter (where kind = 'judged'), 9) as real) as judged_ci_low,
     cast(round(max(ci_high) filter (where kind = 'judged'), 9) as real) as judged_ci_high,
-    cast(max(judges) as integer) as judges
+    cast(max(judges) as integer) as judges,
+    setup,
+    system
 from intervals
 group by suite, card, card_version, card_hash, variant, system

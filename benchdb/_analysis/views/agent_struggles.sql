@@ -45,8 +45,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     tool,
     cast(runs as integer) as runs,
     cast(calls as integer) as calls,
@@ -55,5 +53,7 @@ select
     cast(runs_with_errors as integer) as runs_with_errors,
     cast(repeated_calls as integer) as repeated_calls,
     cast((select key from json_each(top_errors)) as text) as top_error,
-    cast(top_errors as text) as top_errors
+    cast(top_errors as text) as top_errors,
+    setup,
+    system
 from with_errors;

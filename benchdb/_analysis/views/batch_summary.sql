@@ -15,8 +15,6 @@ select
     own.variant,
     own.model,
     own.harness,
-    own.setup,
-    system,
     -- A batch starts when its first system does.
     (
         select min(started_at) from _means indexed by _batch_starts
@@ -52,6 +50,8 @@ select
     is_oracle,
     is_cost_estimated, -- 1 if any cost comes from `prices`
     card_set, -- equal for rows that cover the same card versions
+    own.setup,
+    system,
     missing
 from _means as own
 left join headlines
@@ -64,11 +64,12 @@ where kind = 'batch' and metric = ''
 -- A log can hold a tool's figures and none of its runs.
 union all
 select
-    suite, batch, variant, model, harness, setup,
-    model || iif(harness || setup = '', '', ' (' || trim(harness || ', ' || setup, ', ') || ')'),
+    suite, batch, variant, model, harness,
     started_at, substr(started_at, 1, 10), 0, 0, 0, 0, null, null, null, null, null,
     iif(is_agreed, round(score, 9), null), iif(is_agreed, value, null), iif(is_agreed, name, null),
-    null, 0, 0, 0, 0, 0, 0, null, 0
+    null, 0, 0, 0, 0, 0, 0, null, setup,
+    model || iif(harness || setup = '', '', ' (' || trim(harness || ', ' || setup, ', ') || ')'),
+    0
 from headlines as own
 where not exists (
     select 1 from _means indexed by _batch_starts

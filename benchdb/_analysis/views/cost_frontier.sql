@@ -6,8 +6,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     rank,
     cards,
     runs,
@@ -26,7 +24,9 @@ select
     end as integer) as on_frontier,
     vs_leader, -- close marks a cheaper system that is shown to be about as good
     cards_estimated,
-    is_cost_estimated -- 1 if any cost comes from `prices`
+    is_cost_estimated, -- 1 if any cost comes from `prices`
+    setup,
+    system
 from overall
 window
     as_good as (partition by suite, variant order by rank nulls last),

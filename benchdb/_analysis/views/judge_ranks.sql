@@ -8,8 +8,6 @@ select
     judge_b,
     model,
     harness,
-    setup,
-    system,
     runs,
     rank_a, -- by judge_a's scores; null where too few of its cards were judged by both
     rank_b,
@@ -19,6 +17,8 @@ select
     mean_b,
     ci_low_b,
     ci_high_b,
-    cards_estimated -- in both means, since the two judges did not both score them
+    cards_estimated, -- in both means, since the two judges did not both score them
+    setup,
+    system
 from _judge_ranks
 order by suite, variant, judge_a, judge_b, rank_a is null, rank_a, system;

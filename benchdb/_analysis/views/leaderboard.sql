@@ -22,8 +22,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     rank,
     cast(case
         when runs = 0 then 'no scored runs'
@@ -69,6 +67,8 @@ select
     card_version_id,
     is_cost_estimated, -- 1 if any cost comes from `prices`
     cast(iif(all_count, errors, current_errors) as integer) as current_errors, -- the errors beside current_runs
+    setup,
+    system,
     missing, -- runs with no value: errors, pending runs and blanks
     cast(iif(all_count, missing, current_missing) as integer) as current_missing,
     pending

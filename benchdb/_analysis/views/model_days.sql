@@ -35,8 +35,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     date,
     cast(runs as integer) as runs,
     cast(errors as integer) as errors,
@@ -46,6 +44,8 @@ select
     cast((select count(distinct value) from json_each(judge_list)) as integer) as judges,
     cast((select count(distinct value) from json_each(stack_list)) as integer) as stacks,
     is_current,
-    card_version_id
+    card_version_id,
+    setup,
+    system
 from intervals
 where is_first;

@@ -6,8 +6,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     harnesses,
     since,
     cards,
@@ -16,7 +14,9 @@ select
     ci_low,
     ci_high,
     judges,
-    stacks
+    stacks,
+    setup,
+    system
 from _means
 where kind = 'harness'
 order by suite, variant, model, setup, harness;

@@ -6,8 +6,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     rank, -- 1 is best, and equal means share a rank
     unranked,
     since,
@@ -36,6 +34,8 @@ select
     lead, -- for a leader: clear, qualified, close or unknown
     lead_reason, -- why that lead is not clear
     is_cost_estimated, -- 1 if any cost comes from `prices`
+    setup,
+    system,
     missing, -- counted runs with no value: errors, pending runs and blanks
     pending,
     last_date,

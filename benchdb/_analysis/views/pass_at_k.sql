@@ -26,8 +26,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     cast(k as integer) as k,
     since,
     cards,
@@ -38,7 +36,9 @@ select
     cast(iif(k <= min(tries), round(100 * sum(all_pass * like_cards) / cards, 9), null) as real)
         as pass_all_k,
     judges,
-    stacks
+    stacks,
+    setup,
+    system
 from draws
 cross join _means on draws.id = _means.rowid
 where k in (1, 2, 3, 4, 5, 8, 10)

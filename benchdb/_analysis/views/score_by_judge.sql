@@ -32,13 +32,13 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     judge,
     cast(runs as integer) as runs,
     cast(round(mean, 9) as real) as mean,
     ci_low,
     ci_high,
-    cast((select count(distinct value) from json_each(stack_list)) as integer) as stacks
+    cast((select count(distinct value) from json_each(stack_list)) as integer) as stacks,
+    setup,
+    system
 from intervals
 where is_first;

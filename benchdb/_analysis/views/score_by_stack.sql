@@ -6,8 +6,6 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     name,
     step as version,
     first_date,
@@ -17,7 +15,9 @@ select
     mean,
     ci_low,
     ci_high,
-    judges
+    judges,
+    setup,
+    system
 from _means
 where kind = 'stack'
 order by suite, variant, name, system, step;

@@ -6,19 +6,19 @@ select
     variant,
     model,
     harness,
-    setup,
-    system,
     step as date,
     cards,
     runs,
     errors,
-    missing,
     mean,
     ci_low,
     ci_high,
     judges,
     stacks,
-    card_set -- equal for rows that cover the same card versions
+    card_set, -- equal for rows that cover the same card versions
+    setup,
+    system,
+    missing
 from _means
 where kind = 'day'
 order by suite, metric, variant, system, step;

@@ -10,14 +10,14 @@ select
     runs.batch,
     runs.model,
     runs.harness,
-    runs.setup,
-    runs.system,
     runs.date,
     runs.status,
     runs.outcome,
-    runs.cause,
     runs.is_oracle,
-    runs.path
+    runs.path,
+    runs.setup,
+    runs.system,
+    runs.cause
 from runs
 inner join card_versions on runs.card_version_id = card_versions.id
 inner join cards on card_versions.card_id = cards.id
