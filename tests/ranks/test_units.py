@@ -52,8 +52,8 @@ def test_means_that_disagree_are_not_taken_at_their_word(tmp_path):
 
 
 def test_a_few_equal_values_without_a_scale_get_no_interval(tmp_path):
-    table = write(tmp_path / "r.csv", "model,card,perplexity\nheron,a,5\nheron,a,5\n")
+    table = write(tmp_path / "r.csv", "date,card,perplexity\n" + "2026-01-01,a,5\n" * 2)
     benchdb("ingest", table, "--db", tmp_path / "results.db")
-    for view in ("overall", "leaderboard", "score_by_judge"):
+    for view in ("overall", "leaderboard", "model_days"):
         found = rows(tmp_path / "results.db", f"select mean, ci_low, ci_high from {view}")
         assert found == [{"mean": 5, "ci_low": None, "ci_high": None}]

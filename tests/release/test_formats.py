@@ -10,6 +10,7 @@ import benchdb as api
 from tests.store.support import run
 from tests.support import benchdb, rows
 
+SAMPLES = Path(__file__).parent
 # From the fixture's files: 17 and 11 of 20, a pass, an error, and 0.6 * 5 + 0.4 * 3 of 5.
 RUNS = [
     ("double", "madeup-a", "scored", 100),
@@ -21,7 +22,7 @@ RUNS = [
 STORED = ("cards", "card_versions", "runs", "rubric_scores", "stack_versions", "artifacts")
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(SAMPLES.glob("format-*")), ids=lambda path: path.name)
 def tree(request, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "tree"))
     return tmp_path / "tree"
@@ -78,7 +79,7 @@ def test_the_baseline_is_still_compared(tree):
     assert json.loads(result.stdout)["delta"] == 75 - 55
 
 
-@pytest.mark.parametrize("tree", [Path(__file__).with_name("format-2")], indirect=True)
+@pytest.mark.parametrize("tree", [SAMPLES / "format-2", SAMPLES / "format-3"], indirect=True)
 @pytest.mark.parametrize("command", [["report"], ["ingest"], ["ingest", "--rebuild"]])
 def test_tables_annotations_prices_and_judgements_are_kept(tree, command):
     assert benchdb(*command).exit_code == 0
@@ -96,3 +97,21 @@ def test_tables_annotations_prices_and_judgements_are_kept(tree, command):
         "where suite = 'synthetic-table' order by card"
     ) == [("q1", "p1", "topic:sums"), ("q2", "p1", "topic:dates")]
     assert answer("select score from judgements order by score") == [(55,), (65,)]
+
+
+@pytest.mark.parametrize("tree", [SAMPLES / "format-3"], indirect=True)
+@pytest.mark.parametrize("command", [["report"], ["ingest", "--rebuild"]])
+def test_metrics_setups_causes_and_reviews_are_kept(tree, command):
+    assert benchdb(*command).exit_code == 0
+    series = api.read_query(
+        "select metric, round(mean, 9) from metric_series where system = 'terse' order by 1, date"
+    )
+    assert series.to_numpy().tolist() == [
+        *(["faithfulness", 0.875], ["faithfulness", 0.7]),
+        *(["passed", 1], ["passed", 0], ["polite", 1]),
+    ]
+    causes = api.read_query("select cause from failure_causes where suite = 'synthetic-app'")
+    assert causes.cause.tolist() == ["no city", "wrong answer"]
+    compared = benchdb("compare", "baseline:app", "batch:day-2", "--format", "json")
+    deltas = {one["metric"]: one["delta"] for one in json.loads(compared.stdout)["metrics"]}
+    assert deltas["faithfulness"] == pytest.approx(-0.175)
