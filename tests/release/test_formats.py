@@ -104,7 +104,8 @@ def test_tables_annotations_prices_and_judgements_are_kept(tree, command):
 def test_metrics_setups_causes_and_reviews_are_kept(tree, command):
     assert benchdb(*command).exit_code == 0
     series = api.read_query(
-        "select metric, round(mean, 9) from metric_series where system = 'terse' order by 1, date"
+        "select metric, round(mean, 9) from metric_series "
+        "where system = 'terse' and runs order by metric, date"
     )
     assert series.to_numpy().tolist() == [
         *(["faithfulness", 0.875], ["faithfulness", 0.7]),
