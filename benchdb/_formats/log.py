@@ -93,12 +93,6 @@ def _records(batch: _Batch, unit: Unit) -> Iterator[Record]:
     start, project = batch.start, project_of(unit.scope, unit.path)
     suite = unit.scope.suite(unit.path, declared=start.get("suite"))
     started_at = dt.datetime.fromisoformat(start["started_at"])
-    # Another program may give every log one id, such as "nightly".
-    own = (
-        start["id"]
-        if f"{started_at:%H%M%S}" in start["id"]
-        else f"{start['id']}@{started_at:%FT%T}"
-    )
     yield from _metrics(batch.rows, suite)
     stated: set[tuple[str, str]] = set()
     # A row that ends in an error often lacks the texts that its card's other rows have.
@@ -116,7 +110,7 @@ def _records(batch: _Batch, unit: Unit) -> Iterator[Record]:
             if clues.card_hash and (card, clues.card_hash) not in stated:
                 stated.add((card, clues.card_hash))
                 yield CardVersion(suite=suite, card=card, card_hash=clues.card_hash, prompt=prompt)
-        place = "/".join([suite, own, card, *filter(None, map(row.get, _SYSTEM))])
+        place = "/".join([suite, start["id"], card, *filter(None, map(row.get, _SYSTEM))])
         repeats[place] += 1
         status, given = _status(row), start | row
         transcript = chat.parse(row["transcript"]) if "transcript" in row else None

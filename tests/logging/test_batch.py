@@ -192,15 +192,6 @@ def test_two_tries_at_a_change_are_two_versions(tmp_path, monkeypatch, state):
     assert sorted(ingested(tmp_path, sql)) == [(1,), (2,)]
 
 
-def test_logs_that_share_an_id_but_not_a_time_are_both_kept(tmp_path):
-    for day in "23":
-        start = {**START, "started_at": f"2026-03-0{day}T14:05:00Z"}
-        write(
-            tmp_path / f"runs/{day}.jsonl", lines(start, {"card": "q", "metrics": {"f1": 1}}, END)
-        )
-    assert ingested(tmp_path, "select count(*) from runs") == [(2,)]
-
-
 def test_another_programs_logs_count_once_when_copied_or_joined(tmp_path):
     row = {"card": "q1", "metrics": {"correct": True}}
     first, second = lines(START, row, row, END), lines({**START, "id": "job-2"}, row)
