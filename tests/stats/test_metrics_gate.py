@@ -9,7 +9,6 @@ import pytest
 from junitparser import JUnitXml
 
 import benchdb as package
-from benchdb._ingest.gating import gate as gate_function
 from tests.stats.support import compared, gate, ingested
 from tests.support import benchdb, rows, write
 
@@ -267,8 +266,8 @@ def test_causes_and_answers_before_and_after_and_what_a_baseline_keeps(tmp_path)
         in benchdb("compare", "baseline:broken", "batch:a").stdout
     )
     benchdb("baseline", "save", "main", "batch:a", "--with-answers")
-    text, has_passed = gate_function("baseline:main", "batch:b", db="results.db", root=".")
-    assert (has_passed, "Before: yes" in text, "GATE FAILED" in text) == (False, True, True)
+    gated = benchdb("compare", "baseline:main", "batch:b", "--gate")
+    assert (gated.exit_code, "Before: yes" in gated.stdout) == (1, True)
 
 
 def test_an_edited_expected_answer_is_not_blamed_on_the_model(tmp_path):
