@@ -28,7 +28,8 @@ _FAULT = re.compile(
     | api(?:connection|timeout)error | \bconnect(?:ion)?.?(?:error|timeout|failed|timed.out)
     | connection.?(?:was.)?(?:refused|reset|aborted|closed) | (?:failed|unable).to.connect
     | could.not.(?:connect|resolve.host) | no.connection | network.?(?:error|is.unreachable)
-    | (?:request|\bread).?(?:timed.out|timeout) | remote.?disconnected | server.disconnected
+    | (?:request|\bread(?:.operation)?).?(?:timed.out|timeout)
+    | remote.?disconnected | server.disconnected
     | socket.hang.up | fetch.failed | max.retries.exceeded.with.url | getaddrinfo
     | name.or.service.not.known | failure.in.name.resolution | certificate.verify.failed
     | \b(?:econnre(?:fused|set)|etimedout|enotfound|eai_again)\b

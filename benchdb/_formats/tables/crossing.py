@@ -3,6 +3,7 @@
 A card comes again with each system, and a system's value meets most cards.
 """
 
+import re
 from collections import Counter
 
 from benchdb._formats.tables import names
@@ -14,6 +15,7 @@ from benchdb._formats.weights import without_weights
 # Among the ranks of a card's names: after every id, and before `benchmark`.
 _RANK_OF_A_QUESTION = 4
 _RANK_OF_A_TASK = 2
+_UUID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 _FIRST_COLUMNS = 6
 _FEWEST_CARDS_OF_A_GRID = 4
 _FEWEST_SHARED_CARDS = 3
@@ -58,8 +60,11 @@ def _is_routed(roles: Roles) -> bool:
 
 def _named_card(roles: Roles) -> Column | None:
     ranks = {one: one.ranks["card"] for one in roles.named("card")}
-    ranks |= dict.fromkeys(roles["prompt"], _RANK_OF_A_QUESTION)
+    questions = [one for one in roles["prompt"] if not _is_instruction(one, roles)]
+    ranks |= dict.fromkeys(questions, _RANK_OF_A_QUESTION)
     named = [one for one in sorted(ranks, key=ranks.__getitem__) if _is_filled(one, roles, 0.5)]
+    if roles["prompt"] and not roles.has_models:
+        named = [one for one in named if not _is_drawn_for_each_run(one, roles)]
     if len(named) > 1:
         named = _shared_by(_known_systems(roles), named) or named
     if not named:
@@ -75,6 +80,20 @@ def _named_card(roles: Roles) -> Column | None:
         if is_finer and ranks[best] and not _differs_by_run(other, best, ranks[best], roles):
             best = other
     return best
+
+
+def _is_instruction(prompt: Column, roles: Roles) -> bool:
+    """One prompt for all rows is no case, where each row starts with a name of its own."""
+    first = next(iter(roles.table.columns.values()))
+    is_name = first in roles.free and first.kind == "text" and not first.holds_systems
+    is_own = len(prompt.counts) == 1 < len(first.counts) == roles.table.size
+    return is_name and is_own and distinct(*_known_systems(roles)) == 1
+
+
+def _is_drawn_for_each_run(column: Column, roles: Roles) -> bool:
+    """The next evaluation would then share no card with this one."""
+    is_own = column.suggests("run id") and len(column.counts) == roles.table.size
+    return is_own and all(map(_UUID.fullmatch, column.counts))
 
 
 def _differs_by_run(column: Column, card: Column, rank: int, roles: Roles) -> bool:
@@ -116,11 +135,20 @@ def _unnamed_card(roles: Roles) -> Column | None:
     most = max((len(one.counts) for one in shared or texts), default=0)
     # People put the card before what was made of it.
     best = next((one for one in shared or texts if len(one.counts) >= 0.8 * most), None)
-    if best is None or (not shared and distinct(best, *systems) < 0.9 * size):
-        numbers = [one for one in roles.named("row number") if one.kind == "number"]
-        if numbers or best is None or best.suggests("tag"):
-            return next(iter(numbers), None)
+    numbers = [one for one in roles.named("row number") if one.kind == "number"]
+    if best and not shared and _follows_expected(best, roles):
+        return next(iter(numbers), None if "\n" in "".join(best.counts) else best)
+    is_coarse = best and not shared and distinct(best, *systems) < 0.9 * size
+    if best is None or (is_coarse and (numbers or best.suggests("tag"))):
+        return next(iter(numbers), None)
     return best
+
+
+def _follows_expected(column: Column, roles: Roles) -> bool:
+    """Prose in that place is what the system wrote, and the next evaluation will have other."""
+    order = list(roles.table.columns.values())
+    is_prose = not (column.is_label or column.is_outer)
+    return is_prose and any(order.index(one) < order.index(column) for one in roles["expected"])
 
 
 def _are_attempts(roles: Roles) -> bool:
@@ -196,7 +224,11 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
     is_mark = column.kind in ("number", "boolean")
     if is_mark and not (_is_setting(column) or column.suggests("card", "run id")):
         # A number or a flag is set, and not measured, only where each card has each value.
-        is_grid = groups >= _FEWEST_CARDS_OF_A_GRID and parts >= 0.9 * values * groups
+        rows = Counter(zip(*(one.texts for one in key), strict=True))
+        repeated = groups - list(rows.values()).count(1)
+        is_grid = repeated >= max(_FEWEST_CARDS_OF_A_GRID, groups / 2) and (
+            parts - groups + repeated >= 0.9 * values * repeated
+        )
         return (
             _grid_field(column, key, roles) if is_grid and _evenness(column, key) >= 0.9 else None
         )
@@ -218,7 +250,9 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
             is_batch = is_crossed and values < size and not roles["batch"]
             return "batch" if is_batch and "batch" not in roles.settled else None
         if _restarts_ids(column, key, parts, is_crossed, roles):
-            return None if "card" in roles.settled else "card"
+            if not _are_the_same_cases(column, roles):
+                return None if "card" in roles.settled else "card"
+            is_crossed = True
     else:
         is_crossed = column.holds_systems
     return "setup" if (is_crossed or _is_setting(column)) and _may_be_setup(column, roles) else None
@@ -250,6 +284,17 @@ def _restarts_ids(
     is_kind = is_crossed and column.key.endswith(("type", "kind", "level", "tier", "group"))
     is_named = column.suggests("card") or (column.suggests("tag") and not is_kind)
     return is_named or (is_crossed and _has_other_questions(key, parts, roles))
+
+
+def _are_the_same_cases(column: Column, roles: Roles) -> bool:
+    """Whether each id keeps its question and its expected answer under every value."""
+    cards = distinct(*roles["card"])
+    texts = [one for one in roles.of("prompt", "expected") if one not in roles["card"]]
+    return (
+        distinct(*texts) >= _FEWEST_SHARED_CARDS
+        and distinct(*roles["card"], *texts) == cards
+        and distinct(*roles["card"], column) >= 1.5 * cards
+    )
 
 
 def _has_other_questions(key: list[Column], parts: int, roles: Roles) -> bool:

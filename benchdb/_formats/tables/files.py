@@ -115,6 +115,7 @@ def _header(rows: Rows) -> tuple[tuple[bool, int, int], int]:
 def _grid(rows: Rows, path: str, name: str = "", delimiter: str = "") -> Table:
     start = _header(rows)[1]
     header = [cells.text(cell) or "" for cell in rows[start][1]] if rows else []
+    titles = _with_groups(header, rows[start - 1][1]) if start else header
     width = len(header)
     _refuse_too_large(path, len(rows) - start - 1, width)
     table = Table(name=name, size=0, columns={})
@@ -131,13 +132,27 @@ def _grid(rows: Rows, path: str, name: str = "", delimiter: str = "") -> Table:
         elif row[-1] != rows[start][1][-1] or [cells.text(one) or "" for one in row] != header:
             kept.append((line, row))
     table.size, table.lines = len(kept), [line for line, _ in kept]
-    columns = zip_longest(header, *(row for _, row in kept))
+    columns = zip_longest(titles, *(row for _, row in kept))
     for number, (title, *values) in enumerate(islice(columns, width), 1):
         if number <= _LEADING_COLUMNS and names.suggests(title, "model", "setup", "card", "tag"):
             values = _with_merged_cells_filled(values)
         if title or any(map(cells.text, values)):
             spread(Column(title or f"column {number}", _with_objects(values)), table)
     return table
+
+
+def _with_groups(header: list[str], above: Sequence[Any]) -> list[str]:
+    """Names that repeat are told apart by the row above, where each group is named once."""
+    groups = [cells.text(cell) or "" for cell in above]
+    uses = Counter(filter(None, header))
+    if len(set(groups) - {""}) < 2 or max(uses.values(), default=0) < 2:
+        return header
+    groups += [""] * (len(header) - len(groups))
+    filled = accumulate(groups, lambda left, cell: cell or left)
+    return [
+        f"{group}.{name}" if group and uses[name] > 1 else name or own
+        for name, own, group in zip(header, groups, filled, strict=False)
+    ]
 
 
 def _with_merged_cells_filled(values: list[Any]) -> list[Any]:

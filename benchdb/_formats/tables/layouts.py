@@ -26,6 +26,7 @@ from benchdb._formats.tables.table import Column, Table, distinct
 # The column that the names of other columns become.
 _HEADER = "the header"
 _FEW_ROWS = 12
+_HIGHEST_MARK = 10
 _RESULT_FIELDS = ("score", "metrics", "criteria", "cards", "models")
 _TRAINING = re.compile(r"(^|_)(epoch|step|iter|iteration|lr|learning_rate|grad_norm)$")
 _NUMBERED = re.compile(r"(?!(top|k|chunk|size)\W?_?\d)\D{1,9}\d+")
@@ -112,7 +113,11 @@ def _merit(layout: Layout) -> tuple[int, ...]:
     is_sure = bool(roles["score"]) or _strength(roles.measured) == 2
     # Cases with nothing but their times say less than totals of quality.
     is_graded = layout.holds > Holds.PERHAPS and (is_sure or _strength(roles.measured) > 0)
-    return -len(layout.absent), is_graded, layout.holds, is_sure, roles.table.size
+    # A row that counts its samples sums up another table, and the checks of a set-up are all ok.
+    is_aside = bool(roles["samples"]) or all(
+        names.main_rank(one.name) == names.SUCCESS and one.numbers == {1} for one in roles.measured
+    )
+    return -len(layout.absent), is_graded, layout.holds, not is_aside, is_sure, roles.table.size
 
 
 def _strength(measured: list[Column]) -> int:
@@ -198,7 +203,9 @@ def _grain(roles: Roles) -> Holds:
     if card.suggests("tag") or (is_slice and has_means):
         return Holds.MEANS
     is_numbered = card.is_consecutive or all(map(_NUMBERED.fullmatch, card.counts))
-    are_names = all(len(text) < 60 and not text.endswith(("?", "？", ".")) for text in card.counts)
+    are_names = not any(text.endswith(("?", "？", ".")) for text in card.counts) and (
+        max(map(len, card.counts)) < 60 or any(map(names.names_a_system, card.counts))
+    )
     # A mean beside the number of its cases is no single case's.
     are_counted = has_means and any(min(one.numbers, default=0) > 1 for one in roles.named("size"))
     is_few = (
@@ -235,11 +242,17 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     table, measured = roles.table, roles.measured
     if _is_log(roles) or names.LIMITS.search(names.key_of(table.name)):
         return False
+    is_inner = table.name and not names.is_wrapper(table.name) and not roles.named("size")
+    if is_inner and table.size == 1 and not (table.is_section or _is_of_a_run(roles)):
+        return False
     is_titled = bool(names.RESULTS.search(f"{os.path.basename(path)} {table.name}"))
     if holds != Holds.CASES and (table.size == 1 or not table.is_listed):
         # Settings name metrics too, but only results have means. Zeros are an empty run's.
         figures = [one for one in measured if one.kind == "number" and _is_overall(one)]
         is_named = is_titled or bool(roles["model"] and table.is_listed)
+        # The `score` of one inner object is as often an optimiser's or a search's.
+        if sum(one.quality for one in figures if not _is_inner_score(one)) == 0:
+            figures = [one for one in figures if roles.named("size") or roles["model"]]
         return _strength(figures) + is_named >= 2 and any(any(one.numbers) for one in figures)
     has_system = bool(roles.of("model", "setup") or roles.settled & {"model", "setup"})
     has_answer = any(roles["expected"] or one.ranks.get("answer") != 1 for one in roles["answer"])
@@ -258,11 +271,11 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
         for one in measured
         if len(one.counts) > 1 and not (one.suggests("usage") or names.CONDUCT.search(one.key))
     ]
-    if not measured:
-        return False
     has_shares = any(
-        one.numbers and 0 <= min(one.numbers) <= max(one.numbers) <= 1 for one in measured
+        one.numbers and all(0 <= n <= 1 for n in one.numbers - {-1}) for one in measured
     )
+    if not (has_shares or any(map(_holds_marks, measured))):
+        return False
     prose = [
         one
         for one in table.columns.values()
@@ -270,6 +283,24 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     ]
     is_of_cases = roles.is_card_named and (has_system or has_answer or (has_usage and is_titled))
     return is_of_cases or (is_titled and has_shares and len(prose) > 1)
+
+
+def _is_of_a_run(roles: Roles) -> bool:
+    has_text = any(not one.is_outer for one in roles.of("prompt", "answer", "model"))
+    return (
+        has_text or _strength(roles.measured) == 2 or bool(names.RESULTS.search(roles.table.name))
+    )
+
+
+def _is_inner_score(column: Column) -> bool:
+    return column.name.endswith(".score") and names.main_rank(column.name) is None
+
+
+def _holds_marks(column: Column) -> bool:
+    """As of 1 to 5, or of 0 to 10. A number within an object is as often the case's own data."""
+    is_plain = "." not in names.unwrapped(column.name)
+    is_spread = len(column.numbers) > 2 or column.kind != "number"
+    return is_plain and is_spread and all(0 <= one <= _HIGHEST_MARK for one in column.numbers)
 
 
 def _has_only_a_status(roles: Roles) -> bool:

@@ -15,6 +15,8 @@ from benchdb._formats.tables.table import Column
 
 _PERCENT = re.compile(r"(^|_)(%|percent\w*|pct)(_|$)")
 _UNIT = re.compile(r"_(ms|s|usd|mb|gb)$")
+_RATE = re.compile(r"(/|per[ _])s\b")
+_SIGNED = re.compile("reward|correlation|spearman|pearson|bias|sentiment|polarity|change|gain")
 _ROUNDING = 1e-9
 
 
@@ -31,9 +33,10 @@ class Measured:
     maxima: Sequence[float | None] | None = None
     maximum: float | None = None
     is_verdict: bool = False
+    has_placeholders: bool = False
 
     def stated(self, suite: str, *, is_main: bool, threshold: float | None) -> Metric:
-        unit = _UNIT.search(self.column.key)
+        unit = None if _RATE.search(self.name) else _UNIT.search(self.column.key)
         return Metric(
             suite=suite,
             name=self.name,
@@ -80,10 +83,14 @@ def measure(
     """maxima is what each row's bare number is out of."""
     one = Measured(name=name, column=column, values=[])
     numbers = plain_numbers(column) if column.kind == "number" and not spelling.words else None
-    if numbers is not None and maxima is None and not _PERCENT.search(column.key):
+    one.has_placeholders = (numbers is None or -1 in numbers) and _has_placeholders(column)
+    is_plain = maxima is None and not (one.has_placeholders or _PERCENT.search(column.key))
+    if numbers is not None and is_plain:
         one.values = numbers
     else:
         marks, one.bad = parsed(column, spelling.mark)
+        if one.has_placeholders:
+            marks = [Mark(None, None, "error") if m == Mark(-1) else m for m in marks]
         kinds = {mark for mark in set(marks) if mark}
         if any(mark.form in ("error", "pending", "skipped") for mark in kinds):
             one.words = {
@@ -103,6 +110,18 @@ def measure(
         one.maximum, one.points = 1.0, one.values
         one.maxima = [1.0] * len(one.values)
     return one
+
+
+def _has_placeholders(column: Column) -> bool:
+    """Whether -1 stands for no score, as it does where it lies apart from all other marks."""
+    if _SIGNED.search(column.key) or -1 not in column.numbers:
+        return False
+    others = column.numbers - {-1}
+    if min(others, default=-1) < 0:
+        return False
+    # A loss, a tie and a win are -1, 0 and 1, and a rubric may run from -1 to 2.
+    is_scale = others <= {0, 1} or others == {0, 1, 2}
+    return not is_scale or names.main_rank(column.name) == names.VERDICT
 
 
 def _scale(one: Measured, marks: list[Mark], maxima: Sequence[float | None] | None) -> None:

@@ -44,7 +44,7 @@ _FIELDS = {
         "expected(_answer|_output|_response)?",
         r"(ground_?truths?|truth|gold(en)?|gt|references?|ref|target|ideal|correct|true)"
         "(_answer|_output|_response|_label|_text|_sql)|ground_?truths?|truth|gold(en)?|reference|target"
-        "|ideal|expectation",
+        "|gt|ideal|expectation",
         r"expected_\w+|\w+_(esperad[ao]|attendue?)",
     ),
     "answer": (
@@ -115,7 +115,7 @@ _KINDS = {
     # It tells how a run went, so it is neither a card nor a setup.
     "effect": r"(\w+_)?(reason|status|state|label|predicted|pred|actual|expected|answer|output"
     r"|response|verdict|result|error|winner|decision|outcome|failure|dir|log|note)s?(_\w+)?",
-    "usage": r"(\w+_)?(tokens?|latency|duration|cost|time|elapsed|ms|seconds)(_\w+)?",
+    "usage": r"(\w+_)?(tokens?|latency|duration|cost|time|elapsed|ms|seconds)(_\w+)?|\w+_(s|secs?)",
     "mean": r"(\w+_)?(avg|mean|average|rate|accuracy|acc|mrr|pct|%)(_\w+)?|\w*[率均]\w*",
 }
 _KIND_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
@@ -150,14 +150,16 @@ _QUALITY = re.compile(
 )
 # Numbers and flags that describe the task or a spread, and were not measured on a run.
 _NOT_MEASURED = re.compile(
-    r"(^(expect\w*|should|must|gold|true|predicted|pred|actual|target|required)"
+    r"(^(expect\w*|should|must|gold|gt|true|predicted|pred|actual|target|required)"
     r"|(^|_)(thresholds?|weights?|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index"
-    r"|year|page|port|version|timestamp|std|stdev|stddev|stderr|se|sem|ci|ci95|variance|median|lr"
-    r"|p\d\d|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable|gold|pred|true))"
-    r"(_|$)(?!(\w+_)?(correct|match|acc|ok|hit|pos|neg|recall|found|present))"
+    r"|year|page|port|version|timestamp|std|stdev|stddev|stderr|se|ci|ci95|variance|median|lr"
+    r"|sem(?!_sim)|p\d\d|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable|gold|gt"
+    r"|pred|true))"
+    r"(_|$)(?!(\w+_)?(correct|match|acc|ok|hit|pos|neg|recall|found|present|cover))"
 )
 _SYSTEM = re.compile(
     r"(?:^|_)(base(line)?|control|candidate|treatment|before|after|old|new|naive|vanilla|ours|v\d+"
+    r"|basic|enhanced"
     r"|(fine_?)?tuned|with(out)?|(no_?)?rag|hybrid|bm25|dense|rerank\w*|(zero|few)_?shot|cot"
     r"|(gpt|claude|llama|gemini|gemma|mistral|mixtral|qwen|deepseek|phi|grok|sonnet|opus|haiku"
     r"|bert|openai|anthropic|ollama|whisper|kimi|glm)\d*[a-z]?|o[134]|\d+b|(model|system|prompt)_\w)"
@@ -165,7 +167,7 @@ _SYSTEM = re.compile(
 )
 # What a system says of itself, and how much it did. Neither judges it.
 CONDUCT = re.compile(
-    r"(^|_)(confiden\w+|refus\w+|abstain\w*|count|length|len|chars|words)(_|$)|^(n|num|total)_"
+    r"(^|_)(confi(den|an)\w+|refus\w+|abstain\w*|count|length|len|chars|words)(_|$)|^(n|num|total)_"
 )
 RESULTS = re.compile(r"(?i)result|eval|bench|score|report|metric|grade|judg|ergebnis")
 # Keys above figures that are settings, or those of a part of the cases.
@@ -180,10 +182,14 @@ def key_of(name: str) -> str:
     return "_".join(_WORD.findall(plain)).lower()
 
 
+def is_wrapper(name: str) -> bool:
+    return _WRAPPER.fullmatch(key_of(name)) is not None
+
+
 def unwrapped(name: str) -> str:
     """`recall` for `metrics.recall`, and `tone` for `scores.tone.score`."""
     *above, last = name.split(".")
-    parts = [part for part in above if not _WRAPPER.fullmatch(key_of(part))]
+    parts = [part for part in above if not is_wrapper(part)]
     is_value = parts and last.lower() in ("score", "value", "mean", "avg", "average")
     return ".".join(parts if is_value else [*parts, last])
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.table import Column, Table, distinct
@@ -20,6 +21,8 @@ _MAXIMUM = re.compile(r"max(imum)?|possible|total_(points|marks)")
 _LONGEST_BARE_SECONDS = 300
 _MOST_VERDICT_WORDS = 6
 _DEEPEST_METRIC = 3
+# More rows than this that count up from 0 or 1 are numbered, and not marked.
+_MOST_MARKS = 6
 
 
 class Roles:
@@ -116,7 +119,9 @@ def give_metrics(roles: Roles) -> None:
     if is_open and roles["score"] and (size := _size_of(roles["score"][0], roles)):
         roles.give("max_score", size)
     for column in measured:
-        if column in roles.free and not names.suggests(column.name.rpartition(".")[2], "size"):
+        holder, _, last = column.name.rpartition(".")
+        is_sum_of_marks = last == "total" and holder.endswith("_score")
+        if column in roles.free and (is_sum_of_marks or not names.suggests(last, "size")):
             roles.give("metrics", column)
 
 
@@ -142,8 +147,11 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         # A judge that failed on every row leaves the metric missing, and not unknown.
         is_score = column.quality == 2 or names.main_rank(column.name) == names.SCORE
         return is_score and not column.is_outer and not column.suggests("effect")
-    if not column.is_measurable or names.is_given(column.name) or column.suggests("tag"):
+    if not column.is_measurable or column.suggests("tag"):
         return False
+    if names.is_given(column.name):
+        # An index with decimals is a composite score, and no position.
+        return "index" in column.key and not all(one.is_integer() for one in column.numbers)
     # An object whose keys differ from record to record holds data, and a very deep one a trace.
     depth = names.unwrapped(column.name).count(".")
     if depth > _DEEPEST_METRIC or (depth and column.counts.total() * 4 < roles.table.size):
@@ -164,6 +172,8 @@ def _is_measured(column: Column, roles: Roles) -> bool:
     is_sum = roles["tokens_in"] and column.key in ("total_tokens", "tokens_total")
     if is_sum or names.fields_of(column.name) - {*_NUMBERS, "judge", "error", "reason"}:
         return False
+    if len(column.counts) == roles.table.size > _MOST_MARKS and column.is_consecutive:
+        return False
     # What every system and repeat shares describes the card.
     cards = distinct(*roles["card"])
     is_repeated = 1 < cards <= roles.table.size / 2 and len(column.counts) > 1
@@ -179,8 +189,9 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
         if rank in (names.VERDICT, names.SUCCESS) and not column.is_binary:
             # It counts passes, which says little without their total.
             rank = names.SCORE + 1 if _size_of(column, roles) or len(measured) == 1 else None
-        elif rank == names.SUCCESS and len(graded) > 1 and only_says_it_ran(column, roles):
-            rank = None
+        elif rank == names.SUCCESS and len(graded) > 1:
+            is_idle = column.numbers == {1} and any(_is_graded_score(one) for one in graded)
+            rank = None if is_idle or only_says_it_ran(column, roles) else rank
         if rank is not None:
             ranked.setdefault(rank, []).append(column)
     best = ranked[min(ranked)] if ranked else graded
@@ -195,6 +206,11 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
     )
     is_known = best[0].quality == 2 or best[0].kind == "verdict"
     return best[0] if ranked or (is_known and not has_peers) else None
+
+
+def _is_graded_score(column: Column) -> bool:
+    """Beside it, a `success` that is never false says that the call returned."""
+    return "score" in column.name.lower() and len(column.numbers) > 2
 
 
 def only_says_it_ran(column: Column, roles: Roles) -> bool:
@@ -231,9 +247,12 @@ def _follows_batch(column: Column, roles: Roles) -> bool:
 
 def _holds_unknown_verdicts(column: Column) -> bool:
     """Such as a `verdict` of `approved` or `rejected`, whose worth must be asked."""
+    is_named = names.main_rank(column.name) in (names.VERDICT, names.SCORE)
+    words = list(islice(column.counts, _MOST_VERDICT_WORDS))
+    has_both = {cells.rough_number(one) for one in words if cells.kind(one) == "verdict"} == {0, 1}
     return (
-        names.main_rank(column.name) in (names.VERDICT, names.SCORE)
-        and column.kind == "text"
+        (is_named or (has_both and column.key != "status"))
+        and column.kind in ("text", "verdict")
         and not column.is_outer
         and len(column.counts) <= _MOST_VERDICT_WORDS
         and all(text.count(" ") < 2 for text in column.counts)

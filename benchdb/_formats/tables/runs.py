@@ -69,6 +69,9 @@ class TableRuns:
         graded = [one for one in self.metrics if one.column.quality]
         judging = [self._main] if self._main else graded or self.metrics
         self._ask_about_words(judging)
+        # A leaderboard has gaps, and a system keeps the figures that it has.
+        if self.layout.is_totals and not self._main:
+            judging = self.metrics
         fields["status"], outcomes = statuses(self._cells, judging, self.metrics)
         if any(outcomes):
             fields["outcome"] = outcomes
@@ -210,6 +213,8 @@ class TableRuns:
         if is_totals:
             yield "These are totals with no single cases, so no difference can be told from chance."
         yield from roles.table.notes
+        if marked := [f"`{one.name}`" for one in self.metrics if one.has_placeholders]:
+            yield f"In {some(marked)}, -1 is taken for no score."
         if None in self.fields["run"]:
             yield "Rows that repeat another's own id, time or measurements count once."
         if "skipped" in self.fields["status"]:

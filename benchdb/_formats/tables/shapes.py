@@ -7,18 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from benchdb._formats.tables import cells, names
-from benchdb._formats.tables.table import Column, Table, from_records
+from benchdb._formats.tables.table import Column, Table, distinct, from_records
 
 # For each system, the column that each of its fields is in.
 Groups = dict[str, dict[str, str]]
 
-_VALUE = re.compile(r"value|result|((mean|avg|average)_)?score|mean|avg|average|valor|wert|值")
-_BESIDE_A_VALUE = re.compile(r"cases|samples|change|improvement|gain|status|pass(ed)?|")
-# What any metric or any part of one system may have.
-_GENERIC = re.compile(
-    r"score|value|pass(ed)?|success|correct|ok|mean|avg|total|count|accuracy|rate|pass_rate"
-    r"|precision|recall|f1|fmeasure|match|verdict|rating"
+_VALUE = re.compile(
+    r"value|result|((mean|avg|average|normali[sz]ed)_)?score|mean|avg|average|valor|wert|值"
 )
+_BESIDE_A_VALUE = re.compile(r"cases|samples|change|difference|improvement|gain|status|pass(ed)?|")
 # These qualify a metric.
 _NO_SYSTEM = re.compile(
     r".*(judge|grader|avg|mean|total|overall).*|(at|top|k|turn)?_?\d+|is|has|n|num|both|neither"
@@ -176,7 +173,7 @@ def _extent(groups: Groups) -> tuple[int, int]:
 
 
 def _are_systems(groups: Groups, table: Table) -> bool:
-    """`label_correct` beside `tone_correct` is two metrics, so a shared ending is not enough."""
+    """The parts of one system have the same metrics too, so shared endings are not enough."""
     shared = _shared(groups)
     measured = [
         stem
@@ -184,7 +181,6 @@ def _are_systems(groups: Groups, table: Table) -> bool:
         if names.quality(stem)
         and all(table.columns[group[stem]].is_measurable for group in groups.values())
     ]
-    specific = [stem for stem in measured if not _GENERIC.fullmatch(names.key_of(_last_name(stem)))]
     # Each of several judged metrics has a cost too.
     is_judged = any(names.suggests(one, "reason", "judge") or one == "threshold" for one in shared)
     own_fields = ("answer",) if is_judged else ("answer", "usage")
@@ -202,7 +198,6 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     return bool(measured) and (
         is_named
         or any(names.suggests(stem, *own_fields) for stem in shared)
-        or len(specific) > 1
         or all(names.suggests(_holder(label), "model", "setup") for label in groups)
     )
 
@@ -218,7 +213,10 @@ def with_metrics_as_columns(table: Table) -> Table:
     measured = [one for one in measured if one not in index and not one.suggests("size")]
     if label is None or not measured:
         return table
-    value = next((one for one in measured if _VALUE.fullmatch(one.key)), None)
+    if not any(len(one.counts) > 1 for one in index):
+        index += (one for one in own if one is not label and _crosses(one, label, table.size))
+    values = [one for one in measured if _VALUE.fullmatch(one.key)]
+    value = min(values, key=lambda one: one.kind != "number", default=None)
     systems = [one.name for one in measured if not _BESIDE_A_VALUE.fullmatch(one.key)]
     if value is None and len(systems) > 1 and "system" not in table.columns:
         return with_metrics_as_columns(
@@ -253,6 +251,12 @@ def _names_metrics(column: Column, is_first: bool) -> bool:
     short = [text for text in column.counts if len(text) < 30]
     known = [text for text in short if names.quality(text) == 2 or names.suggests(text, "usage")]
     return len(known) * 2 > len(column.counts)
+
+
+def _crosses(column: Column, label: Column, size: int) -> bool:
+    """Whether each of its values has each metric once, as a case's name does."""
+    is_grid = len(column.counts) * len(label.counts) == size == distinct(column, label)
+    return column.kind == "text" and len(column.counts) > 1 and is_grid
 
 
 def _locates_a_run(column: Column) -> bool:

@@ -55,7 +55,8 @@ def _closing_mean(columns: list[Column]) -> str | None:
     """The label of a last row such as `Pass rate`, whose figure is the mean of those above it."""
     first, *others = columns
     label = first.cells[-1] if len(first.cells) > 2 else None
-    if not (isinstance(label, str) and names.suggests(label, "mean")) or first.counts[label] > 1:
+    is_label = isinstance(label, str) and len(label) < _LONGEST_LABEL and first.counts[label] <= 1
+    if not (is_label and names.suggests(str(label), "mean")):
         return None
     for column in (one for one in others if one.is_measurable):
         *above, figure = column.each(cells.rough_number)

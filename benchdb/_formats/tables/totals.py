@@ -45,7 +45,8 @@ def check_totals(
             agreed.append(metric)
         # More of them are those of categories or of cases.
         elif len(claims) <= 2 * len(sums) and (
-            main is None or metric == main.name or names.quality(metric)
+            (main is None or metric == main.name or names.quality(metric))
+            and not names.CONDUCT.search(names.key_of(metric))
         ):
             name, figure, _ = claims[0]
             system = max((one for one in sums if one in name), key=len)
