@@ -123,5 +123,3 @@ def _names_credential(name: Any, value: Any) -> bool:
 @lru_cache(maxsize=4096)
 def _is_secret_name(name: Any) -> bool:
     return name_words(str(name)) not in _ORDINARY_NAMES and is_credential(str(name), "text")
-
-
