@@ -153,3 +153,20 @@ def test_rows_of_metrics_belong_to_the_case_that_crosses_them():
 def test_a_read_that_timed_out_is_an_error():
     rows = [{"id": "a", "correct": False, "error": "The read operation timed out"}]
     assert read([*rows, {"id": "b", "correct": True}]).means == {"correct": 1}
+
+
+def test_a_row_with_one_answer_is_of_one_system():
+    found = read("id,response,call_success,rag_success\na,So.,pass,pass\nb,No so.,pass,fail\n")
+    assert found.means == {"call_success": 1, "rag_success": 0.5}
+
+
+def test_a_figure_of_unsure_meaning_is_not_main():
+    assert read("model,style,hallucination\nheron,0.5,4%\nwren,0.8,7%\n").main is None
+    found = read("score,explanation,score,explanation\n0,Fine.,1,True to it.\n1,Made up.,1,Apt.\n")
+    assert (found.main, found.cards) == (None, ["row 1", "row 2"])
+
+
+def test_many_rows_of_means_with_a_system_among_them_are_asked_about():
+    labels = ["baseline", *(f"{a}_{b}" for a in ("wide", "deep", "slim") for b in "abcde")]
+    with pytest.raises(Question, match="systems to compare"):
+        read("name,acc\n" + "".join(f"{label},0.5\n" for label in labels))

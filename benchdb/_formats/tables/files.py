@@ -148,7 +148,7 @@ def _with_groups(header: list[str], above: Sequence[Any]) -> list[str]:
     if len(set(groups) - {""}) < 2 or max(uses.values(), default=0) < 2:
         return header
     groups += [""] * (len(header) - len(groups))
-    filled = accumulate(groups, lambda left, cell: cell or left)
+    filled: Iterator[str] = accumulate(groups, lambda left, cell: cell or left)
     return [
         f"{group}.{name}" if group and uses[name] > 1 else name or own
         for name, own, group in zip(header, groups, filled, strict=False)

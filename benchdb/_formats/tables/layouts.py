@@ -208,8 +208,9 @@ def _grain(roles: Roles) -> Holds:
     )
     # A mean beside the number of its cases is no single case's.
     are_counted = has_means and any(min(one.numbers, default=0) > 1 for one in roles.named("size"))
+    may_be_systems = are_counted or (has_means and any(map(names.names_a_system, card.counts)))
     is_few = (
-        len(card.counts) == table.size and are_names and (table.size <= _FEW_ROWS or are_counted)
+        len(card.counts) == table.size and are_names and (table.size <= _FEW_ROWS or may_be_systems)
     )
     is_pass_or_fail = not has_means and any(one.is_binary for one in roles["score"])
     return Holds.MEANS if is_few and not (is_numbered or is_pass_or_fail) else Holds.CASES

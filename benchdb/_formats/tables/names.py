@@ -54,7 +54,9 @@ _FIELDS = {
         "answer|respuesta|resposta|reponse|antwort|risposta|ответ|回答|답변",
     ),
     "contexts": ("(retrieved_|retrieval_)?contexts?|retrieved_(docs|chunks|documents)",),
-    "reason": (r"(?!finish|stop|done)(\w+_)?(reason(ing)?|rationale|explanation|justification)s?",),
+    "reason": (
+        r"(?!finish|stop|done)(\w+_)?(reason(ing)?|rationale|explanation|justification)s?(_\d)?",
+    ),
     "suite": ("suite", "benchmark|dataset"),
     "card_version": ("(card|task|test)_version",),
     "harness": ("harness", "agent|scaffold"),
@@ -106,7 +108,8 @@ _KINDS = {
     "tag": r"(\w+_)?(tags?|category|categories|difficulty|subject|topic|domain|split|subset)"
     r"|section|((question|query|task|test|case|q)_)?(type|kind|group|level|tier)|lang(uage)?|locale"
     r"|suite|benchmark|dataset|categoria|categorie|kategorie|类别|类型",
-    "row number": r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+",
+    "row number": r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+"
+    r"|(test|case|q|question)_#",
     "run id": r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id",
     "size": r"n|count|total|max(imum)?|possible|(test_)?cases|\w+_cases_total"
     r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)",

@@ -195,7 +195,7 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
         if rank is not None:
             ranked.setdefault(rank, []).append(column)
     best = ranked[min(ranked)] if ranked else graded
-    if len(best) != 1:
+    if len(best) != 1 or f"{best[0].name} (2)" in roles.table.columns:
         return None
     # Marks on one scale are a rubric's rows, though only one of their names is known.
     has_peers = best[0].kind == "number" and any(
@@ -205,6 +205,8 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
         for one in measured
     )
     is_known = best[0].quality == 2 or best[0].kind == "verdict"
+    # Tools differ on which way it points, and a main metric is taken to point up.
+    is_known &= "hallucinat" not in best[0].key
     return best[0] if ranked or (is_known and not has_peers) else None
 
 

@@ -187,6 +187,13 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     # Systems share their expected answer. The fields of one answer each have their own.
     if any(names.suggests(stem, "expected") for stem in shared):
         return False
+    # One answer for the whole row is that of one system.
+    grouped = {name for group in groups.values() for name in group.values()}
+    others = (one for name, one in table.columns.items() if name not in grouped)
+    if not any(names.suggests(stem, "answer") for stem in shared) and any(
+        one.ranks.get("answer") == 0 and not one.is_outer for one in others
+    ):
+        return False
     is_named = sum(names.names_a_system(_last_name(label)) for label in groups) * 2 >= len(groups)
     # `north_wer` beside a plain `wer` is a part of it.
     if not is_named and any(stem in table.columns for stem in measured):
