@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from benchdb._core.metric_names import sense_of
+from benchdb._core.metric_names import NameSense, sense_of
 from benchdb._core.metric_scales import Ends, Measured, as_setting, has_strays, scale_of
 from benchdb._core.metric_settings import Setting
 from benchdb._core.metrics import RESOURCES, SuiteMetric
@@ -139,7 +139,10 @@ def _metric(
     unit = (
         setting.get("unit") or _only(one.unit for one in files) or RESOURCES.get(name, sense.unit)
     )
-    ends, question = scale_of(name, held, setting, sense._replace(better=better, unit=unit))
+    sense = sense._replace(better=better, unit=unit)
+    ends, question = scale_of(name, held, setting, sense)
+    if not (ends or question) and better == "higher":
+        question = _overshoot(name, held, setting, sense)
     if better is None and stated:
         question = (
             f"files disagree on whether `{name}` should be high or low. Say which in benchdb.yml: "
@@ -168,6 +171,30 @@ def _metric(
         tolerance_share=move / 100 if is_of_base else None,
         question=question,
     )
+
+
+def _overshoot(
+    name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
+) -> str | None:
+    """The question, where values just past 1 or 100 are all that costs the others their scale."""
+    bare = [(path, one) for path, one in held if one.values and not one.ends]
+    if not bare:
+        return None
+    path, highest = max(bare, key=lambda file: (file[1].high, file[0]))
+    values = sum(one.values for _, one in bare)
+    for top in (1, 100):
+        is_near = top < highest.high <= 1.5 * top
+        within = sum(one.values for _, one in bare if one.typical <= top)
+        capped = [(p, one._replace(high=min(one.high, top))) for p, one in held]
+        if is_near and 2 * within > values and scale_of(name, capped, setting, sense)[0]:
+            setting_text = as_setting(name, f"maximum: {highest.high:g}")
+            return (
+                f"is `{name}` on one scale? Most of its values are at most {top}, yet {path} has "
+                f"{highest.high:g}. Until you say, no lead and no gate is settled. Correct or "
+                f"empty it, or if it is right put {setting_text} in benchdb.yml, or its true "
+                "maximum."
+            )
+    return None
 
 
 def _limit(typed: tuple[float, bool] | None, ends: Ends | None) -> float | None:
