@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchdb._ingest.committed import Commit, committed_content
 from benchdb._ingest.digests import DigestCache
+from benchdb._ingest.inherited import INHERITED
 from benchdb._ingest.walk import Found
 
 # A unit's content is its main file's id in git, then a line for each other file: id, space, path.
@@ -45,7 +46,7 @@ def commits_of(found: Found, by_file: Mapping[str, Sequence[Commit]]) -> list[Co
 def restored(found: Found, content: str, cache: DigestCache) -> Iterator[Found | None]:
     """The unit as it was when it had this content, from git or the cache. None if that is lost."""
     # A plugin's format may read the unit's path, and not its files.
-    if not type(found.format).__module__.startswith("benchdb."):
+    if not type(found.format).__module__.startswith("benchdb.") or content.startswith(INHERITED):
         yield None
         return
     folder, main = os.path.split(found.unit.path)

@@ -4,6 +4,7 @@ import dataclasses
 import datetime as dt
 import zlib
 from array import array
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from typing import Any, Literal, NamedTuple
 
 from benchdb._core.credentials import without_credentials
 from benchdb._core.records import Problem, Record, ReportedFigure, Run, RunColumns
+from benchdb._formats.tables.identity import is_continuous, is_own_id, is_precise
+from benchdb._store.values import stable_id
 
 # "moved" and "rerun" start a new evaluation. After "moved", the file's own dates or batches differ.
 Change = Literal["same", "appended", "corrected", "moved", "rerun"]
@@ -26,6 +29,19 @@ _FIELDS = (*_WHEN, "run", *_WHO, *_RESULT)
 _SYSTEM = _WHO[1:]
 # Fewer results may well come out the same again.
 _FEWEST_LEFT_OVER = 5
+
+
+class Mark(NamedTuple):
+    """What a rerun of a row would not repeat: continuous measurements, or what may be an id."""
+
+    who: tuple[str, ...]
+    # The id's column. Empty for measurements.
+    column: str
+    value: str
+
+    def checksum(self) -> int:
+        """Wider than a system's, since a file has many rows."""
+        return stable_id(*self.who, self.column, self.value)
 
 
 @dataclass(slots=True)
@@ -43,8 +59,14 @@ class Outline:
     has_errors: bool = False
     # Each system's untimed rows, where the caller asks for them.
     systems: dict[tuple[str, ...], list[tuple[Any, ...]]] | None = None
+    # With systems: each untimed row's checksum, by its marks.
+    marked: dict[Mark, int] = field(default_factory=dict)
 
     def add(self, record: Record) -> None:
+        if self.systems is not None and isinstance(record, Run | RunColumns):
+            for run in record.runs() if isinstance(record, RunColumns) else [record]:
+                for mark in _marks(run):
+                    self.marked[mark] = _checksum((_result_of(run), *run.metrics.values()))
         if isinstance(record, Run | RunColumns):
             self.metrics.update(record.metrics)
         if isinstance(record, Run):
@@ -101,9 +123,9 @@ def change_between(old: Outline, new: Outline) -> Change:
 
 
 def left_over(old: Outline, new: Outline) -> tuple[int, ...]:
-    """The systems whose rows stayed in the file while others were run again.
+    """The systems and the marked rows that stayed in the file while others were run again.
 
-    One whose results are all alike, such as a system that passes everything, would repeat them.
+    A system whose results are all alike, such as one that passes everything, would repeat them.
     """
     found = []
     for system, rows in (new.systems or {}).items():
@@ -111,7 +133,31 @@ def left_over(old: Outline, new: Outline) -> tuple[int, ...]:
         is_telling = len(rows) >= _FEWEST_LEFT_OVER and len({r[4 + len(_WHO) :] for r in rows}) > 1
         if is_telling and _counted(rows) == _counted(before):
             found.append(_checksum(system))
+    # A column holds the runs' own ids if no two rows share one, and a rerun brought a new one.
+    earlier = {(mark.who, mark.column) for mark in old.marked}
+    fresh = {one.column for one in new.marked.keys() - old.marked.keys() if one[:2] in earlier}
+    uses = Counter((mark.column, mark.value) for mark in new.marked)
+    own = fresh - {column for (column, _), rows in uses.items() if rows > 1} | {""}
+    found += (
+        mark.checksum()
+        for mark, row in new.marked.items()
+        if mark.column in own and old.marked.get(mark) == row
+    )
     return tuple(sorted(found))
+
+
+def _marks(run: Run) -> list[Mark]:
+    if run.started_at:
+        return []
+    amounts = [one for one in (run.duration_s, run.cost_usd) if one and is_precise(float(one))]
+    amounts += (one for one in run.metrics.values() if one and is_continuous(one))
+    who = (*_who_of(run), str(run.batch), str(run.date))
+    ids = (
+        Mark(who, name, text)
+        for name, text in run.details.items()
+        if name.lower().endswith("id") and isinstance(text, str) and is_own_id(text)
+    )
+    return [*ids, Mark(who, "", ascii(amounts))] if amounts else [*ids]
 
 
 def _counted(rows: Iterable[tuple[Any, ...]]) -> Counter[int]:
@@ -126,15 +172,14 @@ class Stamp(NamedTuple):
     batch: str
     # Counted from 1, where its ids and batches could be those of an earlier evaluation; else 0.
     rerun: int
-    # The checksums of the systems whose rows an earlier evaluation holds.
+    # The sorted checksums of the systems and marks whose rows an earlier evaluation holds.
     left_over: tuple[int, ...] = ()
 
     def on(self, record: Record) -> Record | None:
-        if self.left_over and isinstance(record, Run) and self._is_left_over(_system_of(record)):
+        if self.left_over and isinstance(record, Run) and self._is_left_over(record):
             return None
         if self.left_over and isinstance(record, RunColumns):
-            systems = zip(*(_column(record, name) for name in _SYSTEM), strict=True)
-            record = _rows_of(record, [not self._is_left_over(one) for one in systems])
+            record = _rows_of(record, [not self._is_left_over(one) for one in record.runs()])
         names = ("run", *_WHEN, "repeat")
         if isinstance(record, Run) and (self.rerun or not (record.date or record.started_at)):
             values = self._row(*(getattr(record, name) for name in names))
@@ -151,8 +196,9 @@ class Stamp(NamedTuple):
             return dataclasses.replace(record, batch=f"{record.batch}~{self.rerun}")
         return record
 
-    def _is_left_over(self, system: tuple[str, ...]) -> bool:
-        return _checksum(system) in self.left_over
+    def _is_left_over(self, run: Run) -> bool:
+        own = (_checksum(_system_of(run)), *(mark.checksum() for mark in _marks(run)))
+        return any(bisect_left(self.left_over, n) < bisect_right(self.left_over, n) for n in own)
 
     def _row(
         self,
@@ -173,7 +219,7 @@ class Stamp(NamedTuple):
 
 
 _DEFAULTS = {one.name: one.default for one in dataclasses.fields(Run)}
-_system_of = attrgetter(*_SYSTEM)
+_system_of, _who_of, _result_of = attrgetter(*_SYSTEM), attrgetter(*_WHO), attrgetter(*_RESULT)
 
 
 def _rows_of(columns: RunColumns, is_kept: Sequence[bool]) -> RunColumns:

@@ -6,7 +6,7 @@ import os
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,6 +22,7 @@ from benchdb._ingest.committed import Checkouts, Commit, is_on_a_branch
 from benchdb._ingest.contents import commits_of, content_of, ids_in, restored
 from benchdb._ingest.digests import DigestCache
 from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between, left_over
+from benchdb._ingest.inherited import INHERITED, Inherited
 from benchdb._ingest.reading import relative
 from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
 from benchdb._ingest.walk import Found, Obstacle
@@ -30,7 +31,7 @@ from benchdb._store.values import stable_id
 
 _DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
 # Like a run folder, each of these files is one run however often it changes. A card has versions.
-_WITHOUT_HISTORY = ("ailang", "scorecard", CARDS.name)
+WITHOUT_HISTORY = ("ailang", "scorecard", CARDS.name)
 
 
 class Edition(NamedTuple):
@@ -60,6 +61,7 @@ class _File:
     versions: list[Version] = field(default_factory=list)
     # None where what the file holds now cannot be read.
     live: int | None = None
+    inherited: Inherited | None = None
     records: list[Record] | None = None
 
 
@@ -71,10 +73,10 @@ class History:
         # By path: what happened to each file since the last ingest, and its number of evaluations.
         self.changes: dict[str, tuple[list[Change], int]] = {}
 
-    def left_over(self) -> dict[str, int]:
-        """For each file that changed, how many of its systems were not run again."""
+    def left_over(self) -> list[str]:
+        """The files that changed, and of which a part was not run again."""
         last = {path: self._live[path].versions[-1] for path in self.changes}
-        return {path: len(one.left_over) for path, one in last.items() if one.left_over}
+        return [path for path, one in last.items() if one.left_over]
 
     def overwritten(self) -> set[str]:
         return {self._path(key) for key, one in self._stored.of.items() if _evaluations(one) > 1}
@@ -89,8 +91,12 @@ class History:
         units: Sequence[Found],
         checkouts: Checkouts,
         concerns: Callable[[str], bool],
+        released: Mapping[str, Callable[[], Inherited | None]],
     ) -> Plan:
-        """Files at the location whose path `concerns` rejects are not among the units."""
+        """Files at the location whose path `concerns` rejects are not among the units.
+
+        released gives, by path, the runs that an earlier release stored.
+        """
         editions = [Edition(found) for found in units if not has_history(found)]
         founds = {self._key(one.unit.path): one for one in units if has_history(one)}
         commits = checkouts.commits(path for one in founds.values() for path in one.unit.files)
@@ -116,6 +122,9 @@ class History:
             if key not in self._stored.of and content in gone:
                 self._follow_rename(gone.pop(content), key)
             file = _File(found, key, content)
+            if key not in self._stored.of and found.unit.path in released:
+                archives = (one for one in founds.values() if one.unit.path not in released)
+                file.inherited = self._if_lost(released[found.unit.path](), file, own, archives)
             if own[1:] and key not in self._stored.of and not self._holds_results(file):
                 editions.append(Edition(found, 1))
             else:
@@ -179,6 +188,18 @@ class History:
             return False
         return True
 
+    def _if_lost(
+        self, runs: Inherited | None, file: _File, commits: list[Commit], archives: Iterator[Found]
+    ) -> Inherited | None:
+        """The runs, unless the file, one of its commits or a new file holds their evaluation."""
+        if not runs or not self._outline(file, Version(file.content, 0)):
+            return None
+        contents = (file.content, *(one.content for one in commits[::-1]))
+        if any(runs.is_continued_by(self._records(file, Version(one, 0))) for one in contents):
+            return None
+        copies = (self._records(_File(one, "", ""), Version("", 0)) for one in archives)
+        return None if any(map(runs.is_archived_as, copies)) else runs
+
     def _lined_up(self, file: _File, commits: list[Commit]) -> _File:
         stored = self._stored.of.get(file.key, [])
         folder = os.path.dirname(file.found.unit.path)
@@ -189,6 +210,10 @@ class History:
             restored = (one for one in versions[::-1] if is_undone and one.content == file.content)
             written = Version(file.content, os.path.getmtime(file.found.unit.path))
             versions.append(dataclasses.replace(next(restored, written), commit=None))
+        if file.inherited:
+            # When it was written is not known, only that it was before what replaced it.
+            content = f"{INHERITED}{file.inherited.unit_id}"
+            versions.insert(-1, Version(content, versions[-1].time - 1, evaluation=1))
         file.versions, changes = numbered(versions, self._comparer(file))
         if file.versions and file.versions[-1].content == file.content:
             file.live = file.versions[-1].evaluation
@@ -208,6 +233,8 @@ class History:
             return outlines[version.content]
 
         def change(old: Version, new: Version) -> Change | None:
+            if file.inherited and old.content.startswith(INHERITED):
+                return file.inherited.change_to(self._records(file, new))
             before, after = outline(old), outline(new)
             if before is None or after is None:
                 return None if after is None else "rerun"
@@ -320,7 +347,7 @@ class History:
 
 def has_history(found: Found) -> bool:
     unit = found.unit
-    is_result = found.format.name not in _WITHOUT_HISTORY and not isinstance(found.format, Obstacle)
+    is_result = found.format.name not in WITHOUT_HISTORY and not isinstance(found.format, Obstacle)
     return is_result and not isinstance(unit, CardUnit) and unit.files[:1] == (unit.path,)
 
 

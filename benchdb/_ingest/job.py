@@ -17,7 +17,6 @@ from benchdb._core.questions import Question
 from benchdb._core.records import Problem
 from benchdb._core.settings import load_settings
 from benchdb._core.text_tables import plain
-from benchdb._core.wording import count
 from benchdb._formats import load_formats
 from benchdb._formats.discovery import PASSED_OVER, Unit
 from benchdb._formats.tables import FORMAT as TABLES
@@ -190,9 +189,9 @@ class Job:
         changes = {os.path.relpath(path): one for path, one in self._history.changes.items()}
         lines = [*reading_lines(readings, suites), *history_lines(changes)]
         lines += (
-            f"In {os.path.relpath(path)}, the rows of {count(systems, 'system')} are as before, "
-            "and count once. If those were run again, have the file record when."
-            for path, systems in self._history.left_over().items()
+            f"In {os.path.relpath(path)}, some rows are as before, and count once: the new batch "
+            "holds only the others. If all were run again, have the file record when."
+            for path in self._history.left_over()
         )
         if undated := [one for one in read if one.is_undated]:
             paths = list(dict.fromkeys(os.path.relpath(one.path) for one in undated))

@@ -15,14 +15,15 @@ from benchdb._ingest.commits import with_moved_commits
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.contents import restored
 from benchdb._ingest.digests import DigestCache, content_digest
-from benchdb._ingest.history import Edition, History, has_history
+from benchdb._ingest.history import WITHOUT_HISTORY, Edition, History, has_history
+from benchdb._ingest.inherited import inherited
 from benchdb._ingest.preparing import Remarks, prepared
 from benchdb._ingest.tasks import Task, earlier_digest, errors_id, tasks_for
 from benchdb._ingest.walk import OBSTACLES, Found, barred_path, joined, obstacle
 from benchdb._ingest.workers import in_order
 from benchdb._store.runs import Place
 from benchdb._store.units import Stored, date_runs, stored_units
-from benchdb._store.values import timestamp
+from benchdb._store.values import stable_id, timestamp
 from benchdb._store.writer import UnitContent, Writer
 
 _RUNS_STAY = "what this file holds now was not read, so its earlier runs stay."
@@ -79,7 +80,16 @@ class Mirror:
             found = [one for one in found if concerns(one.unit.path)]
             stored = {id: one for id, one in stored.items() if concerns(joined(base, one[0].path))}
         if self.history:
-            editions, kept = self.history.plan(location, found, checkouts, concerns or bool)
+            # An earlier release named a file's unit after its format, not its evaluation.
+            released = {
+                joined(base, place.path): partial(inherited, self.connection, id)
+                for id, (place, _) in stored.items()
+                if place.format not in WITHOUT_HISTORY
+                and id == stable_id(source_id, place.path, place.format)
+            }
+            editions, kept = self.history.plan(
+                location, found, checkouts, concerns or bool, released
+            )
         else:
             editions, kept = [Edition(one, 1 if has_history(one) else None) for one in found], {}
         staying = _staying(stored, base, [*kept, *filter(None, map(barred_path, found))])

@@ -10,6 +10,7 @@ from benchdb._core.reading.fields import fold_key
 from benchdb._formats.card_units import CardUnit
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.history import Edition
+from benchdb._ingest.inherited import INHERITED
 from benchdb._ingest.reading import relative
 from benchdb._store.runs import Place
 from benchdb._store.units import Stored
@@ -107,6 +108,8 @@ def earlier_digest(task: Task) -> int:
 
 def _unit_id(source_id: int, path: str, edition: Edition) -> int:
     """A file's evaluations keep their places when another format takes the file over."""
+    if edition.earlier and edition.earlier.content.startswith(INHERITED):
+        return int(edition.earlier.content.removeprefix(INHERITED))
     kind = edition.found.format.name if edition.number is None else edition.number
     return stable_id(source_id, path, kind)
 

@@ -164,3 +164,39 @@ def test_names_that_differ_in_unicode_form_are_one():
     lines = ["h\u00e9ron,caf\u00e9,1", "he\u0301ron,cafe\u0301,0"]
     ingest(table("results.csv", "model,task,score", lines))
     assert tuples("select count(distinct model), count(distinct card) from run_details") == [(1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "odd"), [([0.25, 0.5, 0.75] * 4, 1.2), ([0.4, 0.9], 1.2), ([60, 75, 80], 104)]
+)
+def test_a_value_just_past_the_scale_is_a_question_that_names_it(earlier, odd):
+    ingest(scores("results.csv", earlier))
+    result = benchdb("ingest", scores("results.csv", [*earlier, odd]))
+    assert f"results.csv has {odd}." in result.output
+    write(Path("benchdb.yml"), result.output.split("put `")[1].split("`")[0])
+    assert "on one scale?" not in ingest("results.csv").output
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "expected"),
+    [
+        ("duration_s", "{night}.{n}371", [20, 8, 8]),
+        ("similarity", "0.{night}{n}3719471", [20, 8, 8]),
+        ("trace_id", "trace-{night}-{n}-af", [20, 8, 8]),
+        ("run_id", "attempt-{night}-{n}-af", [20, 8, 8]),
+        ("document_id", "document-{n}", [20, 20, 20]),
+    ],
+)
+def test_a_rerun_of_some_cards_counts_the_others_once_if_they_can_be_told(column, cell, expected):
+    nights = [1] * 20
+    for night, cards in enumerate(((), range(8), range(8, 16)), 1):
+        nights = [night if n in cards else last for n, last in enumerate(nights)]
+        lines = (
+            f"heron,q{n},{'pass' if last == 1 else 'fail'},{cell.format(night=last, n=n)}"
+            for n, last in enumerate(nights)
+        )
+        ingest(table("latest.csv", f"model,task,result,{column}", lines))
+    for arguments in (["latest.csv"], ["--rebuild"]):
+        ingest(*arguments)
+        sizes = tuples("select count(*) from runs group by batch order by min(moment)")
+        assert [size for (size,) in sizes] == expected

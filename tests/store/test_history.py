@@ -353,3 +353,34 @@ def test_any_edits_give_the_same_content_incrementally_as_by_rebuild(latest, see
     assert ingest("evals").added == 0
     ingest(rebuild=True)
     assert content("results.db") == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "runs"),
+    [
+        (lambda text: text, 3),
+        (lambda text: text.replace("pass", "fail"), 3),
+        (lambda text: text + "madeup-c,q1,pass,sums,p1,2026-01-06,,\n", 4),
+        (lambda text: text.replace("2026-01", "2026-02"), 6),
+        (lambda text: text.replace("fail", "pass"), 6),
+    ],
+    ids=["unchanged", "corrected", "appended", "another day", "rerun"],
+)
+def test_an_evaluation_that_the_last_release_stored_outlives_its_file(latest, edit, runs):
+    shutil.copytree(Path(__file__).parents[1] / "release/format-2", ".", dirs_exist_ok=True)
+    write(Path("quiz.csv"), edit(Path("quiz.csv").read_text()))
+    for rebuild in (False, False, True):
+        ingest(".", rebuild=rebuild)
+        assert query("select count(*) from runs where path = 'quiz.csv'") == [(runs,)]
+
+
+@pytest.mark.parametrize(("model", "runs"), [("madeup-c", 6), ("madeup-d", 9)])
+def test_the_last_releases_evaluation_counts_once_if_it_was_archived(latest, model, runs):
+    shutil.copytree(Path(__file__).parents[1] / "release/format-2", ".", dirs_exist_ok=True)
+    text = Path("quiz.csv").read_text()
+    write(Path("old/quiz.csv"), text.replace("madeup-c", model))
+    write(Path("quiz.csv"), text.replace("2026-01", "2026-02"))
+    settings = Path("benchdb.yml")
+    write(settings, settings.read_text().replace("quiz.csv", '"**/quiz.csv"'))
+    ingest(".")
+    assert query("select count(*) from runs where format = 'table'") == [(runs,)]

@@ -139,9 +139,9 @@ def _number_repeats(ids: list[Any], marks: Sequence[Any]) -> None:
 def _own_marks(fields: Columns, metrics: Sequence[Measured], roles: Roles) -> list[Any]:
     """For each row, a value that no repeat of it would have, or None."""
     tests: list[tuple[Sequence[Any], Callable[[Any], bool]]] = [
-        *((one.texts, _is_own_id) for one in roles.of("run", "own_id")),
-        *((fields[name], _is_precise) for name in ("duration_s", "cost_usd") if name in fields),
-        *((one.values, _is_continuous) for one in metrics if one.column.kind == "number"),
+        *((one.texts, is_own_id) for one in roles.of("run", "own_id")),
+        *((fields[name], is_precise) for name in ("duration_s", "cost_usd") if name in fields),
+        *((one.values, is_continuous) for one in metrics if one.column.kind == "number"),
     ]
     marks: list[Any] = [None] * roles.table.size
     for values, test in tests:
@@ -151,15 +151,15 @@ def _own_marks(fields: Columns, metrics: Sequence[Measured], roles: Roles) -> li
     return marks
 
 
-def _is_own_id(text: str) -> bool:
+def is_own_id(text: str) -> bool:
     return len(text) >= _SHORTEST_OWN_ID
 
 
-def _is_precise(amount: float) -> bool:
+def is_precise(amount: float) -> bool:
     return float(f"{amount:.2g}") != amount and not amount.is_integer()
 
 
-def _is_continuous(value: float) -> bool:
+def is_continuous(value: float) -> bool:
     """Whether it has many digits, and is no simple fraction such as 0.66667."""
     if round(value, 4) == value:
         return False
