@@ -44,7 +44,7 @@ _FIELDS = {
         "expected(_answer|_output|_response)?",
         r"(ground_?truths?|truth|gold(en)?|gt|references?|ref|target|ideal|correct|true)"
         "(_answer|_output|_response|_label|_text|_sql)|ground_?truths?|truth|gold(en)?|reference|target"
-        "|gt|ideal|expectation",
+        "|ideal|expectation",
         r"expected_\w+|\w+_(esperad[ao]|attendue?)",
     ),
     "answer": (

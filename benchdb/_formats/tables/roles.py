@@ -190,7 +190,9 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
             # It counts passes, which says little without their total.
             rank = names.SCORE + 1 if _size_of(column, roles) or len(measured) == 1 else None
         elif rank == names.SUCCESS and len(graded) > 1:
-            is_idle = column.numbers == {1} and any(_is_graded_score(one) for one in graded)
+            # In a table of models it stays the score, since stored run ids rest on that.
+            is_idle = not roles.has_models and column.numbers == {1}
+            is_idle = is_idle and any(map(_is_graded_score, graded))
             rank = None if is_idle or only_says_it_ran(column, roles) else rank
         if rank is not None:
             ranked.setdefault(rank, []).append(column)

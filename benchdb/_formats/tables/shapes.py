@@ -185,7 +185,7 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     is_judged = any(names.suggests(one, "reason", "judge") or one == "threshold" for one in shared)
     own_fields = ("answer",) if is_judged else ("answer", "usage")
     # Systems share their expected answer. The fields of one answer each have their own.
-    if any(names.suggests(stem, "expected") for stem in shared):
+    if any(names.suggests(stem, "expected") or stem.lower() == "gt" for stem in shared):
         return False
     # One answer for the whole row is that of one system.
     grouped = {name for group in groups.values() for name in group.values()}
