@@ -114,9 +114,7 @@ def test_an_appended_row_unscores_no_other():
     assert tuples(others) == [(12, 50)]
 
 
-@pytest.mark.parametrize(
-    "values", [[0.4, 0.9, 7], [1, 0, 1, 1, 7], [0.2, 0.4, 0.9, 0.8, -1], [60, 75, 80, 800]]
-)
+@pytest.mark.parametrize("values", [[0.4, 0.9, 7], [1, 0, 1, 1, 7], [60, 75, 80, 800]])
 def test_an_odd_value_among_few_is_a_question(values):
     result = benchdb("ingest", scores("results.csv", values))
     assert "on one scale?" in result.output
@@ -200,3 +198,9 @@ def test_a_rerun_of_some_cards_counts_the_others_once_if_they_can_be_told(column
         ingest(*arguments)
         sizes = tuples("select count(*) from runs group by batch order by min(moment)")
         assert [size for (size,) in sizes] == expected
+
+
+def test_a_minus_one_among_shares_is_no_score_and_is_named():
+    result = ingest(scores("results.csv", [0.2, 0.4, 0.9, 0.8, -1]))
+    assert "-1 is taken for no score" in result.output
+    assert tuples("select count(score), avg(score) from runs") == [(4, 57.5)]
