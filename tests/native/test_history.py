@@ -128,6 +128,8 @@ def test_git_is_not_asked_once_for_each_run(tree, monkeypatch):
     commands = []
     run = subprocess.run
     counts = []
+    # A new database costs one more question: whether git would take it.
+    tree.ingest()
     for numbers in (range(2, 3), range(3, 9)):
         for number in numbers:
             commit = commit_card(tree, CARD + f"\nNote {number}.\n")

@@ -114,9 +114,11 @@ def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platf
         page = browser.new_page(http_credentials={"username": "anyone", "password": PASSWORD})
         errors = []
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.goto(url + address("card", suite="made-up", card="plot"))
-        drawn = "figure.chart[data-drawn] .points_marks path"
-        page.wait_for_selector(drawn, state="attached", timeout=90_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        response = page.goto(url + address("card", suite="made-up", card="plot"))
+        assert (response.status, errors) == (200, []), page.inner_text("body")
+        assert page.locator("figure.chart").count(), page.inner_text("body")
+        page.wait_for_selector("figure.chart[data-drawn] .points_marks path", state="attached")
         page.close()
         assert errors == []
     assert len(rows(folder / "results.db", "select run from runs")) == 4

@@ -1,3 +1,3 @@
 - {model: madeup-c, date: 2026-01-06, note: A made-up outage, exclude: true}
-- {run: "synthetic-app/day-1@2026-02-01T09:00:00/b/1", verdict: pass, label: checked}
+- {run: "synthetic-app/day-1/b/1", verdict: pass, label: checked}
 - {cause: "KeyError: 'city'", name: no city}
