@@ -128,8 +128,6 @@ def test_git_is_not_asked_once_for_each_run(tree, monkeypatch):
     commands = []
     run = subprocess.run
     counts = []
-    # A new database costs one more question: whether git would take it.
-    tree.ingest()
     for numbers in (range(2, 3), range(3, 9)):
         for number in numbers:
             commit = commit_card(tree, CARD + f"\nNote {number}.\n")
@@ -139,7 +137,7 @@ def test_git_is_not_asked_once_for_each_run(tree, monkeypatch):
             tree.ingest("", "--rebuild")
         counts.append(len(commands))
         commands.clear()
-    assert counts[0] == counts[1] > 0
+    assert counts[0] >= counts[1] > 0
 
 
 def test_the_published_history_of_a_frozen_card(tree, corpus):

@@ -108,6 +108,8 @@ def test_it_serves_the_team_and_nobody_else(deployment, browser, tmp_path, platf
         assert "a.run.app" not in proxied.text
         for write in ("delete from runs", "with gone as (select 1) delete from runs"):
             assert client.get("/results.json", params={"sql": write}).status_code == 400
+        # Often enough to meet the thread that refused the write.
+        assert {client.get(PAGES[1]).status_code for _ in range(6)} == {200}
         assert client.post("/results", data={"sql": "delete from runs"}).status_code >= 400
         assert client.get("/-/databases.json").json()[0]["is_mutable"] is False
 

@@ -47,7 +47,12 @@ class LiveDatabase(Database):  # type: ignore[misc]
 
     async def execute_fn(self, fn: Callable[[sqlite3.Connection], Any]) -> Any:
         def call() -> Any:
-            return fn(self._connection())
+            connection = self._connection()
+            try:
+                return fn(connection)
+            finally:
+                # pysqlite3 begins a transaction for `with ... delete`, and leaves it if refused.
+                connection.rollback()
 
         if self.ds.executor is None:
             return call()
