@@ -7,10 +7,11 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 
 from benchdb._core.annotations import ANNOTATIONS_NAMES
 from benchdb._core.errors import InputError
@@ -22,7 +23,7 @@ from benchdb._core.wording import some
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables.copies import BY_LINE, copies_among
 from benchdb._formats.tables.mapping import TableMapping, fits, mappings_in, may_fit_below
-from benchdb._formats.tables.paths import SUFFIXES, label_of, stated_by
+from benchdb._formats.tables.paths import SUFFIXES, beside, is_richer, label_of, stated_by
 
 _MOST_NEIGHBOURS = 20
 _IS_A_COPY = (
@@ -46,12 +47,11 @@ class Context:
     is_named: bool
     place: str = ""
     project: str | None = None
-    # Files of other names beside it, or of its name in other folders, relative to its folder.
-    neighbours: Sequence[str] = ()
-    # Of their content, so that it is read again when that changes.
-    checksums: Sequence[int] = ()
     # Why it is only reported, should it hold results.
     held_back: str | None = None
+    # Files of other names beside it, or of its name in other folders, relative to its folder,
+    # each with a checksum of its content.
+    neighbours: Sequence[tuple[str, int]] = ()
 
     @staticmethod
     def of(unit: Unit) -> "Context":
@@ -59,7 +59,28 @@ class Context:
 
     def unit(self, path: str, scope: Scope) -> Unit:
         text = json.dumps({key: getattr(self, key) for key in self.__slots__})
-        return Unit(path, (path,), scope, text)
+        return TableUnit(path, (path,), scope, text)
+
+
+class TableUnit(Unit):
+    __slots__ = ()
+
+    def contexts(self) -> Iterator[str]:
+        """What a reading depends on that consulted no neighbour, then one, and so on past the last.
+
+        Every reading depends on the neighbours in a richer format, which it may only repeat.
+        """
+        context = json.loads(self.context)
+        neighbours = context.pop("neighbours")
+        text = str([context, [one for one in neighbours if is_richer(one[0], self.path)]])
+        return accumulate(map(str, [*neighbours, None]), initial=text)
+
+
+@dataclass(frozen=True, slots=True)
+class Consulted:
+    """Yielded by a reading that asked its neighbours: the place of its context in `contexts`."""
+
+    neighbours: int
 
 
 def tables_among(names: Iterable[str]) -> list[str]:
@@ -182,9 +203,7 @@ def _set_neighbours(contexts: Mapping[str, Context]) -> None:
         found = [one for one in stems[os.path.splitext(path)[0]] if one != os.path.basename(path)]
         for group, own, _ in memberships[path]:
             found += [spelled for kind, spelled in groups[group].items() if kind != own]
-        context.neighbours = list(dict.fromkeys(found))
-        paths = (os.path.join(os.path.dirname(path), one) for one in context.neighbours)
-        context.checksums = [checksum(os.path.normpath(one)) for one in paths]
+        context.neighbours = [(one, checksum(beside(path, one))) for one in dict.fromkeys(found)]
 
 
 def _checksum(path: str) -> int:

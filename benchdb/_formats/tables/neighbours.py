@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from benchdb._core.errors import InputError
 from benchdb._formats.tables import names
 from benchdb._formats.tables.files import load_tables
 from benchdb._formats.tables.layouts import Holds, choose_layout
-from benchdb._formats.tables.paths import SUFFIXES, label_of
+from benchdb._formats.tables.paths import beside, is_richer, label_of
 from benchdb._formats.tables.runs import Source, TableRuns
 
 _MOST_KEPT = 64
@@ -43,18 +44,16 @@ class Neighbours:
     def __init__(self, runs: TableRuns, source: Source) -> None:
         self._runs, self._source = runs, source
         self._stem, self._suffix = os.path.splitext(source.path)
+        self._paths = [beside(source.path, name) for name, _ in source.context.neighbours]
+        self.consulted = 0
 
     def have_cases(self) -> bool:
-        return any(other.holds == Holds.CASES for _, other in self._outlines(any_suffix=True))
+        return any(other.holds == Holds.CASES for _, other in self._in_turn())
 
     def original(self) -> str | None:
         """The file that has the same runs in a format that keeps more of them."""
-        for path, other in self._outlines():
-            places = [
-                SUFFIXES.index(os.path.splitext(one)[1].lower())
-                for one in (path, self._source.path)
-            ]
-            if places[0] < places[1] and self._is_same(other):
+        for path in (one for one in self._paths if is_richer(one, self._source.path)):
+            if (other := self._outline(path)) and self._is_same(other):
                 return os.path.basename(path)
         return None
 
@@ -64,7 +63,7 @@ class Neighbours:
         is_named = any(not one.is_outer for one in roles.of("model", "setup"))
         if is_named or roles.settled & {"model", "setup"}:
             return None
-        for path, other in self._outlines(any_suffix=True):
+        for path, other in self._in_turn():
             is_twin = not path.endswith(self._suffix) and self._is_same(other)
             if not is_twin and not other.keys.isdisjoint(self._own.keys):
                 is_beside = os.path.dirname(path) == os.path.dirname(self._stem)
@@ -97,25 +96,26 @@ class Neighbours:
             )
         )
 
-    def _outlines(self, *, any_suffix: bool = False) -> Iterator[tuple[str, Outline]]:
-        """Of those that hold results. They are kept, since every file of a folder asks for them."""
-        source = self._source
-        known = source.unit.scope.cache.setdefault((Outline, source.context.mapping), {})
-        for name in source.context.neighbours:
-            if not any_suffix and name.endswith(self._suffix):
-                continue
-            path = os.path.normpath(os.path.join(os.path.dirname(source.path), name))
-            if path not in known:
-                if len(known) > _MOST_KEPT:
-                    del known[next(iter(known))]
-                known[path] = self._outline(path)
-            if known[path]:
-                yield path, known[path]
+    def _in_turn(self) -> Iterator[tuple[str, Outline]]:
+        """Those that hold results. A decision rests only on as many as were asked for."""
+        for number, path in enumerate([*self._paths, None], 1):
+            self.consulted = max(self.consulted, number)
+            if path and (outline := self._outline(path)):
+                yield path, outline
 
     def _outline(self, path: str) -> Outline | None:
-        source = self._source.at(path)
-        with suppress(InputError):
-            layout = choose_layout(load_tables(path), source.mapping, source.context.values, path)
-            if layout and layout.holds > Holds.PERHAPS:
-                return Outline.of(TableRuns(layout, source))
-        return None
+        """Kept, since every file of a folder asks for it."""
+        source = replace(self._source, path=path)
+        known: dict[str, Outline | None] = source.unit.scope.cache.setdefault(
+            (Outline, source.context.mapping), {}
+        )
+        if path not in known:
+            if len(known) > _MOST_KEPT:
+                del known[next(iter(known))]
+            known[path] = None
+            with suppress(InputError):
+                tables = load_tables(path)
+                layout = choose_layout(tables, source.mapping, source.context.values, path)
+                if layout and layout.holds > Holds.PERHAPS:
+                    known[path] = Outline.of(TableRuns(layout, source))
+        return known[path]

@@ -32,6 +32,15 @@ _PLAIN_WORDS = re.compile(
 )
 
 
+def is_richer(path: str, other: str) -> bool:
+    first, second = (SUFFIXES.index(f".{one.rpartition('.')[2].lower()}") for one in (path, other))
+    return first < second
+
+
+def beside(path: str, name: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(path), name))
+
+
 def stated_by(path: str, place: str) -> dict[str, str]:
     """The date in a file's or its folder's name. A time or a version there names a batch.
 

@@ -14,7 +14,7 @@ from benchdb._core.records import Problem, Record
 from benchdb._core.wording import some
 from benchdb._formats.discovery import Unit
 from benchdb._formats.tables import names
-from benchdb._formats.tables.choosing import Context
+from benchdb._formats.tables.choosing import Consulted, Context
 from benchdb._formats.tables.files import load_tables
 from benchdb._formats.tables.layouts import Holds, Layout, choose_layout
 from benchdb._formats.tables.mapping import TableMapping
@@ -27,7 +27,7 @@ _NEEDED = ("model", "card", "score", "cards", "models")
 _COLUMNS_SHOWN = 40
 
 
-def read(unit: Unit) -> Iterator[Record | Reading]:
+def read(unit: Unit) -> Iterator[Record | Reading | Consulted]:
     context = Context.of(unit)
     source = Source(unit.path, unit, context, TableMapping.from_json(context.mapping))
     layout = _layout(source)
@@ -40,17 +40,18 @@ def read(unit: Unit) -> Iterator[Record | Reading]:
     runs = TableRuns(layout, source)
     neighbours = Neighbours(runs, source)
     # Beside the cases, it only sums them up.
-    if layout.holds < Holds.CASES and not context.is_named and neighbours.have_cases():
+    is_summary = layout.holds < Holds.CASES and not context.is_named and neighbours.have_cases()
+    label = None if is_summary or source.mapping.files else neighbours.label()
+    if neighbours.consulted:
+        yield Consulted(neighbours.consulted)
+    if is_summary:
         return
     if question := layout.question(unit.path):
         raise question
-    if not source.mapping.files:
-        if original := neighbours.original():
-            yield _passed_over(unit, f"It repeats {original}, so its rows count once.")
-            return
-        if label := neighbours.label():
-            runs = TableRuns(layout, replace(source, label=label))
-    yield from runs.records()
+    if not source.mapping.files and (original := neighbours.original()):
+        yield _passed_over(unit, f"It repeats {original}, so its rows count once.")
+        return
+    yield from (TableRuns(layout, replace(source, label=label)) if label else runs).records()
     if layout.absent and context.is_named and not source.mapping.files:
         listed = some(f"`{name}`" for name in layout.absent)
         message = f"the mapping names {listed}, and this table has no such column. Correct it."

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
@@ -45,9 +45,6 @@ class Source:
     mapping: TableMapping
     # The system that its name stands for.
     label: str | None = None
-
-    def at(self, path: str) -> "Source":
-        return replace(self, path=path, label=None)
 
 
 class TableRuns:
