@@ -202,7 +202,7 @@ class _Page:
         columns = ("Side", "Mean", "95% interval", "Runs", "Paired", "Errors", "Pending")
         yield from self.section(f"Evidence{self.in_metric}", columns, sides)
         if found.p is not None:
-            test = "two-sided sign-flip" if found.test == "sign-flip" else "one-sided permutation"
+            test = f"{'one' if found.test == 'permutation' else 'two'}-sided {found.test}"
             pairs = count(found.wins + found.ties + found.losses, "pair")
             tally = f"Wins {found.wins:,}, ties {found.ties:,}, losses {found.losses:,}"
             if found.are_rivals:

@@ -13,7 +13,7 @@ import numpy as np
 from benchdb._stats.cells import Cells, Indexes, Mask, Numbers, ratio, sums
 from benchdb._stats.estimates import Estimates
 from benchdb._stats.intervals import NORMAL_QUANTILE as SIGNIFICANT
-from benchdb._stats.intervals import student_quantile
+from benchdb._stats.intervals import noise_of_samples, student_quantile, with_stray_run
 
 # Under this many, not even the same sign on all of them has a two-sided chance below 5%.
 UNITS_NEEDED = 6
@@ -32,9 +32,11 @@ _ROWS_AT_ONCE = 64
 class Against(NamedTuple):
     """Every system against one. Each field has an entry for each system."""
 
-    # The system's mean minus the one's, and how far the 95% interval of that reaches.
+    # The system's mean minus the one's, and how far the 95% interval of that reaches: on these
+    # cards, and as a comparison of the two gives it, on tasks like them.
     gap: Numbers
     reach: Numbers
+    compared_reach: Numbers
     is_behind: Mask
     is_behind_in_general: Mask
     is_close: Mask
@@ -59,6 +61,7 @@ class Contests:
     ) -> None:
         systems = len(estimates.scores)
         self._estimates, self._close = estimates, close
+        self._weights, self._has_scale = weights, has_scale
         self._estimate_variance = estimates.variance()
         self.means: Numbers = estimates.scores @ weights
         self._unit_shares = np.bincount(unit, weights)
@@ -76,6 +79,12 @@ class Contests:
         squares = cells.variance * (cells.runs - 1) / cells.runs
         is_partial = np.abs(squares - cells.mean * (100 - cells.mean)) > 1e-4
         has_partial_scores = totals(is_partial) > 0
+        self._is_pass_or_fail = has_scale & ~has_partial_scores
+        self._has_samples = (totals(cells.trials <= cells.runs) == 0) & (
+            len(self._unit_shares) == len(unit)
+        )
+        self._runs = np.ones(estimates.scores.shape)
+        self._runs[cells.system, cells.card] = cells.runs
         step = np.where(has_partial_scores, _STRAY_SCORE, _STRAY_PASS)
         of_one_run = np.full(len(cells.runs), _LARGEST_VARIANCE)
         if estimates.scatter is not None:
@@ -84,6 +93,7 @@ class Contests:
         noise = _noise_of_means(cells, of_one_run) * weights[cells.card] ** 2
         cards_run = np.maximum(np.bincount(cells.system, minlength=systems), 1)
         self._stray = step**2 * totals((weights[cells.card] / cells.runs) ** 2) / cards_run
+        self._plain_noise = totals(noise)
         # Nothing shows that single runs within a cluster vary apart, so they vary as one.
         is_single = cells.trials <= 1
         place = cells.system * len(self._unit_shares) + unit[cells.card]
@@ -117,20 +127,32 @@ class Contests:
         variance, freedom = self._variance_of_runs(row, estimated)
         reach = _student(freedom[0]) * np.sqrt(variance[0])
         reach_in_general = np.full(len(gap), np.inf)
-        if (units := len(self._unit_shares)) >= UNITS_NEEDED:
-            residuals = self._parts - self._parts[one] - gap[:, None] * self._unit_shares
-            between = (residuals**2).sum(axis=1) * units / (units - 1)
+        units = len(self._unit_shares)
+        residuals = self._parts - self._parts[one] - gap[:, None] * self._unit_shares
+        between = (residuals**2).sum(axis=1) * ratio(units, units - 1)
+        compared_reach = self._as_compared(one, between, estimated[0])
+        if units >= UNITS_NEEDED:
             between += np.maximum(self._stray, self._stray[one]) + estimated[0]
             reach_in_general = student_quantile(self._freedom) * np.sqrt(between)
         reach = np.minimum(reach, reach_in_general)
         return Against(
             gap=gap,
             reach=reach,
+            compared_reach=compared_reach,
             is_behind=_holm(np.maximum(by_runs, by_cards))[0] & (gap < 0),
             is_behind_in_general=_holm(by_cards)[0] & (gap < 0),
             is_close=np.abs(gap) + reach <= self._close,
             is_close_in_general=np.abs(gap) + reach_in_general <= self._close,
         )
+
+    def _as_compared(self, one: int, between: Numbers, estimated: Numbers) -> Numbers:
+        """The reach of `Paired.interval` across cards, for all systems at once."""
+        pull = ((self._weights / np.minimum(self._runs, self._runs[one])) ** 2).mean(axis=1)
+        is_pass_or_fail = self._is_pass_or_fail & self._is_pass_or_fail[one]
+        variance = with_stray_run(between, pull, is_pass_or_fail, self._has_scale) + estimated
+        by_cards = student_quantile(max(len(self._unit_shares) - 1, 1)) * np.sqrt(variance)
+        by_samples = SIGNIFICANT * np.sqrt(self._plain_noise + self._plain_noise[one] + estimated)
+        return np.where(self._has_samples & self._has_samples[one], by_samples, by_cards)
 
     def _separations(self, rows: Indexes) -> tuple[Numbers, Numbers]:
         """Each row's gap to every system as a normal deviate: by the runs, and by the cards."""
@@ -171,10 +193,8 @@ def trails(deficits: Numbers, *, errors: float = _DEFICIT, cards: int = _CARDS_T
 def _noise_of_means(cells: Cells, of_one_run: Numbers) -> Numbers:
     """The variance with which each scored cell's mean would come out if it were run again."""
     of_repeats = np.where(cells.runs > 1, cells.variance / cells.runs, of_one_run)
-    # With one more pass and one more failure, so that a mean of 0 or 100 is not certain.
-    level = (cells.mean * cells.trials + 100) / (cells.trials + 2)
     return np.where(
-        cells.trials > cells.runs, ratio(level * (100 - level), cells.trials), of_repeats
+        cells.trials > cells.runs, noise_of_samples(cells.mean, cells.trials), of_repeats
     )
 
 

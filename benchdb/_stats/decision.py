@@ -243,6 +243,8 @@ def _needed_at_best(whole: Paired, limit: float, across_cards: bool) -> int:
 
 def _needed_to_confirm(own: Paired, limit: float, across_cards: bool) -> int | None:
     """How much would be significant if further runs, or cards, went as these did."""
+    if own.error_of_samples:
+        return None
     if across_cards:
         for copies in range(2, _MOST_COPIES):
             means, weights = np.tile(own.cell_means, (copies, 1)), np.tile(own.weights, copies)

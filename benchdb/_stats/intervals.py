@@ -18,6 +18,8 @@ _NO_SPREAD = 1e-7
 _FINEST_ERROR = 1e-6
 # Without a scale, fewer equal values than this say nothing of how far the next may lie.
 _MANY_EQUAL = 10
+# In points: one mark of five.
+_STEP_OF_A_MARK = 25
 
 # The least and the greatest value that a metric can take. Either may be unknown.
 Bounds = tuple[float | None, float | None]
@@ -95,6 +97,25 @@ def trials_of_runs(
     share, runs = np.asarray(share, float), np.asarray(runs, float)
     by_variance = ratio(runs * share * (100 - share), np.asarray(variance, float).round(9))
     return np.asarray(np.fmax(np.fmin(ratio(runs, inverse_trials), by_variance), runs))
+
+
+def noise_of_samples(points: Numbers, trials: Numbers) -> Numbers:
+    """The variance of a mean of samples. One more pass and failure keep 0 and 100 uncertain."""
+    level = (points * trials + 100) / (trials + 2)
+    return ratio(level * (100 - level), trials)
+
+
+def with_stray_run(
+    variance: ArrayLike, pull: ArrayLike, is_pass_or_fail: ArrayLike, is_bounded: bool
+) -> Numbers:
+    """A gap's variance in points. Runs often agree by chance, so one more may go the other way.
+
+    `pull` is the mean square of one run's weight in the gap.
+    """
+    is_still = is_bounded & (np.asarray(variance) < 1e-9)
+    return np.asarray(
+        variance + np.where(is_pass_or_fail, 100, _STEP_OF_A_MARK * is_still) ** 2 * pull
+    )
 
 
 def group_weights(groups: ArrayLike) -> Numbers:

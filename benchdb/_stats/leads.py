@@ -119,7 +119,7 @@ def judge_lead(
             is_leader, found.is_close_in_general, found.is_behind_in_general & is_safe
         ),
         gap=found.gap,
-        reach=np.where(is_rival, found.reach, np.nan),
+        reach=np.where(is_rival, found.compared_reach, np.nan),
         is_undecided=is_rival & ~found.is_behind & ~found.is_close,
         is_close=is_rival & found.is_close,
         doubtful=list(map(int, doubtful)),

@@ -7,14 +7,26 @@ from functools import cached_property
 
 import numpy as np
 
-from benchdb._stats.intervals import Interval, student_quantile
-from benchdb._stats.permutation import Codes, Flags, Floats, log_arrangements, lower_tail
+from benchdb._stats.intervals import (
+    NORMAL_QUANTILE,
+    Interval,
+    noise_of_samples,
+    student_quantile,
+    trials_of_runs,
+    with_stray_run,
+)
+from benchdb._stats.permutation import (
+    Codes,
+    Flags,
+    Floats,
+    log_arrangements,
+    lower_tail,
+    normal_tail,
+)
 from benchdb._stats.scan import numbered
 
 # Means that differ by less than this differ by rounding.
 TIE = 1e-9
-# In points: one mark of five.
-_STEP_OF_A_MARK = 25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,12 +47,19 @@ class Paired:
     """One metric on the chosen rows of a layout, in the cells that have it on both sides.
 
     Values are in points: higher is better, and the metric's range, if it has one, is 0 to 100.
+    With `trials`, one for each row, runs that are all means of samples are tested by those.
     """
 
     def __init__(
-        self, layout: Layout, points: Floats, rows: Codes | None = None, *, is_bounded: bool = True
+        self,
+        layout: Layout,
+        points: Floats,
+        rows: Codes | None = None,
+        *,
+        is_bounded: bool = True,
+        trials: Floats | None = None,
     ) -> None:
-        self.layout, self.points, self.is_bounded = layout, points, is_bounded
+        self.layout, self.points, self.is_bounded, self.trials = layout, points, is_bounded, trials
         rows = np.flatnonzero(~np.isnan(points)) if rows is None else rows[~np.isnan(points[rows])]
         cell, is_head = numbered(layout.cell[rows]), layout.is_head[rows]
         heads = np.bincount(cell, is_head)
@@ -70,7 +89,9 @@ class Paired:
         return len(self.keys)
 
     def take(self, rows: Codes) -> "Paired":
-        return Paired(self.layout, self.points, rows, is_bounded=self.is_bounded)
+        return Paired(
+            self.layout, self.points, rows, is_bounded=self.is_bounded, trials=self.trials
+        )
 
     def of_cells(self, is_chosen: Flags) -> "Paired":
         return self.take(self.rows[is_chosen[self.cell]])
@@ -116,9 +137,26 @@ class Paired:
         squares = self.squares.sum(axis=1) * (1 / self.sizes).sum(axis=1) + self.deltas**2
         return np.asarray(squares / (self.sizes.sum(axis=1) - 1))
 
+    def cell_trials(self, trials: Floats) -> Floats:
+        """How many passes and failures each side of each cell is worth, given that of each row."""
+        variances = self.squares / np.maximum(self.sizes - 1, 1)
+        inverse = self.totals(1 / trials[self.rows])
+        return trials_of_runs(self.cell_means, self.sizes, variances, inverse)
+
+    @cached_property
+    def error_of_samples(self) -> float | None:
+        """The difference's standard error, if its samples and not its cards stand for others."""
+        if self.trials is None or len(set(self.layout.cluster[self.keys])) < self.cards:
+            return None
+        trials = self.cell_trials(self.trials)
+        noise = self.weights**2 @ noise_of_samples(self.cell_means, trials)
+        return math.sqrt(noise.sum()) if (trials > self.sizes).all() else None
+
     @cached_property
     def units(self) -> "Paired":
         """A cell for each cluster, or card in none, which weighs as much as its cells did."""
+        if self.error_of_samples:
+            return self
         unit = np.unique(self.layout.cluster[self.keys], return_inverse=True)[1]
         weights = np.bincount(unit, self.weights)
         means = [np.bincount(unit, self.weights * side) / weights for side in self.cell_means.T]
@@ -128,6 +166,8 @@ class Paired:
 
     def p(self, direction: int) -> float:
         """The chance of a fall (direction -1) or a rise (+1) this large, if nothing had changed."""
+        if self.error_of_samples:
+            return normal_tail(direction * self.delta / self.error_of_samples)
         # How far the overall difference moves for each point that passes from base to head.
         leverage = self.weights * (1 / self.sizes).sum(axis=1)
         values = -direction * self.value * (leverage / leverage.max())[self.cell]
@@ -140,13 +180,15 @@ class Paired:
     @property
     def best_case_p(self) -> float:
         """The lowest one-sided p that any outcome of this many runs could give."""
-        return math.exp(-self.log_shuffles.sum())
+        return 0 if self.error_of_samples else math.exp(-self.log_shuffles.sum())
 
     def interval(self, *, across_cards: bool, batch_variance: float = 0) -> Interval | None:
         """Student's 95% interval for the difference; None where nothing shows how much runs vary.
 
         With across_cards it allows for the choice of cards, and otherwise only for the runs.
         """
+        if self.error_of_samples:
+            return self._around(NORMAL_QUANTILE * self.error_of_samples)
         fewer = self.sizes.min(axis=1)
         if not across_cards and fewer.min() > 1:
             variance, freedom = self._variance_of_repeats()
@@ -156,11 +198,11 @@ class Paired:
                 return None
             distances = (parts.deltas - self.delta) * parts.weights
             variance = float(distances @ distances) * len(parts) / freedom
-        if self.is_pass_or_fail or (self.is_bounded and variance < TIE):
-            # A few runs often agree by chance. Allow for one more that goes the other way.
-            step = 100 if self.is_pass_or_fail else _STEP_OF_A_MARK
-            variance += float(np.mean((step * self.weights / fewer) ** 2))
-        reach = student_quantile(freedom) * math.sqrt(variance + batch_variance)
+        pull = np.mean((self.weights / fewer) ** 2)
+        variance = float(with_stray_run(variance, pull, self.is_pass_or_fail, self.is_bounded))
+        return self._around(student_quantile(freedom) * math.sqrt(variance + batch_variance))
+
+    def _around(self, reach: float) -> Interval:
         most = 100.0 if self.is_bounded else math.inf
         return Interval(max(self.delta - reach, -most), min(self.delta + reach, most))
 

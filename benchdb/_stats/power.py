@@ -68,6 +68,10 @@ def detectable_drop(
     paired: Paired, limit: float, smallest: float, batch_variance: float, *, across_cards: bool
 ) -> float | None:
     """The least drop that is caught, in whole points; None if none would be."""
+    if error := paired.error_of_samples:
+        return math.ceil(
+            max(smallest + _LIKELY * error, (_LIKELY - NormalDist().inv_cdf(limit)) * error)
+        )
     is_pass_or_fail, head_runs = paired.is_pass_or_fail, paired.sizes[:, 1].sum()
     paired = paired.units if across_cards else paired
     base, head, runs = paired.sizes[:, 0], paired.sizes[:, 1], paired.sizes.sum(axis=1)

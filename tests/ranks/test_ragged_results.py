@@ -157,7 +157,10 @@ def test_repeats_settle_four_cards_but_not_tasks_like_them(tmp_path):
     behind = found["behind"]
     assert (behind["vs_leader"], behind["vs_leader_in_general"]) == ("behind", "unknown")
     assert (behind["rank_best"], behind["rank_worst"], found["ahead"]["lead"]) == (2, 2, "clear")
-    assert behind["gap_low"] < behind["gap"] == -49.75 < behind["gap_high"] < -45
+    # Student's interval for the differences 37, 45, 67 and 50.
+    assert (behind["gap_low"], behind["gap"], behind["gap_high"]) == pytest.approx(
+        (-69.94, -49.75, -29.56), abs=0.01
+    )
 
 
 def test_too_little_to_rank_gives_the_reason_and_the_own_mean(tmp_path):

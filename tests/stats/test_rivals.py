@@ -23,6 +23,43 @@ def test_two_models_are_named_and_neither_is_a_regression(tmp_path):
     assert "too few cards" in found["reason"]
 
 
+@pytest.mark.parametrize(
+    ("ahead", "behind"),
+    [
+        ([[100], [100], [0], [100]], [[0], [100], [0], [0]]),
+        ([[100, 0], [100, 100, 100], [0, 100]], [[0], [100, 0], [0, 0]]),
+        ([[90, 80], [70, 75], [65, 60]], [[50, 55], [60, 72], [20, 25]]),
+        ([[80], [70], [60]], [[70], [60], [50]]),
+    ],
+)
+def test_a_gap_has_one_interval_in_the_ranking_and_in_a_comparison(tmp_path, ahead, behind):
+    for model, scores in (("alder", ahead), ("birch", behind)):
+        record(tmp_path, {f"card-{n}": own for n, own in enumerate(scores)}, model=model)
+    db = ingested(tmp_path)
+    found = compared("model:alder", "model:birch", "--db", db)
+    (ranked,) = rows(db, "select gap, gap_low, gap_high from overall where rank = 2")
+    assert (found["delta"], found["ci_low"], found["ci_high"]) == pytest.approx([*ranked.values()])
+
+
+def test_means_of_samples_are_compared_by_their_samples_as_they_are_ranked(tmp_path):
+    table = "model,card,score,samples\nalder,polyglot,88,225\nbirch,polyglot,72,225\ncedar,polyglot,84,225\n"
+    source, db = write(tmp_path / "board.csv", table), tmp_path / "results.db"
+    columns = ("--column", "score=score", "--column", "samples=samples")
+    benchdb("ingest", source, "--db", db, *columns, "--set", "max_score=100")
+    ranked = {row["model"]: row for row in rows(db, "select * from overall")}
+    for model, verdict, place in (
+        ("birch", "regression", "behind"),
+        ("cedar", "no-change", "unknown"),
+    ):
+        found, row = compared("model:alder", f"model:{model}", "--db", db), ranked[model]
+        assert (found["verdict"], row["vs_leader"]) == (verdict, place)
+        assert (found["ci_low"], found["ci_high"]) == pytest.approx(
+            (row["gap_low"], row["gap_high"])
+        )
+    # Wald's interval for two proportions is -16 ± 7.2.
+    assert ranked["birch"]["gap_low"] == pytest.approx(-23.2, abs=0.1)
+
+
 def test_a_card_is_not_missing_where_only_a_second_harness_is(tmp_path):
     for model, first in (("alder", 0), ("birch", 3)):
         record(tmp_path, cards(6, [100]), model=model)

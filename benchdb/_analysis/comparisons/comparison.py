@@ -275,6 +275,7 @@ class _Findings:
         moves = shown.paired.deltas * (1 if shown.metric.better else np.sign(unit.step))
         wins, losses = int((moves > TIE).sum()), int((moves < -TIE).sum())
         low, high = unit.moves(decision.interval)
+        test: Literal["sign-flip", "permutation"] = "sign-flip" if across_cards else "permutation"
         drop = shown.detectable if decision.verdict == "no-change" else None
         return replace(
             found,
@@ -284,7 +285,7 @@ class _Findings:
             ci_low=low,
             ci_high=high,
             p=float(f"{decision.p:.9g}"),
-            test="sign-flip" if across_cards else "permutation",
+            test="z" if shown.paired.error_of_samples else test,
             repeats_needed=None if across_cards else decision.needed,
             cards_needed=decision.needed if across_cards else None,
             detectable_drop=drop and abs(unit.move(drop)),

@@ -17,7 +17,7 @@ from benchdb._analysis.comparisons.scales import Scale, Unit, scales_of
 from benchdb._analysis.comparisons.sides import SideRun
 from benchdb._stats.batch_effects import FEWEST_BATCHES, History
 from benchdb._stats.decision import CardPart, Decision, Rules, decide
-from benchdb._stats.intervals import Interval, mean_over_cards, trials_of_run, trials_of_runs
+from benchdb._stats.intervals import Interval, mean_over_cards, trials_of_run
 from benchdb._stats.multiplicity import shares
 from benchdb._stats.paired import Paired
 from benchdb._stats.permutation import Codes, Floats
@@ -34,7 +34,10 @@ class Tested:
 
     def __init__(self, scale: Scale, pairing: Pairing, slices: Slices, options: Options) -> None:
         self.scale, self.metric, self.pairing, self.slices = scale, scale.metric, pairing, slices
-        self.paired = Paired(pairing.layout, scale.points, is_bounded=scale.is_bounded)
+        trials = self._trials if pairing.are_rivals else None
+        self.paired = Paired(
+            pairing.layout, scale.points, is_bounded=scale.is_bounded, trials=trials
+        )
         is_chosen = options.metric is not None
         # Cost and time have no part in the verdict, and only warn, unless they were asked for.
         self.is_in_verdict = self.metric.is_quality or self.metric.is_main or is_chosen
@@ -44,6 +47,14 @@ class Tested:
         self.can_fail = self.is_in_verdict or self.is_asked_for
         tolerance = scale.tolerance(self.paired.means[0]) if self.paired else 0
         self.rules = Rules(tolerance=tolerance, across_cards=pairing.across_cards)
+
+    @cached_property
+    def _trials(self) -> Floats | None:
+        """What each run is worth, if some are themselves means."""
+        if not (self.scale.is_bounded and self.metric.is_quality and self.pairing.has_means):
+            return None
+        samples, errors = zip(*map(_precision, self.pairing.runs), strict=True)
+        return trials_of_run(self.scale.points, samples, errors if self.metric.is_main else np.nan)
 
     @cached_property
     def groups(self) -> dict[Hashable, Paired]:
@@ -120,15 +131,8 @@ class Tested:
         paired, side, card = self.paired, int(is_head), numbered(self.paired.card)
         cells, runs = paired.keys[np.flatnonzero(np.diff(card, prepend=-1))], paired.sizes[:, side]
         variances, trials = paired.squares[:, side] / np.maximum(runs - 1, 1), 1.0 * runs
-        if paired.is_bounded and self.metric.is_quality and self.pairing.has_means:
-            rows = np.flatnonzero(paired.is_head == is_head)
-            own = self.pairing.runs_at(paired.rows, is_head=is_head)
-            samples, errors = zip(*map(_precision, own), strict=True)
-            each = trials_of_run(
-                paired.value[rows], samples, errors if self.metric.is_main else np.nan
-            )
-            inverse = np.bincount(paired.cell[rows], 1 / each)
-            trials = trials_of_runs(paired.cell_means[:, side], runs, variances, inverse)
+        if self._trials is not None:
+            trials = paired.cell_trials(self._trials)[:, side]
         return mean_over_cards(
             np.bincount(card, paired.cell_means[:, side]) / np.bincount(card),
             units=paired.layout.cluster[cells],

@@ -217,8 +217,8 @@ class Comparison:
     ci_low: float | None = None
     ci_high: float | None = None
     p: float | None = None
-    # "permutation" gives a one-sided p, and "sign-flip", for two systems, a two-sided one.
-    test: Literal["permutation", "sign-flip"] | None = None
+    # "permutation" gives a one-sided p, and the others, for two systems, a two-sided one.
+    test: Literal["permutation", "sign-flip", "z"] | None = None
     repeats_needed: int | None = None
     cards_needed: int | None = None
     # With no change, the drop that these runs would have caught four times in five.

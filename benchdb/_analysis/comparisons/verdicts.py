@@ -195,7 +195,7 @@ def _no_change(one: Tested) -> tuple[str, str]:
         heading += ", which is too little to matter" if is_small else ", which could be chance"
     if decision.moved:
         reasons.append(f"It got better for {some(one.name(key).label for key in decision.moved)}.")
-    if one.rules.across_cards:
+    if one.rules.across_cards and not one.paired.error_of_samples:
         differing, unit = int((abs(one.paired.units.deltas) > TIE).sum()), _unit(one)
         if 0 < differing < _FEWEST_DIFFERING_CARDS:
             reasons.append(
@@ -217,11 +217,15 @@ def _cards_of(pairing: Pairing, cells: Sequence[int]) -> list[str]:
 
 
 def _unit(one: Tested) -> str:
+    if one.paired.error_of_samples:
+        return "sample"
     return "cluster" if one.pairing.has_clusters else "card"
 
 
 def _breadth(one: Tested) -> str:
     if not one.rules.across_cards:
         return count(one.paired.cards, "card")
+    if one.paired.error_of_samples:
+        return f"the samples of {count(one.paired.cards, 'shared card')}"
     clusters = f" in {count(len(one.paired.units), 'cluster')}" * one.pairing.has_clusters
     return count(one.paired.cards, "shared card") + clusters
