@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 from benchdb._core.metrics import SuiteMetric, format_value
 from benchdb._core.wording import count, dollars, short_names, some
+from benchdb._stats.eligibility import RETIRED
+from benchdb._stats.intervals import NORMAL_QUANTILE, student_quantile
 
 Row = Mapping[str, Any]
 
@@ -73,19 +75,19 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
             "`benchdb plan` lists the runs that are missing.",
         )
     answer, reason = _lead(ranked, metric)
-    if not (last_run := long_ago(ranked[0], rows)):
-        return Verdict(answer, reason)
-    # On a leaderboard where each system runs once, an older result is as good as a new one.
-    recent = [row for row in ranked if row["last_date"] and not long_ago(row, rows)]
-    if sum(row["runs"] > row["cards"] for row in recent) < 2:
-        return Verdict(answer, f"{reason} {ranked[0]['system']} last ran on {last_run}.")
-    best = [row["system"] for row in recent if row["rank"] == recent[0]["rank"]]
-    return Verdict(
-        f"Of the systems that ran in the last month, {_joined(best)} "
-        f"{'is' if len(best) == 1 else 'are'} first, with {_mean(recent[0], metric)}.",
-        f"Over all time, {ranked[0]['system']} is first, with {_mean(ranked[0], metric)}, "
-        f"but it has not run since {last_run}.",
-    )
+    if last_run := long_ago(ranked[0], rows):
+        reason += f" {ranked[0]['system']} last ran on {last_run}."
+    return Verdict(answer, reason + _retired(rows))
+
+
+def _retired(rows: Sequence[Row]) -> str:
+    days = {row["system"]: row["last_date"] for row in rows if row["unranked"] == RETIRED}
+    if not days:
+        return ""
+    who = f"{next(iter(days))}, which last ran on"
+    if len(days) > 1:
+        who = f"{len(days)} systems that have not run since"
+    return f" That leaves out {who} {max(days.values())}."
 
 
 def _mean(row: Row, metric: SuiteMetric | None) -> str:
@@ -156,9 +158,11 @@ def _about_as_good(ranked: Sequence[Row]) -> str:
 
 def _cards_needed(rival: Row, cards: int) -> int | None:
     """So many would shrink the gap's interval to two thirds of the gap, if that stayed the same."""
-    if not rival["gap"] or rival["gap_high"] is None:
+    if not rival["gap"] or rival["gap_high"] is None or cards < 2:
         return None
     reach = max(rival["gap_high"] - rival["gap"], rival["gap"] - rival["gap_low"])
+    # Few cards also widen the interval through Student's quantile, which more would undo.
+    reach *= NORMAL_QUANTILE / student_quantile(cards - 1)
     growth = max((1.5 * reach / rival["gap"]) ** 2, 2)
     if growth > _MOST_GROWTH:
         return None

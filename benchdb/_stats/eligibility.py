@@ -5,6 +5,7 @@ import numpy as np
 from benchdb._stats.cells import NO_VERSION, Cells, Indexes, Mask, newest_versions, own_newest
 
 NO_SCORES = "no scored runs"
+RETIRED = "no longer run"
 ALONE = "no other system to compare with"
 _APART = "shares no card version with the ranked systems"
 _VERSIONS_TO_SHARE = 3

@@ -50,6 +50,7 @@ class Placing(NamedTuple):
     lead: str | None
     mean: float | None
     mean_with_errors: float | None
+    is_retired: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,7 @@ class Race:
         self._lead = None if self.leader is None else places[self.leader].lead
         deficits = (np.nan if self.leader is None else board.mean[self.leader]) - board.mean
         self.is_out = (words == "behind") | (~self._is_ranked & trails(deficits))
+        self.is_out |= np.array([place.is_retired for place in places])
         self._lags = self._is_ranked & (self._ranks > 2) & trails(deficits, errors=_LAG)
         self._is_undecided = words == "unknown"
         if self.leader is not None and self._lead == "qualified":

@@ -22,7 +22,7 @@ from benchdb._stats.cells import (
     sums,
 )
 from benchdb._stats.contests import Contests
-from benchdb._stats.eligibility import ALONE, NO_SCORES, eligible
+from benchdb._stats.eligibility import ALONE, NO_SCORES, RETIRED, eligible
 from benchdb._stats.estimates import Estimates, fill_gaps
 from benchdb._stats.intervals import group_weights, means_over_cards
 from benchdb._stats.leads import Lead, Unscored, judge_lead
@@ -58,9 +58,16 @@ def rank(
     cards: int,
     scale: Scale = SCORE,
     withheld: str | None = None,
+    is_retired: Mask | None = None,
 ) -> Ranking:
-    """`withheld` is a reason to rank nobody. The means still cover the same cards."""
-    versions, reasons = eligible(cells.take(cells.runs > 0), systems, cards)
+    """`withheld` is a reason to rank nobody. The means still cover the same cards.
+
+    A retired system keeps its own mean, and has no part in the others' ranks.
+    """
+    is_retired = np.zeros(systems, bool) if is_retired is None else is_retired
+    is_running = ~is_retired[cells.system]
+    versions, reasons = eligible(cells.take(is_running & (cells.runs > 0)), systems, cards)
+    reasons = [RETIRED if is_out else one for is_out, one in zip(is_retired, reasons, strict=True)]
     is_ranked = np.array([reason is None for reason in reasons], bool)
     is_counted = counted_cells(cells, versions, is_ranked)
     counted = cells.take(is_counted)
@@ -69,7 +76,9 @@ def rank(
         versions=versions,
         is_counted=is_counted,
         rank=np.zeros(systems, np.int64),
-        unranked=[one if one in (ALONE, NO_SCORES) else withheld or one for one in reasons],
+        unranked=[
+            one if one in (ALONE, NO_SCORES, RETIRED) else withheld or one for one in reasons
+        ],
         mean=own[0].copy(),
         ci_low=own[1],
         ci_high=own[2],
@@ -107,7 +116,8 @@ def rank(
     means = found.mean[is_ranked]
     found.rank[is_ranked] = ranks = places(scale.sign * means, np.zeros(len(means), np.int64))
     close = scale.tolerance or scale.tolerance_share * abs(means[ranks.argmin()])
-    others = counted.take(~is_ranked[counted.system] & (counted.version == versions[counted.card]))
+    is_other = (~is_ranked & ~is_retired)[counted.system]
+    others = counted.take(is_other & (counted.version == versions[counted.card]))
     others = replace(points.of(others), card=column_of[others.card])
     contests = Contests(
         points.of(seen),

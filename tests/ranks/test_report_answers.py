@@ -99,17 +99,23 @@ def test_a_verdict_is_one_plain_sentence(tmp_path, heron, wren, answer):
     assert verdict(rows(db, "select * from overall")).answer == answer
 
 
-def test_systems_that_keep_running_come_before_a_leader_that_stopped(tmp_path):
+def test_systems_that_keep_running_are_ranked_without_one_that_stopped(tmp_path):
     db = ingested(
         tmp_path,
-        results("heron", [90] * 8),
-        results("wren", [60] * 8, days=[89, 90]),
-        results("kite", [10] * 8, days=[89, 90]),
+        results("heron", [90] * 12),
+        results("wren", [60] * 12, days=[100, 110, 120]),
+        results("kite", [10] * 12, days=[100, 110, 120]),
     )
-    assert verdict(rows(db, "select * from overall")) == (
-        "Of the systems that ran in the last month, wren is first, with 60.0.",
-        f"Over all time, heron is first, with 90.0, but it has not run since {day(1)}.",
-    )
+    found = rows(db, "select * from overall")
+    assert [(row["model"], row["rank"], row["mean"]) for row in found] == [
+        ("wren", 1, 60),
+        ("kite", 2, 10),
+        ("heron", None, 90),
+    ]
+    assert verdict(found).answer == "wren has a clear lead."
+    assert f"That leaves out heron, which last ran on {day(1)}." in report(db)
+    plan = json.loads(benchdb("plan", "--db", db, "--format", "json").stdout)
+    assert (plan["leader"], plan["settled"], plan["runs"]) == ("wren", True, [])
 
 
 def test_a_leader_that_has_not_run_for_long_is_said_not_to_have(tmp_path):

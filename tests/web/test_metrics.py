@@ -165,21 +165,25 @@ def stopped_leader(tmp_path, days):
     return table_site(tmp_path, results)
 
 
-def test_the_overview_ranks_the_last_month_once_the_leader_has_stopped(tmp_path):
-    site = stopped_leader(tmp_path, dict.fromkeys(("wren", "kite"), ("2026-03-01", "2026-03-02")))
+def test_every_page_ranks_the_systems_that_still_run(tmp_path):
+    days = ("2026-02-28", "2026-03-01", "2026-03-02")
+    site = stopped_leader(tmp_path, dict.fromkeys(("wren", "kite"), days))
 
     html = site.html(address("overview"))
 
-    assert "in the last month, as of 2 Mar 2026 wren " in words(section(html, "leader"))
-    assert "It has 70.0 against 20.0 for kite, on 3 cards" in words(html)
-    assert len(table_rows(section(html, "ranking"))) == 2
+    assert "as of 2 Mar 2026 wren " in words(section(html, "leader"))
+    assert "heron last ran 1 May 2024" in table_rows(section(html, "ranking"))[-1]
     assert "heron" in str(chart(html))
-    assert "wren 70.0" in site.html(address("badge.svg"))
+    assert ">wren " in site.html(address("badge.svg"))
     assert "heron" not in words(site.html(address("suites")))
-    checked, wrong = crawl(site, [address("overview")])
+    assert re.match(r"wren .* 1 of 2 ", table_rows(site.html(address("models")))[0])
+    assert "Rank 1 of 2" in words(site.html(address("model", model="wren")))
+    assert "Not ranked no longer run" in words(site.html(address("model", model="heron")))
+    assert "2024 heron " in words(
+        section(site.html(address("overview", to="2024-06-01")), "leader")
+    )
+    checked, wrong = crawl(site, [address("overview"), address("models")])
     assert (checked > 8, wrong) == (True, [])
-    (whole,) = (link for link in links(section(html, "leader")) if "ranks=all" in link)
-    assert "heron last ran 1 May 2024" in table_rows(section(site.html(whole), "ranking"))[0]
 
 
 def test_an_old_result_keeps_its_rank_where_each_system_runs_once(tmp_path):

@@ -143,8 +143,9 @@ class Planner:
             Placing(
                 *(row[name] for name in ("rank", "vs_leader", "lead")),
                 *(self._in_points(row[name]) for name in ("mean", "mean_with_errors")),
+                is_retired,
             )
-            for row in rows
+            for row, is_retired in zip(rows, grid.is_retired, strict=True)
         ]
         can_run = ~catalogue.is_broken[current] & (not grid.measure.withheld)
         self._race = Race(self._board, places, grid.ranking.versions[order], current, can_run)
@@ -198,7 +199,8 @@ class Planner:
             parts.append("Mend the cause of its errors, or exclude them in annotations.yml.")
         if leader and race.is_newcomer.any():
             parts.append(f"Not ranked yet: {_names(compress(rows, race.is_newcomer))}.")
-        if trailing := [row for row in compress(rows, race.is_out) if not row["rank"]]:
+        is_behind = race.is_out & ~self._grid.is_retired
+        if trailing := [row for row in compress(rows, is_behind) if not row["rank"]]:
             parts.append(f"Unranked, and well behind on the cards run: {_names(trailing)}.")
         if pending := int(self._board.pending[~race.is_out].sum()):
             parts.append(f"Not planned again: {count(pending, 'run')} with no score yet.")

@@ -10,6 +10,7 @@ from benchdb._analysis.cautions.outages import outages
 from benchdb._analysis.counting import DURING_AN_INCIDENT
 from benchdb._analysis.standings.columns import Columns, taken
 from benchdb._analysis.standings.measure import Measure, distinct
+from benchdb._analysis.standings.retirement import retired
 from benchdb._core.wording import short_names, some
 from benchdb._stats.cells import Indexes, Mask, Numbers, ratio
 from benchdb._stats.eligibility import NO_SCORES
@@ -31,8 +32,11 @@ class Grid:
         is_in = measure.is_up_to_date[positions]
         self.inside, self.system = positions[is_in], self._system[is_in]
         self.cells, self.cell = measure.cells(self.inside, self.system)
-        cards = len(measure.runs.catalogue.cards)
-        self.ranking = rank(self.cells, len(self.entrants), cards, measure.scale, measure.withheld)
+        systems, cards = len(self.entrants), len(measure.runs.catalogue.cards)
+        self.is_retired = retired(measure, positions, self._system, systems)
+        self.ranking = rank(
+            self.cells, systems, cards, measure.scale, measure.withheld, self.is_retired
+        )
         self.names = taken(measure.runs.entrants, self.entrants)
         self.variant: str = self.names["variant"][0] if len(positions) else ""
 

@@ -1,6 +1,5 @@
 """The sentences at the top of an overview, which the list of suites repeats."""
 
-import datetime as dt
 from dataclasses import replace
 
 from benchdb._analysis.counting import RankScope
@@ -8,27 +7,6 @@ from benchdb._output import standings as words
 from benchdb._web.components import standings
 from benchdb._web.components.measures import metrics_of, usual_measure
 from benchdb._web.visit import Row, Visit
-
-_A_MONTH = dt.timedelta(days=30)
-
-
-def opening_scope(visit: Visit, scope: RankScope) -> RankScope:
-    """The last month, where the leader of all time has stopped and others run day after day.
-
-    On a leaderboard where each system runs once, an older result is as good as a new one.
-    """
-    if scope.date_from or scope.date_to:
-        return scope
-    usual = replace(scope, tag=None, metric=usual_measure(visit, scope.suite).name)
-    rows = standings.ranking(visit, usual)
-    if not (rows and rows[0]["rank"] and words.long_ago(rows[0], rows)):
-        return scope
-    first = str(dt.date.fromisoformat(max(row["last_date"] or "" for row in rows)) - _A_MONTH)
-    given = {"suite": scope.suite, "variant": scope.variant, "first": first}
-    if len(visit.if_allowed(visit.rows, "overview.still_running", given) or ()) < 2:
-        return scope
-    recent = replace(scope, date_from=first)
-    return recent if any(row["rank"] for row in standings.ranking(visit, recent)) else scope
 
 
 def headline(visit: Visit, scope: RankScope, metric: str | None = None) -> Row:

@@ -7,7 +7,6 @@ from datasette.utils.asgi import Response
 from benchdb._core.wording import count
 from benchdb._web.components import standings
 from benchdb._web.components.filters import read_filters
-from benchdb._web.components.verdicts import opening_scope
 from benchdb._web.pages.xml_answers import child, xml_answer
 from benchdb._web.visit import Visit
 
@@ -30,7 +29,7 @@ def _message(visit: Visit) -> tuple[str, str, str]:
     if filters is None:
         return "benchdb", "no runs", _GREY
     label = " · ".join(_short(name) for name in (filters.suite, filters.variant) if name)
-    rows = standings.ranking(visit, opening_scope(visit, standings.scope_of(filters)))
+    rows = standings.ranking(visit, standings.scope_of(filters))
     leaders = [row for row in rows if row["rank"] == 1]
     drops = visit.rows("feed.standing_drops", filters.parameters)[0]
     measure = filters.measure

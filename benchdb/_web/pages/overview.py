@@ -14,7 +14,7 @@ from benchdb._web.components.filters import Filters, read_filters
 from benchdb._web.components.measures import Measure
 from benchdb._web.components.paging import page_of
 from benchdb._web.components.series import series
-from benchdb._web.components.verdicts import headline, opening_scope
+from benchdb._web.components.verdicts import headline
 from benchdb._web.pages.empty import empty
 from benchdb._web.pages.one_app import one_app
 from benchdb._web.visit import Row, Visit
@@ -40,11 +40,7 @@ def build(visit: Visit) -> Row:
 
 
 def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
-    whole = standings.scope_of(filters)
-    opening = opening_scope(visit, whole)
-    scope = whole if visit.text("ranks") == "all" else opening
-    # The history and the changes keep all their days.
-    ranked = replace(filters, first=scope.date_from)
+    scope = standings.scope_of(filters)
     everyone = standings.ranking(visit, scope)
     if not filters.measure.sign:
         everyone = sorted(everyone, key=lambda row: (row["mean"] is None, -(row["mean"] or 0)))
@@ -54,19 +50,17 @@ def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
     cards = visit.if_allowed(standings.cards, visit, scope)
     has_costs = filters.measure.is_main and any(one.name == "cost_usd" for one in filters.metrics)
     return {
-        "ranked_from": None if scope == whole else scope.date_from,
-        "of_all_time": None if opening == whole else standings.ranking(visit, whole),
         "everyone": everyone,
         "standings": shown,
         "headline": headline(visit, scope, filters.metric),
-        "scorecard": visit.if_allowed(_scorecard, visit, ranked),
+        "scorecard": visit.if_allowed(_scorecard, visit, filters),
         "depends_on_judge": visit.if_allowed(
             visit.row, "overview.other_leader", filters.parameters
         ),
         "card_standings": Counter(card["standing"] for card in cards or ()),
         "plan": visit.if_allowed(_plan, visit, scope.suite, scope.variant),
         "series": visit.if_allowed(series, visit, filters, found),
-        "heat_map": cards and visit.if_allowed(_heat_map, visit, ranked, cards, shown.items),
+        "heat_map": cards and visit.if_allowed(_heat_map, visit, filters, cards, shown.items),
         "costs": has_costs and visit.if_allowed(cost_chart, visit, filters),
     }
 

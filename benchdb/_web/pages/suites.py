@@ -5,7 +5,7 @@ from benchdb._analysis.counting import RankScope
 from benchdb._web.components.changes import standing_drops
 from benchdb._web.components.filters import usual_variant
 from benchdb._web.components.paging import page_of
-from benchdb._web.components.verdicts import headline, opening_scope
+from benchdb._web.components.verdicts import headline
 from benchdb._web.pages.empty import empty
 from benchdb._web.pages.one_app import latest_moves
 from benchdb._web.visit import Row, Visit
@@ -21,10 +21,7 @@ def build(visit: Visit) -> Row:
     page = page_of(visit, suites, 50)
     for row in page.items:
         scope = RankScope(row["suite"], usual_variant(visit, row["suite"]))
-        row["variant"], row["headline"] = (
-            scope.variant,
-            headline(visit, opening_scope(visit, scope)),
-        )
-        row["headline"] |= visit.remembered(latest_moves, scope)
+        row["variant"] = scope.variant
+        row["headline"] = headline(visit, scope) | visit.remembered(latest_moves, scope)
         row["lacking"] = visit.if_allowed(visit.call, lacking, row["suite"])
     return {"suites": page}

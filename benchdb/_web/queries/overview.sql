@@ -3,13 +3,6 @@ select system, on_frontier
 from cost_frontier
 where suite = :suite and variant = :variant and (:harness is null or harness = :harness);
 
--- name: still_running
-select system
-from suite_days
-where suite = :suite and variant = :variant and date >= :first and runs > 0
-group by system
-having count(*) > 1;
-
 -- name: unscored
 select
     *,
