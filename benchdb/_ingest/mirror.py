@@ -148,7 +148,10 @@ class Mirror:
         errors_place = place._replace(unit_id=errors_id(place.unit_id))
         if edition.number == 0:
             stay = Problem(path=place.path, severity="warning", message=_RUNS_STAY)
-            content = UnitContent(problems=[*content.problems, stay])
+            content = UnitContent(
+                problems=[*content.problems, stay],
+                neighbours_consulted=content.neighbours_consulted,
+            )
         error = None if _holds_results(content) else _first_error(content)
         if edition.earlier:
             content.problems = []

@@ -8,6 +8,7 @@ from benchdb._core.credentials import without_credentials
 from benchdb._core.errors import InputError
 from benchdb._core.records import CardVersion, Metric, Problem, ReportedFigure, Run, RunColumns
 from benchdb._core.systems import one_name
+from benchdb._formats.tables.choosing import Consulted
 from benchdb._ingest.redaction import redacted
 from benchdb._ingest.walk import Found
 from benchdb._store.rows import Columns, filled, run_fields, run_rows
@@ -28,8 +29,9 @@ def relative(path: str, base: str) -> str:
 
 def read_unit(found: Found) -> UnitContent:
     unit = found.unit
+    content = UnitContent()
     try:
-        return _content(found)
+        return _filled(content, found)
     except InputError as error:
         problem = Problem(path=error.path, line=error.line, message=error.message)
     except OSError as error:
@@ -41,13 +43,13 @@ def read_unit(found: Found) -> UnitContent:
             f"{str(error)[:200]}). If the file is sound, report this as a bug in the reader."
         )
         problem = Problem(path=unit.path, message=message)
-    return UnitContent(problems=[_stored(problem, unit.scope.source)])
+    problems = [_stored(problem, unit.scope.source)]
+    return UnitContent(problems=problems, neighbours_consulted=content.neighbours_consulted)
 
 
-def _content(found: Found) -> UnitContent:
+def _filled(content: UnitContent, found: Found) -> UnitContent:
     unit, base = found.unit, found.unit.scope.source
     aliases = unit.scope.settings.model_aliases
-    content = UnitContent()
     runs, tables, metrics = [], [], []
     for record in map(redacted, found.format.read(unit)):
         if isinstance(record, Run):
@@ -65,6 +67,8 @@ def _content(found: Found) -> UnitContent:
             content.statements.append(figure_statement(dataclasses.replace(record, model=model)))
         elif isinstance(record, Problem):
             content.problems.append(_stored(record, base))
+        elif isinstance(record, Consulted):
+            content.neighbours_consulted = record.neighbours
 
     def refuse(run: str, reason: str) -> None:
         problem = Problem(path=unit.path, message=f"{run} is left out: {reason}. Correct that.")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from benchdb._core.folders import Scope
 from benchdb._core.reading.fields import fold_key
 from benchdb._formats.card_units import CardUnit
+from benchdb._formats.tables.choosing import TableUnit
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.history import Edition
 from benchdb._ingest.inherited import INHERITED
@@ -32,7 +33,7 @@ _shared_id = lru_cache(maxsize=256)(stable_id)
 class Task(NamedTuple):
     edition: Edition
     place: Place
-    # All that the digest covers besides the files' content.
+    # All that the digest covers besides the files' content and the unit's context.
     circumstances: str
     # The suite for what names none, which may be the project folder's name.
     default_suite: str
@@ -50,21 +51,30 @@ class Task(NamedTuple):
         unit = self.edition.found.unit
         uses_default_suite = any(self.default_suite in item.suite for item in content.in_suites())
         is_narrow = isinstance(unit, CardUnit) and {run.card for run in content.runs} == {unit.card}
+        context = self._contexts()[content.neighbours_consulted]
         return files_digest ^ self._surroundings(
-            content.is_aliased, uses_default_suite, not is_narrow
+            context, content.is_aliased, uses_default_suite, not is_narrow
         )
 
     def is_stored(self, files_digest: int) -> bool:
         either = (False, True)
+        aliased = (True,) if self.needs_alias else either
         return any(
             files_digest ^ self._surroundings(*choices) == self.stored_digest
-            for choices in product((True,) if self.needs_alias else either, either, either)
+            for choices in product(self._contexts(), aliased, either, either)
         )
 
-    def _surroundings(self, is_aliased: bool, uses_default_suite: bool, is_wide: bool) -> int:
+    def _contexts(self) -> list[str]:
+        unit = self.edition.found.unit
+        return list(unit.contexts()) if isinstance(unit, TableUnit) else [unit.context]
+
+    def _surroundings(
+        self, context: str, is_aliased: bool, uses_default_suite: bool, is_wide: bool
+    ) -> int:
         unit = self.edition.found.unit
         return _shared_id(
             self.circumstances,
+            context,
             self.aliases if is_aliased else None,
             self.default_suite if uses_default_suite else None,
             unit.wider_context if is_wide and isinstance(unit, CardUnit) else None,
@@ -95,7 +105,7 @@ def tasks_for(
         )
         unit_id = _unit_id(source_id, path, edition)
         place = Place(unit_id, found.format.name, source_id, path, is_committed)
-        facts = f"{found.reader_version} {is_committed} {settings} {unit.context} {edition.stamp}"
+        facts = f"{found.reader_version} {is_committed} {settings} {edition.stamp}"
         needs_alias = not models.get(path, set()).isdisjoint(unit.scope.settings.model_aliases)
         _, digest = stored.get(errors_id(unit_id)) or stored.get(unit_id) or (None, None)
         yield Task(edition, place, facts, unit.scope.suite(unit.path), digest, aliases, needs_alias)

@@ -45,6 +45,8 @@ class UnitContent:
     problems: list[Problem] = field(default_factory=list)
     # Whether model_aliases renamed any of its models.
     is_aliased: bool = False
+    # How many of the files beside a table had a say in its reading.
+    neighbours_consulted: int = 0
 
     def in_suites(self) -> list[RunRows | Statement]:
         return [*self.runs, *self.statements]

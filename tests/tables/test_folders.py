@@ -81,14 +81,24 @@ def test_files_on_the_same_cards_are_systems_or_a_history_as_their_names_say(
     assert runs(columns) == expected
 
 
-def test_an_unchanged_file_is_not_parsed_again(monkeypatch):
-    write(Path("run-1.csv"), CLEAN)
+@pytest.mark.parametrize(
+    ("names", "content"),
+    [
+        ("run-1 run-2", "task,passed,note\nsort,1,{}\n"),
+        ("owl wren heron", "model,task,passed\n{},sort,1\n"),
+        ("heron owl wren", "task,passed,note\nsort,1,{}\n"),
+    ],
+)
+def test_a_new_file_has_no_other_read_again(monkeypatch, names, content):
+    *old, new = names.split()
+    for name in old:
+        write(Path(f"{name}.csv"), content.format(name))
     ingest()
-    write(Path("run-2.csv"), UNDATED)
+    write(Path(f"{new}.csv"), content.format(new))
     parsed, load = [], reader.load_tables
     monkeypatch.setattr(reader, "load_tables", lambda path: parsed.append(path) or load(path))
     ingest()
-    assert [Path(path).name for path in parsed] == ["run-2.csv"]
+    assert [Path(path).name for path in parsed] == [f"{new}.csv"]
 
 
 def test_an_older_copy_of_a_table_that_has_grown_does_not_count_again():
