@@ -12,6 +12,7 @@ from benchdb._cards.hashes import hash_card, hash_prompt, hash_rubric
 from benchdb._cards.prose import prose_of
 from benchdb._cards.rubric import RubricRow, parse_rubric
 from benchdb._core.errors import InputError
+from benchdb._core.grouping import grouped
 from benchdb._core.reading.fields import Fields, fold_key, parse_yaml
 from benchdb._core.reading.files import FilePath, read_text, refuse_conflict_markers
 from benchdb._core.reading.markdown import (
@@ -90,6 +91,10 @@ class Card:
     def cluster(self) -> str | None:
         return ", ".join(self.labels("cluster")) or None
 
+    @property
+    def has_network(self) -> bool:
+        return "net" in map(str.lower, self.fields.names("caps"))
+
     def labels(self, key: str) -> list[str]:
         """A label of another shape must not cost a card its place. `check` reports it."""
         try:
@@ -112,10 +117,7 @@ def is_among_cards(path: str) -> bool:
 
 def by_id(cards: Iterable[Card]) -> defaultdict[str, list[Card]]:
     """Cards of different suites may share an id."""
-    grouped = defaultdict(list)
-    for card in cards:
-        grouped[card.id].append(card)
-    return grouped
+    return grouped(cards, lambda card: card.id)
 
 
 def looks_like_card(path: str, content: bytes) -> bool:

@@ -9,14 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from benchdb._cards.card import Card, is_among_cards, looks_like_card
 from benchdb._cards.hashes import hash_card, hash_prompt, hash_rubric
 from benchdb._cards.rubric import RubricRow, parse_rubric
 from benchdb._core.errors import InputError
-from benchdb._core.reading.documents import Entries, parse_json_document
-from benchdb._core.reading.fields import Fields, fold_key, load_yaml
+from benchdb._core.reading.documents import Entries
+from benchdb._core.reading.fields import Fields, fold_key, load_yaml, parse_json_line
 from benchdb._core.reading.files import FilePath, read_text, refuse_conflict_markers
 from benchdb._core.reading.limits import MB
 from benchdb._core.reading.spelling import refuse_unknown_keys
@@ -96,30 +95,23 @@ def parse_dataset(
     dataset = _Dataset(Path(path), settings)
     cards: dict[str, Card] = {}
     is_json = os.fspath(path).lower().endswith(".jsonl")
-    for line, cells in _json_rows(text, path) if is_json else _table_rows(text, path):
-        if (key := repr(cells)) not in known:
-            known[key] = dataset.card(Fields(cells, path, line))
+    for row in _json_rows(text, path) if is_json else _table_rows(text, path):
+        if (key := repr(row)) not in known:
+            known[key] = dataset.card(row)
         card = known[key]
         if card.id in cards:
             message = f"repeats the card {card.id}. Give each row an `id` of its own."
-            raise InputError(path, message, line)
+            raise InputError(path, message, row.start_line)
         cards[card.id] = card
     return list(cards.values())
 
 
-def _json_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
-    for line, typed in enumerate(text.split("\n"), 1):
-        if typed.strip():
-            try:
-                row = parse_json_document(typed, path)
-            except InputError as error:
-                raise InputError(path, error.message, line) from error
-            if not isinstance(row, Entries):
-                raise InputError(path, "this line is no JSON object. Mend or delete it.", line)
-            yield line, row
+def _json_rows(text: str, path: FilePath) -> Iterator[Fields]:
+    lines = enumerate(text.split("\n"), 1)
+    return (parse_json_line(typed, path, line) for line, typed in lines if typed.strip())
 
 
-def _table_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
+def _table_rows(text: str, path: FilePath) -> Iterator[Fields]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DATASET_BYTES))
     text = _SEP_LINE.sub("", text)
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
@@ -135,7 +127,7 @@ def _table_rows(text: str, path: FilePath) -> Iterator[tuple[int, Entries]]:
                 )
                 raise InputError(path, message, line)
             if any(map(str.strip, cells)) and header:
-                yield line, _entries(dict(zip(header, cells, strict=False)))
+                yield Fields(Entries(dict(zip(header, cells, strict=False))), path, line)
             elif any(cells) and not header:
                 header = [name.strip() for name in cells]
                 if twice := next((n for n in header if n and header.count(n) > 1), None):
@@ -152,12 +144,6 @@ def _prompt_part(row: Fields, column: str) -> str:
     except InputError as error:
         message = f"`{column}` is no text. Give the user's message, and any other as `system`."
         raise row.error(column, message) from error
-
-
-def _entries(values: dict[str, Any]) -> Entries:
-    entries = Entries()
-    entries.update(values)
-    return entries
 
 
 class _Dataset:
@@ -179,7 +165,7 @@ class _Dataset:
             options = section.section(kind) if section else Fields()
             refuse_unknown_keys(options, _OPTIONS[kind])
             # Otherwise 42 would contain the answer 4, and "know" the answer "no".
-            checks[kind] = _entries({"whole_words": "true"} if kind == "contains" else {})
+            checks[kind] = Entries({"whole_words": "true"} if kind == "contains" else {})
             checks[kind].update({k: v for k in _OPTIONS[kind] if (v := options.text(k))})
         return checks
 
@@ -223,7 +209,7 @@ class _Dataset:
         rubric = self._rubric(expected) if "judged" in self._kinds else ()
         names = [each.name for each in rubric] or self._checks
         checks = {
-            name: _entries({kind: answers[0] if len(answers) == 1 else answers, **options})
+            name: Entries({kind: answers[0] if len(answers) == 1 else answers, **options})
             for name, (kind, options) in zip(names, self._checks.items(), strict=False)
         }
         # Only these reach the card, so that no cell can name a command or a file.
@@ -231,9 +217,9 @@ class _Dataset:
             "system": row.text("system"),
             "cluster": row.text("cluster"),
             "tags": [*self._settings.names("tags"), *self._tags(row)],
-            "checks": _entries(checks),
+            "checks": Entries(checks),
         }
-        fields = Fields(_entries({k: v for k, v in own.items() if v}), self._path, row.start_line)
+        fields = Fields(Entries({k: v for k, v in own.items() if v}), self._path, row.start_line)
         prompt_hash = hash_prompt(prompt)
         rubric_hash = hash_rubric(rows=rubric, fields=fields)
         card_hash = hash_card(prompt_hash, rubric_hash, fields)

@@ -47,6 +47,11 @@ def hash_card(prompt_hash: str, rubric_hash: str | None, fields: Fields) -> str:
     return _sha256(json.dumps([prompt_hash, rubric_hash, conditions], sort_keys=True))
 
 
+def fingerprint(text: str) -> str:
+    """Short enough for a stack entry or a file's name."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
 def _chosen(fields: Fields, keys: tuple[str, ...]) -> dict[str, Any]:
     return {
         fold_key(key): _canonical(value)

@@ -23,7 +23,8 @@ from benchdb._cards.datasets import (
 )
 from benchdb._cards.tree import card_folders, loose_card_folders
 from benchdb._core.errors import InputError
-from benchdb._core.git import git
+from benchdb._core.git import git, read_blobs
+from benchdb._core.grouping import grouped
 from benchdb._core.reading.fields import fold_key, parse_yaml
 from benchdb._core.reading.files import FilePath, decode
 from benchdb._core.reading.limits import MAX_TYPED_BYTES
@@ -108,17 +109,14 @@ class CardHistory:
 
     @cached_property
     def _revisions_by_id(self) -> dict[str, list[Revision]]:
-        grouped: dict[str, list[Revision]] = {}
-        for revision in self.revisions:
-            grouped.setdefault(revision.card.id, []).append(revision)
-        return grouped
+        return grouped(self.revisions, lambda revision: revision.card.id)
 
     def _rows(self) -> Iterable[Revision]:
         """Each version that a dataset's row has had."""
         first: dict[object, Revision] = {}
         known: defaultdict[object, dict[str, Card]] = defaultdict(dict)
         for (path, blob, settings_blob), commit in self._dataset_states().items():
-            contents = self._contents({blob, settings_blob} - {""}, MAX_DATASET_BYTES)
+            contents = read_blobs(self._root, {blob, settings_blob} - {""}, MAX_DATASET_BYTES)
             table, typed = contents.get(blob, b""), contents.get(settings_blob, b"")
             has_settings = looks_like_settings(settings_paths(path)[0], typed)
             if not table or not (has_settings or looks_like_dataset(table)):
@@ -145,12 +143,8 @@ class CardHistory:
 
     def cards_at(self, commit: str, card_id: str) -> list[Card]:
         """The cards of this id at a commit, given as a run recorded it; none if it is unknown."""
-        files = self._log.trees.get(self._in_full(commit), {})
-        return [
-            card
-            for (path, blob), card in self._files_by_id.get(card_id, ())
-            if files.get(path) == blob
-        ]
+        tree, files = self._log.trees.get(self._in_full(commit), {}), self._files_by_id[card_id]
+        return [self._cards[path, blob] for path, blob in files if tree.get(path) == blob]
 
     def knows(self, commit: str) -> bool:
         return bool(self._in_full(commit))
@@ -168,11 +162,8 @@ class CardHistory:
         return sorted(self._log.trees)
 
     @cached_property
-    def _files_by_id(self) -> dict[str, list[tuple[tuple[str, str], Card]]]:
-        by_id: dict[str, list[tuple[tuple[str, str], Card]]] = {}
-        for file, card in self._cards.items():
-            by_id.setdefault(card.id, []).append((file, card))
-        return by_id
+    def _files_by_id(self) -> defaultdict[str, list[tuple[str, str]]]:
+        return grouped(self._cards, lambda file: self._cards[file].id)
 
     @cached_property
     def _log(self) -> _Log:
@@ -221,78 +212,11 @@ class CardHistory:
 
     @cached_property
     def _texts(self) -> dict[tuple[str, str], str]:
-        contents = self._contents({blob for _, blob in self._log.first_commits}, MAX_TYPED_BYTES)
+        blobs = {blob for _, blob in self._log.first_commits}
+        contents = read_blobs(self._root, blobs, MAX_TYPED_BYTES) if blobs else {}
         texts = {}
         for path, blob in self._log.first_commits:
             if blob in contents and looks_like_card(path, contents[blob]):
                 with suppress(InputError):
                     texts[path, blob] = decode(contents[blob], path)
         return texts
-
-    def _contents(self, blobs: Iterable[str], limit: int) -> dict[str, bytes]:
-        wanted = "\n".join(blobs).encode()
-        listing = git(self._root, "cat-file", "--batch-check", stdin=wanted) if wanted else None
-        sizes = {
-            blob: int(size)
-            for blob, size in re.findall(r"(\w+) blob (\d+)", (listing or b"").decode())
-            if int(size) <= limit
-        }
-        wanted = "\n".join(sizes).encode()
-        output = git(self._root, "cat-file", "--batch", stdin=wanted) if sizes else None
-        contents, end = {}, 0
-        for blob, size in sizes.items() if output else ():
-            assert output is not None
-            start = output.index(b"\n", end) + 1
-            contents[blob] = output[start : start + size]
-            end = start + size + 1
-        return contents
-
-
-def successor(old: Card, cards: Sequence[Card]) -> Card | None:
-    """Which of today's cards with its id an earlier one became, through moves and new suites."""
-    for candidates in (
-        [card for card in cards if card.path == old.path],
-        [card for card in cards if card.suite == old.suite],
-        cards if old.suite is None and len(cards) == 1 else [],
-    ):
-        if candidates:
-            return candidates[0]
-    return None
-
-
-@dataclass(frozen=True, slots=True)
-class UnversionedEdit:
-    """A label under which a card had more than one prompt or rubric."""
-
-    label: str
-    # Whether the card's file still carries this label.
-    is_current_label: bool
-    message: str
-
-
-def unversioned_edits(card: Card | None, revisions: Sequence[Revision]) -> list[UnversionedEdit]:
-    """From one card's revisions and its present file, which is None for a deleted card."""
-    states = [(revision.card, f"commit {revision.commit[:7]}") for revision in revisions]
-    if card is not None:
-        states.append((card, "the uncommitted file"))
-    by_label: dict[str, dict[str, tuple[Card, str]]] = {}
-    for state, place in states:
-        if state.label is not None:
-            by_label.setdefault(state.label, {}).setdefault(state.card_hash, (state, place))
-    edits = []
-    for label, contents in by_label.items():
-        if len(contents) == 1:
-            continue
-        (first, first_place), *later = contents.values()
-        prompts = {state.prompt_hash for state, _ in contents.values()}
-        rubrics = {state.rubric_hash for state, _ in contents.values()}
-        parts = ["prompt"] * (len(prompts) > 1 or len(rubrics) == 1) + ["rubric"] * (
-            len(rubrics) > 1
-        )
-        message = (
-            f"the {' and '.join(parts)} of {first.id} changed under version {label}: "
-            f"it dates from {first_place}, and differs in {', '.join(p for _, p in later)}. "
-            "Scores are kept apart. Raise `version` with every change of prompt or rubric."
-        )
-        edits.append(UnversionedEdit(label, card is not None and card.label == label, message))
-    return edits

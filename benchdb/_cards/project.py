@@ -1,7 +1,6 @@
 """What a run needs to know of its project's cards, worked out once for each ingest."""
 
 import hashlib
-import os
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
@@ -9,10 +8,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from benchdb._cards.card import Card, by_id, card_fields, may_be_card
-from benchdb._cards.history import CardHistory, successor
+from benchdb._cards.edits import successor
+from benchdb._cards.history import CardHistory
 from benchdb._cards.tree import card_files, find_cards, load_cards
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope
+from benchdb._core.grouping import grouped
 from benchdb._core.reading.fields import fold_key
 from benchdb._core.reading.files import read_text
 from benchdb._core.records import VersionClues
@@ -75,10 +76,7 @@ class Project:
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
-        spellings: dict[str, list[str]] = {}
-        for card_id in self._declared_suites:
-            spellings.setdefault(fold_key(card_id), []).append(card_id)
-        return spellings
+        return grouped(self._declared_suites, fold_key)
 
     def had_card(self, card_id: str, suite: str) -> bool:
         """Whether the suite had a card of this id that was deleted, not moved to another suite."""
@@ -124,12 +122,5 @@ class Project:
 
 def project_of(scope: Scope, path: str) -> Project:
     """The project of a file or a run folder."""
-    neighbours = (project_of, path.rpartition(os.sep)[0], scope.settings.root)
-    project: Project | None = scope.cache.get(neighbours)
-    if project is None:
-        root = scope.project(path)
-        key = (Project, root, scope.settings.root)
-        if key not in scope.cache:
-            scope.cache[key] = Project(root, scope.settings)
-        project = scope.cache[neighbours] = scope.cache[key]
-    return project
+    root, settings = scope.project(path), scope.settings
+    return scope.once((Project, root, settings.root), lambda: Project(root, settings))

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from benchdb._core.errors import BenchdbError
+from benchdb._core.errors import BenchdbError, CommandFailed
 
 # By what the user is doing, everyday work first. Each command's module is named after it.
 _SECTIONS = {
@@ -47,6 +47,8 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except CommandFailed as error:
+            raise click.ClickException(str(error)) from error
         except BenchdbError as error:
             raise _Refusal(str(error)) from error
         except BrokenPipeError:

@@ -1,4 +1,4 @@
-import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,11 @@ import click
 
 from benchdb._cli.narrowing import narrowing_options, tag_option, where_option
 from benchdb._cli.options import db_option, format_option, root_option, table_options, table_reading
+from benchdb._cli.printing import print_json, tell
+from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.text_tables import plain, table
+from benchdb._core.wording import count, some
+from benchdb._core.writing import write_atomically
 
 
 @click.group()
@@ -65,37 +70,31 @@ def save(
     from benchdb._analysis.comparisons.rolling import rolled
     from benchdb._analysis.comparisons.sides import Side
     from benchdb._analysis.selection import Selection
-    from benchdb._core.errors import BenchdbError
-    from benchdb._core.text_tables import plain
-    from benchdb._core.wording import count, some
-    from benchdb._execute.record.folders import write_atomically
     from benchdb._ingest.sides import selector_to_store, sources
 
     path = baseline_path(root, name)
     refuse_foreign_file(path)
-    reading = table_reading(narrowing)
+    tables = table_reading(narrowing)
     within = Selection(**narrowing)
-    with sources(db, root, within, **reading) as found:
+    with sources(db, root, within, **tables) as found:
         side = found.side(selector)
         if batches := unfinished_batches(side):
             message = f"Batch {some(batches)} did not finish, so it cannot be a baseline."
             raise BenchdbError(plain(f"{message} Run it again, or name another."))
         runs = [run.run for run in side.runs]
         side = replace(side, records=SavedRecords.of(side.records, runs, with_answers=with_answers))
-        for problem in side.unreadable:
-            click.echo(plain(f"Left out as unreadable: {problem}"), err=True)
+        tell(*(f"Left out as unreadable: {problem}" for problem in side.unreadable))
         if keep:
             nothing = Side(label=name, kind="baseline", records=SavedRecords())
             side = rolled(load_baseline(root, name)[0] if path.exists() else nothing, side, keep)
-        for note in side.notes:
-            click.echo(plain(note), err=True)
+        tell(*side.notes)
         text = baseline_text(side, selector_to_store(selector, within))
     path.parent.mkdir(exist_ok=True)
     write_atomically(path, text)
     cards = count(len({(run.suite, run.card) for run in side.runs}), "card")
     click.echo(f"Saved {count(len(side.runs), 'run')} of {cards} to {path}. Commit that file.")
     if side.unreadable:
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 @command.command("list")
@@ -110,21 +109,19 @@ def list_baselines(db: Path, root: Path, output_format: str) -> None:
       benchdb baseline list --format json
     """
     from benchdb._analysis.comparisons.baselines import baseline_names, describe_baseline
-    from benchdb._core.errors import InputError
-    from benchdb._core.text_tables import plain, table
 
     names, rows = baseline_names(root), []
     for name in names:
         try:
             rows.append(describe_baseline(root, name))
         except InputError as error:
-            click.echo(plain(error), err=True)
+            tell(error)
     if output_format == "json":
-        click.echo(json.dumps(rows, indent=2))
+        print_json(rows)
     elif rows:
         header = [key.replace("_", " ").capitalize() for key in rows[0]]
         click.echo(table(header, [list(row.values()) for row in rows], output_format))
     elif not names:
         click.echo("No baselines yet. Save one with `benchdb baseline save NAME SELECTOR`.")
     if len(rows) < len(names):
-        raise SystemExit(1)
+        sys.exit(1)

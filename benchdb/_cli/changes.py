@@ -1,11 +1,10 @@
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
 from benchdb._cli.narrowing import narrowing_options
-from benchdb._cli.options import db_option, format_option
+from benchdb._cli.options import db_option, format_option, reading
 
 
 @click.command()
@@ -22,10 +21,8 @@ def command(db: Path, output_format: str, **narrowing: Any) -> None:
     Example:
       benchdb changes --format markdown
     """
-    from benchdb._analysis.opening import open_results
     from benchdb._analysis.selection import Selection
     from benchdb._output.changes import changes_text
-    from benchdb._store.database import explained_failures
 
-    with closing(open_results(db)) as connection, explained_failures(db):
+    with reading(db) as connection:
         click.echo(changes_text(connection, Selection(**narrowing), output_format))

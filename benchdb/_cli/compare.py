@@ -1,5 +1,5 @@
 import gc
-import math
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from benchdb._cli.narrowing import (
 )
 from benchdb._cli.options import (
     db_option,
+    finite,
     formats_option,
     root_option,
     table_options,
@@ -24,18 +25,8 @@ from benchdb._cli.options import (
 _SHORT_NAMES = {"cost": "cost_usd", "duration": "duration_s"}
 
 
-def _percent(_context: click.Context, _parameter: click.Parameter, value: float | None) -> Any:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("it must be a number.")
-    return value
-
-
-_threshold = partial(
-    click.option,
-    type=click.FloatRange(min=0, min_open=True),
-    callback=_percent,
-    metavar="PERCENT",
-)
+_ABOVE_0 = click.FloatRange(min=0, min_open=True)
+_threshold = partial(click.option, type=_ABOVE_0, callback=finite, metavar="PERCENT")
 
 
 @click.command()
@@ -117,8 +108,8 @@ def command(
         fail_on=tuple(_SHORT_NAMES.get(name.lower(), name) for name in fail_on),
         tolerances=tuple((name, percent / 100) for name, percent in percents if percent),
     )
-    reading = table_reading(narrowing)
-    with sources(db, root, Selection(**narrowing), **reading) as found:
+    tables = table_reading(narrowing)
+    with sources(db, root, Selection(**narrowing), **tables) as found:
         comparison = found.compare(base, head, options)
     if output_format == "junit":
         from benchdb._output.comparison_junit import junit_text
@@ -129,4 +120,4 @@ def command(
     if (gate or strict or fail_on) and (line := gate_line(comparison, is_strict=strict)):
         click.echo(line, err=True)
         if comparison.failures or (strict and comparison.strict_failures):
-            raise SystemExit(1)
+            sys.exit(1)

@@ -1,12 +1,10 @@
-"""benchdb digest"""
-
 import datetime as dt
-from contextlib import closing
 from pathlib import Path
 
 import click
 
-from benchdb._cli.options import db_option, format_option
+from benchdb._cli.narrowing import only
+from benchdb._cli.options import db_option, format_option, reading
 
 
 @click.command()
@@ -17,7 +15,7 @@ from benchdb._cli.options import db_option, format_option
     metavar="SPAN|DATE",
     help="A span back from today, such as 7d or 2w, or the first day.",
 )
-@click.option("--suite", metavar="NAME", help="Only this suite.")
+@only("suite")
 @db_option
 @format_option
 def command(since: str, suite: str | None, db: Path, output_format: str) -> None:
@@ -30,12 +28,10 @@ def command(since: str, suite: str | None, db: Path, output_format: str) -> None
     Example:
       benchdb digest --since 14d --format markdown
     """
-    from benchdb._analysis.opening import open_results
     from benchdb._output.digest.gathering import first_day, gather_digest
     from benchdb._output.digest.rendering import render_digest
-    from benchdb._store.database import explained_failures
 
     day = first_day(since, dt.datetime.now(dt.UTC).date())
-    with closing(open_results(db)) as connection, explained_failures(db):
+    with reading(db) as connection:
         digest = gather_digest(connection, day, suite)
     click.echo(render_digest(digest, output_format))

@@ -1,5 +1,3 @@
-"""benchdb export"""
-
 import sys
 from pathlib import Path
 

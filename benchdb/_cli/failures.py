@@ -1,4 +1,3 @@
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +7,16 @@ from benchdb._cli.narrowing import (
     by_option,
     metric_option,
     narrowing_options,
+    only,
     tag_option,
     where_option,
 )
-from benchdb._cli.options import db_option, format_option
+from benchdb._cli.options import db_option, format_option, reading
 
 
 @click.command()
 @narrowing_options
-@click.option("--batch", metavar="NAME", help="Only this batch.")
+@only("batch")
 @tag_option
 @where_option
 @metric_option
@@ -32,10 +32,8 @@ def command(
     Example:
       benchdb failures --by batch
     """
-    from benchdb._analysis.opening import open_results
     from benchdb._analysis.selection import Selection
     from benchdb._output.failures import failures_text
-    from benchdb._store.database import explained_failures
 
-    with closing(open_results(db)) as connection, explained_failures(db):
+    with reading(db) as connection:
         click.echo(failures_text(connection, Selection(**narrowing), metric, by, output_format))

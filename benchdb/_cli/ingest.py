@@ -1,8 +1,5 @@
-"""benchdb ingest"""
-
 import dataclasses
 import gc
-import json
 import os
 import re
 import shlex
@@ -15,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from benchdb._cli.options import db_option, format_option, table_options, table_reading
+from benchdb._cli.printing import print_json, tell
 from benchdb._core.questions import ANSWERS_FOLLOW, Answer, Question
 from benchdb._core.text_tables import plain
 from benchdb._core.wording import count
@@ -73,17 +71,15 @@ def command(
     gc.set_threshold(100_000)
     summary = forget_sources(sources, db=db) if forget else _ingest_asking(sources, db, options)
     problems = sorted(summary.problems, key=lambda problem: problem.severity)
-    for line in _problem_lines(problems, summary.question):
-        click.echo(plain(line), err=True)
+    tell(*_problem_lines(problems, summary.question))
     if output_format == "json":
         facts = dataclasses.asdict(dataclasses.replace(summary, question=None))
-        click.echo(json.dumps(facts | {"question": _as_json(summary.question)}, indent=2))
+        print_json(facts | {"question": _as_json(summary.question)})
     elif options["dry_run"]:
         for line in summary.reading or _closing_lines(summary):
             click.echo(plain(line))
     else:
-        for line in (*summary.reading, *_closing_lines(summary)):
-            click.echo(plain(line), err=True)
+        tell(*summary.reading, *_closing_lines(summary))
         click.echo(
             f"{summary.added} added, {summary.changed} changed, {summary.removed} removed, "
             f"{summary.unchanged} unchanged, {count(len(problems), 'problem')}"
@@ -124,9 +120,9 @@ def _is_terminal() -> bool:
 
 
 def _picked(question: Question) -> Answer:
-    click.echo(plain(f"{os.path.relpath(question.path)}: {question.question}"), err=True)
+    tell(f"{os.path.relpath(question.path)}: {question.question}")
     for number, answer in enumerate(question.answers, 1):
-        click.echo(plain(f"  {number}. {answer.meaning} ({shlex.join(answer.flags)})"), err=True)
+        tell(f"  {number}. {answer.meaning} ({shlex.join(answer.flags)})")
     numbers = click.IntRange(1, len(question.answers))
     return question.answers[int(click.prompt("Which", type=numbers, err=True)) - 1]
 
@@ -158,12 +154,9 @@ def _print_question(
         part for flag, name in _CHOICES.items() for one in options[name] for part in (flag, one)
     )
     call += ["--dry-run"] * options["dry_run"]
-    click.echo(
-        plain(f"{os.path.relpath(question.path)} was not read. {question.question}"), err=True
-    )
+    tell(f"{os.path.relpath(question.path)} was not read. {question.question}")
     for answer in question.answers:
-        click.echo(plain(f"  # {answer.meaning}"), err=True)
-        click.echo(plain(f"  {shlex.join([*call, *answer.flags])}"), err=True)
+        tell(f"  # {answer.meaning}", f"  {shlex.join([*call, *answer.flags])}")
 
 
 def _as_json(question: Question | None) -> dict[str, Any] | None:

@@ -1,6 +1,3 @@
-"""benchdb init"""
-
-import json
 import os
 from collections import Counter
 from pathlib import Path
@@ -8,7 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from benchdb._cli.options import format_option
+from benchdb._cli.options import ANY_FOLDER, FOLDER, format_option
+from benchdb._cli.printing import print_json
+from benchdb._core.text_tables import table
 
 if TYPE_CHECKING:
     from benchdb._execute.record.inheriting import ClassedFile
@@ -17,13 +16,13 @@ _MOST_LISTED_IN_A_FOLDER = 50
 
 
 @click.command("init")
-@click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", default=".", type=ANY_FOLDER)
 @click.option("--suite", metavar="NAME", help="The suite's name.  [default: the folder's name]")
 @click.option(
     "--from",
     "tree",
     metavar="TREE",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Copy this tree's settings and protocol, and write blank cards like its own.",
 )
 @click.option(
@@ -56,7 +55,6 @@ def command(
       benchdb init benchmarks --suite docs-assistant
     """
     from benchdb._core.settings import load_settings
-    from benchdb._core.text_tables import table
     from benchdb._execute.record.inheriting import Inheritance, inherit
     from benchdb._execute.record.starting import ignore_derived_files, starter_files, write_new_file
 
@@ -86,7 +84,7 @@ def command(
             "files": [{"path": path, "action": action} for path, action in written],
             "source_files": [file._asdict() for file in inheritance.classed],
         }
-        click.echo(json.dumps(report, indent=2))
+        print_json(report)
     else:
         if tree:
             rows = _classed_rows(inheritance.classed)

@@ -1,17 +1,17 @@
-"""benchdb judge"""
-
-import json
 import os
-from contextlib import closing
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from benchdb._cli.narrowing import narrowing_options, tag_option, where_option
-from benchdb._cli.options import db_option, format_option, root_option
+from benchdb._cli.narrowing import narrowing_options, only, tag_option, where_option
+from benchdb._cli.options import FOLDER, db_option, format_option, jobs_option, reading, root_option
+from benchdb._cli.printing import print_json, tell, tell_above_progress
 from benchdb._core.platforms import require_posix
+from benchdb._core.text_tables import plain, table
+from benchdb._core.wording import count, dollars
 
 if TYPE_CHECKING:
     from benchdb._execute.judge.judging import JudgedRun
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     "folders",
     metavar="[RUN]...",
     nargs=-1,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=FOLDER,
 )
 @click.option("--profile", required=True, help="The judge, from benchdb.yml's `profiles`.")
 @click.option(
@@ -37,20 +37,15 @@ if TYPE_CHECKING:
 @click.option("--causes", is_flag=True, help="Sort the database's wrong answers into a few causes.")
 @click.option("--name", help="The name that its awards go under.  [default: its model]")
 @click.option("--review", is_flag=True, help="Also write review.md, on where the model struggled.")
-@click.option(
-    "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
-)
+@jobs_option
 @narrowing_options
-@click.option("--batch", metavar="NAME", help="Only this batch.")
+@only("batch")
 @tag_option
 @where_option
 @db_option
 @root_option
 @format_option
-@click.pass_context
 def command(
-    context: click.Context,
-    /,
     folders: tuple[Path, ...],
     profile: str,
     typed: tuple[str, ...],
@@ -82,10 +77,10 @@ def command(
     from benchdb._execute.judge.judging import Judge
     from benchdb._execute.judge.stored_runs import StoredRuns, criteria
     from benchdb._execute.run.profiles import find_profile
-    from benchdb._store.database import open_for_reading
 
     settings, selection = load_settings(root), Selection(**narrowing)
-    judge = Judge(root, find_profile(settings, profile), tell=_tell, reviews=review, name=name)
+    referee = find_profile(settings, profile)
+    judge = Judge(root, referee, tell=tell_above_progress, reviews=review, name=name)
     is_for_stored = bool(typed or causes or selection != Selection())
     if is_for_stored and (folders or review):
         raise click.UsageError("RUN and --review go with rubrics. Leave them out.")
@@ -97,7 +92,7 @@ def command(
     if runs or not (wanted or causes):
         faults += _print_outcomes(judge.judge_all(runs, jobs), judge.name, review, output_format)
     if wanted or causes:
-        with closing(open_for_reading(db)) as connection:
+        with reading(db) as connection:
             refuse_unknown_names(connection, selection)
             stored = StoredRuns(connection, db, selection, judge, jobs)
             for metric, criterion in wanted.items():
@@ -106,53 +101,43 @@ def command(
             tallies = [stored.measure(*criterion) for criterion in wanted.items()]
             tallies += stored.sort_wrong_answers() if causes else ()
         faults += _print_tallies(tallies, output_format, beside_json=bool(runs))
-    context.exit(int(faults > 0))
-
-
-def _tell(message: str) -> None:
-    from benchdb._core.text_tables import plain
-
-    click.echo(plain(message), err=True)
+    sys.exit(int(faults > 0))
 
 
 def _print_tallies(tallies: "list[Tally]", output_format: str, *, beside_json: bool) -> int:
-    from benchdb._core.wording import count, dollars
 
     if output_format == "json" and not beside_json:
-        click.echo(json.dumps(list(map(asdict, tallies)), indent=2))
+        print_json(list(map(asdict, tallies)))
     for tally in tallies:
         for fault, run in {fault: run for run, fault in tally.faults.items()}.items():
-            _tell(f"{run}: {fault}")
-        _tell(
+            tell(f"{run}: {fault}")
+        tell(
             f"{tally.question}: judged {count(tally.judged, 'run')}; "
             f"{len(tally.faults)} left open, {tally.judged_before} judged before."
             + (f" The judge cost {dollars(tally.cost_usd)}." if tally.cost_usd else "")
         )
-    _tell("Next: benchdb ingest" if tallies else "No run has the cause `wrong answer`.")
+    tell("Next: benchdb ingest" if tallies else "No run has the cause `wrong answer`.")
     return sum(len(tally.faults) for tally in tallies)
 
 
 def _print_outcomes(
     outcomes: "list[JudgedRun]", name: str, review: bool, output_format: str
 ) -> int:
-    from benchdb._core.text_tables import plain, table
-    from benchdb._core.wording import count, dollars
 
     results = [_result(outcome) for outcome in outcomes]
     if output_format == "json":
-        click.echo(json.dumps(results, indent=2))
+        print_json(results)
     elif results:
         rows = ([one["path"], one["status"], _number(one["score"]), _note(one)] for one in results)
-        click.echo(
-            table(["path", "status", f"score by {plain(name)}", "note"], rows, output_format)
-        )
+        header = ["path", "status", f"score by {plain(name)}", "note"]
+        click.echo(table(header, rows, output_format))
     faulty = sum(bool(outcome.faults) for outcome in outcomes)
     judged = sum(not (outcome.faults or outcome.skipped) for outcome in outcomes)
     reviews = sum(outcome.is_reviewed for outcome in outcomes)
     cost_usd = sum(outcome.cost_usd or 0 for outcome in outcomes)
     is_priced = cost_usd and all(outcome.cost_usd is not None for outcome in outcomes)
     if outcomes:
-        _tell(
+        tell(
             f"Judged {count(judged, 'run')}; {faulty} left open, "
             f"{len(outcomes) - judged - faulty} skipped."
             + (f" Wrote {count(reviews, 'review')}." if review else "")
@@ -160,7 +145,7 @@ def _print_outcomes(
             + (" Next: benchdb ingest" if judged or reviews else "")
         )
     else:
-        _tell("No run is pending. Name a folder of runs for a second opinion, or a --criterion.")
+        tell("No run is pending. Name a folder of runs for a second opinion, or a --criterion.")
     return faulty
 
 

@@ -1,5 +1,7 @@
 """The options that narrow or slice the runs that a command looks at."""
 
+from collections.abc import Callable
+
 import click
 
 from benchdb._cli.options import Command
@@ -14,7 +16,9 @@ def _equalities(
     return tuple((field.strip(), value.strip()) for field, _, value in parts)
 
 
-tag_option = click.option("--tag", metavar="NAME", help="Only the runs with this tag.")
+tag_option = click.option(
+    "--tag", metavar="NAME", type=str.lower, help="Only the runs with this tag."
+)
 metric_option = click.option("--metric", metavar="NAME", help="Only this metric.")
 by_option = click.option(
     "--by", metavar="FIELD", help="Also show each value of this: a tag, or any field of a run."
@@ -28,7 +32,14 @@ where_option = click.option(
 )
 
 
+def only(*names: str) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for name in reversed(names):
+            command = click.option(f"--{name}", metavar="NAME", help=f"Only this {name}.")(command)
+        return command
+
+    return add
+
+
 def narrowing_options(command: Command) -> Command:
-    for name in ("system", "setup", "harness", "model", "variant", "card", "suite"):
-        command = click.option(f"--{name}", metavar="NAME", help=f"Only this {name}.")(command)
-    return command
+    return only("suite", "card", "variant", "model", "harness", "setup", "system")(command)

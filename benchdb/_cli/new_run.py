@@ -1,5 +1,3 @@
-"""benchdb new-run"""
-
 import os
 from pathlib import Path
 from typing import Any
@@ -7,6 +5,7 @@ from typing import Any
 import click
 
 from benchdb._cli.options import root_option
+from benchdb._cli.printing import tell
 
 
 @click.command("new-run")
@@ -30,22 +29,20 @@ def command(card_name: str, day: str | None, root: Path, **names: Any) -> None:
     """
     from benchdb._cards import find_card
     from benchdb._core.settings import load_settings
-    from benchdb._core.text_tables import plain
+    from benchdb._execute.record.environment import read_environment
     from benchdb._execute.record.findings import as_line, in_order
     from benchdb._execute.record.folders import runs_folder
     from benchdb._execute.record.freezing import version_findings
     from benchdb._execute.record.new_run import dated, open_run
-    from benchdb._execute.record.stamp import read_environment, stamp
+    from benchdb._execute.record.stamp import card_keys, stamp
 
     settings = load_settings(root)
     card = find_card(root, card_name, settings)
     environment = read_environment(root, settings)
-    stamped = stamp(card, environment, **names)
+    stamped = stamp(card_keys(card), environment, **names)
     if day is not None:
         stamped = dated(stamped, day)
     folder = open_run(runs_folder(root, settings), card, stamped)
     click.echo(os.fspath(folder))
-    for warning in environment.warnings:
-        click.echo(f"warning: {plain(warning)}", err=True)
-    for found in in_order(version_findings(root, settings, only=card), "."):
-        click.echo(as_line(found), err=True)
+    tell(*(f"warning: {warning}" for warning in environment.warnings))
+    tell(*map(as_line, in_order(version_findings(root, settings, only=card), ".")))

@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import math
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -20,6 +24,13 @@ _TABLE_OPTIONS = (
     ("--files", "files", "PATTERN", "Read the tables whose path ends like this: '{model}/*.csv'."),
 )
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+ANY_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
+)
 db_option = click.option(
     "--db",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -29,10 +40,31 @@ db_option = click.option(
 )
 root_option = click.option(
     "--root",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=FOLDER,
     default=".",
     help="The tree that holds cards/ and runs/.  [default: the current folder]",
 )
+
+
+@contextmanager
+def reading(db: Path) -> Iterator[sqlite3.Connection]:
+    """The database that --db names, in this release's format."""
+    from benchdb._analysis.opening import open_results
+    from benchdb._store.database import explained_failures
+
+    with closing(open_results(db)) as connection, explained_failures(db):
+        yield connection
+
+
+def is_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
+
+
+def finite(_context: click.Context, _option: click.Parameter, number: float | None) -> Any:
+    """NaN passes every FloatRange."""
+    if number is not None and not math.isfinite(number):
+        raise click.BadParameter("it must be a finite number.")
+    return number
 
 
 def formats_option(*formats: str) -> Callable[[Command], Command]:

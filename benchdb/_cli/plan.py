@@ -1,29 +1,28 @@
-"""benchdb plan"""
-
-import math
-from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
-from benchdb._cli.options import db_option, format_option
+from benchdb._cli.narrowing import only
+from benchdb._cli.options import db_option, finite, format_option, reading
 
 
 @click.command()
-@click.option("--suite", metavar="NAME", help="Only this suite.")
-@click.option("--variant", metavar="NAME", help="Only this variant.")
+@only("suite", "variant")
 @click.option(
     "--runs", type=click.IntRange(1, 10**9), metavar="N", help="List at most N runs.  [default: 20]"
 )
 @click.option(
     "--budget",
     type=click.FloatRange(0),
+    callback=finite,
     metavar="USD",
     help="List the runs that this much pays for.",
 )
 @click.option(
     "--drop",
     type=click.FloatRange(0, 100, min_open=True),
+    callback=finite,
     default=10,
     show_default=True,
     metavar="POINTS",
@@ -36,11 +35,9 @@ def command(
     suite: str | None,
     variant: str | None,
     runs: int | None,
-    budget: float | None,
-    drop: float,
-    metric: str | None,
     db: Path,
     output_format: str,
+    **aims: Any,
 ) -> None:
     """List the runs that would best settle who leads.
 
@@ -51,26 +48,14 @@ def command(
     Example:
       benchdb plan --budget 5 --format json > plan.json
     """
-    from benchdb._analysis.opening import open_results
     from benchdb._analysis.plans.plan import USUAL_RUNS, next_runs
     from benchdb._analysis.selection import Selection, refuse_unknown_names
     from benchdb._output.plan import plan_text
-    from benchdb._store.database import explained_failures
 
-    if runs is not None and budget is not None:
+    if runs is not None and aims["budget"] is not None:
         raise click.UsageError("Give --runs or --budget, not both.")
-    if math.isnan(drop + (budget or 0)):
-        raise click.UsageError("--budget and --drop take numbers.")
-    with closing(open_results(db)) as connection, explained_failures(db):
+    with reading(db) as connection:
         connection.execute("begin")
         refuse_unknown_names(connection, Selection(suite=suite, variant=variant))
-        plan = next_runs(
-            connection,
-            suite,
-            variant,
-            runs=runs or USUAL_RUNS,
-            budget=budget,
-            drop=drop,
-            metric=metric,
-        )
+        plan = next_runs(connection, suite, variant, runs=runs or USUAL_RUNS, **aims)
     click.echo(plan_text(plan, output_format))

@@ -1,5 +1,3 @@
-"""benchdb prompt"""
-
 from pathlib import Path
 
 import click

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from benchdb._cli.options import db_option
-from benchdb._core.text_tables import plain
+from benchdb._cli.options import ANY_FOLDER, db_option
+from benchdb._cli.printing import tell
 
 if TYPE_CHECKING:
     from benchdb._publish.access import Access
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from benchdb._publish.deploy_folder import Platform
 
 _Decorator = Callable[[Callable[..., None]], Callable[..., None]]
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def _contents_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -39,7 +38,10 @@ def _contents_options(function: Callable[..., None]) -> Callable[..., None]:
 def _folder_options(*, max_size_mb: int) -> _Decorator:
     public = click.option("--public", is_flag=True, help="Let anyone read the site.")
     generate_dir = click.option(
-        "--generate-dir", type=_FOLDER, metavar="DIR", help="Write the files here; do not deploy."
+        "--generate-dir",
+        type=ANY_FOLDER,
+        metavar="DIR",
+        help="Write the files here; do not deploy.",
     )
     max_size = click.option(
         "--max-size",
@@ -96,14 +98,7 @@ def command() -> None:
     help="Ask visitors for the password that this Secret Manager secret holds.",
 )
 @_folder_options(max_size_mb=2000)
-def cloudrun(
-    service: str,
-    region: str | None,
-    project: str | None,
-    password_secret: str | None,
-    public: bool,
-    **options: Any,
-) -> None:
+def cloudrun(service: str, password_secret: str | None, public: bool, **options: Any) -> None:
     """Deploy to Google Cloud Run with gcloud.
 
     By default only Google accounts that may invoke the service get in.
@@ -118,17 +113,10 @@ def cloudrun(
         raise click.UsageError("Choose either --public or --password-secret.")
     access: Access = "public" if public else "password" if password_secret else "identity"
     gcloud = None if options["generate_dir"] else find_program("gcloud")
+    place = {name: options.pop(name) for name in ("region", "project")}
     with _deploy_folder("cloudrun", access, **options) as folder:
         if gcloud:
-            deploy_to_cloud_run(
-                gcloud,
-                folder,
-                service=service,
-                region=region,
-                project=project,
-                access=access,
-                password_secret=password_secret,
-            )
+            deploy_to_cloud_run(gcloud, folder, service, access, password_secret, **place)
 
 
 @command.command()
@@ -156,11 +144,11 @@ def vercel(project: str, scope: str | None, public: bool, **options: Any) -> Non
     with _deploy_folder("vercel", "public" if public else "password", **options) as folder:
         if program:
             deploy_to_vercel(program, folder, project=project, scope=scope, password=password)
-            _note(VERCEL_ADDRESSES)
+            tell(VERCEL_ADDRESSES)
 
 
 @command.command()
-@click.argument("folder", metavar="DIR", type=_FOLDER)
+@click.argument("folder", metavar="DIR", type=ANY_FOLDER)
 @click.option(
     "--max-pages",
     type=click.IntRange(min=1),
@@ -183,14 +171,14 @@ def static(folder: Path, max_pages: int, **options: Any) -> None:
 
     contents = _contents(is_open=True, **options)
     copy = write_static_copy(folder, contents, max_pages=max_pages)
-    _note(*contents.lines(copy.published))
+    tell(*contents.lines(copy.published))
     click.echo(f"Wrote {copy.pages:,} pages to {folder} ({copy.size_mb:,.1f} MB).")
     if copy.pages_left_out:
-        _note(
+        tell(
             f"At least {copy.pages_left_out:,} more lay past --max-pages. "
             "Their links are now plain text."
         )
-    _note("A static copy has no access control: whoever reaches the files can read them.")
+    tell("A static copy has no access control: whoever reaches the files can read them.")
 
 
 def _contents(
@@ -205,7 +193,7 @@ def _contents(
     from benchdb._publish.contents import Contents
 
     if not allow_uncommitted and (unchecked := check_committed(db)):
-        _note(f"Outside a git checkout, so not checked for being committed: {unchecked:,} runs.")
+        tell(f"Outside a git checkout, so not checked for being committed: {unchecked:,} runs.")
     included["include_texts"] |= not is_open
     parts = frozenset(part for part in get_args(Part) if included[f"include_{part}"])
     return Contents(db, parts, include_table)
@@ -217,7 +205,6 @@ def _deploy_folder(
 ) -> Iterator[Path]:
     from benchdb._publish.access import WHO_GETS_IN
     from benchdb._publish.deploy_folder import write_deploy_folder
-    from benchdb._publish.platforms import PlatformError
 
     contents = _contents(is_open=access == "public", **options)
     with tempfile.TemporaryDirectory(prefix="benchdb-") as scratch:
@@ -225,17 +212,10 @@ def _deploy_folder(
         size_mb, published = write_deploy_folder(
             folder, platform, contents, access=access, max_size_mb=max_size
         )
-        _note(*contents.lines(published))
+        tell(*contents.lines(published))
         if generate_dir:
             click.echo(f"Wrote {folder} ({size_mb:,.1f} MB).")
         else:
-            _note(f"Uploading {size_mb:,.1f} MB.")
-        try:
-            yield folder
-        except PlatformError as error:
-            raise click.ClickException(str(error)) from error
-    _note(WHO_GETS_IN[access])
-
-
-def _note(*lines: str) -> None:
-    click.echo("\n".join(map(plain, lines)), err=True)
+            tell(f"Uploading {size_mb:,.1f} MB.")
+        yield folder
+    tell(WHO_GETS_IN[access])

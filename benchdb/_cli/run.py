@@ -1,14 +1,11 @@
-"""benchdb run"""
-
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
-from click.core import ParameterSource
 
-from benchdb._cli.options import format_option, root_option
+from benchdb._cli.options import FOLDER, format_option, is_given, jobs_option, root_option
+from benchdb._cli.printing import tell_above_progress
 from benchdb._core.platforms import require_posix
 
 _INTERRUPTED = 130
@@ -67,9 +64,7 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
     show_default=True,
     help="Runs of each card by each model.",
 )
-@click.option(
-    "--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Runs at a time."
-)
+@jobs_option
 @click.option("--variant", default="", help="A setting that changes the task, and is ranked apart.")
 @click.option(
     "--batch",
@@ -79,7 +74,7 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
 @click.option("--repair", is_flag=True, help="Give a failed program a second try.")
 @click.option(
     "--workspace",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Another checkout for the agent to start from.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be run, and run nothing.")
@@ -117,9 +112,6 @@ def command(
     else:
         _check_call(oracle, judge, options)
 
-    from tqdm import tqdm
-
-    from benchdb._core.text_tables import plain
     from benchdb._execute.judge.judging import Judge
     from benchdb._execute.run.agenda import Request, make_agenda
     from benchdb._execute.run.batch import preview, run_batch
@@ -127,10 +119,7 @@ def command(
     from benchdb._execute.run.profiles import find_profile
     from benchdb._execute.run.summary import render_summary
 
-    def tell(message: str) -> None:
-        tqdm.write(plain(message), file=sys.stderr)
-
-    request = Request(**options)
+    request, tell = Request(**options), tell_above_progress
     agenda = follow_plan(plan, request, tell) if plan else make_agenda(request, tell)
     profile = find_profile(agenda.settings, judge) if judge else None
     if dry_run:
@@ -146,10 +135,8 @@ def command(
 
 
 def _check_call_with_plan() -> None:
-    context = click.get_current_context()
-    for parameter in context.command.params:
-        is_typed = context.get_parameter_source(parameter.name or "") is not ParameterSource.DEFAULT
-        if is_typed and parameter.name in _SET_BY_A_PLAN:
+    for parameter in command.params:
+        if parameter.name in _SET_BY_A_PLAN and is_given(parameter.name):
             name = parameter.opts[0] if isinstance(parameter, click.Option) else "CARD"
             raise click.UsageError(f"The plan says what to run. Leave out {name}.")
 

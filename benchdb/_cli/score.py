@@ -1,15 +1,15 @@
-"""benchdb score"""
-
-import json
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
-from benchdb._cli.options import format_option, root_option
+from benchdb._cli.options import FOLDER, format_option, is_given, root_option
+from benchdb._cli.printing import print_json, tell
+from benchdb._core.text_tables import table
+from benchdb._core.wording import percent
 
 if TYPE_CHECKING:
     from benchdb._execute.record.totals import Scoring
@@ -23,7 +23,7 @@ _COLUMNS = ("path", "status", "score", "points", "max_points", "machine", "judge
     metavar="RUN...",
     nargs=-1,
     required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=FOLDER,
 )
 @click.option(
     "--judge",
@@ -33,9 +33,7 @@ _COLUMNS = ("path", "status", "score", "points", "max_points", "machine", "judge
 @click.option("--card", help="The weighted card for an evidence.json that names none.")
 @root_option
 @format_option
-@click.pass_context
 def command(
-    context: click.Context,
     folders: tuple[Path, ...],
     judge: str | None,
     card: str | None,
@@ -52,19 +50,16 @@ def command(
       benchdb score runs/example/2026-03-02_my-model_* --judge my-judge
     """
     from benchdb._cards.weighted.rendering import render_scorecard
-    from benchdb._core.text_tables import table
     from benchdb._execute.record.findings import as_line, has_errors, in_order
     from benchdb._execute.record.totals import Scorer
 
-    is_default = context.get_parameter_source("root") is ParameterSource.DEFAULT
-    scorer = Scorer(None if is_default else root, card=card, judge=judge)
+    scorer = Scorer(root if is_given("root") else None, card=card, judge=judge)
     scorings = {folder: scorer.score(folder) for folder in dict.fromkeys(folders)}
     findings = in_order((found for each in scorings.values() for found in each.findings), ".")
-    for found in findings:
-        click.echo(as_line(found), err=True)
+    tell(*map(as_line, findings))
     if output_format == "json":
         results = [each.scorecard or _summary(path, each) for path, each in scorings.items()]
-        click.echo(json.dumps(results[0] if len(folders) == 1 else results, indent=2))
+        print_json(results[0] if len(folders) == 1 else results)
     else:
         cards = [each.scorecard for each in scorings.values() if each.scorecard]
         parts = [render_scorecard(scorecard, output_format) for scorecard in cards]
@@ -80,7 +75,7 @@ def command(
         if opinions:
             parts.append(table(("path", "judge", "score"), opinions, output_format))
         click.echo("\n\n".join(parts), nl=bool(parts))
-    context.exit(int(has_errors(findings)))
+    sys.exit(int(has_errors(findings)))
 
 
 def _summary(folder: Path, scoring: "Scoring") -> dict[str, Any]:
@@ -91,19 +86,15 @@ def _summary(folder: Path, scoring: "Scoring") -> dict[str, Any]:
     if run := scoring.run:
         summary |= {"status": run.status, "judge": run.judge}
     if run and run.points is not None and run.max_points:
-        score = _percent(run.points, run.max_points)
+        score = percent(run.points, run.max_points)
         summary |= {"score": score, "points": run.points, "max_points": run.max_points}
         kinds = {row.kind for row in run.criteria} & {"machine", "judged"}
         summary |= {kind: points_of(run, kind) for kind in kinds}
     summary["judgements"] = [
-        {"judge": one.judge, "score": _percent(one.points, one.max_points)}
+        {"judge": one.judge, "score": percent(one.points, one.max_points)}
         for one in (run.judgements if run else ())
     ]
     return summary | {"findings": [asdict(found) for found in in_order(scoring.findings, ".")]}
-
-
-def _percent(points: float | None, maximum: float | None) -> float | None:
-    return round(100 * points / maximum, 2) if points is not None and maximum else None
 
 
 def _cell(value: object) -> object:

@@ -1,19 +1,18 @@
-"""benchdb search"""
-
 import dataclasses
-import json
-from contextlib import closing
 from pathlib import Path
 
 import click
 
-from benchdb._cli.options import db_option, format_option
+from benchdb._cli.narrowing import only
+from benchdb._cli.options import db_option, format_option, reading
+from benchdb._cli.printing import print_json
+from benchdb._core.text_tables import table
 
 
 @click.command("search")
 @click.argument("terms", nargs=-1, required=True)
 @db_option
-@click.option("--suite", metavar="NAME", help="Only this suite.")
+@only("suite")
 @click.option(
     "--limit", type=click.IntRange(1, 10**6), default=20, show_default=True, help="Show this many."
 )
@@ -30,12 +29,9 @@ def command(
     Example:
       benchdb search gpt-4.1 '"timed out"'
     """
-    from benchdb._analysis.opening import open_results
     from benchdb._analysis.search import hits, search
-    from benchdb._core.text_tables import table
-    from benchdb._store.database import explained_failures
 
-    with closing(open_results(db)) as connection, explained_failures(db):
+    with reading(db) as connection:
         query = " ".join(terms)
         matches = search(connection, query, suite, at_least=limit)
         found = hits(connection, query, matches.texts[:limit])
@@ -44,7 +40,7 @@ def command(
     elif found:
         click.echo(f"{matches.total}.", err=True)
     if output_format == "json":
-        click.echo(json.dumps([dataclasses.asdict(hit) for hit in found], indent=2))
+        print_json([dataclasses.asdict(hit) for hit in found])
     elif found:
         rows = [(hit.run, hit.place, hit.before + hit.match + hit.after) for hit in found]
         click.echo(table(("run", "in", "text"), rows, output_format))

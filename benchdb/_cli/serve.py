@@ -1,10 +1,8 @@
-"""benchdb serve."""
-
 from pathlib import Path
 
 import click
 
-from benchdb._cli.options import db_option
+from benchdb._cli.options import FILE, db_option
 
 
 @click.command()
@@ -20,7 +18,7 @@ from benchdb._cli.options import db_option
 @click.option(
     "--metadata",
     "-m",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="Your own Datasette metadata, which overrides benchdb's.",
 )
 def command(db: Path, port: int, metadata: Path | None) -> None:

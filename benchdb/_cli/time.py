@@ -1,11 +1,12 @@
-"""benchdb time"""
-
-import math
+import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
-from benchdb._cli.options import format_option, root_option
+from benchdb._cli.options import ANY_FOLDER, finite, format_option, root_option
+from benchdb._cli.printing import tell
 from benchdb._core.platforms import require_posix
 
 _A_WEEK_S = 7 * 24 * 3600
@@ -19,10 +20,11 @@ def _sizes(_context: click.Context, _option: click.Parameter, text: str | None) 
     return tuple(map(int, parts))
 
 
-def _finite(_context: click.Context, _option: click.Parameter, number: float) -> float:
-    if not math.isfinite(number):
-        raise click.BadParameter("Give a finite number.")
-    return number
+def _tolerance(flag: str, default: float, about: str) -> Callable[[Any], Any]:
+    kind = click.FloatRange(min=0)
+    return click.option(
+        flag, type=kind, default=default, show_default=True, callback=finite, help=about
+    )
 
 
 @click.command("time")
@@ -46,22 +48,8 @@ def _finite(_context: click.Context, _option: click.Parameter, number: float) ->
     callback=_sizes,
     help="Also try these sizes, to find where the candidate overtakes.",
 )
-@click.option(
-    "--rtol",
-    type=click.FloatRange(min=0),
-    default=1e-9,
-    show_default=True,
-    callback=_finite,
-    help="Two numbers agree if they differ by at most this share of the larger.",
-)
-@click.option(
-    "--atol",
-    type=click.FloatRange(min=0),
-    default=1e-12,
-    show_default=True,
-    callback=_finite,
-    help="They also agree if they differ by at most this much.",
-)
+@_tolerance("--rtol", 1e-9, "Two numbers agree if they differ by at most this share of the larger.")
+@_tolerance("--atol", 1e-12, "They also agree if they differ by at most this much.")
 @click.option(
     "--timeout",
     "timeout_s",
@@ -69,31 +57,20 @@ def _finite(_context: click.Context, _option: click.Parameter, number: float) ->
     type=click.FloatRange(min=0, max=_A_WEEK_S, min_open=True),
     default=3600,
     show_default=True,
-    callback=_finite,
+    callback=finite,
     help="The longest that one process may take.",
 )
 @click.option(
     "--evidence",
     metavar="FOLDER",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=ANY_FOLDER,
     help="Enter the figures in this folder's evidence.json, which is made if need be.",
 )
 @click.option("--card", help="The id or path of the card that the evidence is for.")
 @root_option
 @format_option
 def command(
-    baseline: str,
-    candidate: str,
-    repeats: int,
-    size: int | None,
-    sizes: tuple[int, ...],
-    rtol: float,
-    atol: float,
-    timeout_s: float,
-    evidence: Path | None,
-    card: str | None,
-    root: Path,
-    output_format: str,
+    evidence: Path | None, card: str | None, root: Path, output_format: str, **schedule: Any
 ) -> None:
     """Time a new command against an old one.
 
@@ -112,32 +89,18 @@ def command(
     from benchdb._execute.timing.evidence import enter_timing, open_evidence
     from benchdb._execute.timing.measuring import Schedule
     from benchdb._execute.timing.rendering import render_timing
-    from benchdb._execute.timing.timed_command import CommandFailed
 
     if card and not evidence:
         raise click.UsageError("--card says how to fill in --evidence. Give both or neither.")
-    if evidence and sizes and size is None:
+    if evidence and schedule["sizes"] and schedule["size"] is None:
         raise click.UsageError("Evidence is about the size in real use. Give it with --size.")
-    plan = Schedule(
-        baseline=baseline,
-        candidate=candidate,
-        repeats=repeats,
-        timeout_s=timeout_s,
-        rtol=rtol,
-        atol=atol,
-        size=size,
-        sizes=sizes,
-    )
+    plan = Schedule(**schedule)
     evidence_file = open_evidence(evidence, card, root) if evidence else None
-    try:
-        timing = time_commands(plan, root)
-    except CommandFailed as error:
-        raise click.ClickException(str(error)) from error
-    for warning in timing.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+    timing = time_commands(plan, root)
+    tell(*(f"Warning: {warning}" for warning in timing.warnings))
     click.echo(render_timing(timing, output_format))
     if evidence_file:
         enter_timing(evidence_file, timing)
         click.echo(f"Wrote {evidence_file.path}", err=True)
     if timing.disagrees:
-        raise click.exceptions.Exit(1)
+        sys.exit(1)

@@ -17,6 +17,7 @@ from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.reading.values import day_of, parse_moment
 from benchdb._core.records import Problem
 from benchdb._core.reviews import REVIEW_KEYS, CauseName, Review, read_judgements, read_review
+from benchdb._core.writing import write_edited
 
 ANNOTATIONS_FILE = "annotations.yml"
 ANNOTATIONS_NAMES = (ANNOTATIONS_FILE, "annotations.yaml")
@@ -74,11 +75,8 @@ def read_annotations(folder: Path) -> tuple[list[Entry], list[Problem]]:
         message = f"has more than {MOST_ANNOTATIONS:,} entries. List several runs in one entry."
         found = [one for one in found if not isinstance(one, Annotation)]
         found.append(InputError(paths[0], message))
-    errors = [one for one in found if isinstance(one, InputError)]
-    return (
-        [one for one in found if not isinstance(one, InputError)],
-        [Problem(path=e.path, line=e.line, message=e.message) for e in errors],
-    )
+    problems = [Problem.of(one) for one in found if isinstance(one, InputError)]
+    return [one for one in found if not isinstance(one, InputError)], problems
 
 
 def append_to_annotations(folder: Path, entry: Review | CauseName) -> None:
@@ -97,9 +95,7 @@ def append_to_annotations(folder: Path, entry: Review | CauseName) -> None:
     if last is None or len(kept) != count:
         raise InputError(path, f"no entry can be added to it as it is written. {_EXAMPLE}")
     read_review(last, path.name, None)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(after, encoding="utf-8")
-    partial.replace(path.resolve())
+    write_edited(path.resolve(), after)
 
 
 def _entries(text: str, path: Path) -> list[Fields]:
@@ -107,13 +103,11 @@ def _entries(text: str, path: Path) -> list[Fields]:
     if isinstance(document, Entries):
         fields = Fields(document, path, 1)
         fields.refuse_later_format()
-        entries = fields.sections("annotations") if "annotations" in fields else [fields]
-    else:
-        items = [item for item in document or () if item is not None]
-        if not all(isinstance(item, Entries) for item in items):
-            raise InputError(path, f"is not a list of entries. {_EXAMPLE}", 1)
-        entries = [Fields(item, path, min(item.lines.values(), default=1)) for item in items]
-    return entries
+        return fields.sections("annotations") if "annotations" in fields else [fields]
+    items = [item for item in document or () if item is not None]
+    if not all(isinstance(item, Entries) for item in items):
+        raise InputError(path, f"is not a list of entries. {_EXAMPLE}", 1)
+    return [Fields(item, path, min(item.lines.values(), default=1)) for item in items]
 
 
 def _annotation(entry: Fields) -> Annotation:

@@ -23,3 +23,7 @@ class InputError(BenchdbError):
 
 class NothingToIngest(InputError):
     """A source that holds no card and no result."""
+
+
+class CommandFailed(BenchdbError):
+    """The call was right, but a program that it started failed."""

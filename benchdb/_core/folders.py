@@ -1,12 +1,13 @@
 """A source's folders, as a format is shown them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from benchdb._core.settings import Settings
 
+_Value = TypeVar("_Value")
 # Folders that arrange a project's benchmarks and say nothing about which project it is.
 _LAYOUT_FOLDERS = frozenset(
     {"baselines", "benchmarks", "cards", "eval_results", "jobs", "logs", "prompts", "runs"}
@@ -30,6 +31,12 @@ class Scope:
     # Where formats keep what they work out once for many folders. It lasts for one ingest.
     cache: dict[Any, Any] = field(default_factory=dict, compare=False)
 
+    def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        if key not in self.cache:
+            self.cache[key] = compute()
+        value: _Value = self.cache[key]
+        return value
+
     def suite(self, path: str, *, declared: str | None = None, own: str | None = None) -> str:
         """The suite of the file or folder at path.
 
@@ -43,10 +50,7 @@ class Scope:
         if self.settings.root is not None and not self.settings.is_beside_results:
             return os.fspath(self.settings.root)
         folder = path.rpartition(os.sep)[0]
-        key = (Scope.project, folder, self.source)
-        if key not in self.cache:
-            self.cache[key] = self._above_layout(folder)
-        return str(self.cache[key])
+        return self.once((Scope.project, folder, self.source), lambda: self._above_layout(folder))
 
     def _above_layout(self, folder: str) -> str:
         for _ in range(_DEEPEST_BELOW_LAYOUT + 1):

@@ -1,7 +1,9 @@
 """Calls git for reading, without letting a repository's own settings run a program."""
 
 import os
+import re
 import subprocess
+from collections.abc import Iterable
 
 _INERT = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 # BENCHDB_EMPTY lets a caller blank a setting by --config-env, whatever characters its name has.
@@ -26,3 +28,20 @@ def git(folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"") -> 
     except FileNotFoundError:
         return None
     return finished.stdout if finished.returncode == 0 else None
+
+
+def read_blobs(folder: str, blobs: Iterable[str], limit: int) -> dict[str, bytes]:
+    """The content of each blob that exists and has at most limit bytes."""
+    listing = git(folder, "cat-file", "--batch-check", stdin="\n".join(blobs).encode()) or b""
+    found = re.findall(r"(\w+) blob (\d+)", listing.decode())
+    sizes = {blob: int(size) for blob, size in found if int(size) <= limit}
+    if not sizes or not (
+        out := git(folder, "cat-file", "--batch", stdin="\n".join(sizes).encode())
+    ):
+        return {}
+    contents, end = {}, 0
+    for blob, size in sizes.items():
+        start = out.index(b"\n", end) + 1
+        contents[blob] = out[start : start + size]
+        end = start + size + 1
+    return contents

@@ -12,6 +12,7 @@ from benchdb._core.settings import Settings
 _INPUT = "input_usd_per_million"
 _CACHED = "cached_input_usd_per_million"
 _OUTPUT = "output_usd_per_million"
+PRICE_KEYS = (_INPUT, _CACHED, _OUTPUT)
 _EXAMPLE = f"Write `{{{_INPUT}: 3, {_OUTPUT}: 15}}`, or `free`."
 
 
@@ -36,11 +37,11 @@ class Price:
 def read_prices(settings: Settings) -> tuple[list[Price], list[Problem]]:
     """A model with a faulty price gets none, and the others keep theirs."""
     prices: dict[tuple[str, str], Price] = {}
-    errors: list[InputError] = []
+    problems = []
     try:
         table = settings.fields.section("prices")
     except InputError as error:
-        table, errors = Fields(), [error]
+        return [], [Problem.of(error)]
     for typed in table:
         model = settings.model_aliases.get(typed, typed)
         try:
@@ -50,8 +51,7 @@ def read_prices(settings: Settings) -> tuple[list[Price], list[Problem]]:
                 raise table.error(typed, f"{model} has two prices for one day. Add `since: DATE`.")
             prices |= {(model, price.since): price for price in own}
         except InputError as error:
-            errors.append(error)
-    problems = [Problem(path=e.path, line=e.line, message=e.message) for e in errors]
+            problems.append(Problem.of(error))
     return list(prices.values()), problems
 
 
@@ -69,14 +69,15 @@ def _prices_of(table: Fields, typed: str, model: str) -> list[Price]:
     entries = value if isinstance(value, list) else [value]
     if not entries or not all(isinstance(entry, Fields) for entry in entries):
         raise table.error(typed, f"`{typed}` has no price. {_EXAMPLE}")
-    return [_price(entry, model) for entry in entries]
+    for entry in entries:
+        refuse_unknown_keys(entry, (*PRICE_KEYS, "since"))
+    return [read_price(entry, model, _EXAMPLE) for entry in entries]
 
 
-def _price(entry: Fields, model: str) -> Price:
-    refuse_unknown_keys(entry, (_INPUT, _CACHED, _OUTPUT, "since"))
-    input_usd, cached_usd, output_usd = map(entry.dollars, (_INPUT, _CACHED, _OUTPUT))
+def read_price(entry: Fields, model: str, remedy: str) -> Price:
+    input_usd, cached_usd, output_usd = map(entry.dollars, PRICE_KEYS)
     if input_usd is None or output_usd is None or min(input_usd, cached_usd or 0, output_usd) < 0:
-        raise entry.error(_INPUT, f"{model} needs both prices, each 0 or more. {_EXAMPLE}")
+        raise entry.error(_INPUT, f"{model} needs both prices, each 0 or more. {remedy}")
     since = entry.date("since")
     cached_usd = input_usd if cached_usd is None else cached_usd
     return Price(model, since.isoformat() if since else "", input_usd, cached_usd, output_usd)

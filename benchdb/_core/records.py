@@ -4,7 +4,10 @@ import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from os import PathLike, fspath
 from typing import Any, Literal
+
+from benchdb._core.errors import InputError
 
 Status = Literal["scored", "pending", "error"]
 CriterionKind = Literal["machine", "judged", "gate", "metric"]
@@ -262,6 +265,19 @@ class Problem:
     line: int | None = None
     severity: Literal["error", "warning"] = "error"
     message: str
+
+    @classmethod
+    def of(cls, error: InputError) -> "Problem":
+        return cls(path=error.path, line=error.line, message=error.message)
+
+    @classmethod
+    def warning(cls, path: str | PathLike[str], message: str, line: int | None = None) -> "Problem":
+        return cls(path=fspath(path), line=line, severity="warning", message=message)
+
+    @classmethod
+    def despite(cls, error: InputError, consequence: str) -> "Problem":
+        """A warning of a file that the rest can do without."""
+        return cls.warning(error.path, f"{error.message} {consequence}", error.line)
 
 
 Record = Run | RunColumns | CardVersion | Metric | ReportedFigure | Problem

@@ -4,18 +4,17 @@ People's entries stand in annotations.yml. A model's come by the thousand and fr
 branches, so they stand in judgements/*.jsonl, one a line, with the same keys.
 """
 
-import json
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from benchdb._core.errors import InputError
-from benchdb._core.reading.documents import Entries
-from benchdb._core.reading.fields import Fields
+from benchdb._core.reading.fields import Fields, parse_json_line
 from benchdb._core.reading.files import read_text
+from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.reading.spelling import refuse_unknown_keys
+from benchdb._core.reading.values import parse_number
 
 JUDGEMENTS_FOLDER = "judgements"
 PERSON = "person"
@@ -26,7 +25,6 @@ REVIEW_KEYS = ("verdict", "metrics", "label", "cause")
 _VERDICTS = dict.fromkeys(("pass", "passed", "true", "yes"), True) | dict.fromkeys(
     ("fail", "failed", "false", "no"), False
 )
-_LARGEST_FILE = 256 * 1024 * 1024
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,32 +93,17 @@ def read_judgements(folder: Path) -> Iterator[Review | CauseName | InputError]:
     """In order of file name, which starts with the time of judging."""
     for path in sorted((folder / JUDGEMENTS_FOLDER).glob("*.jsonl")):
         try:
-            lines = read_text(path, _LARGEST_FILE).split("\n")
+            lines = read_text(path, MAX_JSON_BYTES).split("\n")
         except InputError as error:
-            lines = []
             yield error
+            continue
+        name = f"{JUDGEMENTS_FOLDER}/{path.name}"
         for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
             try:
-                entry = _as_typed(json.loads(line))
-                if not isinstance(entry, Entries):
-                    raise ValueError(line)
-                name = f"{JUDGEMENTS_FOLDER}/{path.name}"
-                yield read_review(Fields(entry, path, number), name, number)
+                if line.strip():
+                    yield read_review(parse_json_line(line, path, number), name, number)
             except InputError as error:
-                yield InputError(path, error.message, number)
-            except (ValueError, RecursionError):
-                yield InputError(path, "this line is no JSON object. Delete it.", number)
-
-
-def _as_typed(value: Any) -> Any:
-    """Fields takes every value as the text that YAML would hold."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, str | list | None) else json.dumps(value)
-    entries = Entries()
-    entries.update((key, _as_typed(item)) for key, item in value.items())
-    return entries
+                yield error
 
 
 def _verdict(text: str) -> bool:
@@ -133,9 +116,6 @@ def _measurement(text: str) -> bool | float:
     if text.lower() in _VERDICTS:
         return _verdict(text)
     try:
-        value = float(text)
+        return parse_number(text)
     except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError("is no measurement. Write a number in the metric's unit, pass or fail.")
-    return value
+        raise ValueError("is no measurement. Write a number, pass or fail.") from None

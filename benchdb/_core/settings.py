@@ -7,23 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, load_yaml
+from benchdb._core.reading.values import is_relative_path
 from benchdb._core.systems import one_name
 
 SETTINGS_FILE = "benchdb.yml"
 SETTINGS_NAMES = (SETTINGS_FILE, "benchdb.yaml")
 _IN_ANY_CASE = "[Bb][Ee][Nn][Cc][Hh][Dd][Bb].*"
-KEYS = (
-    "format_version",
-    "suite",
-    "folders",
-    "model_aliases",
-    "ignored_arguments",
-    "metrics",
-    "max_scores",
-    "lower_is_better",
-    "tables",
-    "prices",
-)
 DEFAULT_FOLDERS = ("cards", "runs")
 
 
@@ -86,7 +75,7 @@ def _folders(fields: Fields) -> tuple[str, ...]:
     folders = []
     for name in fields.names("folders"):
         path = PurePosixPath(name.replace("\\", "/"))
-        if path.is_absolute() or ".." in path.parts or "\0" in name:
+        if not is_relative_path(str(path)):
             message = f"`folders` names {name}, outside this tree. Ingest it as a source instead."
             raise fields.error("folders", message)
         folders.append(str(path))

@@ -1,9 +1,10 @@
 """Tables for terminals and Markdown, in which users' text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # An underscore between letters or digits starts no emphasis, and card ids are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -21,6 +22,18 @@ def markdown(value: object) -> str:
     """One line that renders as itself, and on GitHub mentions nobody and links nothing."""
     escaped = _MARKUP.sub(r"\\\g<0>", plain(value)).translate(_ENTITIES)
     return _AUTOLINK.sub(r"\g<0>&#8203;", escaped)
+
+
+def escaper(output_format: str) -> Callable[[object], str]:
+    return markdown if output_format == "markdown" else plain
+
+
+def bullets(lines: Iterable[str], output_format: str) -> str:
+    return "\n".join(f"- {line}" for line in map(escaper(output_format), lines))
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def unescaped(text: str) -> str:

@@ -24,16 +24,12 @@ def some(names: Iterable[str]) -> str:
 def short_names(systems: Iterable[tuple[str, str, str]]) -> list[str]:
     """For a sentence: each model, harness and setup, without a harness or setup that all share."""
     listed = list(systems)
-    is_shared = [len({one[part] for one in listed}) == 1 for part in (1, 2)]
+    harnesses, setups = (len({one[part] for one in listed}) for part in (1, 2))
     return [
-        system_name(
-            model,
-            *(
-                "" if model and is_same else part
-                for part, is_same in zip(rest, is_shared, strict=True)
-            ),
-        )
-        for model, *rest in listed
+        system_name(model, harness if harnesses > 1 else "", setup if setups > 1 else "")
+        if model
+        else system_name(model, harness, setup)
+        for model, harness, setup in listed
     ]
 
 
@@ -41,6 +37,11 @@ def last_words(stderr: str) -> str | None:
     """The last line of standard error, which usually names the fault."""
     lines = stderr.strip().splitlines()
     return lines[-1].strip()[:_LONGEST_FAULT] if lines else None
+
+
+def percent(points: float | None, max_points: float | None) -> float | None:
+    """A score as commands print it and meta.yaml holds it."""
+    return round(100 * points / max_points, 2) if points is not None and max_points else None
 
 
 def signed(points: float) -> str:

@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchdb._cards.card import Card, by_id
-from benchdb._cards.history import CardHistory, Revision, successor, unversioned_edits
+from benchdb._cards.edits import successor, unversioned_edits
+from benchdb._cards.history import CardHistory, Revision
 from benchdb._cards.lock import LOCK_FILE, LockEntry, load_lock, lock_path
 from benchdb._cards.project import Project, project_of
 from benchdb._cards.tree import (

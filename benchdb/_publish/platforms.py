@@ -4,12 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from benchdb._core.errors import BenchdbError
+from benchdb._core.errors import BenchdbError, CommandFailed
 from benchdb._publish.access import PASSWORD_VARIABLE, Access
-
-
-class PlatformError(Exception):
-    """The platform's command failed, and has printed why."""
 
 
 def find_program(name: str) -> str:
@@ -25,12 +21,11 @@ def find_program(name: str) -> str:
 def deploy_to_cloud_run(
     gcloud: str,
     folder: Path,
-    *,
     service: str,
-    region: str | None,
-    project: str | None,
     access: Access,
     password_secret: str | None,
+    region: str | None,
+    project: str | None,
 ) -> None:
     place = ["--quiet", *_option("region", region), *_option("project", project)]
     access_flags = {
@@ -58,10 +53,10 @@ def deploy_to_vercel(
     try:
         # With our own input, since it asks someone who has several teams to choose one.
         _call(vercel, ["link", "--yes", f"--project={project}", *team], folder, stdin=None)
-    except PlatformError as error:
+    except CommandFailed as error:
         if scope:
             raise
-        raise PlatformError(f"{error} If you have several teams, name one with --scope.") from error
+        raise CommandFailed(f"{error} If you have several teams, name one with --scope.") from error
     if password:
         # On standard input, because other users of a machine can read a command's arguments.
         variable = ["env", "add", PASSWORD_VARIABLE, "production", "--sensitive", "--force"]
@@ -79,4 +74,4 @@ def _call(program: str, arguments: list[str], folder: Path, stdin: str | None = 
     )
     if finished.returncode != 0:
         command = " ".join([Path(program).stem, *arguments])
-        raise PlatformError(f"'{command}' failed with status {finished.returncode}.")
+        raise CommandFailed(f"'{command}' failed with status {finished.returncode}.")

@@ -127,6 +127,21 @@ def test_an_entry_is_appended_as_text_and_the_rest_stays(tmp_path, text):
     assert (entries[-1].run, entries[-1].label, problems) == ("007", label, [])
 
 
+def test_an_appended_entry_keeps_the_line_ends_and_permissions_of_the_file(tmp_path):
+    path, typed = tmp_path / "annotations.yml", b"\xef\xbb\xbf- model: a\r\n  note: b\r\n"
+    path.write_bytes(typed)
+    path.chmod(0o664)
+    append_to_annotations(tmp_path, Review(run="r", verdict=True))
+    assert path.read_bytes() == typed + b"- run: r\r\n  verdict: pass\r\n"
+    assert path.stat().st_mode & 0o777 == 0o664
+
+
+def test_a_judges_note_that_ends_in_half_an_emoji_is_stored(root):
+    entry = Review(run=run("a"), metrics={"polite": True}, note="Kind \ud83d", is_by_model=True)
+    write(root / "judgements/1.jsonl", json.dumps(entry.to_entry()))
+    assert rows(ingested(root), "select note from reviews") == [{"note": "Kind \ufffd"}]
+
+
 def test_a_file_that_cannot_take_an_entry_is_left_alone(tmp_path):
     path = write(tmp_path / "annotations.yml", "[{model: a, note: b}]")
     with pytest.raises(InputError, match="no entry can be added"):

@@ -1,6 +1,8 @@
 """A scripted judge, on answers that came from another program's file."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +51,14 @@ def test_a_criterion_adds_a_metric_that_outlasts_a_rebuild(stored):
     assert rows("results.db", "select metric from metrics where is_main") == [{"metric": "correct"}]
     reviewers = rows("results.db", "select distinct reviewer, is_by_model from reviews")
     assert reviewers == [{"reviewer": "owl-2", "is_by_model": 1}]
+
+
+def test_a_database_of_an_earlier_format_is_opened_for_judging(lab, monkeypatch):
+    shutil.copy(Path(__file__).parents[1] / "release/format-2/results.db", lab.root)
+    monkeypatch.chdir(lab.root)
+    server = lab.serve(politeness)
+    lab.judge("--criterion", "polite=The reply is polite")
+    assert "The reply is polite" in shown(server.chats[0])
 
 
 def test_a_metric_holds_the_verdicts_on_one_wording(stored):

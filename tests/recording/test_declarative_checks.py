@@ -74,7 +74,7 @@ def test_outcomes(folder, typed, passes):
         ("file: '', contains: b", "`file` is"),
         ("file: a, matches: '('", "no regular expression"),
         ("file: a, json: x", "`equals` is missing"),
-        ("file: a, json: x, equals: 1, tolerence: 1", "does not go with"),
+        ("file: a, json: x, equals: 1, tolerence: 1", "is no setting here"),
         ("file: a, json: x, equals: high, tolerance: 1", "a number"),
     ],
 )

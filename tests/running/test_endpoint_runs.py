@@ -186,7 +186,7 @@ def test_a_key_is_sent_and_never_written(tree, serve, ask, monkeypatch):
         ({"api_key_env": KEY}, "must name a variable"),
         ({"temprature": 1}, "`temprature` is no setting"),
         ({"base_url": "localhost"}, "no web address"),
-        ({"input_usd_per_million": 1}, "a cost needs both"),
+        ({"input_usd_per_million": 1}, "needs both prices"),
         ({"request_timeout_seconds": 0}, "must be above 0"),
     ],
 )

@@ -68,7 +68,7 @@ def test_the_bottom_band_is_robust_only_at_the_floor(tmp_path):
     ("typed", "slip", "message", "line"),
     [
         ("weight: 0.335", "weight: 0.3", "add up to 0.965", 7),
-        ("  gates:", "  gate:", "`gate` means nothing here", 24),
+        ("  gates:", "  gate:", "`gate` is no setting here", 24),
         ("type: number", "type: real", "needs a `type`", 11),
         ("below: 200", "below: 50", "must reach past", 15),
         ("below: 200", "from: 200", "must reach past", 15),

@@ -22,6 +22,9 @@ class Outcome:
     def verdict(self) -> str:
         return "; ".join([*self.vetoes, self.band])
 
+    def summary(self) -> dict[str, float | str]:
+        return {"total": float(self.total), "verdict": self.verdict}
+
 
 def evaluate(rubric: WeightedRubric, values: Values) -> Outcome:
     scores = {

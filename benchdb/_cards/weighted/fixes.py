@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
-from benchdb._cards.weighted.applying import Outcome, checklist_score, evaluate
+from benchdb._cards.weighted.applying import checklist_score, evaluate
 from benchdb._cards.weighted.rubric import (
     Bound,
     Dimension,
@@ -14,6 +14,7 @@ from benchdb._cards.weighted.rubric import (
     Values,
     WeightedRubric,
     When,
+    as_json,
     show,
 )
 
@@ -21,27 +22,20 @@ from benchdb._cards.weighted.rubric import (
 _Targets = dict[str, bool | Bound]
 
 
-@dataclass(frozen=True, slots=True)
-class Fix:
-    dimension: str
-    # Changes that lift it only when all of them are made.
-    changes: tuple[str, ...]
-    outcome: Outcome
-
-
-def find_fixes(rubric: WeightedRubric, values: Values) -> list[Fix]:
-    """Each fix on its own, with the largest gain first."""
+def find_fixes(rubric: WeightedRubric, values: Values) -> list[dict[str, Any]]:
+    """As the scorecard holds them, largest gain first. A fix needs all of its changes."""
     actual = evaluate(rubric, values)
     inputs = {item.key: item for item in rubric.inputs()}
-    fixes = []
+    fixes: list[dict[str, Any]] = []
     for dimension in rubric.dimensions:
         score = actual.scores[dimension.name]
         for targets in _ways_up(rubric, dimension, values, score):
             changed = {key: _nearest(inputs[key], target) for key, target in targets.items()}
             outcome = evaluate(rubric, {**values, **changed})
-            if outcome.scores[dimension.name] > score:
-                fixes.append(Fix(dimension.name, _describe(targets, inputs, values), outcome))
-    return sorted(fixes, key=lambda fix: -fix.outcome.total)
+            if (lifted := outcome.scores[dimension.name]) > score:
+                fix = {"dimension": dimension.name, "changes": _describe(targets, inputs, values)}
+                fixes.append({**fix, "score": as_json(lifted), **outcome.summary()})
+    return sorted(fixes, key=lambda fix: -fix["total"])
 
 
 def _ways_up(
@@ -65,7 +59,7 @@ def _ways_up(
 
 def _release(when: When) -> _Targets:
     """Undoes one condition: a yes-or-no one if possible, as that names a thing to mend."""
-    condition = min(when.conditions, key=lambda each: not isinstance(each.expected, bool))
+    condition = min(when, key=lambda each: not isinstance(each.expected, bool))
     expected = condition.expected
     return {condition.key: not expected if isinstance(expected, bool) else expected.opposite()}
 
@@ -82,7 +76,7 @@ def _nearest(item: Input, target: bool | Bound) -> Value:
     return item.clamp(next(filter(target.holds, candidates)))
 
 
-def _describe(targets: _Targets, inputs: Mapping[str, Input], values: Values) -> tuple[str, ...]:
+def _describe(targets: _Targets, inputs: Mapping[str, Input], values: Values) -> list[str]:
     changes = []
     for key, target in targets.items():
         item = inputs[key]
@@ -92,4 +86,4 @@ def _describe(targets: _Targets, inputs: Mapping[str, Input], values: Values) ->
             side = "to " if target.relation in ("up_to", "from") else "to a value "
             change = f"bring {item.name} from {show(values[key])} {side}{target}"
         changes.append(f"{change} ({item.description})" if item.description else change)
-    return tuple(changes)
+    return changes

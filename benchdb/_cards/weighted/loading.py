@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
-from typing import Literal
 
 from benchdb._cards.weighted.rubric import (
     RELATIONS,
@@ -22,17 +21,18 @@ from benchdb._cards.weighted.rubric import (
     exact,
     show,
 )
-from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, fold_key
+from benchdb._core.reading.spelling import refuse_unknown_keys
 
 MEASURED_FIGURES = ("speedup", "baseline_s", "candidate_s", "max_difference")
 # Testing sensitivity scores the evidence twice for each input.
 MAX_INPUTS = 200
 _LARGEST_SCORE = 1_000_000
-_TYPES: dict[str, Literal["boolean", "integer", "number"]] = {
-    "boolean": "boolean",
-    "integer": "integer",
-    "number": "number",
+# Each type of input, with the other keys that it takes.
+_TYPES = {
+    "boolean": ("cited",),
+    "integer": ("min", "max"),
+    "number": ("min", "max", "median_of", "measured_by"),
 }
 _NAME = re.compile(r"[^\W_][\w -]*")
 # Keys that the evidence uses for itself, beside a dimension's inputs.
@@ -48,7 +48,9 @@ def load_rubric(front_matter: Fields) -> WeightedRubric | None:
     if "weighted" not in front_matter:
         return None
     block = front_matter.section("weighted")
-    _only(block, "lowest", "highest", "dimensions", "bands", "gates", "vetoes", "sensitivity")
+    refuse_unknown_keys(
+        block, ("lowest", "highest", "dimensions", "bands", "gates", "vetoes", "sensitivity")
+    )
     lowest = _number(block, "lowest", Decimal(0), Decimal(_LARGEST_SCORE), default=Decimal(1))
     highest = _number(block, "highest", lowest, Decimal(_LARGEST_SCORE), default=Decimal(5))
     if highest <= lowest:
@@ -94,7 +96,9 @@ def _input_names(inputs: list[Input]) -> dict[str, tuple[str, bool]]:
 def _dimension(
     name: str, fields: Fields, inputs: tuple[Input, ...], names: _Names, scale: _Scale
 ) -> Dimension:
-    _only(fields, "title", "weight", "section", "inputs", "checklist", "tables", "caps")
+    refuse_unknown_keys(
+        fields, ("title", "weight", "section", "inputs", "checklist", "tables", "caps")
+    )
     own = {fold_key(item.name): (item.key, item.type == "boolean") for item in inputs}
     tables = fields.section("tables")
     if not tables and not fields.section("checklist"):
@@ -131,14 +135,11 @@ def _inputs(dimension: str, fields: Fields) -> tuple[Input, ...]:
 
 
 def _input(dimension: str, name: str, fields: Fields) -> Input:
-    kind = _TYPES.get((fields.text("type") or "").lower())
-    if kind is None:
+    kind = (fields.text("type") or "").lower()
+    if kind not in _TYPES:
         raise fields.error("type", f"`{name}` needs a `type`. Choose from: {', '.join(_TYPES)}.")
-    extras = {"boolean": ["cited"], "integer": ["min", "max"]}
-    _only(
-        fields, "type", "description", *extras.get(kind, ["min", "max", "median_of", "measured_by"])
-    )
-    minimum, maximum = (_optional_number(fields, key) for key in ("min", "max"))
+    refuse_unknown_keys(fields, ("type", "description", *_TYPES[kind]))
+    minimum, maximum = (_number(fields, key) if key in fields else None for key in ("min", "max"))
     if minimum is not None and maximum is not None and minimum >= maximum:
         raise fields.error("max", "`max` must be above `min`. Raise it.")
     measured_by = fields.text("measured_by")
@@ -187,7 +188,7 @@ def _ladder(parent: Fields, name: str, result: str) -> Ladder:
         raise parent.error(name, f"`{name}` needs two or more rows, best first. Add them.")
     bounds: list[Bound] = []
     for row in rows:
-        _only(row, result, *RELATIONS)
+        refuse_unknown_keys(row, (result, *RELATIONS))
         found = _bounds(row)
         if len(found) != (row is not rows[-1]):
             raise row.error(
@@ -213,12 +214,12 @@ def _bounds(fields: Fields) -> list[Bound]:
 
 
 def _cap(fields: Fields, names: _Names, scale: _Scale) -> Cap:
-    _only(fields, "score", "when")
+    refuse_unknown_keys(fields, ("score", "when"))
     return Cap(_number(fields, "score", *scale), _when(fields, names))
 
 
 def _ruling(fields: Fields, names: _Names) -> Ruling:
-    _only(fields, "verdict", "when")
+    refuse_unknown_keys(fields, ("verdict", "when"))
     return Ruling(fields.required_text("verdict"), _when(fields, names))
 
 
@@ -241,14 +242,14 @@ def _when(parent: Fields, names: _Names) -> When:
             raise tests.error(name, f"`{name}` names nothing on this card. Choose from: {known}.")
         key, is_boolean = names[fold_key(name)]
         conditions += [Condition(key, test) for test in _expectations(tests, name, is_boolean)]
-    return When(tuple(conditions))
+    return When(conditions)
 
 
 def _expectations(tests: Fields, name: str, is_boolean: bool) -> list[bool] | list[Bound]:
     if is_boolean and not tests.is_section(name) and (answer := tests.boolean(name)) is not None:
         return [answer]
     if not is_boolean and tests.is_section(name) and (section := tests.section(name)):
-        _only(section, *RELATIONS)
+        refuse_unknown_keys(section, tuple(RELATIONS))
         return _bounds(section)
     wanted = "true or false" if is_boolean else "a threshold, such as {below: 1}"
     raise tests.error(name, f"`{name}` cannot be tested that way. Give {wanted}.")
@@ -262,10 +263,6 @@ def _name(fields: Fields, name: str) -> str:
             f"and none of: {', '.join(_RESERVED)}.",
         )
     return name
-
-
-def _optional_number(fields: Fields, key: str) -> Decimal | None:
-    return _number(fields, key) if key in fields else None
 
 
 def _number(
@@ -283,11 +280,3 @@ def _number(
         message = f"`{key}` is {show(number)}. Give one from {show(lowest)} to {show(highest)}."
         raise fields.error(key, message)
     return number
-
-
-def _only(fields: Fields, *allowed: str) -> None:
-    known = set(map(fold_key, allowed))
-    for key in fields:
-        if fold_key(key) not in known:
-            message = f"`{key}` means nothing here. Choose from: {', '.join(allowed)}."
-            raise InputError(fields.path, message, fields.line(key))

@@ -1,42 +1,39 @@
 """A scorecard for a terminal or a pull request comment, verdict first."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from benchdb._core import text_tables
+from benchdb._core.text_tables import bullets, escaper, table
 
 
 def render_scorecard(scorecard: Mapping[str, Any], output_format: str) -> str:
     if output_format == "json":
         return json.dumps(scorecard, indent=2)
-    is_markdown = output_format == "markdown"
-    text = text_tables.markdown if is_markdown else text_tables.plain
+    is_markdown, listed = output_format == "markdown", partial(bullets, output_format=output_format)
 
     def heading(title: str) -> str:
         return f"### {title}" if is_markdown else title
 
-    def bullets(lines: Iterable[str]) -> str:
-        return "\n".join(f"- {text(line)}" for line in lines)
-
-    verdict = f"Verdict: {text(scorecard['verdict'])}"
+    verdict = f"Verdict: {escaper(output_format)(scorecard['verdict'])}"
     blocks = [
         f"## {verdict}" if is_markdown else verdict,
-        bullets(_summary(scorecard)),
+        listed(_summary(scorecard)),
         heading("Derivation"),
         _derivation(scorecard, output_format),
     ]
     if deciding := scorecard["sensitivity"]["deciding"]:
-        blocks += [heading("Changes that would move the verdict"), bullets(map(_change, deciding))]
+        blocks += [heading("Changes that would move the verdict"), listed(map(_change, deciding))]
     if fixes := scorecard["fixes"]:
-        blocks += [heading("Fixes, each on its own"), bullets(_fix(scorecard, f) for f in fixes)]
+        blocks += [heading("Fixes, each on its own"), listed(_fix(scorecard, f) for f in fixes)]
     citations = [
         f"{dimension['name']}, {name}: {citation}"
         for dimension in scorecard["dimensions"]
         for name, citation in dimension["citations"].items()
     ]
     if citations and is_markdown:
-        blocks += ["<details><summary>Citations</summary>", bullets(citations), "</details>"]
+        blocks += ["<details><summary>Citations</summary>", listed(citations), "</details>"]
     return "\n\n".join(blocks)
 
 
@@ -68,7 +65,7 @@ def _derivation(scorecard: Mapping[str, Any], output_format: str) -> str:
         for dimension in scorecard["dimensions"]
     ]
     header = ("Dimension", "Score", "Weight", "Weighted", "The score is the lowest of")
-    return text_tables.table(header, rows, output_format)
+    return table(header, rows, output_format)
 
 
 def _change(change: Mapping[str, Any]) -> str:

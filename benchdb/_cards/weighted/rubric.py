@@ -82,17 +82,14 @@ class Condition:
         return fact if isinstance(self.expected, bool) else f"{fact} ({self.expected})"
 
 
-@dataclass(frozen=True, slots=True)
-class When:
+class When(tuple[Condition, ...]):
     """Conditions that must all hold."""
 
-    conditions: tuple[Condition, ...]
-
     def holds(self, values: Values) -> bool:
-        return all(condition.holds(values) for condition in self.conditions)
+        return all(condition.holds(values) for condition in self)
 
     def explain(self, values: Values) -> str:
-        return " and ".join(condition.explain(values) for condition in self.conditions)
+        return " and ".join(condition.explain(values) for condition in self)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,7 +98,8 @@ class Input:
 
     key: str
     name: str
-    type: Literal["boolean", "integer", "number"]
+    # boolean, integer or number.
+    type: str
     description: str | None = None
     minimum: Decimal | None = None
     maximum: Decimal | None = None

@@ -24,7 +24,6 @@ def build_scorecard(
     """Scores the content of the evidence file at path. card identifies the rubric's version."""
     evidence = read_evidence(rubric, content, path)
     outcome = evaluate(rubric, evidence.values)
-    sensitivity = measure_sensitivity(rubric, evidence.values)
     sections = {fold_key(dimension.section[0]) for dimension in rubric.dimensions}
     return {
         "format": FORMAT_NAME,
@@ -37,20 +36,7 @@ def build_scorecard(
         "gates": list(outcome.gates),
         "vetoes": dict(outcome.vetoes),
         "scores": {name: as_json(score) for name, score in outcome.scores.items()},
-        "sensitivity": {
-            "stamp": sensitivity.stamp,
-            "tested": sensitivity.tested,
-            "deciding": [
-                {
-                    "input": change.key,
-                    "from": as_json(change.before),
-                    "to": as_json(change.after),
-                    "total": float(change.outcome.total),
-                    "verdict": change.outcome.verdict,
-                }
-                for change in sensitivity.deciding
-            ],
-        },
+        "sensitivity": measure_sensitivity(rubric, evidence.values),
         "dimensions": [
             {
                 "name": dimension.name,
@@ -67,16 +53,7 @@ def build_scorecard(
             for dimension in rubric.dimensions
         ],
         "cautions": [text for each in rubric.dimensions for text in _cautions(each, evidence)],
-        "fixes": [
-            {
-                "dimension": fix.dimension,
-                "changes": list(fix.changes),
-                "score": as_json(fix.outcome.scores[fix.dimension]),
-                "total": float(fix.outcome.total),
-                "verdict": fix.outcome.verdict,
-            }
-            for fix in find_fixes(rubric, evidence.values)
-        ],
+        "fixes": find_fixes(rubric, evidence.values),
         "card": dict(card),
         "about": {
             key: content[key]

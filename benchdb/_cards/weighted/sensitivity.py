@@ -1,43 +1,32 @@
 """Whether a verdict would survive a small error in one input."""
 
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
-from benchdb._cards.weighted.applying import Outcome, evaluate
-from benchdb._cards.weighted.rubric import Input, Value, Values, WeightedRubric
-
-
-@dataclass(frozen=True, slots=True)
-class InputChange:
-    key: str
-    before: Value
-    after: Value
-    outcome: Outcome
+from benchdb._cards.weighted.applying import evaluate
+from benchdb._cards.weighted.rubric import Input, Value, Values, WeightedRubric, as_json
 
 
-@dataclass(frozen=True, slots=True)
-class Sensitivity:
-    stamp: str
-    tested: int
-    deciding: tuple[InputChange, ...]
-
-
-def measure_sensitivity(rubric: WeightedRubric, values: Values) -> Sensitivity:
+def measure_sensitivity(rubric: WeightedRubric, values: Values) -> dict[str, Any]:
+    """As the scorecard holds it."""
     actual = evaluate(rubric, values)
     changes = [
-        InputChange(
-            item.key, values[item.key], after, evaluate(rubric, {**values, item.key: after})
-        )
+        {
+            "input": item.key,
+            "from": as_json(values[item.key]),
+            "to": as_json(after),
+            **evaluate(rubric, {**values, item.key: after}).summary(),
+        }
         for item in rubric.inputs()
         for after in _neighbours(item, values[item.key], rubric.sensitivity)
     ]
-    deciding = tuple(change for change in changes if change.outcome.verdict != actual.verdict)
+    deciding = [change for change in changes if change["verdict"] != actual.verdict]
     if deciding:
         stamp = "fragile"
     else:
         # Nothing can lower the bottom band, so holding it is weaker evidence.
         stamp = "robust-at-floor" if actual.band == rubric.verdicts[-1] else "robust"
-    return Sensitivity(stamp, len(changes), deciding)
+    return {"stamp": stamp, "tested": len(changes), "deciding": deciding}
 
 
 def _neighbours(item: Input, value: Value, share: Decimal) -> list[Value]:

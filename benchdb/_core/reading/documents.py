@@ -1,5 +1,6 @@
 """YAML and JSON as trees of text, so that `no`, `1.10` and `0123456` stay as they were typed."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -26,7 +27,9 @@ class Entries(dict[str, Any]):
 
     __slots__ = ("lines",)
 
-    def __init__(self) -> None:
+    def __init__(self, values: Mapping[str, Any] | None = None) -> None:
+        if values:
+            self.update(values)
         self.lines: dict[str, int] = {}
 
 

@@ -123,6 +123,12 @@ class Fields(Mapping[str, Any]):
     def number(self, *keys: str) -> float | None:
         return self.parsed(values.parse_number, *keys)
 
+    def positive(self, key: str, default: float) -> float:
+        value = self.number(key)
+        if value is not None and not 0 < value < 1e9:
+            raise self.error(key, f"`{key}` must be above 0 and below a billion. Correct it.")
+        return value or default
+
     def dollars(self, *keys: str) -> float | None:
         return self.parsed(lambda text: values.parse_number(_DOLLARS.sub("", text)), *keys)
 
@@ -261,6 +267,16 @@ def load_yaml(path: FilePath) -> Fields:
 def load_json(path: FilePath) -> Fields:
     """A JSON file that people edit: a repeated key is an error. Its keys have no lines."""
     return _as_fields(parse_json_document(read_text(path), path), path)
+
+
+def parse_json_line(text: str, path: FilePath, line: int) -> Fields:
+    try:
+        row = parse_json_document(text, path)
+    except InputError as error:
+        raise InputError(path, error.message, line) from error
+    if not isinstance(row, Entries):
+        raise InputError(path, "this line is no JSON object. Mend or delete it.", line)
+    return Fields(row, path, line)
 
 
 def _as_fields(document: Any, path: FilePath) -> Fields:

@@ -22,6 +22,11 @@ def is_unknown(text: str) -> bool:
     return text.strip().lower() in UNKNOWN
 
 
+def is_relative_path(name: str) -> bool:
+    """Whether a path with forward slashes stays within the folder that it starts from."""
+    return not name.startswith("/") and ".." not in name.split("/") and "\0" not in name
+
+
 def is_plain_number(text: str) -> bool:
     return _PLAIN_NUMBER.fullmatch(text) is not None
 

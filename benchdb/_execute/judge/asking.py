@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from benchdb._core.reading.json_values import JsonObject
 from benchdb._execute.judge.exhibit import Exhibit, UnjudgeableError, text
 from benchdb._execute.record.replies import without_thinking
-from benchdb._execute.run.endpoints import Endpoint, EndpointError, Reply
+from benchdb._execute.run.answers import EndpointError, Reply
+from benchdb._execute.run.endpoints import Endpoint
 from benchdb._execute.run.protocols import Messages
 
 T = TypeVar("T")

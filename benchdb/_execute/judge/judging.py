@@ -3,7 +3,7 @@
 import asyncio
 import datetime as dt
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,16 +14,18 @@ from benchdb._core.errors import InputError
 from benchdb._core.prices import price_on
 from benchdb._core.records import Run
 from benchdb._core.settings import load_settings
+from benchdb._core.wording import percent
+from benchdb._core.writing import write_atomically
+from benchdb._execute.concurrency import work_through
 from benchdb._execute.judge.asking import Asker, RefusedAnswerError
 from benchdb._execute.judge.exhibit import REVIEW_FILE, Exhibit, UnjudgeableError
 from benchdb._execute.judge.review import review
 from benchdb._execute.judge.verdicts import awarded, prompt_hash
-from benchdb._execute.record.folders import write_atomically
 from benchdb._execute.record.opinions import rows_to_judge, sheet_of, write_sheet
 from benchdb._execute.record.recorded import RecordedRun, Trees
 from benchdb._execute.record.totals import apply_card
-from benchdb._execute.run.completions import request_settings, served_model
-from benchdb._execute.run.endpoints import Endpoint, EndpointError
+from benchdb._execute.run.answers import EndpointError, served_model
+from benchdb._execute.run.endpoints import Endpoint
 from benchdb._execute.run.profiles import Profile
 from benchdb._formats.native.meta import recorded_judge
 from benchdb._formats.native.sheets import (
@@ -53,10 +55,9 @@ class JudgedRun:
     @property
     def score(self) -> float | None:
         """This judge's, which need not be the run's."""
-        for one in self.run.judgements if self.run else ():
-            if is_same_judge(one.judge, self.judge) and one.points is not None and one.max_points:
-                return round(100 * one.points / one.max_points, 2)
-        return None
+        every = self.run.judgements if self.run else ()
+        own = next((one for one in every if is_same_judge(one.judge, self.judge)), None)
+        return percent(own.points, own.max_points) if own else None
 
 
 class Judge:
@@ -83,17 +84,8 @@ class Judge:
         """With a bill of its own."""
         return Asker(self._endpoint, self._tell, self._lasting_faults)
 
-    def judge_all(self, folders: Iterable[Path], at_once: int = 1) -> list[JudgedRun]:
-        async def judge_each() -> list[JudgedRun]:
-            turns = asyncio.Semaphore(at_once)
-
-            async def in_turn(folder: Path) -> JudgedRun:
-                async with turns:
-                    return await self.judge(folder)
-
-            return await asyncio.gather(*map(in_turn, folders))
-
-        return asyncio.run(judge_each())
+    def judge_all(self, folders: Sequence[Path], at_once: int) -> list[JudgedRun]:
+        return asyncio.run(work_through(folders, self.judge, at_once))
 
     async def judge(self, folder: Path) -> JudgedRun:
         outcome = JudgedRun(folder, self.name)
@@ -202,7 +194,7 @@ class Judge:
         return None
 
     def setup(self) -> dict[str, str]:
-        settings = request_settings(self._endpoint.profile)
+        settings = self._endpoint.profile.request_settings()
         spelled = " ".join(f"{name}={value}" for name, value in settings.items())
         return {"settings": spelled or "default", "prompt": prompt_hash()}
 

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from benchdb._analysis.selection import Selection
+from benchdb._cards.hashes import fingerprint
 from benchdb._core.causes import WRONG_ANSWER
 from benchdb._core.errors import BenchdbError
 from benchdb._core.metrics import RESOURCES
@@ -24,14 +25,13 @@ from benchdb._core.records import Run, Step
 from benchdb._core.reviews import JUDGEMENTS_FOLDER, Review
 from benchdb._core.settings import Settings
 from benchdb._core.wording import count
+from benchdb._execute.concurrency import work_through
 from benchdb._execute.judge.asking import Asker, RefusedAnswerError, strict_object
 from benchdb._execute.judge.exhibit import Exhibit, UnjudgeableError, text
 from benchdb._execute.judge.judging import Judge
 from benchdb._execute.judge.verdicts import is_met, one_line
 from benchdb._execute.record.folders import slug, unique_mark
-from benchdb._execute.run.batch import work_through
-from benchdb._execute.run.completions import fingerprint
-from benchdb._execute.run.endpoints import EndpointError
+from benchdb._execute.run.answers import EndpointError
 
 _FAULTS = (RefusedAnswerError, UnjudgeableError, EndpointError)
 _MOST_CAUSES = 6

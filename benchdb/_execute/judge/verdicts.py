@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import partial
 
 from benchdb._cards import RubricRow
+from benchdb._cards.hashes import fingerprint
 from benchdb._core.reading.json_values import JsonObject, as_text
 from benchdb._core.reading.values import parse_number
 from benchdb._core.text_tables import plain
 from benchdb._execute.judge.asking import Asker, RefusedAnswerError, strict_object
 from benchdb._execute.judge.exhibit import Exhibit, template, text
 from benchdb._execute.record.score_sheet import spelled
-from benchdb._execute.run.completions import fingerprint
 
 _LONGEST_REASON = 600
 _LONGEST_QUOTE = 300

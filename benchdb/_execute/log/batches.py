@@ -16,8 +16,8 @@ from typing import Any, Self
 from benchdb._core.credentials import is_credential, without_credentials
 from benchdb._core.git import git
 from benchdb._core.settings import find_settings, load_settings
+from benchdb._execute.record.environment import read_environment
 from benchdb._execute.record.folders import folder_name, runs_folder, unique_mark
-from benchdb._execute.record.stamp import read_environment
 from benchdb._execute.run.secrets import redact
 from benchdb._formats.log_lines import FORMAT_VERSION, MARK, checked_row, checked_start
 

@@ -13,6 +13,7 @@ from benchdb._cards.hashes import hash_prompt
 from benchdb._core.errors import BenchdbError
 from benchdb._core.provider_errors import is_provider_error
 from benchdb._core.settings import find_settings
+from benchdb._core.text_tables import without_colour
 from benchdb._core.wording import some
 from benchdb._execute.log.batches import Batch, batch, safe_name
 from benchdb._execute.log.pytest_plugin import logged_by
@@ -23,7 +24,6 @@ _NO_TAGS = frozenset(
     | {"timeout", "asyncio", "anyio", "xdist_group", "repeat"}
 )
 _XDIST_GROUP = re.compile(r"@[^\]:/]+$")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_FAILURE = 8000
 _RAN_TO_ITS_END = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
 
@@ -197,8 +197,8 @@ def _has_failed(report: Any) -> bool:
 def _exception(report: Any) -> str:
     # longreprtext starts with the name of xdist's worker.
     text = getattr(report, "benchdb_exception", None) or str(report.longrepr or "failed")
-    return _COLOUR.sub("", text).partition("\n")[0][:500]
+    return without_colour(text).partition("\n")[0][:500]
 
 
 def _failure(report: Any) -> str:
-    return _COLOUR.sub("", report.longreprtext)[-_LONGEST_FAILURE:]
+    return without_colour(report.longreprtext)[-_LONGEST_FAILURE:]

@@ -9,8 +9,8 @@ from benchdb._core.errors import BenchdbError
 from benchdb._execute.probe.health import Health, Latency
 from benchdb._execute.probe.roles import EMBEDDING_TEXT, LATENCY_QUESTION, LATENCY_TOKENS, ROLES
 from benchdb._execute.record.replies import without_thinking
-from benchdb._execute.run.completions import assistant_message, served_model
-from benchdb._execute.run.endpoints import Endpoint, EndpointError, Fault, Reply, listed_name
+from benchdb._execute.run.answers import EndpointError, Fault, Reply, served_model
+from benchdb._execute.run.endpoints import Endpoint, listed_name
 from benchdb._execute.run.profiles import Profile
 
 _TIMED_REQUESTS = 3
@@ -83,7 +83,7 @@ async def _measure(health: Health, endpoint: Endpoint) -> Latency:
         raise EndpointError("garbage", "HTTP 200, but every reply is empty")
     if replies:
         question = {"role": "user", "content": LATENCY_QUESTION}
-        health.messages += [question, assistant_message(replies[-1])]
+        health.messages += [question, replies[-1].message()]
         health.stack = served_model(replies)
     seconds = [round(one, 4) for one, _ in samples]
     return Latency(
@@ -121,7 +121,7 @@ async def _try_role(health: Health, endpoint: Endpoint, role: str) -> None:
     elif role in ROLES:
         question = {"role": "user", "content": ROLES[role].question}
         reply = await endpoint.chat([question], max_tokens=profile.max_tokens or _ROLE_TOKENS)
-        health.messages += [question, assistant_message(reply)]
+        health.messages += [question, reply.message()]
         text = without_thinking(reply.text)
         health.roles[role] = ROLES[role].accepts(text)
         if not health.roles[role]:

@@ -13,19 +13,19 @@ from benchdb._execute.probe.latencies import check_latencies, load_latencies
 from benchdb._execute.probe.recording import record
 from benchdb._execute.probe.report import Report
 from benchdb._execute.probe.topology import check_chains, check_ports
+from benchdb._execute.record.environment import read_environment
 from benchdb._execute.record.folders import runs_folder
-from benchdb._execute.record.stamp import read_environment
 from benchdb._execute.run.resuming import new_batch_name
 
 
 def probe(
     config_path: Path,
+    cooldowns_path: Path | None,
     *,
     root: Path,
     baseline: str | None,
-    cooldowns_path: Path | None,
     batch: str | None,
-    should_record: bool,
+    no_record: bool,
     tell: Callable[[str], None],
 ) -> Report:
     config = load_config(config_path)
@@ -33,7 +33,7 @@ def probe(
     settings = load_settings(root)
     runs = runs_folder(root, settings)
     stored = load_latencies(root, runs, baseline)
-    environment = read_environment(root, settings) if should_record else None
+    environment = None if no_record else read_environment(root, settings)
 
     healths = asyncio.run(_examine_all(config, tell))
     chains = check_chains(healths, config.commands)

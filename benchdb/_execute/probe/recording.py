@@ -5,7 +5,8 @@ from pathlib import Path
 
 from benchdb._execute.probe.health import Health
 from benchdb._execute.probe.roles import ROLES, VERSION
-from benchdb._execute.record.stamp import Environment
+from benchdb._execute.record.environment import Environment
+from benchdb._execute.record.stamp import stamp
 from benchdb._execute.run.attempts import (
     Attempt,
     Gate,
@@ -15,7 +16,6 @@ from benchdb._execute.run.attempts import (
     transcript,
     write_run,
 )
-from benchdb._execute.run.completions import request_settings
 
 SUITE = "endpoints"
 CARD = "endpoint-probe"
@@ -24,26 +24,21 @@ CARD = "endpoint-probe"
 def record(health: Health, runs: Path, environment: Environment, batch: str) -> Path:
     """The profile is the variant: its roles and its server make it unlike any other."""
     profile, latency = health.profile, health.latency
-    head = {
-        "benchmark": CARD,
-        "suite": SUITE,
-        "prompt_version": VERSION,
-        "date": health.started_at.date().isoformat(),
-        "started_at": health.started_at.isoformat(timespec="seconds"),
-        "model": profile.model,
-        "harness": profile.harness,
-        "variant": profile.name,
-        "batch": batch,
-        "assistant_sha": environment.commit or "unknown",
-        "stack": dict(environment.stack),
-        "hardware": dict(environment.hardware),
-    }
+    head = stamp(
+        {"benchmark": CARD, "suite": SUITE, "prompt_version": VERSION},
+        environment,
+        model=profile.model,
+        harness=profile.harness,
+        variant=profile.name,
+        batch=batch,
+        started_at=health.started_at,
+    )
     roles = {"roles": ",".join(sorted(profile.roles))} if profile.roles else {}
     attempt = Attempt(
         verdict=_verdict(health),
         seconds=latency.round_trip_s if latency else None,
         files=transcript(health.messages) if health.messages else {},
-        stack={**request_settings(profile), **roles, **health.stack},
+        stack={**profile.request_settings(), **roles, **health.stack},
         details={
             "health": health.status,
             "latency": asdict(latency) if latency else None,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from benchdb._core.text_tables import markdown, plain, table
+from benchdb._core.text_tables import bullets, escaper, table
 from benchdb._execute.probe.config import Config, Cooldown
 from benchdb._execute.probe.health import Health, Symptom
 from benchdb._execute.probe.latencies import LatencyChange
@@ -81,8 +81,7 @@ def _document(report: Report) -> dict[str, Any]:
 
 
 def _paragraphs(report: Report, output_format: str) -> Iterator[str]:
-    is_markdown = output_format == "markdown"
-    escape = markdown if is_markdown else plain
+    is_markdown, escape = output_format == "markdown", escaper(output_format)
 
     def section(title: str, header: list[str], rows: list[list[object]], empty: str) -> str:
         if not rows:
@@ -94,10 +93,8 @@ def _paragraphs(report: Report, output_format: str) -> Iterator[str]:
     header = ["profile", "status", "provider", "model", "first token", "round trip", "roles"]
     yield table(header, map(_row, report.healths), output_format)
     if report.findings:
-        yield "\n".join(
-            "- " + escape(f"{name}, {one.check} ({one.severity}): {one.cause}. {one.remedy}")
-            for name, one in report.findings
-        )
+        said = (f"{n}, {f.check} ({f.severity}): {f.cause}. {f.remedy}" for n, f in report.findings)
+        yield bullets(said, output_format)
     yield section(
         "Fallback chains",
         ["chain", "status"],

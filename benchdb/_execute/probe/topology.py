@@ -1,12 +1,12 @@
 """How the profiles stand to one another: their fallbacks, and the ports that they share."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import httpx
 
+from benchdb._core.grouping import grouped
 from benchdb._execute.probe.health import Health
 from benchdb._execute.run.endpoints import listed_name
 
@@ -17,7 +17,8 @@ _THIS_MACHINE = frozenset({"localhost", "127.0.0.1", "::1", "0.0.0.0"})
 class Chain:
     # The profile, then its fallbacks in the order that they are tried.
     profiles: Sequence[str]
-    status: Literal["ok", "cycle", "missing", "unreachable"]
+    # ok, cycle, missing or unreachable.
+    status: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +47,8 @@ def check_chains(healths: Mapping[str, Health], unprobed: Sequence[str]) -> list
                 health.fail("fallback", f"its fallback {other} is no profile", remedy)
             elif other in down:
                 health.warn("fallback", f"its fallback {other} does not answer", f"Mend {other}.")
-        chains.append(
-            Chain(
-                cycle or [name, *paths],
-                "cycle" if cycle else "missing" if missing else "unreachable" if down else "ok",
-            )
-        )
+        status = "cycle" if cycle else "missing" if missing else "unreachable" if down else "ok"
+        chains.append(Chain(cycle or [name, *paths], status))
     return chains
 
 
@@ -71,13 +68,8 @@ def _paths_from(start: str, healths: Mapping[str, Health]) -> dict[str, list[str
 
 def check_ports(healths: Mapping[str, Health]) -> list[Port]:
     """Adds a finding to each profile that collides with another."""
-    by_address = defaultdict(list)
-    for health in healths.values():
-        url = httpx.URL(health.profile.base_url)
-        host = "localhost" if url.host in _THIS_MACHINE else url.host
-        by_address[f"{host}:{url.port or (443 if url.scheme == 'https' else 80)}"].append(health)
     ports = []
-    for address, sharers in by_address.items():
+    for address, sharers in grouped(healths.values(), _address).items():
         names = [health.profile.name for health in sharers]
         if len({health.profile.model for health in sharers}) == 1:
             ports.append(Port(address, names, "ok"))
@@ -92,6 +84,12 @@ def check_ports(healths: Mapping[str, Health]) -> list[Port]:
                 cause = f"{', '.join(rivals)} expects another model on the same port"
                 health.fail("port", cause, "Give each model a server and a port of its own.")
     return ports
+
+
+def _address(health: Health) -> str:
+    url = httpx.URL(health.profile.base_url)
+    host = "localhost" if url.host in _THIS_MACHINE else url.host
+    return f"{host}:{url.port or (443 if url.scheme == 'https' else 80)}"
 
 
 def _serves_many(sharers: Sequence[Health]) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from benchdb._cards import Card
 from benchdb._cards.weighted.loading import load_rubric
-from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields, fold_key
 from benchdb._core.reading.files import read_text
 from benchdb._core.reading.markdown import Heading, blocks, split_front_matter
@@ -14,7 +13,7 @@ from benchdb._core.reading.values import parse_number
 from benchdb._core.records import Problem
 from benchdb._execute.record.checks import load_checks
 from benchdb._execute.record.commands import read_command
-from benchdb._execute.record.findings import finding, from_error, misspelt_keys
+from benchdb._execute.record.findings import caught, finding, misspelt_keys
 from benchdb._execute.record.score_sheet import row_checks
 
 _KEYS = (
@@ -37,15 +36,12 @@ _PART_HEADING = re.compile(
 def card_findings(card: Card) -> Iterator[Problem]:
     of_a_file = (_required_fields, _choices, _amounts, _prompt, _totals)
     for rule in (*(of_a_file if card.dataset is None else ()), _scoring):
-        try:
-            yield from rule(card)
-        except InputError as error:
-            yield from_error(error)
+        yield from caught(rule(card))
     yield from misspelt_keys(card.fields, _KEYS)
 
 
 def _at(fields: Fields, key: str, message: str) -> Problem:
-    return from_error(fields.error(key, message))
+    return Problem.of(fields.error(key, message))
 
 
 def _required_fields(card: Card) -> Iterator[Problem]:

@@ -9,21 +9,22 @@ from benchdb._cards import LOCK_FILE, Card, find_cards
 from benchdb._cards.datasets import WHAT_A_DATASET_IS
 from benchdb._core.annotations import read_annotations
 from benchdb._core.errors import BenchdbError, InputError
+from benchdb._core.grouping import grouped
 from benchdb._core.prices import read_prices
 from benchdb._core.records import Problem
-from benchdb._core.settings import KEYS, Settings, load_settings
+from benchdb._core.settings import Settings, load_settings
 from benchdb._execute.record.card_findings import card_findings
 from benchdb._execute.record.citations import citation_findings
-from benchdb._execute.record.findings import finding, from_error, in_order, misspelt_keys
+from benchdb._execute.record.findings import caught, finding, in_order, misspelt_keys
 from benchdb._execute.record.freezing import freeze, version_findings
 from benchdb._execute.record.languages import load_languages
 from benchdb._execute.record.run_findings import RunChecker, artifact_cap_bytes
 from benchdb._execute.record.stack import load_stack_settings
 
 _SETTINGS_KEYS = (
-    *KEYS,
-    *("stack", "artifact_cap_kb", "max_scores", "languages", "profiles", "sandbox", "hidden"),
-    "criteria",
+    *("format_version", "suite", "folders", "model_aliases", "ignored_arguments", "metrics"),
+    *("max_scores", "lower_is_better", "tables", "prices", "stack", "artifact_cap_kb"),
+    *("languages", "profiles", "sandbox", "hidden", "criteria"),
 )
 
 
@@ -41,23 +42,18 @@ def check_tree(root: Path, *, workspace: Path | None = None, freezes: bool = Fal
     try:
         settings = load_settings(root)
     except InputError as error:
-        return TreeReport(findings=in_order([from_error(error)], root))
+        return TreeReport(findings=in_order([Problem.of(error)], root))
     findings = list(_settings_findings(settings))
     findings += read_annotations(root)[1]
     cards, errors = find_cards(root, settings)
-    findings += map(from_error, errors)
+    findings += map(Problem.of, errors)
     findings += _duplicate_ids(cards, settings.suite or root.name, root)
     for card in cards:
         findings += card_findings(card)
-        findings += citation_findings(card, root, workspace)
+        findings += caught(citation_findings(card, root, workspace))
     findings += version_findings(root, settings, will_freeze=freezes)
     frozen = _freeze_sound_cards(cards, findings) if freezes else []
-    try:
-        cap_bytes = artifact_cap_bytes(settings)
-    except InputError as error:
-        cap_bytes = None
-        findings.append(from_error(error))
-    runs = RunChecker(os.fspath(root), settings, cap_bytes)
+    runs = RunChecker(os.fspath(root), settings)
     findings += runs.findings()
     if not (cards or errors or runs.count or settings.root):
         has_files = any((root / "cards").glob("*"))
@@ -74,17 +70,15 @@ def check_tree(root: Path, *, workspace: Path | None = None, freezes: bool = Fal
 def _settings_findings(settings: Settings) -> Iterator[Problem]:
     yield from misspelt_keys(settings.fields, _SETTINGS_KEYS)
     yield from read_prices(settings)[1]
-    for load in (load_stack_settings, load_languages):
+    for load in (load_stack_settings, load_languages, artifact_cap_bytes):
         try:
             load(settings)
         except InputError as error:
-            yield from_error(error)
+            yield Problem.of(error)
 
 
 def _duplicate_ids(cards: Sequence[Card], default_suite: str, root: Path) -> Iterator[Problem]:
-    groups: dict[tuple[str, str], list[Card]] = {}
-    for card in cards:
-        groups.setdefault((card.suite or default_suite, card.id), []).append(card)
+    groups = grouped(cards, lambda card: (card.suite or default_suite, card.id))
     for (suite, card_id), group in groups.items():
         for card in group if len(group) > 1 else ():
             other = next(each for each in group if each is not card).path.relative_to(root)

@@ -8,9 +8,11 @@ from pathlib import Path, PurePosixPath
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import is_file_within
-from benchdb._core.reading.fields import Fields, fold_key
+from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
+from benchdb._core.reading.spelling import refuse_unknown_keys
+from benchdb._core.reading.values import is_relative_path
 from benchdb._execute.record.check_kinds import CheckResult, CheckTimedOut, JsonTest, load_test
 from benchdb._execute.record.replies import extract_code, without_thinking
 from benchdb._formats.transcripts import read_transcript
@@ -114,10 +116,7 @@ def _load_check(name: str, fields: Fields) -> Check:
         message = f"the check {name} is of no single kind. Give it one of: {', '.join(_KINDS)}."
         raise InputError(fields.path, message, fields.start_line)
     [kind] = kinds
-    for key in fields:
-        if fold_key(key) not in map(fold_key, (kind, *_KINDS[kind])):
-            known = ", ".join(_KINDS[kind])
-            raise fields.error(key, f"`{key}` does not go with `{kind}`. Use only: {known}.")
+    refuse_unknown_keys(fields, (kind, *_KINDS[kind]))
     place = "exists" if kind == "exists" else "file"
     return Check(
         name=name,
@@ -131,7 +130,7 @@ def _load_check(name: str, fields: Fields) -> Check:
 def _pattern(fields: Fields, key: str) -> str:
     typed = fields.required_text(key)
     path = PurePosixPath(typed.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in typed:
+    if not is_relative_path(str(path)) or not path.parts:
         message = f"`{key}: {typed}` is not within the run's folder. Give a path below it."
         raise fields.error(key, message)
     if any("**" in part and part != "**" for part in path.parts):

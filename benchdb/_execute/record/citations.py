@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from benchdb._cards import Card
-from benchdb._core.errors import InputError
 from benchdb._core.reading.files import read_text
 from benchdb._core.reading.markdown import Fence, blocks
 from benchdb._core.records import Problem
-from benchdb._execute.record.findings import finding, from_error
+from benchdb._execute.record.findings import finding
 
 _PATH_IN_TEXT = re.compile(r"(?<![\w/:.<{+-])\w[\w.+-]*(?:/[\w.+-]*\w)+")
 _QUOTE_MARKS = re.compile(r"^(?: *>)+", re.MULTILINE)
@@ -19,14 +18,11 @@ _QUOTE_MARKS = re.compile(r"^(?: *>)+", re.MULTILINE)
 
 def citation_findings(card: Card, root: Path, workspace: Path | None) -> Iterator[Problem]:
     """Datasets lie in the benchmarked project, so they are looked for only where it is named."""
-    try:
-        yield from _solutions(card)
-        if workspace is not None:
-            yield from _cited_paths(card, workspace)
-        for name in card.fields.names("mirrors"):
-            yield from _mirror(card, name.partition("#")[0], [workspace or root, root])
-    except InputError as error:
-        yield from_error(error)
+    yield from _solutions(card)
+    if workspace is not None:
+        yield from _cited_paths(card, workspace)
+    for name in card.fields.names("mirrors"):
+        yield from _mirror(card, name.partition("#")[0], [workspace or root, root])
 
 
 def _solutions(card: Card) -> Iterator[Problem]:
@@ -55,9 +51,8 @@ def _cited_paths(card: Card, workspace: Path) -> Iterator[Problem]:
     # Text with a slash counts as a path if it starts in a real folder. It may still be an output.
     for match in _PATH_IN_TEXT.finditer(card.prompt):
         path = PurePosixPath(match[0])
-        is_missing = os.path.isdir(workspace / path.parts[0]) and not os.path.exists(
-            workspace / path
-        )
+        top, whole = workspace / path.parts[0], workspace / path
+        is_missing = os.path.isdir(top) and not os.path.exists(whole)
         if is_missing and all(PurePosixPath(name) != path for _, name in declared):
             message = (
                 f"the prompt names {path}, which does not exist in the workspace. "

@@ -20,8 +20,12 @@ def finding(
     return Problem(path=os.fspath(path), line=line, severity=severity, message=message)
 
 
-def from_error(error: InputError) -> Problem:
-    return finding(error.path, error.line, error.message)
+def caught(findings: Iterable[Problem]) -> Iterator[Problem]:
+    """An error that ends the search is its last finding."""
+    try:
+        yield from findings
+    except InputError as error:
+        yield Problem.of(error)
 
 
 def has_errors(findings: Iterable[Problem]) -> bool:

@@ -1,8 +1,6 @@
-"""Claims run folders, and writes their files so that a reader never meets half of one."""
+"""Names and creates run folders."""
 
-import codecs
 import datetime as dt
-import os
 import re
 import shutil
 import uuid
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchdb._core.settings import Settings
+from benchdb._core.writing import write_atomically
 
 # Two names, the date and the mark stay under the 255 bytes that file systems allow.
 _LONGEST_NAME_BYTES = 100
@@ -31,6 +30,30 @@ def claim_run_folder(runs: Path, *, card: str, date: dt.date, model: str, harnes
     folder = runs / folder_name(card) / name
     folder.mkdir(parents=True)
     return folder
+
+
+def create_run(runs: Path, meta: Mapping[str, Any], files: Mapping[str, str | bytes]) -> Path:
+    """meta.yaml is what makes a folder a run, so it is written last."""
+    from benchdb._execute.record.yaml_text import to_yaml
+
+    date = dt.date.fromisoformat(meta["date"])
+    folder = claim_run_folder(
+        runs, card=meta["benchmark"], date=date, model=meta["model"], harness=meta["harness"]
+    )
+    try:
+        write_files(folder, files)
+        write_atomically(folder / "meta.yaml", to_yaml(dict(meta)))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return folder
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        (folder / name).write_bytes(data)
 
 
 def metas_of(runs: Path, model: str, harness: str) -> list[Path]:
@@ -56,33 +79,3 @@ def slug(name: str) -> str:
 
 def _fit(name: str) -> str:
     return name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip(".-") or "unnamed"
-
-
-def write_meta(folder: Path, meta: Mapping[str, Any]) -> None:
-    """Write it last: meta.yaml is what makes a folder a run."""
-    from benchdb._execute.record.yaml_text import to_yaml
-
-    write_atomically(folder / "meta.yaml", to_yaml(dict(meta)))
-
-
-def write_edited(path: Path, text: str) -> None:
-    """For a file that people edit too: it keeps their line ends and byte-order mark."""
-    old = path.read_bytes() if path.exists() else b""
-    if 2 * old.count(b"\r\n") > old.count(b"\n"):
-        text = text.replace("\n", "\r\n")
-    write_atomically(path, "\ufeff" + text if old.startswith(codecs.BOM_UTF8) else text)
-
-
-def write_atomically(path: Path, text: str) -> None:
-    """Replaces the file in one step. A failure, such as a full disk, leaves the old one."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

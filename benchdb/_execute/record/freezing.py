@@ -5,26 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from benchdb._cards import (
-    LOCK_FILE,
-    Card,
-    CardHistory,
-    LockEntry,
-    find_cards,
-    load_lock,
-    lock_path,
-    unversioned_edits,
-)
+from benchdb._cards import LOCK_FILE, Card, CardHistory, LockEntry, find_cards, load_lock, lock_path
 from benchdb._cards.card import by_id
 from benchdb._cards.datasets import MAX_DATASET_BYTES
-from benchdb._cards.history import successor
+from benchdb._cards.edits import successor, unversioned_edits
 from benchdb._cards.lock import parse_hash
 from benchdb._core.errors import InputError
+from benchdb._core.grouping import grouped
 from benchdb._core.reading.files import read_text
 from benchdb._core.records import Problem
 from benchdb._core.settings import Settings
-from benchdb._execute.record.findings import finding, from_error
-from benchdb._execute.record.folders import write_edited
+from benchdb._core.writing import write_edited
+from benchdb._execute.record.findings import finding
 from benchdb._execute.record.stamp import version_value
 from benchdb._execute.record.yaml_text import Appended, edit_yaml
 
@@ -48,19 +40,13 @@ def version_findings(
             if not will_freeze:
                 yield from _not_frozen(card, entries)
         except InputError as error:
-            yield from_error(error)
+            yield Problem.of(error)
 
 
 def _lock_reader() -> Callable[[Card], list[LockEntry]]:
     """Gives a card's entries, and reads each lock once."""
 
-    @cache
-    def entries_in(lock: Path) -> defaultdict[str, list[LockEntry]]:
-        entries = defaultdict(list)
-        for entry in load_lock(lock):
-            entries[entry.card].append(entry)
-        return entries
-
+    entries_in = cache(lambda lock: grouped(load_lock(lock), lambda entry: entry.card))
     lock_of = cache(lock_path)
     return lambda card: [e for e in entries_in(lock_of(card.path))[card.id] if e.is_for(card)]
 
@@ -70,7 +56,7 @@ def _against_history(card: Card, history: CardHistory, cards: Sequence[Card]) ->
     first = next((each.card for each in revisions if each.card.label == card.label), card)
     for edit in unversioned_edits(card, revisions):
         # History cannot be mended. Once the version is raised or restored, a warning remains.
-        is_open = edit.is_current_label and first.card_hash != card.card_hash
+        is_open = edit.label == card.label and first.card_hash != card.card_hash
         line = card.fields.line("version")
         yield finding(card.path, line, edit.message, "error" if is_open else "warning")
 

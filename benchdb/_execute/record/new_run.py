@@ -1,7 +1,6 @@
 """Opens the folder of a run that an operator is about to make."""
 
 import datetime as dt
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from benchdb._cards import Card
 from benchdb._core.errors import BenchdbError
 from benchdb._core.reading.values import day_of, parse_moment
-from benchdb._execute.record.folders import claim_run_folder, write_atomically, write_meta
+from benchdb._execute.record.folders import create_run
 from benchdb._execute.record.score_sheet import blank_sheet
 from benchdb._execute.record.scorecards import blank_evidence
 from benchdb._execute.record.starting import starter
@@ -46,16 +45,6 @@ def open_run(runs: Path, card: Card, stamped: Mapping[str, Any]) -> Path:
         meta["score"] = {"machine": None, "judged": None, "total": None, "judge": ""}
     else:
         raise BenchdbError(f"{card.id} has no rubric to fill in. Record it with `benchdb run`.")
-    date = dt.date.fromisoformat(meta["date"])
-    folder = claim_run_folder(
-        runs, card=card.id, date=date, model=meta["model"], harness=meta["harness"]
-    )
-    try:
-        (folder / "artifacts").mkdir()
-        for name, text in files.items():
-            write_atomically(folder / name, text)
-        write_meta(folder, {**meta, "notes": ""})
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+    folder = create_run(runs, {**meta, "notes": ""}, files)
+    (folder / "artifacts").mkdir()
     return folder

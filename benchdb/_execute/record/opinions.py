@@ -10,7 +10,8 @@ from typing import Any
 from benchdb._cards import RubricRow
 from benchdb._core.errors import InputError
 from benchdb._core.text_tables import markdown
-from benchdb._execute.record.folders import slug, write_atomically
+from benchdb._core.writing import write_atomically
+from benchdb._execute.record.folders import slug
 from benchdb._execute.record.score_sheet import spelled, table_row
 from benchdb._execute.record.starting import starter
 from benchdb._execute.record.yaml_text import to_yaml

@@ -16,7 +16,7 @@ from benchdb._core.reading.fields import Fields, parse_yaml
 from benchdb._core.reading.values import version_label
 from benchdb._core.records import Problem, Run
 from benchdb._core.settings import find_settings, load_settings
-from benchdb._execute.record.folders import write_edited
+from benchdb._core.writing import write_edited
 from benchdb._execute.record.yaml_text import edit_yaml
 from benchdb._formats.native.commas import load_meta, meta_text
 from benchdb._formats.native.folder import RunFiles, is_run_folder, unit_files

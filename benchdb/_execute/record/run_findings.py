@@ -1,14 +1,16 @@
 """What can be wrong with a tree's recorded runs."""
 
+import math
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope
 from benchdb._core.records import Problem, Run
 from benchdb._core.settings import Settings
-from benchdb._execute.record.findings import finding, from_error
+from benchdb._execute.record.findings import caught, finding
 from benchdb._execute.record.recorded import RecordedRun, Trees, folders_of_runs, walk_runs
 from benchdb._execute.record.score_sheet import differences
 from benchdb._execute.record.totals import lacks_judge, no_judge
@@ -20,17 +22,17 @@ _DEFAULT_CAP_KB = 500
 
 
 def artifact_cap_bytes(settings: Settings) -> int:
-    cap_kb = settings.fields.number("artifact_cap_kb")
-    if cap_kb is not None and cap_kb <= 0:
-        raise settings.fields.error("artifact_cap_kb", "the cap must be above 0. Raise it.")
-    return int(1000 * (cap_kb or _DEFAULT_CAP_KB))
+    return int(1000 * settings.fields.positive("artifact_cap_kb", _DEFAULT_CAP_KB))
 
 
 class RunChecker:
-    def __init__(self, root: str, settings: Settings, cap_bytes: int | None) -> None:
+    def __init__(self, root: str, settings: Settings) -> None:
         self._scope = Scope(root, settings)
         self._trees = Trees(Path(root))
-        self._cap_bytes = cap_bytes
+        self._cap_bytes = math.inf
+        # A faulty cap is a finding of the settings.
+        with suppress(InputError):
+            self._cap_bytes = artifact_cap_bytes(settings)
         self.count = 0
 
     def findings(self) -> Iterator[Problem]:
@@ -40,10 +42,7 @@ class RunChecker:
                 yield from self._of_other_files(folder)
                 continue
             self.count += 1
-            try:
-                yield from self._of_run(self._trees.open(folder.path))
-            except InputError as error:
-                yield from_error(error)
+            yield from caught(self._of_run(self._trees.open(folder.path)))
 
     def _of_other_files(self, folder: Folder) -> Iterator[Problem]:
         """A weighted review needs no meta.yaml, and nor does a log."""
@@ -55,7 +54,7 @@ class RunChecker:
                         yield from [record] if isinstance(record, Problem) else ()
                 except InputError as error:
                     self.count += 1
-                    yield from_error(error)
+                    yield Problem.of(error)
 
     def _of_run(self, recorded: RecordedRun) -> Iterator[Problem]:
         files = recorded.files
@@ -82,7 +81,7 @@ class RunChecker:
     def _over_cap(self, files: RunFiles) -> Iterator[Problem]:
         sizes = {path: os.path.getsize(path) for path in files.artifacts}
         total = sum(sizes.values())
-        if self._cap_bytes is not None and total > self._cap_bytes:
+        if total > self._cap_bytes:
             message = (
                 f"is the largest of this run's artifacts, which take {-(-total // 1000)} KB "
                 f"against a cap of {self._cap_bytes / 1000:g} KB. "

@@ -10,9 +10,9 @@ from benchdb._core.reading.files import read_text
 from benchdb._core.reading.markdown import split_cells
 from benchdb._core.records import Problem
 from benchdb._core.text_tables import markdown, plain
+from benchdb._core.writing import write_edited
 from benchdb._execute.record.checks import Check, load_checks
 from benchdb._execute.record.findings import finding
-from benchdb._execute.record.folders import write_edited
 from benchdb._execute.record.starting import starter
 
 # Marks evidence that a check wrote, and so a row that the next scoring may rewrite.

@@ -11,7 +11,7 @@ from benchdb._cards.weighted.rubric import WeightedRubric
 from benchdb._cards.weighted.scorecard import FORMAT_NAME, FORMAT_VERSION, build_scorecard
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.fields import Fields, load_json, load_yaml
-from benchdb._execute.record.folders import write_edited
+from benchdb._core.writing import write_edited
 from benchdb._formats.scorecard import files
 from benchdb._formats.scorecard.review import REVIEW_ID, review_card
 from benchdb._formats.scorecard.subject import read_subject

@@ -11,7 +11,7 @@ from benchdb._cards.weighted.evidence import RefusedEvidence
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.fields import Fields
 from benchdb._core.records import Problem, Run
-from benchdb._execute.record.findings import finding, from_error, has_errors
+from benchdb._execute.record.findings import finding, has_errors
 from benchdb._execute.record.opinions import rows_to_judge, sheet_of, write_sheet
 from benchdb._execute.record.recorded import RecordedRun, Trees
 from benchdb._execute.record.score_sheet import differences, fill_checked_rows
@@ -55,7 +55,7 @@ class Scorer:
         except RefusedEvidence as error:
             return Scoring([finding(error.path, None, fault) for fault in error.faults])
         except InputError as error:
-            return Scoring([from_error(error)])
+            return Scoring([Problem.of(error)])
 
     def _without_judge(self, scoring: Scoring, folder: str, file: str) -> Scoring:
         message = f"--judge was not recorded for this kind of run. Give `judge` in its {file}."

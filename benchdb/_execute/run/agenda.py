@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from benchdb._cards.hashes import fingerprint
 from benchdb._core.errors import BenchdbError
 from benchdb._core.reading.files import read_text
 from benchdb._core.settings import load_settings
@@ -17,7 +18,6 @@ from benchdb._execute.record.prompts import system_message, system_prompts, teac
 from benchdb._execute.record.run_findings import artifact_cap_bytes
 from benchdb._execute.run.agent_work import ResultTask
 from benchdb._execute.run.agents import Agent
-from benchdb._execute.run.completions import fingerprint
 from benchdb._execute.run.harnesses import find_harness
 from benchdb._execute.run.profiles import Profile, find_profile
 from benchdb._execute.run.programs import ProgramTask

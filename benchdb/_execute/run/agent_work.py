@@ -22,7 +22,7 @@ from benchdb._execute.record.commands import fill, read_command
 from benchdb._execute.record.prompts import RESULT_FILE, needs_result_file
 from benchdb._execute.record.replies import without_thinking
 from benchdb._execute.run.attempts import Gate, Grade, Metric, no_score
-from benchdb._execute.run.sandbox import SETUP_LIMITS, Sandbox, positive, scratch_folder
+from benchdb._execute.run.sandbox import SETUP_LIMITS, Sandbox, scratch_folder
 
 _DEFAULT_RUN_SECONDS = 900
 # A card's own gates and metrics cannot take these names.
@@ -89,7 +89,7 @@ class ResultTask:
                     fill(sandbox.resolve(template), values),
                     scratch,
                     limits=replace(SETUP_LIMITS, seconds=max(run_seconds(self.card), 120)),
-                    network="net" in map(str.lower, self.card.fields.names("caps")),
+                    network=self.card.has_network,
                 )
             finally:
                 (scratch / "work").replace(work)
@@ -100,7 +100,7 @@ def _is_beside(name: str, folder: Path) -> bool:
 
 
 def run_seconds(card: Card) -> float:
-    return positive(card.fields.section("budget"), "run_seconds", _DEFAULT_RUN_SECONDS)
+    return card.fields.section("budget").positive("run_seconds", _DEFAULT_RUN_SECONDS)
 
 
 def load_result_task(card: Card) -> ResultTask:

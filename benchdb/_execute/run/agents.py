@@ -13,24 +13,17 @@ from benchdb._core.processes import Finished, Limits
 from benchdb._core.reading.files import read_text
 from benchdb._core.reading.limits import KB, MAX_TRANSCRIPT_BYTES
 from benchdb._execute.record.commands import fill
+from benchdb._execute.record.folders import write_files
 from benchdb._execute.record.prompts import RESULT_FILE, agent_prompt, model_prompt
 from benchdb._execute.record.stack import version_in
 from benchdb._execute.run import deliveries
 from benchdb._execute.run.agent_work import ResultTask, run_seconds
-from benchdb._execute.run.attempts import (
-    Attempt,
-    Gate,
-    Grade,
-    no_score,
-    shortened,
-    transcript,
-    write_files,
-)
+from benchdb._execute.run.attempts import Attempt, Gate, Grade, no_score, shortened, transcript
 from benchdb._execute.run.completions import files_in
 from benchdb._execute.run.harnesses import Harness
 from benchdb._execute.run.programs import CANNOT_EXECUTE, ProgramTask
 from benchdb._execute.run.rubrics import RubricTask, no_answer
-from benchdb._execute.run.sandbox import SETUP_LIMITS, LaunchError, Sandbox, scratch_folder
+from benchdb._execute.run.sandbox import LaunchError, Sandbox, scratch_folder
 from benchdb._execute.run.secrets import redact
 from benchdb._execute.run.tasks import Task
 from benchdb._execute.run.workspace import Workspace
@@ -62,20 +55,13 @@ class Agent:
         if not harness.version:
             return {}
         try:
-            with scratch_folder() as scratch:
-                finished = await sandbox.run(
-                    sandbox.resolve(harness.version),
-                    scratch,
-                    limits=SETUP_LIMITS,
-                    read_only=harness.read_only,
-                    env=harness.fixed_env,
-                )
-            if finished.exit_code != 0:
-                raise LaunchError(f"{finished.last_words.rstrip('.')}.")
+            printed = await sandbox.output_of(
+                harness.version, read_only=harness.read_only, env=harness.fixed_env
+            )
         except LaunchError as error:
             remedy = "Check it in harnesses.yaml, where `read_only` shows it more folders."
             raise BenchdbError(f"{harness.name} cannot be run: {error} {remedy}") from error
-        version = version_in(finished.stdout or finished.stderr)
+        version = version_in(printed)
         return {harness.name: version} if version else {}
 
     async def attempt(self, task: Task, sandbox: Sandbox, system: str) -> Attempt:

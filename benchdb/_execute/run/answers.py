@@ -1,6 +1,6 @@
 """What a request to a model server comes to: a reply, or the reason why there is none."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,6 +36,16 @@ class Reply:
     tokens_cached: int | None
     first_token_seconds: float | None
     seconds: float
+
+    def message(self) -> dict[str, str]:
+        reasoning = {"reasoning": self.reasoning} if self.reasoning else {}
+        return {"role": "assistant", "content": self.text, **reasoning}
+
+
+def served_model(replies: Iterable[Reply]) -> dict[str, str]:
+    """A stack entry, so that an alias which has moved shows as a suspect."""
+    names = sorted({reply.model for reply in replies if reply.model})
+    return {"served_model": ", ".join(names)} if names else {}
 
 
 class EndpointError(Exception):

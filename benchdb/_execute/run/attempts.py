@@ -1,8 +1,6 @@
 """What one attempt came to, and the run folder that records it."""
 
-import datetime as dt
 import json
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -10,7 +8,8 @@ from statistics import fmean
 from typing import Any
 
 from benchdb._core.records import Status
-from benchdb._execute.record.folders import claim_run_folder, folder_name, write_meta
+from benchdb._core.wording import percent
+from benchdb._execute.record.folders import create_run, folder_name
 
 _KEPT_CHARACTERS = 16_000
 
@@ -30,7 +29,7 @@ class Metric:
     detail: str | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class CheckedRows:
     """What a rubric's checks awarded."""
 
@@ -61,7 +60,7 @@ class Grade:
         if self.status != "scored":
             return None
         if self.sheet:
-            return round(100 * self.sheet.points / self.sheet.max_points, 2)
+            return percent(self.sheet.points, self.sheet.max_points)
         if not self.metrics or not all(gate.passed for gate in self.gates):
             return 0.0
         return round(100 * fmean(metric.value for metric in self.metrics), 2)
@@ -115,17 +114,10 @@ def shortened(output: str, most: int = _KEPT_CHARACTERS) -> str:
     return f"{output[: most // 2]}\n[{left_out} characters left out]\n{output[-(most // 2) :]}"
 
 
-def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        data = content.encode(errors="replace") if isinstance(content, str) else content
-        (folder / name).write_bytes(data)
-
-
 def write_run(
     runs: Path, head: Mapping[str, Any], attempt: Attempt, dataset: str | None = None
 ) -> Path:
-    """head is how meta.yaml starts. It is written last, so no reader meets half a run."""
+    """head is how meta.yaml starts."""
     verdict = attempt.verdict
     files = dict(attempt.files)
     if dataset:
@@ -135,20 +127,7 @@ def write_run(
             head = {**head, "metrics": {one.name: bool(one.value) for one in verdict.metrics}}
     elif verdict.status == "scored" and not verdict.sheet:
         files["score.json"] = json.dumps(_score_document(head, verdict), indent=2) + "\n"
-    folder = claim_run_folder(
-        runs,
-        card=head["benchmark"],
-        date=dt.date.fromisoformat(head["date"]),
-        model=head["model"],
-        harness=head["harness"],
-    )
-    try:
-        write_files(folder, files)
-        write_meta(folder, _meta(head, attempt))
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    return folder
+    return create_run(runs, _meta(head, attempt), files)
 
 
 def _meta(head: Mapping[str, Any], attempt: Attempt) -> dict[str, Any]:

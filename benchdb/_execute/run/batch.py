@@ -5,17 +5,17 @@ import datetime as dt
 import os
 import signal
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections import Counter
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
-from benchdb._core.records import Run
+from benchdb._core.grouping import grouped
+from benchdb._execute.concurrency import work_through
+from benchdb._execute.judge.judging import Judge
+from benchdb._execute.record.environment import read_environment
 from benchdb._execute.record.prompts import system_message
-from benchdb._execute.record.stamp import read_environment, stamp
+from benchdb._execute.record.stamp import card_keys, stamp
 from benchdb._execute.run.agenda import Agenda, Entry
 from benchdb._execute.run.agent_work import ResultTask
 from benchdb._execute.run.agents import Agent
@@ -32,20 +32,6 @@ from benchdb._execute.run.tasks import language_key
 # A wrong key or a dead server would otherwise be tried on every card.
 _MOST_ERRORS_IN_A_ROW = 5
 
-_Item = TypeVar("_Item")
-
-
-class _Judged(Protocol):
-    run: Run | None
-    cost_usd: float | None
-    faults: list[str]
-
-
-class RunJudge(Protocol):
-    name: str
-
-    async def judge(self, folder: Path) -> _Judged: ...
-
 
 class _Job(NamedTuple):
     entry: Entry
@@ -57,7 +43,7 @@ def preview(agenda: Agenda) -> Summary:
     return _summary(agenda, find_batch(agenda), is_dry_run=True)
 
 
-def run_batch(agenda: Agenda, judge: RunJudge | None, tell: Callable[[str], None]) -> Summary:
+def run_batch(agenda: Agenda, judge: Judge | None, tell: Callable[[str], None]) -> Summary:
     batch = find_batch(agenda)
     summary = _summary(agenda, batch, is_dry_run=False)
     try:
@@ -76,28 +62,6 @@ async def _until_terminated(work: Coroutine[Any, Any, None]) -> None:
             if signal.getsignal(number) is not signal.SIG_IGN:
                 asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     await work
-
-
-async def work_through(
-    items: Sequence[_Item], work: Callable[[_Item], Awaitable[None]], at_once: int
-) -> None:
-    remaining = iter(items)
-
-    async def worker() -> None:
-        for item in remaining:
-            await work(item)
-            bar.update()
-
-    with tqdm(total=len(items), unit="run", disable=None, leave=False) as bar:
-        workers = [asyncio.create_task(worker()) for _ in range(at_once)]
-        try:
-            await asyncio.gather(*workers)
-        except Exception:
-            for each in workers:
-                each.cancel()
-            raise
-        finally:
-            await asyncio.wait(workers)
 
 
 def _summary(agenda: Agenda, batch: Batch, *, is_dry_run: bool) -> Summary:
@@ -147,7 +111,7 @@ class _Runner:
                 self.sandbox.resolve(entrant.harness.command)
         self.environment = read_environment(agenda.root, agenda.settings)
 
-    async def run(self, judge: RunJudge | None) -> None:
+    async def run(self, judge: Judge | None) -> None:
         jobs = [job for job in map(_Job, self.agenda.entries, self.summary.cards) if job.card.left]
         await self._verify([job.entry for job in jobs])
         with holding(self.batch):
@@ -167,7 +131,7 @@ class _Runner:
             if judge:
                 await self._judge_pending(judge)
             if not self.summary.stopped:
-                self.batch.finish()
+                self.batch.note.unlink(missing_ok=True)
 
     async def _verify(self, entries: list[Entry]) -> None:
         if any(map(_runs_code, entries)):
@@ -181,10 +145,8 @@ class _Runner:
 
     async def _gate(self, jobs: list[_Job]) -> None:
         """Runs each reference solution once, however many models are to follow it."""
-        by_task = defaultdict(list)
-        for job in jobs:
-            if job.entry.task.solution:
-                by_task[job.entry.task.card.path, language_key(job.entry.task)].append(job)
+        solved = (job for job in jobs if job.entry.task.solution)
+        by_task = grouped(solved, lambda j: (j.entry.task.card.path, language_key(j.entry.task)))
         for sharers in by_task.values():
             task = sharers[0].entry.task
             oracle = await run_oracle(task, self.sandbox, self.agenda.workspace(task))
@@ -231,7 +193,7 @@ class _Runner:
 
     def _record(self, entry: Entry, attempt: Attempt, started_at: dt.datetime) -> RunSummary:
         head = stamp(
-            entry.task.card,
+            card_keys(entry.task.card),
             self.environment,
             model=entry.model,
             harness=entry.harness,
@@ -260,7 +222,7 @@ class _Runner:
             is_new=True,
         )
 
-    async def _judge_pending(self, judge: RunJudge) -> None:
+    async def _judge_pending(self, judge: Judge) -> None:
         """After all runs, so that a local server need not swap models for each."""
         judging = self.summary.judging = Judging(judge=judge.name)
 

@@ -1,13 +1,12 @@
 """Puts a card to an endpoint, and scores the reply."""
 
 import asyncio
-import hashlib
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from benchdb._execute.record.folders import write_files
 from benchdb._execute.record.prompts import (
     RESULT_FILE,
     model_prompt,
@@ -16,17 +15,10 @@ from benchdb._execute.record.prompts import (
 )
 from benchdb._execute.record.replies import extract_code, marked_block, without_thinking
 from benchdb._execute.run.agent_work import ResultTask
-from benchdb._execute.run.attempts import (
-    Attempt,
-    Grade,
-    no_score,
-    shortened,
-    transcript,
-    write_files,
-)
+from benchdb._execute.run.answers import EndpointError, Reply, served_model
+from benchdb._execute.run.attempts import Attempt, Grade, no_score, shortened, transcript
 from benchdb._execute.run.deliveries import is_reserved
-from benchdb._execute.run.endpoints import Endpoint, EndpointError, Reply
-from benchdb._execute.run.profiles import Profile
+from benchdb._execute.run.endpoints import Endpoint
 from benchdb._execute.run.programs import Execution, ProgramTask
 from benchdb._execute.run.rubrics import RubricTask, no_answer
 from benchdb._execute.run.sandbox import LaunchError, Sandbox, scratch_folder
@@ -84,7 +76,7 @@ class Conversation:
 
     def _note(self, reply: Reply) -> None:
         self._replies.append(reply)
-        self._messages.append(assistant_message(reply))
+        self._messages.append(reply.message())
 
     async def _program(self, task: ProgramTask, may_repair: bool) -> Grade:
         first = last = await self._try(
@@ -143,7 +135,7 @@ class Conversation:
             cost_usd=profile.cost_usd(tokens_in, tokens_out, tokens_cached),
             turns=len(replies) or None,
             files={**self._files, **transcript(self._messages)},
-            stack={**request_settings(profile), **served_model(replies), **versions},
+            stack={**profile.request_settings(), **served_model(replies), **versions},
             details=details,
         )
 
@@ -164,30 +156,6 @@ def files_in(reply: str, task: Task) -> dict[str, str]:
         if not is_taken and not is_reserved(name) and (block := marked_block(reply, name)):
             files[name] = block
     return files
-
-
-def assistant_message(reply: Reply) -> dict[str, str]:
-    reasoning = {"reasoning": reply.reasoning} if reply.reasoning else {}
-    return {"role": "assistant", "content": reply.text, **reasoning}
-
-
-def served_model(replies: Iterable[Reply]) -> dict[str, str]:
-    """A stack entry, so that an alias which has moved shows as a suspect."""
-    names = sorted({reply.model for reply in replies if reply.model})
-    return {"served_model": ", ".join(names)} if names else {}
-
-
-def request_settings(profile: Profile) -> dict[str, str]:
-    """Stack entries, so that a row which mixes them says so."""
-    settings = {"temperature": profile.temperature, "max_tokens": profile.max_tokens}
-    stack = {name: f"{value:g}" for name, value in settings.items() if value is not None}
-    if profile.extra_body:
-        stack["extra_body"] = fingerprint(json.dumps(profile.extra_body, sort_keys=True))
-    return stack
-
-
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def _fault(execution: Execution) -> str:

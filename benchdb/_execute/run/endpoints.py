@@ -19,10 +19,8 @@ import httpx
 from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
 from benchdb._execute.run.answers import EndpointError, Fault, Reply, read_content, read_events
 from benchdb._execute.run.profiles import Profile
-from benchdb._execute.run.protocols import WIRES, Messages, StreamEvent, TokenCounts
+from benchdb._execute.run.protocols import PROTOCOLS, Messages, StreamEvent, TokenCounts
 from benchdb._execute.run.secrets import redact
-
-__all__ = ["Endpoint", "EndpointError", "Fault", "Reply", "listed_name"]
 
 # Gemini says "content_filter: RECITATION", and gateways pass its own words on.
 _FILTERED = re.compile(r"(?i)content_filter|safety|recitation|blocklist|prohibited_content|spii")
@@ -44,38 +42,35 @@ class Endpoint:
     def __init__(self, profile: Profile, key: str | None) -> None:
         self.profile = profile
         self.key = key
-        self._wire = WIRES[profile.provider]
+        self._protocol = PROTOCOLS[profile.provider]
         self._versions: dict[str, str] | None = None
         self._limit_name = profile.limit_name
         self._takes_schemas = True
 
     async def versions(self) -> dict[str, str]:
         """Stack entries that the server can tell. Ollama keeps a name when its weights change."""
-        if self._versions is None:
+        if self._versions is None and self.profile.provider == "ollama":
             versions = {}
-            if self.profile.provider == "ollama":
-                with suppress(EndpointError):
-                    models = await self.models()
-                    digest = models.get(listed_name(self.profile.model, models) or "")
-                    versions["model_digest"] = (digest or "")[:12]
-                    versions["ollama"] = (
-                        as_text((await self._json("/api/version")).get("version")) or ""
-                    )
+            with suppress(EndpointError):
+                models = await self.models()
+                digest = models.get(listed_name(self.profile.model, models) or "")
+                versions["model_digest"] = digest and digest[:12]
+                versions["ollama"] = as_text((await self._json("/api/version")).get("version"))
             self._versions = {name: self._quote(text) for name, text in versions.items() if text}
-        return self._versions
+        return self._versions or {}
 
     async def models(self) -> dict[str, str | None]:
         """Each listed model, with the digest of its weights where the server gives one."""
-        answer = await self._json(self._wire.models_path)
-        models = self._wire.models(answer)
+        answer = await self._json(self._protocol.models_path)
+        models = self._protocol.models(answer)
         if models is None:
             raise self._garbage("a list of models", json.dumps(answer))
         return models
 
     async def embed(self, text: str) -> list[float]:
         body = {"model": self.profile.embedding_model or self.profile.model, "input": text}
-        answer = await self._json(self._wire.embedding_path, body)
-        vector = self._wire.vector(answer)
+        answer = await self._json(self._protocol.embedding_path, body)
+        vector = self._protocol.vector(answer)
         if not isinstance(vector, list) or not vector or not all(map(_is_finite, vector)):
             raise self._garbage("a vector of numbers", json.dumps(answer))
         return vector
@@ -86,8 +81,8 @@ class Endpoint:
         """A request that is refused for its form is sent again in the form that servers take."""
         limit = max_tokens or self.profile.max_tokens
         profile = replace(self.profile, max_tokens=limit, limit_name=self._limit_name)
-        form = self._wire.structured(schema) if schema and self._takes_schemas else {}
-        body = {**form, **self._wire.chat_body(profile, messages)}
+        form = self._protocol.structured(schema) if schema and self._takes_schemas else {}
+        body = {**form, **self._protocol.chat_body(profile, messages)}
         try:
             return await self._send(body)
         except EndpointError as error:
@@ -110,7 +105,7 @@ class Endpoint:
         is_ended = False
         async with self._client() as client:
             started = time.monotonic()
-            async with self._answer(client, self._wire.chat_path, body) as response:
+            async with self._answer(client, self._protocol.chat_path, body) as response:
                 async for event in read_events(response):
                     if event == b"[DONE]":
                         is_ended = True
@@ -168,7 +163,7 @@ class Endpoint:
         document = _object_or_none(event)
         if document is None and not is_first:
             raise EndpointError("cut_short", "the stream broke off in the middle of an event")
-        piece = self._wire.piece(document) if document else None
+        piece = self._protocol.piece(document) if document else None
         if error := (document or {}).get("error") or (piece and piece.error):
             fault: Fault = "filtered" if _is_filter(error) else "server_error"
             raise EndpointError(fault, f"the server reported: {self._complaint(error)}")

@@ -9,7 +9,6 @@ from benchdb._core.errors import BenchdbError
 from benchdb._core.reading.fields import load_yaml
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._execute.record.commands import read_command, read_paths
-from benchdb._execute.run.sandbox import positive
 
 _NAMES = ("harnesses.yaml", "harnesses.yml")
 # `transcript` is taken for other tools' sake: a transcript's form is told by its content.
@@ -93,5 +92,5 @@ def find_harness(root: Path, name: str) -> Harness:
         fixed_env=fixed_env,
         network=fields.boolean("network") is not False,
         read_only=read_paths(fields, "read_only", root),
-        memory_mb=int(positive(fields, "memory_mb", 8192)),
+        memory_mb=int(fields.positive("memory_mb", 8192)),
     )

@@ -1,5 +1,6 @@
 """A model on a server: from benchdb.yml, or from an application's own config."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,8 +8,9 @@ from typing import Any
 
 import httpx
 
+from benchdb._cards.hashes import fingerprint
 from benchdb._core.errors import BenchdbError
-from benchdb._core.prices import Price
+from benchdb._core.prices import PRICE_KEYS, Price, read_price
 from benchdb._core.reading.fields import Fields, fold_key
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.settings import Settings
@@ -17,7 +19,6 @@ from benchdb._execute.record.prompts import system_prompts
 PROVIDERS = {fold_key(name): name for name in ("openai_compatible", "openai_responses", "ollama")}
 # What the vendors' own clients allow, as a reasoning model may think for minutes.
 _DEFAULT_TIMEOUT_SECONDS = 600
-_PRICE_KEYS = ("input_usd_per_million", "output_usd_per_million", "cached_input_usd_per_million")
 _KEYS = (
     "provider",
     "base_url",
@@ -30,7 +31,7 @@ _KEYS = (
     "extra_body",
     "request_timeout_seconds",
     "retries",
-    *_PRICE_KEYS,
+    *PRICE_KEYS,
     "roles",
     "embedding_model",
     "embedding_dims",
@@ -82,6 +83,14 @@ class Profile:
         """The price is that of the profile's own model."""
         return self if model == self.model else replace(self, model=model, price=None)
 
+    def request_settings(self) -> dict[str, str]:
+        """Stack entries, so that a row which mixes them says so."""
+        settings = {"temperature": self.temperature, "max_tokens": self.max_tokens}
+        stack = {name: f"{value:g}" for name, value in settings.items() if value is not None}
+        if self.extra_body:
+            stack["extra_body"] = fingerprint(json.dumps(self.extra_body, sort_keys=True))
+        return stack
+
     def cost_usd(
         self, tokens_in: int | None, tokens_out: int | None, tokens_cached: int | None = None
     ) -> float | None:
@@ -123,9 +132,8 @@ def load_profile(name: str, fields: Fields) -> Profile:
     retries = fields.integer("retries")
     if retries is not None and not 0 <= retries <= 10:
         raise fields.error("retries", "`retries` must be from 0 to 10. Correct it.")
-    for key in (limit_name, "embedding_dims", "request_timeout_seconds"):
-        if (value := fields.number(key)) is not None and value <= 0:
-            raise fields.error(key, f"`{key}` must be above 0. Correct it, or leave it out.")
+    for key in (limit_name, "embedding_dims"):
+        fields.positive(key, 1)
     model = fields.required_text("model", "embedding_model")
     base_url, api_version = _address(fields)
     return Profile(
@@ -140,7 +148,7 @@ def load_profile(name: str, fields: Fields) -> Profile:
         max_tokens=fields.integer(limit_name),
         limit_name=limit_name,
         extra_body=fields.section("extra_body").to_data(as_typed=False),
-        timeout_seconds=fields.number("request_timeout_seconds") or _DEFAULT_TIMEOUT_SECONDS,
+        timeout_seconds=fields.positive("request_timeout_seconds", _DEFAULT_TIMEOUT_SECONDS),
         retries=3 if retries is None else retries,
         price=_price(fields, model),
         roles=fields.names("roles"),
@@ -174,10 +182,6 @@ def _address(fields: Fields) -> tuple[str, str | None]:
 
 
 def _price(fields: Fields, model: str) -> Price | None:
-    price_in, price_out, cached = prices = [fields.dollars(key) for key in _PRICE_KEYS]
-    if set(prices) == {None}:
+    if all(fields.dollars(key) is None for key in PRICE_KEYS):
         return None
-    if price_in is None or price_out is None or min(price_in, price_out, cached or 0) < 0:
-        message = "a cost needs both `{}` and `{}`, each 0 or more. Set them.".format(*_PRICE_KEYS)
-        raise fields.error(_PRICE_KEYS[0], message)
-    return Price(model, "", price_in, price_in if cached is None else cached, price_out)
+    return read_price(fields, model, "Set `input_usd_per_million` and `output_usd_per_million`.")

@@ -10,7 +10,9 @@ from benchdb._cards import Card
 from benchdb._core.errors import BenchdbError
 from benchdb._core.processes import Finished
 from benchdb._core.reading.files import read_text
+from benchdb._core.reading.values import is_relative_path
 from benchdb._execute.record.commands import fill
+from benchdb._execute.record.folders import write_files
 from benchdb._execute.record.languages import Language, card_languages
 from benchdb._execute.run.attempts import Gate, Grade, Metric, shortened
 from benchdb._execute.run.sandbox import SETUP_LIMITS, LaunchError, Sandbox, scratch_folder
@@ -44,22 +46,18 @@ class ProgramTask:
     card: Card
     language: Language
     expected_stdout: str
-    caps: Sequence[str]
-    entrypoint: str
+    # What the language's commands may name as {file}, {caps} and {entrypoint}.
+    placeholders: Mapping[str, str]
     args: Sequence[str]
     stdin: str
     files: Mapping[str, str]
     solution: str | None
 
-    @property
-    def has_network(self) -> bool:
-        return "net" in map(str.lower, self.caps)
-
     async def execute(self, code: str, sandbox: Sandbox) -> Execution:
         if not code.strip():
             return Execution(verdict=failed("has_code", "no_code", "there is no program"))
         with scratch_folder() as scratch:
-            self.write_files(scratch / "work", {self.language.file: code})
+            write_files(scratch / "work", {**self.files, self.language.file: code})
             if self.language.compile:
                 built = await self._build(scratch, sandbox)
                 if built.overrun or built.exit_code != 0:
@@ -86,19 +84,13 @@ class ProgramTask:
             if text is not None
         }
 
-    def write_files(self, folder: Path, more: Mapping[str, str]) -> None:
-        for name, content in {**self.files, **more}.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).unlink(missing_ok=True)
-            (folder / name).write_text(content, encoding="utf-8", errors="replace")
-
     async def verify_language(self, sandbox: Sandbox) -> dict[str, str]:
         """The language's version. A toolchain that cannot start must not pass for a bad model."""
         language = self.language
         sandbox.refuse_to_show(language.read_only)
         remedy = f"Check `languages.{language.key}` in benchdb.yml; `read_only` shows it folders."
         with scratch_folder() as scratch:
-            self.write_files(scratch / "work", {language.file: ""})
+            write_files(scratch / "work", {**self.files, language.file: ""})
             for template in filter(None, (language.compile or language.command, language.version)):
                 try:
                     finished = await self._build(scratch, sandbox, template)
@@ -106,9 +98,8 @@ class ProgramTask:
                     if finished.exit_code in CANNOT_EXECUTE or (is_version and finished.exit_code):
                         raise LaunchError(f"{finished.last_words}.")
                 except LaunchError as error:
-                    raise BenchdbError(
-                        f"{language.name} cannot be run: {error} {remedy}"
-                    ) from error
+                    message = f"{language.name} cannot be run: {error} {remedy}"
+                    raise BenchdbError(message) from error
         sandbox.resolve(language.command)
         printed = (finished.stdout or finished.stderr).strip().partition("\n")[0]
         return {language.key: printed[:80].removeprefix(f"{language.name} ")} if is_version else {}
@@ -128,7 +119,7 @@ class ProgramTask:
             [*self._command(self.language.command, sandbox), *self.args],
             scratch,
             limits=sandbox.limits,
-            network=self.has_network,
+            network=self.card.has_network,
             read_only=self.language.read_only,
             stdin=self.stdin,
             use_rlimits=True,
@@ -138,8 +129,7 @@ class ProgramTask:
         file = self.language.file
         # A file of the same name in the tree must not be taken for the program.
         template = ["{file}" if argument == file else argument for argument in template]
-        values = {"file": file, "caps": ",".join(self.caps), "entrypoint": self.entrypoint}
-        return fill(sandbox.resolve(template), values)
+        return fill(sandbox.resolve(template), self.placeholders)
 
 
 def load_program_task(card: Card, language: Language) -> ProgramTask:
@@ -148,15 +138,17 @@ def load_program_task(card: Card, language: Language) -> ProgramTask:
         raise fields.error("expected_stdout", "`expected_stdout` is missing. Fill it in.")
     files = fields.section("files")
     for name in files:
-        path = PurePosixPath(name)
-        if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in name:
+        if not is_relative_path(name) or not PurePosixPath(name).parts:
             raise files.error(name, f"`{name}` is outside the program's folder. Give a plain name.")
     return ProgramTask(
         card=card,
         language=language,
         expected_stdout=card.expected_stdout,
-        caps=fields.names("caps"),
-        entrypoint=fields.text("entrypoint") or "main",
+        placeholders={
+            "file": language.file,
+            "caps": ",".join(fields.names("caps")),
+            "entrypoint": fields.text("entrypoint") or "main",
+        },
         args=fields.texts("args"),
         stdin=fields.verbatim("stdin") or "",
         files={name: files.verbatim(name) or "" for name in files},

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 from benchdb._core.reading.json_values import JsonObject, as_count, as_object, as_objects
 from benchdb._execute.run.profiles import Profile
@@ -33,27 +33,9 @@ class StreamEvent:
     error: object = None
 
 
-class Wire(Protocol):
-    """The readers return None for JSON that is not of this protocol."""
-
-    models_path: str
-    chat_path: str
-    embedding_path: str
-
-    def chat_body(self, profile: Profile, messages: Messages) -> dict[str, Any]: ...
-
-    def structured(self, schema: JsonObject) -> dict[str, Any]:
-        """The fields that hold a reply to a JSON schema."""
-
-    def piece(self, event: JsonObject) -> StreamEvent | None: ...
-
-    def models(self, answer: JsonObject) -> dict[str, str | None] | None:
-        """Each listed model, with the digest of its weights where the server gives one."""
-
-    def vector(self, answer: JsonObject) -> object: ...
-
-
 class _OpenAI:
+    """Chat completions. The readers of every protocol return None for JSON that is not theirs."""
+
     models_path = "/models"
     chat_path = "/chat/completions"
     embedding_path = "/embeddings"
@@ -69,6 +51,7 @@ class _OpenAI:
         }
 
     def structured(self, schema: JsonObject) -> dict[str, Any]:
+        """The fields that hold a reply to a JSON schema."""
         return {"response_format": {"type": "json_schema", "json_schema": _named(schema)}}
 
     def piece(self, event: JsonObject) -> StreamEvent | None:
@@ -140,7 +123,7 @@ class _Responses(_OpenAI):
         )
 
 
-class _Ollama:
+class _Ollama(_OpenAI):
     models_path = "/api/tags"
     chat_path = "/api/chat"
     embedding_path = "/api/embed"
@@ -185,11 +168,7 @@ class _Ollama:
         return vectors[0] if isinstance(vectors, list) and vectors else None
 
 
-WIRES: Mapping[str, Wire] = {
-    "openai_compatible": _OpenAI(),
-    "openai_responses": _Responses(),
-    "ollama": _Ollama(),
-}
+PROTOCOLS = {"openai_compatible": _OpenAI(), "openai_responses": _Responses(), "ollama": _Ollama()}
 
 
 def _usage(counts: JsonObject, name_in: str, name_out: str) -> TokenCounts | None:

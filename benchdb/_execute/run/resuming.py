@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchdb._cards.hashes import fingerprint
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.fields import load_yaml
 from benchdb._execute.record.folders import metas_of
 from benchdb._execute.record.recorded import Trees
 from benchdb._execute.run.agenda import Agenda
-from benchdb._execute.run.completions import fingerprint
 from benchdb._execute.run.summary import RunSummary, score_of
 
 _NOTES = Path(".benchdb-cache", "unfinished")
@@ -29,9 +29,6 @@ class Batch:
     may_have_runs: bool
     # While this file exists, the same call takes the batch up again.
     note: Path
-
-    def finish(self) -> None:
-        self.note.unlink(missing_ok=True)
 
 
 def new_batch_name(prefix: str) -> str:

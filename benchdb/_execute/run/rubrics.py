@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from benchdb._cards import Card
 from benchdb._execute.record.check_kinds import CheckTimedOut
 from benchdb._execute.record.checks import Check
+from benchdb._execute.record.folders import write_files
 from benchdb._execute.record.score_sheet import blank_sheet, fill_checked_rows, row_checks
 from benchdb._execute.record.scorecards import blank_evidence
-from benchdb._execute.run.attempts import Attempt, CheckedRows, Grade, no_score, write_files
+from benchdb._execute.run.attempts import Attempt, CheckedRows, Grade, no_score
 from benchdb._execute.run.sandbox import scratch_folder
 from benchdb._formats.native.scores import load_score_sheet
 
@@ -56,9 +57,7 @@ class RubricTask:
         return replace(attempt, files=files, verdict=verdict)
 
     def _sheet(self, points: float) -> CheckedRows:
-        return CheckedRows(
-            points=points, max_points=sum(row.max_points for row in self.card.rubric)
-        )
+        return CheckedRows(points, sum(row.max_points for row in self.card.rubric))
 
 
 def load_rubric_task(card: Card) -> RubricTask:

@@ -8,11 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from benchdb._core.errors import BenchdbError
 from benchdb._core.processes import Finished, Limits, run_limited
-from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._core.settings import Settings
 from benchdb._execute.record.commands import fill, read_command, read_paths
@@ -92,15 +91,20 @@ class Sandbox:
         """Refuses before any model is paid for."""
         if self.kind == "bubblewrap" and not shutil.which("bwrap"):
             raise BenchdbError(f"There is no sandbox: bwrap is not on PATH. {_WAYS_OUT}")
-        if self.kind == "none":
-            return
         try:
-            with scratch_folder() as scratch:
-                finished = await self.run(["/bin/sh", "-c", ":"], scratch, limits=SETUP_LIMITS)
+            if self.kind != "none":
+                await self.output_of(["/bin/sh", "-c", ":"])
         except LaunchError as error:
             raise BenchdbError(f"The sandbox does not work: {error} {_WAYS_OUT}") from error
+
+    async def output_of(self, template: Sequence[str], **options: Any) -> str:
+        """Of a command that must succeed, such as one that prints a version."""
+        with scratch_folder() as scratch:
+            command = self.resolve(template)
+            finished = await self.run(command, scratch, limits=SETUP_LIMITS, **options)
         if finished.exit_code != 0:
-            raise BenchdbError(f"The sandbox does not work: {finished.last_words}. {_WAYS_OUT}")
+            raise LaunchError(f"{finished.last_words.rstrip('.')}.")
+        return finished.stdout or finished.stderr
 
     async def run(
         self,
@@ -202,9 +206,9 @@ def load_sandbox(root: Path, settings: Settings, *, is_waived: bool) -> Sandbox:
         kind="none" if is_waived else "container" if container else "bubblewrap",
         root=root,
         limits=Limits(
-            seconds=positive(fields, "seconds", 30),
-            memory_mb=int(positive(fields, "memory_mb", 1024)),
-            output_kb=int(positive(fields, "output_kb", 1024)),
+            seconds=fields.positive("seconds", 30),
+            memory_mb=int(fields.positive("memory_mb", 1024)),
+            output_kb=int(fields.positive("output_kb", 1024)),
         ),
         read_only=read_paths(fields, "read_only", root),
         container=container,
@@ -212,10 +216,3 @@ def load_sandbox(root: Path, settings: Settings, *, is_waived: bool) -> Sandbox:
     )
     sandbox.refuse_to_show(sandbox.read_only)
     return sandbox
-
-
-def positive(fields: Fields, key: str, default: float) -> float:
-    value = fields.number(key)
-    if value is not None and not 0 < value < 1e9:
-        raise fields.error(key, f"`{key}` must be above 0 and below a billion. Correct it.")
-    return value or default

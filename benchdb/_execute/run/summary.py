@@ -2,14 +2,15 @@
 
 import json
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from benchdb._core.grouping import grouped
 from benchdb._core.records import Run, Status
-from benchdb._core.text_tables import markdown, plain, table
-from benchdb._core.wording import count, dollars
+from benchdb._core.text_tables import escaper, table
+from benchdb._core.wording import count, dollars, percent
 
 
 @dataclass(slots=True, kw_only=True)
@@ -88,9 +89,7 @@ class Summary:
 
 
 def score_of(run: Run) -> float | None:
-    if run.status != "scored" or run.points is None or not run.max_points:
-        return None
-    return round(100 * run.points / run.max_points, 2)
+    return percent(run.points, run.max_points) if run.status == "scored" else None
 
 
 def render_summary(summary: Summary, output_format: str) -> str:
@@ -100,7 +99,6 @@ def render_summary(summary: Summary, output_format: str) -> str:
         return json.dumps({"batch": summary.batch, **shared, **asdict(summary)}, indent=2)
     if not summary.cards:
         return "There is nothing to run."
-    escape = markdown if output_format == "markdown" else plain
     names = ["card", "variant", *(name for name in ("model", "harness") if not shared[name])]
     names += ["setup"] * any(card.setup for card in summary.cards)
     results = ["finished", "to run"] if summary.is_dry_run else ["scores", "failures"]
@@ -116,7 +114,7 @@ def render_summary(summary: Summary, output_format: str) -> str:
     ]
     notes = dict.fromkeys(f"{card.card} is broken: {card.problem}." for card in summary.broken)
     closing = _forecast(summary) if summary.is_dry_run else _closing(summary)
-    paragraphs = map(escape, [*notes, *closing])
+    paragraphs = map(escaper(output_format), [*notes, *closing])
     listed = [table([*names, "oracle", *results], rows, output_format)] if rows else []
     return "\n\n".join([*listed, *paragraphs])
 
@@ -133,23 +131,19 @@ def _results(card: CardSummary) -> list[str | None]:
     return [" ".join(run.result for run in card.runs) or None, failures or None]
 
 
-def _by_entrant(summary: Summary) -> dict[str, list[CardSummary]]:
-    grouped = defaultdict(list)
-    for card in summary.cards:
-        setup = f", with {card.setup}" if card.setup else ""
-        grouped[f"{card.model} through {card.harness}{setup}"].append(card)
-    return grouped
+def _system(card: CardSummary) -> str:
+    return f"{card.model} through {card.harness}" + (f", with {card.setup}" if card.setup else "")
 
 
 def _forecast(summary: Summary) -> Iterator[str]:
-    for who, cards in _by_entrant(summary).items():
+    for who, cards in grouped(summary.cards, _system).items():
         yield from dict.fromkeys(f"Target: {card.target}" for card in cards if card.target)
         yield f"Runs to make for {who}: {sum(card.left for card in cards)}."
     yield "Nothing was sent, run or written."
 
 
 def _closing(summary: Summary) -> Iterator[str]:
-    for who, cards in _by_entrant(summary).items():
+    for who, cards in grouped(summary.cards, _system).items():
         yield f"Batch {summary.batch}, {who}: {_tally([r for card in cards for r in card.runs])}"
     judging = summary.judging
     if judging and judging.cost_usd:

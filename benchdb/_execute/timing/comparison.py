@@ -9,7 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from benchdb._core.settings import load_settings
-from benchdb._execute.record.stamp import read_environment
+from benchdb._execute.record.environment import read_environment
 from benchdb._execute.timing.measuring import (
     Crossover,
     Measurement,

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from benchdb._core.text_tables import without_colour
+
 _DIGITS = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?"
 # Digits that end a word, as in float32, are part of a name.
 _NUMBER = re.compile(rf"[-+]?(?<![\w.])(?:{_DIGITS}|(?:nan|inf|infinity)\b)", re.IGNORECASE)
 _REPORT = re.compile(
     rf"""\b(warm_s|warm_seconds|recompiles)["']?\s*[=:]\s*({_DIGITS})""", re.IGNORECASE
 )
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 def reported_figures(text: str) -> list[tuple[str, float]]:
@@ -25,7 +26,7 @@ def reported_figures(text: str) -> list[tuple[str, float]]:
 
 def results(stdout: str) -> list[Decimal]:
     """Decimals, because floats would take two long integers for equal."""
-    text = _REPORT.sub("", _COLOUR.sub("", stdout)).replace("−", "-")
+    text = _REPORT.sub("", without_colour(stdout)).replace("−", "-")
     return [Decimal(number) for number in _NUMBER.findall(text)]
 
 

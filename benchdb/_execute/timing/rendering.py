@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from benchdb._core import text_tables
+from benchdb._core.text_tables import bullets, escaper, table
+from benchdb._core.wording import count
 from benchdb._execute.timing.comparison import Timing
 from benchdb._execute.timing.measuring import Measurement, SideTimes, Spread
 from benchdb._execute.timing.printed import Agreement
@@ -25,12 +26,11 @@ def timing_data(timing: Timing) -> dict[str, Any]:
 def render_timing(timing: Timing, output_format: str) -> str:
     if output_format == "json":
         return json.dumps(timing_data(timing), indent=2)
-    text = text_tables.markdown if output_format == "markdown" else text_tables.plain
     headline = timing.headline
     cautions = dict.fromkeys(c for each in (headline, *timing.sweep) for c in each.cautions)
     facts = [
         f"Speed-up as used: {_spread(headline.speedup, '×')}, "
-        f"over {timing.plan.repeats} interleaved pair{'s' * (timing.plan.repeats > 1)}",
+        f"over {count(timing.plan.repeats, 'interleaved pair')}",
         *([f"Speed-up warm, as reported: {_short(w)}×"] if (w := headline.warm_speedup) else []),
         f"Printed numbers: {_agreement(headline.agreement)}",
         *(f"Caution: {caution}" for caution in cautions),
@@ -38,16 +38,14 @@ def render_timing(timing: Timing, output_format: str) -> str:
     sides = [_side("baseline", headline.baseline), _side("candidate", headline.candidate)]
     blocks = [
         _headline(headline),
-        "\n".join(f"- {text(fact)}" for fact in facts),
-        text_tables.table(
-            ("Command", "As used (range)", "Warm", "Recompiles"), sides, output_format
-        ),
+        bullets(facts, output_format),
+        table(("Command", "As used (range)", "Warm", "Recompiles"), sides, output_format),
     ]
     if timing.sweep:
         header = ("Size", "Baseline", "Candidate", "As used (range)", "Warm", "Finding", "Numbers")
         rows = map(_sweep_row, timing.sweep)
-        blocks += [_crossover(timing), text_tables.table(header, rows, output_format)]
-    return "\n\n".join([*blocks, text(_environment(timing))])
+        blocks += [_crossover(timing), table(header, rows, output_format)]
+    return "\n\n".join([*blocks, escaper(output_format)(_environment(timing))])
 
 
 def _headline(measurement: Measurement) -> str:

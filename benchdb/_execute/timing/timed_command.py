@@ -14,16 +14,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-from benchdb._core.errors import BenchdbError
+from benchdb._core.errors import CommandFailed
 from benchdb._core.text_tables import plain
 
 OUTPUT_LIMIT_BYTES = 16 * 1024 * 1024
 _STDERR_TAIL_BYTES = 64 * 1024
 _STDERR_LINES_SHOWN = 10
-
-
-class CommandFailed(BenchdbError):
-    """A timed command gave no result, so its time means nothing."""
 
 
 @dataclass(frozen=True, slots=True)
