@@ -5,6 +5,7 @@ listed here, so whatever a later change adds is withheld until someone lists it.
 """
 
 import sqlite3
+import zlib
 from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from benchdb._analysis import summarise
 from benchdb._analysis.opening import current_file
+from benchdb._core.credentials import without_credentials
 from benchdb._core.errors import BenchdbError
 from benchdb._core.wording import some
 from benchdb._store.database import explained_failures, writing
@@ -103,6 +105,7 @@ def write_published_copy(
     ):
         copy.execute("attach ? as source", (f"{source.as_uri()}?mode=ro",))
         copy.execute("pragma main.journal_mode = off")
+        copy.create_function("safe_path", 1, _safe_path)
         with copy:
             for table in _tables(copy):
                 _copy_table(copy, table, parts)
@@ -155,12 +158,20 @@ def _copy_table(copy: sqlite3.Connection, table: str, parts: Collection[Part]) -
             if is_allowed
             else f'iif(typeof("{column}") in {_TEXT}, {stand_in}, "{column}")'
         )
+    if '"path"' in values:
+        values['"path"'] = "safe_path(path)"
     withheld = [rows[table] for part, rows in _ROWS.items() if part not in parts and table in rows]
     copy.execute(f"delete from main.{table}")
     copy.execute(
         f"insert into main.{table} ({', '.join(values)}) select {', '.join(values.values())} "
         f"from source.{table} where not ({' or '.join([*withheld, '0'])})"
     )
+
+
+def _safe_path(path: str | None) -> str | None:
+    """Ingest keeps paths whole, to find its files again. Two that differ in a secret stay two."""
+    clean = path and without_credentials(path)
+    return f"{clean}~{zlib.crc32(path.encode()):x}" if path and clean != path else path
 
 
 def _has(copy: sqlite3.Connection, part: Part) -> bool:

@@ -36,6 +36,13 @@ def test_an_open_copy_holds_no_answers_and_none_of_the_users_tables():
     assert traces(Path("site"), [*words, "Is it 1?"]) == {"Is it 1?"}
 
 
+def test_a_key_in_a_files_name_is_not_published():
+    for folder in (f"gsk_1{FILLER}", f"gsk_2{FILLER}"):
+        ingest(table(f"{folder}/gsk_3{FILLER}.csv", "model,task,score", [f"{folder[4]}b,q1,1"]))
+    assert benchdb("publish", "static", "site").exit_code == 0
+    assert traces(Path("site"), [FILLER, "[redacted]"]) == {"[redacted]"}
+
+
 def test_a_deleted_runs_text_leaves_the_database():
     for name, word in (("kept", "fine"), ("gone", "zqdeletedword")):
         lines = (f"{name},q{n},{word} {n},1" for n in range(3))
