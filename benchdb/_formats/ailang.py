@@ -23,7 +23,7 @@ from benchdb._core.reading.json_values import (
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._core.records import Criterion, Problem, Record, Run, Step, VersionClues
 from benchdb._core.wording import last_words
-from benchdb._formats.discovery import Unit
+from benchdb._formats.discovery import Unit, file_unit
 from benchdb._formats.side_files import side_files
 from benchdb._formats.transcripts import parse_transcript
 from benchdb._formats.verdicts import verdict_metric
@@ -72,28 +72,22 @@ class AilangFormat:
             _starts_like_result(folder.head(name, 65536)) for name in sorted(usual)
         ):
             usual = set()
-        paths = [
-            os.path.join(folder.path, name)
-            for name in names
-            if name in usual or _starts_like_result(folder.head(name))
-        ]
-        has_results = paths or any(mode in folder.folders for mode in _MODE_FOLDERS)
+        own = [name for name in names if name in usual or _starts_like_result(folder.head(name))]
+        has_results = own or any(mode in folder.folders for mode in _MODE_FOLDERS)
         if (
             has_results
             and _SUMMARY_FILE in folder.files
             and _starts_like_result(folder.head(_SUMMARY_FILE))
         ):
             yield from side_files(folder, [_SUMMARY_FILE])
-        if not paths:
+        if not own:
             return
-        scope = folder.scope
-        release = _release(folder.path, scope)
-        cards = project_of(scope, paths[0]).digest
+        release = _release(folder.path, folder.scope)
+        cards = project_of(folder.scope, os.path.join(folder.path, own[0])).digest
         context = f"{cards} {release.batch} {release.version} {release.commit}"
-        for path in paths:
-            yield Unit(path, (path,), scope, context)
+        yield from (file_unit(folder, name, context) for name in own)
         if release.problem and _BASELINE_FILE in folder.files:
-            yield Unit(release.problem.path, (release.problem.path,), scope)
+            yield Unit(release.problem.path, (release.problem.path,), folder.scope)
         else:
             yield from side_files(folder, [_BASELINE_FILE])
 
@@ -123,11 +117,7 @@ def _release(folder: str, scope: Scope) -> _Release:
         if os.path.basename(candidate) in _MODE_FOLDERS:
             folder = os.path.dirname(candidate)
             break
-    key = (_Release, folder)
-    if key not in scope.cache:
-        scope.cache[key] = _read_release(folder)
-    release: _Release = scope.cache[key]
-    return release
+    return scope.once((_Release, folder), lambda: _read_release(folder))
 
 
 def _read_release(folder: str) -> _Release:
@@ -142,8 +132,7 @@ def _read_release(folder: str) -> _Release:
         version = baseline.parsed(str, "version") or named_version
         return _Release(batch, version, baseline.parsed(str, "git_commit"))
     except InputError as error:
-        message = f"{error.message} The release's runs count without it."
-        problem = Problem(path=path, line=error.line, severity="warning", message=message)
+        problem = Problem.despite(error, "The release's runs count without it.")
         return _Release(batch, named_version, problem=problem)
 
 

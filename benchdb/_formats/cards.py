@@ -96,10 +96,9 @@ class _CardFolder:
         yield from self._problems
 
     def _load_cards(self) -> list[Card]:
-        parent = os.path.dirname
         cards = []
         for path in self._unit.files:
-            folder = Folder(parent(path), (os.path.basename(path),), (), self._unit.scope)
+            folder = Folder(os.path.dirname(path), (os.path.basename(path),), (), self._unit.scope)
             if any(card_files_in(folder, at_any_depth=False)):
                 try:
                     loaded = load_cards(path)
@@ -107,7 +106,7 @@ class _CardFolder:
                     for card in loaded:
                         _criteria(card)
                 except InputError as error:
-                    self._problems.append(_problem(error))
+                    self._problems.append(Problem.of(error))
         return cards
 
     def _suite(self, declared: str | None) -> str:
@@ -185,7 +184,7 @@ class _CardFolder:
         try:
             entries = load_lock(path)
         except InputError as error:
-            self._problems.append(_problem(error))
+            self._problems.append(Problem.of(error))
             return
         known = {(v.suite, v.card, v.label, v.prompt_hash) for v in self._versions.values()}
         own_ids = {version.card for version in self._versions.values()}
@@ -218,8 +217,7 @@ class _CardFolder:
         self._warn(card.path, card.fields.line("id"), message)
 
     def _warn(self, path: Path, line: int | None, message: str) -> None:
-        problem = Problem(path=os.fspath(path), line=line, severity="warning", message=message)
-        self._problems.append(problem)
+        self._problems.append(Problem.warning(path, message, line))
 
 
 def _frozen_version(entry: LockEntry, suite: str, path: str) -> CardVersion:
@@ -244,10 +242,6 @@ def _criteria(card: Card) -> Sequence[Criterion]:
 
     rubric = load_rubric(card.fields)
     return rubric.criteria() if rubric else ()
-
-
-def _problem(error: InputError) -> Problem:
-    return Problem(path=error.path, line=error.line, message=error.message)
 
 
 FORMAT = CardsFormat()

@@ -27,18 +27,17 @@ from benchdb._core.records import (
     Direction,
     Metric,
     Record,
-    ReportedFigure,
     Run,
     VersionClues,
 )
-from benchdb._formats.discovery import Unit
-from benchdb._formats.names import shortened
+from benchdb._formats.discovery import Unit, file_unit
+from benchdb._formats.names import Numbering, shortened
 from benchdb._formats.side_files import side_files
 from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import chat
 from benchdb._formats.transcripts.transcript import content_text, tool_call, tool_result
 from benchdb._formats.variants import digest, spelled
-from benchdb._formats.verdicts import verdict_metric
+from benchdb._formats.verdicts import reported_pass_rate, verdict_metric
 
 _START = re.compile(rb'\W{0,8}\s*"(?:testRunData|testFile|testCases)"\s*:')
 _OWN_KEY = re.compile(rb'"(?:testRunData|metricsData|conversationalTestCases)"\s*:')
@@ -60,8 +59,7 @@ class DeepEvalFormat:
         for name in (*result_files(folder, ".json"), *filter(_TIME.fullmatch, folder.files)):
             is_own = _START.match(folder.head(name)) and _OWN_KEY.search(folder.head(name, 262144))
             if is_own and name not in _WORKING_FILES:
-                path = os.path.join(folder.path, name)
-                yield Unit(path, (path,), folder.scope)
+                yield file_unit(folder, name)
 
     def read(self, unit: Unit) -> Iterator[Record]:
         return _read(unit)
@@ -70,9 +68,8 @@ class DeepEvalFormat:
 def _read(unit: Unit) -> Iterator[Record]:
     document = as_object(read_json(unit.files[0]))
     document = as_object(document.get("testRunData")) or document
-    cases = as_objects(document.get("testCases")) + as_objects(
-        document.get("conversationalTestCases")
-    )
+    kinds = ("testCases", "conversationalTestCases")
+    cases = [case for kind in kinds for case in as_objects(document.get(kind))]
     if not cases:
         raise InputError(unit.path, "is a DeepEval test run with no test case. Run it again.")
     # The same in each of the files that DeepEval writes for one test run.
@@ -100,20 +97,14 @@ def _read(unit: Unit) -> Iterator[Record]:
         yield from (card, run)
     passed, failed = (as_count(document.get(key)) or 0 for key in ("testPassed", "testFailed"))
     if passed + failed:
-        rate = passed / (passed + failed)
-        yield ReportedFigure(
-            **shared, name="pass rate", value=rate, score=100 * rate, is_headline=True
-        )
+        yield reported_pass_rate(shared, "pass rate", passed, passed + failed)
 
 
 def _project(unit: Unit) -> str:
     folder = os.path.dirname(unit.path)
-    is_hidden = os.path.basename(folder) == ".deepeval" and folder == unit.scope.source
-    return (
-        os.path.basename(os.path.dirname(folder))
-        if is_hidden
-        else project_name(unit.scope, unit.path)
-    )
+    if os.path.basename(folder) == ".deepeval" and folder == unit.scope.source:
+        return os.path.basename(os.path.dirname(folder))
+    return project_name(unit.scope, unit.path)
 
 
 def _time_in(name: str) -> dt.datetime | None:
@@ -128,12 +119,11 @@ def _results(case: JsonObject) -> Iterator[tuple[str, JsonObject]]:
     """Each metric's result on a case and on the spans of its trace, under a name of its own."""
     trace = as_object(case.get("trace"))
     spans = [span for kind in _SPANS for span in as_objects(trace.get(kind))]
-    uses = Counter([_PASSED])
+    names = Numbering([_PASSED])
     for start, part in [("", case), *((f"{span.get('name')}/", span) for span in spans)]:
         for result in as_objects(part.get("metricsData")):
             name = f"{start}{as_text(result.get('name')) or 'metric'}"
-            uses[name] += 1
-            yield name if uses[name] == 1 else f"{name} {uses[name]}", result
+            yield names.unique(name, "{} {}"), result
 
 
 def _metrics(suite: str, results: list[dict[str, JsonObject]]) -> dict[str, Metric]:
@@ -186,18 +176,14 @@ def _cards(
         turns = (turn.get("content") for turn in as_objects(case.get("turns")))
         prompt = content_text(case.get("input") or case.get("scenario") or next(turns, None))
         name = as_text(case.get("name")) or ""
-        label = (
-            shortened(prompt if not name or _POSITIONAL_NAME.fullmatch(name) else name) or "test"
-        )
+        label = shortened(name if name and not _POSITIONAL_NAME.fullmatch(name) else prompt)
         # A pass means something else under other metrics or thresholds. Spans differ by run.
-        own = {
-            str(result.get("name")) for result in as_objects(case.get("metricsData"))
-        } & measured.keys()
+        names = {str(result.get("name")) for result in as_objects(case.get("metricsData"))}
         rubric = [
             (key, measured[key].get("threshold"), metrics[key].better == "lower")
-            for key in sorted(own)
+            for key in sorted(names & measured.keys())
         ]
-        described.append((label, prompt, digest([_expected(case), rubric])))
+        described.append((label or "test", prompt, digest([_expected(case), rubric])))
     uses = Counter(label for label, *_ in set(described))
     questions = Counter(each[:2] for each in set(described))
     for label, prompt, rubric_hash in described:
@@ -235,9 +221,9 @@ def _run(
         if key not in judged
     ]
     # DeepEval fails a case whose judge broke, which says nothing of the answer.
-    passed = (
-        None if errors and not failed else float(not failed and case.get("success") is not False)
-    )
+    has_passed = not failed and case.get("success") is not False
+    passed = None if errors and not failed else float(has_passed)
+    metadata = as_object(case.get("metadata") or case.get("additionalMetadata"))
     reasons = (f"{key}: {judged[key]['reason']}" for key in failed if judged[key].get("reason"))
     judges = {as_text(result.get("evaluationModel")) for result in measured.values()}
     steps = list(chat.parse(as_objects(case.get("turns"))).steps)
@@ -261,12 +247,7 @@ def _run(
         duration_s=as_amount(case.get("completionTime")),
         tokens_in=as_count(case.get("inputTokenCount")),
         tokens_out=as_count(case.get("outputTokenCount")),
-        tags=tags_among(
-            {
-                **as_object(case.get("metadata") or case.get("additionalMetadata")),
-                "tags": case.get("tags"),
-            }
-        ),
+        tags=tags_among({**metadata, "tags": case.get("tags")}),
         prompt=card.prompt,
         answer=case["actualOutput"] if isinstance(case.get("actualOutput"), str) else None,
         expected=_expected(case),

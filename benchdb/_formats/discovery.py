@@ -1,5 +1,6 @@
 """How a format says which files it will read."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
@@ -29,6 +30,11 @@ class Unread(Unit):
     """Files that a format knows and takes no run from. Any context says why, and what to do."""
 
     __slots__ = ()
+
+
+def file_unit(folder: Folder, name: str, context: str = "") -> Unit:
+    path = os.path.join(folder.path, name)
+    return Unit(path, (path,), folder.scope, context)
 
 
 class Format(Protocol):

@@ -14,7 +14,7 @@ from benchdb._core.folders import Folder, project_name, result_files
 from benchdb._core.provider_errors import is_provider_error
 from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.json_values import as_amount, as_count, as_time
-from benchdb._core.reading.limits import MAX_JSON_BYTES
+from benchdb._core.reading.limits import LONGEST_OUTCOME, MAX_JSON_BYTES
 from benchdb._core.records import Metric, Problem, Record, Run, Status, VersionClues
 from benchdb._formats.discovery import Unit
 from benchdb._formats.variants import digest
@@ -41,7 +41,6 @@ _TEXTS = {
 }
 _USAGE = {"cost_usd": as_amount, "tokens_in": as_count, "tokens_out": as_count}
 _LONGEST_TAG = 80
-_LONGEST_OUTCOME = 500
 
 
 class _Try(NamedTuple):
@@ -79,7 +78,7 @@ class JUnitFormat:
         roots = [_parse(path) for path in unit.files]
         tests = [test for root in roots for test in _tests(root)]
         if not tests:
-            yield Problem(path=unit.path, severity="warning", message="holds no test. Run some.")
+            yield Problem.warning(unit.path, "holds no test. Run some.")
             return
         suites = (suite for root in roots for suite in root.iter("testsuite"))
         times = filter(None, (as_time(suite.get("timestamp")) for suite in suites))
@@ -184,7 +183,7 @@ def _failure(element: "Element") -> _Try:
     message = (element.get("message") or trace).strip()
     reason = trace if message in trace else f"{trace}\n{message}".strip()
     # The trace quotes the test's source, which may name any fault.
-    first_line = without_credentials(message.partition("\n")[0])[:_LONGEST_OUTCOME]
+    first_line = without_credentials(message.partition("\n")[0])[:LONGEST_OUTCOME]
     if outside := _OUTSIDE_THE_TEST.match(first_line):
         return _Try("error", first_line[outside.end() :].removesuffix('"'), reason)
     is_error = is_provider_error(first_line) and "assert" not in element.get("type", "").lower()

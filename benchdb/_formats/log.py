@@ -18,7 +18,7 @@ from benchdb._core.reading.files import parse_json, read_bytes
 from benchdb._core.reading.json_values import JsonObject
 from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import CardVersion, Metric, Problem, Record, Run, Status, VersionClues
-from benchdb._formats.discovery import Unit
+from benchdb._formats.discovery import Unit, file_unit
 from benchdb._formats.log_lines import FORMAT_VERSION, MARK, USAGE, checked_row, checked_start
 from benchdb._formats.transcripts import chat
 
@@ -43,9 +43,8 @@ class LogFormat:
     def find(self, folder: Folder) -> Iterator[Unit]:
         for name in result_files(folder, ".jsonl"):
             if _START.match(folder.head(name)):
-                path = os.path.join(folder.path, name)
-                project = project_of(folder.scope, path)
-                yield Unit(path, (path,), folder.scope, project.digest if project.card_ids else "")
+                project = project_of(folder.scope, os.path.join(folder.path, name))
+                yield file_unit(folder, name, project.digest if project.card_ids else "")
 
     def read(self, unit: Unit) -> Iterator[Record]:
         batches: list[_Batch] = []
@@ -62,13 +61,13 @@ class LogFormat:
                 batches[-1].has_lost_rows = True
                 if number == len(lines) and isinstance(error, InputError):
                     message = "ends in half a row, which is left out. Its writer was stopped."
-                    yield Problem(path=unit.path, line=number, severity="warning", message=message)
+                    yield Problem.warning(unit.path, message, number)
                 else:
                     yield Problem(path=unit.path, line=number, message=why)
         for batch in batches:
             if not batch.rows:
                 message = "holds a batch with no row. See why it stopped, or delete the file."
-                yield Problem(path=unit.path, severity="warning", message=message)
+                yield Problem.warning(unit.path, message)
             yield from _records(batch, unit)
 
 

@@ -8,6 +8,8 @@ from decimal import Decimal
 from enum import Enum
 from typing import Any
 
+from benchdb._core.reading.json_values import as_list
+
 # The key that tells a log's first and last lines from its rows, and a log from other JSON lines.
 MARK = "benchdb"
 FORMAT_VERSION = 1
@@ -123,11 +125,7 @@ def _setting(value: Any) -> str:
 def _tags(value: Any) -> list[str]:
     if isinstance(value, dict):
         return [f"{name}:{item}" for name, item in _names(value).items()]
-    return [_name(item) for item in _listed(value) if item not in (None, "")]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    return [_name(item) for item in as_list(value) if item not in (None, "")]
 
 
 def _metrics(value: Any) -> dict[str, bool | float | None]:
@@ -199,7 +197,7 @@ _ROW: _Checks = {
     "card": _name,
     "version": _name,
     **dict.fromkeys(("prompt", "answer", "expected"), _any),
-    "contexts": _listed,
+    "contexts": as_list,
     "metrics": _metrics,
     "reason": _text,
     "error": _text,

@@ -1,10 +1,19 @@
-"""Names for what other tools know only by its text, such as a question or a prompt."""
+"""Names for what other tools leave without one of its own."""
+
+from collections import Counter
 
 from benchdb._core.credentials import without_credentials
 from benchdb._formats.variants import digest
 
 _LONGEST_WHOLE = 100
 _START = 60
+
+
+class Numbering(Counter[str]):
+    def unique(self, name: str, form: str = "{} ({})") -> str:
+        """The name at its first use, and after that with its number."""
+        self[name] += 1
+        return name if self[name] == 1 else form.format(name, self[name])
 
 
 def shortened(text: str) -> str:

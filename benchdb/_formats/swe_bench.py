@@ -14,13 +14,13 @@ from benchdb._core.folders import (
     result_files,
 )
 from benchdb._core.reading.files import read_bytes, read_json
-from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time
+from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time, at
 from benchdb._core.reading.limits import MAX_ARTIFACT_BYTES, MAX_TRANSCRIPT_BYTES
-from benchdb._core.records import Artifact, Criterion, Problem, Record, ReportedFigure, Run
+from benchdb._core.records import Artifact, Criterion, Problem, Record, Run
 from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit, Unread
 from benchdb._formats.variants import digest
-from benchdb._formats.verdicts import verdict_metric
+from benchdb._formats.verdicts import reported_pass_rate, verdict_metric
 
 _LOGS = "run_evaluation"
 _ORACLE = "gold"
@@ -173,22 +173,21 @@ def _read_report(unit: Unit) -> Iterator[Record]:
             is_oracle=model == _ORACLE,
             tags=[f"repo:{instance.rpartition('-')[0].replace('__', '/')}"] * ("__" in instance),
         )
-        _judge(run, ids, as_text(as_object(report.get("failure_reasons")).get(instance)))
+        _judge(run, ids, as_text(at(report, "failure_reasons", instance)))
         try:
             _add_evidence(run, os.path.join(named.logs or "", instance), files)
         except InputError as error:
-            message = f"{error.message} The run counts without it."
-            yield Problem(path=error.path, line=error.line, severity="warning", message=message)
+            yield Problem.despite(error, "The run counts without it.")
         yield run
     if waiting:
         message = (
             f"has no verdict on {count(len(waiting), 'submitted instance')}, which the mean leaves "
             "out. Write the report again when the evaluation has finished."
         )
-        yield Problem(path=unit.path, severity="warning", message=message)
+        yield Problem.warning(unit.path, message)
     resolved = len(ids["resolved_ids"])
-    name, rate = f"{resolved} resolved of {len(chosen)} submitted", resolved / len(chosen)
-    yield ReportedFigure(**shared, name=name, value=rate, score=100 * rate, is_headline=True)
+    name = f"{resolved} resolved of {len(chosen)} submitted"
+    yield reported_pass_rate(shared, name, resolved, len(chosen))
 
 
 def _dataset(about: JsonObject) -> str | None:
@@ -223,7 +222,7 @@ def _criteria(report: JsonObject) -> Iterator[Criterion]:
     if isinstance(applied := report.get("patch_successfully_applied"), bool):
         yield Criterion(name="patch applied", kind="gate", points=int(applied), max_points=1)
     for name in ("FAIL_TO_PASS", "PASS_TO_PASS"):
-        tests = as_object(as_object(report.get("tests_status")).get(name))
+        tests = as_object(at(report, "tests_status", name))
         passed, failed = _names(tests.get("success")), _names(tests.get("failure"))
         if passed or failed:
             yield Criterion(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from benchdb._core.reading.fields import fold_key
+from benchdb._core.reading.json_values import as_list
 
 _PLAIN = frozenset({"tags", "keywords"})
 _CATEGORIES = {
@@ -29,6 +30,5 @@ def tags_among(fields: Mapping[str, Any], declared: Iterable[str] = ()) -> list[
 
 
 def _labels(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
-    labels = (str(item).strip() for item in items if isinstance(item, str | int))
+    labels = (str(item).strip() for item in as_list(value) if isinstance(item, str | int))
     return [label for label in labels if 0 < len(label) <= _LONGEST_TAG and "\n" not in label]

@@ -362,3 +362,11 @@ def test_tau_benchs_failed_calls(corpus):
     (path,) = (corpus / "tables/tau-bench").rglob("*.json")
     talks = (parse_transcript(json.dumps(row["traj"])) for row in json.loads(path.read_text()))
     assert sum(step.is_error for talk in talks for step in talk.steps) == 73
+
+
+def test_the_thinking_in_messages_of_anthropics_api_is_no_part_of_the_reply():
+    parts = [{"type": "text", "text": "Four."}, {"type": "thinking", "thinking": "Two and two."}]
+    transcript = parse_transcript(json.dumps([{"role": "assistant", "content": parts}]))
+    steps = [(step.kind, step.text) for step in transcript.steps]
+    assert steps == [("assistant", "Four."), ("thinking", "Two and two.")]
+    assert transcript.final_text == "Four."

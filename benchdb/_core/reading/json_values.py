@@ -14,6 +14,18 @@ _Number = TypeVar("_Number", int, float)
 _LARGEST_COUNT = 10**12
 
 
+def at(value: Any, *keys: str) -> Any:
+    """What lies below these keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def as_list(value: Any) -> list[Any]:
+    """One value alone is a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
 def as_object(value: Any) -> JsonObject:
     return value if isinstance(value, dict) else {}
 

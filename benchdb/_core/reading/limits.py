@@ -11,6 +11,8 @@ MAX_TRANSCRIPT_BYTES = 64 * MB
 # Larger artifacts are listed by name and size only.
 MAX_ARTIFACT_BYTES = 1 * MB
 MAX_ARTIFACT_BYTES_PER_RUN = 4 * MB
+# Characters of another tool's message that are kept as a run's outcome.
+LONGEST_OUTCOME = 500
 MAX_DEPTH = 64
 # Characters that YAML aliases may add to a file, in all.
 MAX_ALIAS_EXPANSION = 2 * MB

@@ -26,6 +26,7 @@ from benchdb._formats.harbor.result import (
     recorded_rewards,
     score_key,
 )
+from benchdb._formats.names import Numbering
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,7 @@ def read_job(unit: Unit) -> Iterator[Record]:
             f"has no result.json for {len(absent)} of its trials, such as {min(absent)}, so they "
             "are left out. Resume the job, or restore their folders."
         )
-        yield Problem(path=path, severity="warning", message=message)
+        yield Problem.warning(path, message)
 
     # An entry's key joins agent, model and dataset ambiguously, and wrappers rename models later.
     members = {
@@ -109,13 +110,12 @@ def _figures(
     names = [name for metric in metrics for name in metric]
     usual = [name for name in (main, "mean") if name in names]
     headline = next(iter(usual or (names if len(rewards) == 1 else ())), None)
-    seen: Counter[str] = Counter()
+    seen = Numbering()
     for metric in metrics:
         for name, raw in metric.items():
-            seen[name] += 1
             reward = name if name in rewards else main if name in ("mean", "min", "max") else None
-            label = name if seen[name] == 1 else f"{name} ({seen[name]})"
-            yield label, as_number(raw), reward if seen[name] == 1 else None, label == headline
+            label = seen.unique(name)
+            yield label, as_number(raw), reward if label == name else None, label == headline
     for k, raw in as_object(entry.get("pass_at_k")).items():
         yield f"pass@{k}", as_number(raw), None, False
     for name in ("n_trials", "n_errors"):

@@ -136,16 +136,14 @@ def _is_checkout(folder: str) -> bool:
 
 
 def _surroundings(path: str, scope: Scope) -> Surroundings:
-    key = (Surroundings, path)
-    if key not in scope.cache:
-        scope.cache[key] = Surroundings()
-        with suppress(OSError):
-            scope.cache[key] = _survey(list_folder(path, scope))
-    found: Surroundings = scope.cache[key]
-    return found
+    return scope.once((Surroundings, path), lambda: _survey(path, scope))
 
 
-def _survey(folder: Folder) -> Surroundings:
+def _survey(path: str, scope: Scope) -> Surroundings:
+    try:
+        folder = list_folder(path, scope)
+    except OSError:
+        return Surroundings()
     release = _RELEASE.search(folder.head("lock.json")) if "lock.json" in folder.files else None
     has_job = kind_of(folder) == "job"
     return Surroundings(

@@ -26,8 +26,7 @@ def transcript(unit: Unit, step_names: list[str]) -> tuple[Transcript, list[Prob
             try:
                 parts.append(_read(path))
             except InputError as error:
-                message = f"{error.message} The run is kept without this transcript."
-                problems.append(Problem(path=path, severity="warning", message=message))
+                problems.append(Problem.despite(error, "The run is kept without this transcript."))
     whole = Transcript(
         steps=[step for part in parts for step in part.steps],
         turns=sum_of_known(part.turns for part in parts),

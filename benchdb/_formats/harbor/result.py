@@ -8,7 +8,14 @@ from typing import Any
 from benchdb._core.errors import InputError
 from benchdb._core.folders import Scope
 from benchdb._core.reading.files import read_json
-from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    at,
+)
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import setup_of, variant_of
 from benchdb._formats.weights import model_name, without_weights
@@ -96,7 +103,7 @@ def rewards_of(fields: JsonObject) -> dict[str, float]:
 
 
 def recorded_rewards(fields: JsonObject) -> JsonObject:
-    return as_object(as_object(fields.get("verifier_result")).get("rewards"))
+    return as_object(at(fields, "verifier_result", "rewards"))
 
 
 def score_key(names: list[str]) -> str | None:
@@ -132,7 +139,7 @@ def _model(agent: JsonObject, config: JsonObject) -> str:
     model = as_object(agent.get("model_info"))
     name, provider = as_text(model.get("name")), as_text(model.get("provider"))
     if name is None:
-        return as_text(as_object(config.get("agent")).get("model_name")) or "unknown"
+        return as_text(at(config, "agent", "model_name")) or "unknown"
     return f"{provider}/{name}" if provider else name
 
 
@@ -144,7 +151,7 @@ def _conditions(config: JsonObject) -> JsonObject:
         "timeout_multiplier": None if multiplier == 1 else multiplier,
         "timeout_sec": agent.get("override_timeout_sec"),
         "max_timeout_sec": agent.get("max_timeout_sec"),
-        "user_agent": as_object(config.get("user_agent")).get("model_name"),
+        "user_agent": at(config, "user_agent", "model_name"),
     }
 
 

@@ -19,12 +19,8 @@ def task_tags(trial: Folder) -> list[str]:
     found = _TASK_FOLDER.search(trial.head(RESULT))
     if found is None:
         return []
-    project = trial.scope.project(trial.path)
-    key = (task_tags, project, found[1])
-    if key not in trial.scope.cache:
-        trial.scope.cache[key] = _tags(project, found[1].decode(errors="replace"))
-    tags: list[str] = trial.scope.cache[key]
-    return tags
+    project, recorded = trial.scope.project(trial.path), found[1].decode(errors="replace")
+    return trial.scope.once((task_tags, project, recorded), lambda: _tags(project, recorded))
 
 
 def _tags(project: str, recorded: str) -> list[str]:

@@ -16,11 +16,13 @@ from benchdb._core.reading.json_values import (
     as_objects,
     as_text,
     as_time,
+    at,
     first_known,
     required_text,
     seconds_between,
     sum_of_known,
 )
+from benchdb._core.reading.limits import LONGEST_OUTCOME
 from benchdb._core.records import Criterion, Metric, Record, Run, VersionClues
 from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor import outputs
@@ -36,8 +38,6 @@ from benchdb._formats.harbor.result import (
     score_key,
 )
 from benchdb._formats.redaction import Redactor
-
-_LONGEST_OUTCOME = 500
 
 
 def read_trial(unit: Unit) -> Iterator[Record]:
@@ -59,9 +59,7 @@ def read_trial(unit: Unit) -> Iterator[Record]:
             suite=row.suite, name=name, better="higher" if is_merit else None, is_main=name == main
         )
     outcome = _failure(result, unit, redactor)
-    regraded = as_text(
-        as_object(as_object(result.get("config")).get("source_trial")).get("trial_id")
-    )
+    regraded = as_text(at(result, "config", "source_trial", "trial_id"))
 
     steps = as_objects(result.get("step_results"))
     transcript, problems = outputs.transcript(unit, [_name(step) for step in steps])
@@ -72,7 +70,7 @@ def read_trial(unit: Unit) -> Iterator[Record]:
     tokens_in = sum_of_known(as_count(usage.get("n_input_tokens")) for usage in usages)
     tokens_out = sum_of_known(as_count(usage.get("n_output_tokens")) for usage in usages)
     tokens_cached = sum_of_known(as_count(usage.get("n_cache_tokens")) for usage in usages)
-    episodes = (as_count(as_object(usage.get("metadata")).get("n_episodes")) for usage in usages)
+    episodes = (as_count(at(usage, "metadata", "n_episodes")) for usage in usages)
     run = Run(
         run=f"{task}/{required_text(result, 'id', path)}",
         card=task,
@@ -130,7 +128,7 @@ def _name(step: JsonObject) -> str:
 def _failure(result: JsonObject, unit: Unit, redactor: Redactor) -> str | None:
     for exception in exceptions_of(result):
         parts = (as_text(exception.get(name)) for name in ("exception_type", "exception_message"))
-        return redactor.text(": ".join(filter(None, parts)))[:_LONGEST_OUTCOME] or None
+        return redactor.text(": ".join(filter(None, parts)))[:LONGEST_OUTCOME] or None
     exit_code = outputs.exit_code(unit)
     return exit_code and f"the agent or solution exited with code {exit_code}"
 
@@ -140,7 +138,7 @@ def _checksum(result: JsonObject, unit: Unit) -> str:
     lock = os.path.join(unit.path, "lock.json")
     checksum = as_text(result.get("task_checksum"))
     if checksum is None and lock in unit.files:
-        checksum = as_text(as_object(as_object(read_json(lock)).get("task")).get("digest"))
+        checksum = as_text(at(read_json(lock), "task", "digest"))
     if checksum is None:
         message = "has no `task_checksum`. Restore the file as Harbor wrote it."
         raise InputError(unit.files[0], message)
@@ -159,7 +157,7 @@ def _duration(result: JsonObject) -> float | None:
 
 def _stack(result: JsonObject, harness: str, surroundings: Surroundings) -> dict[str, str]:
     versions = {
-        harness: as_text(as_object(result.get("agent_info")).get("version")),
+        harness: as_text(at(result, "agent_info", "version")),
         "harbor": surroundings.release,
     }
     return {name: version for name, version in versions.items() if version and version != "unknown"}

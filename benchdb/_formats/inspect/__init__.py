@@ -1,12 +1,11 @@
 """Inspect's logs, as .json or .eval. Each log is a unit."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from benchdb._core.folders import Folder
 from benchdb._core.records import Record
-from benchdb._formats.discovery import Unit
+from benchdb._formats.discovery import Unit, file_unit
 from benchdb._formats.inspect.log import read_log
 
 _HEAD_BYTES = 4096
@@ -26,8 +25,7 @@ class InspectFormat:
     def find(self, folder: Folder) -> Iterator[Unit]:
         for name in folder.files:
             if name.lower().endswith((".eval", ".json", ".zip")) and _is_log(folder, name):
-                path = os.path.join(folder.path, name)
-                yield Unit(path, (path,), folder.scope)
+                yield file_unit(folder, name)
 
     def read(self, unit: Unit) -> Iterator[Record]:
         return read_log(unit)

@@ -8,8 +8,8 @@ from typing import Any
 
 from benchdb._core.errors import InputError
 from benchdb._core.provider_errors import is_provider_error
-from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time
-from benchdb._core.reading.limits import MB
+from benchdb._core.reading.json_values import JsonObject, as_object, as_text, as_time, at
+from benchdb._core.reading.limits import LONGEST_OUTCOME, MB
 from benchdb._core.records import CardVersion, Problem, Record, Status, VersionClues
 from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit
@@ -24,7 +24,6 @@ from benchdb._formats.variants import digest
 
 # A log's runs are all in memory at once. Later samples keep their scores and lose their steps.
 MAX_TRANSCRIPT_CHARACTERS = 256 * MB
-_LONGEST_OUTCOME = 500
 
 
 def read_log(unit: Unit) -> Iterator[Record]:
@@ -63,7 +62,7 @@ def read_log(unit: Unit) -> Iterator[Record]:
     if not samples and not figures:
         warnings.append("has neither samples nor results. Run the task again, or remove the log.")
     for message in warnings:
-        yield Problem(path=path, severity="warning", message=redactor.text(message))
+        yield Problem.warning(path, redactor.text(message))
 
     scorers_hash, judge = scoring.rubric_hash(), scoring.judge()
     stack, shared_details = setup.stack(header, scope.settings), setup.details(header)
@@ -112,7 +111,7 @@ def read_log(unit: Unit) -> Iterator[Record]:
             revised_at=created if is_copied else own.revised_at,
             status=status,
             metrics=measured if status == "scored" else {},
-            outcome=outcome and outcome[:_LONGEST_OUTCOME],
+            outcome=outcome and outcome[:LONGEST_OUTCOME],
             judge=judge,
             tags=[*tags_among(metadata, grouped_by), *own.tags],
             cluster=next(iter(clusters), None),
@@ -129,7 +128,7 @@ def read_log(unit: Unit) -> Iterator[Record]:
 def _identity(header: JsonObject, path: str) -> tuple[str, str, str]:
     """The task, the model and an id that both containers of one log share."""
     names = ("task", "model", "run_id", "task_id")
-    task, model, run_id, task_id = (as_text(as_object(header.get("eval")).get(n)) for n in names)
+    task, model, run_id, task_id = (as_text(at(header, "eval", n)) for n in names)
     if not task or not model or not (run_id or task_id):
         missing = "task" if not task else "model" if not model else "run_id"
         raise InputError(path, f"has no `eval.{missing}`. Restore the log as it was written.")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from benchdb._core.reading.json_values import JsonObject, as_object
+from benchdb._core.reading.json_values import JsonObject, at
 from benchdb._core.records import Run
 from benchdb._core.wording import some
 from benchdb._formats.inspect.samples import Sample
@@ -15,16 +15,15 @@ def told_apart(samples: Iterable[Sample], header: JsonObject) -> tuple[list[Samp
 
     Older releases of Inspect, and other writers, let several samples have one id.
     """
-    listed = as_object(as_object(header.get("eval")).get("dataset")).get("sample_ids")
+    listed = at(header, "eval", "dataset", "sample_ids")
     planned = Counter(map(str, listed if isinstance(listed, list) else ()))
     slots: defaultdict[tuple[str, int], dict[object, Sample]] = defaultdict(dict)
     for sample in samples:
         # Inspect updates a sample by writing it again, so of one question the last counts,
         # unless the dataset itself lists that id twice.
         attempt = sample.fingerprint if planned[sample.run.card] > 1 else None
-        slots[sample.run.card, sample.run.repeat][sample.prompt_hash, *sample.target, attempt] = (
-            sample
-        )
+        slot = slots[sample.run.card, sample.run.repeat]
+        slot[sample.prompt_hash, *sample.target, attempt] = sample
     repeated = sorted({name for (name, _), slot in slots.items() if len(slot) > 1})
     is_repeated = set(repeated)
     distinct = []
@@ -62,6 +61,5 @@ def mark_repeats(run: Run, sample: Sample, task_id: object, *, is_retry: bool) -
 
 
 def _key(run: Run, *parts: object) -> str:
-    return digest([run.suite, run.card, run.model, run.harness, run.setup, run.variant, *parts])[
-        :20
-    ]
+    system = run.model, run.harness, run.setup
+    return digest([run.suite, run.card, *system, run.variant, *parts])[:20]

@@ -12,10 +12,12 @@ from benchdb._core.reading.json_values import (
     JsonObject,
     as_amount,
     as_count,
+    as_list,
     as_object,
     as_objects,
     as_text,
     as_time,
+    at,
     first_known,
     seconds_between,
     sum_of_known,
@@ -83,8 +85,8 @@ def condense(
     costs = [as_amount(usage.get("total_cost")) for usage in usages.values()]
     elapsed = seconds_between(sample.get("started_at"), sample.get("completed_at"))
     replies, is_replay = _cached_replies(sample)
-    limit = as_text(as_object(sample.get("limit")).get("type"))
-    last = next(iter(as_objects(as_object(sample.get("output")).get("choices"))), {})
+    limit = as_text(at(sample, "limit", "type"))
+    last = next(iter(as_objects(at(sample, "output", "choices"))), {})
     stop = f"reached its {limit} limit" if limit else _STOPS.get(str(last.get("stop_reason")))
     expected = "\n".join(spelled_out(each, choices) for each in _texts(question["target"]))
     fallbacks = (each.get("fallback_model") for each in as_objects(sample.get("model_fallbacks")))
@@ -143,7 +145,7 @@ def _cached_replies(sample: JsonObject) -> tuple[str | None, bool]:
         return None, False
     outputs = [as_object(call.get("output")) for call in calls]
     replies = [
-        [output.get("time"), as_object(choice.get("message")).get("id") or choice]
+        [output.get("time"), at(choice, "message", "id") or choice]
         for output in outputs
         for choice in as_objects(output.get("choices"))
     ]
@@ -176,7 +178,7 @@ def _messages(sample: JsonObject) -> list[JsonObject]:
     """A solver may set the output without adding it to the messages."""
     messages = as_objects(sample.get("messages"))
     if not any(message.get("role") == "assistant" for message in messages):
-        choices = as_objects(as_object(sample.get("output")).get("choices"))
+        choices = as_objects(at(sample, "output", "choices"))
         messages += as_objects([choice.get("message") for choice in choices[:1]])
     return messages
 
@@ -196,16 +198,13 @@ def _question(question: JsonObject) -> tuple[str, str, list[str]]:
 
 
 def _texts(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
-    return [str(item) for item in items if item not in (None, "")]
+    return [str(item) for item in as_list(value) if item not in (None, "")]
 
 
 def _tokens(model: str, usage: JsonObject, release: str | None) -> tuple[int | None, int | None]:
     """Input with its cached part and output with its reasoning, however the provider counts."""
-    tokens_in, tokens_out = (
-        as_count(usage.get("input_tokens")),
-        as_count(usage.get("output_tokens")),
-    )
+    tokens_in = as_count(usage.get("input_tokens"))
+    tokens_out = as_count(usage.get("output_tokens"))
     if tokens_in is None or tokens_out is None:
         return tokens_in, tokens_out
     total = as_count(usage.get("total_tokens"))

@@ -2,16 +2,25 @@
 
 import json
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchdb._core.metric_names import sense_of
-from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_list,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    at,
+)
 from benchdb._core.records import Criterion, Metric, ReportedFigure
 from benchdb._core.settings import Settings
+from benchdb._formats.names import Numbering
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.variants import digest, settings_among
 
@@ -47,9 +56,8 @@ def awards_of(sample: JsonObject, first_scorer: str) -> dict[ScoreId, Award]:
         scores = {first_scorer: sample["score"]}
     awards = {}
     for scorer, score in scores.items():
-        value = as_object(score).get("value")
-        explanation = as_text(as_object(score).get("explanation"))
-        answer = as_text(as_object(score).get("answer"))
+        value = at(score, "value")
+        explanation, answer = as_text(at(score, "explanation")), as_text(at(score, "answer"))
         if value == "I" and (explanation or "").startswith(_NO_GRADE):
             # An edited score keeps its explanation, and is a person's verdict.
             value = value if score.get("history") else None
@@ -75,7 +83,7 @@ def scorer_options(header: JsonObject) -> dict[str, JsonObject]:
     """Each scorer's options, under the name that its scores have."""
     scorers: dict[str, JsonObject] = {}
     uses: Counter[str] = Counter()
-    for scorer in as_objects(as_object(header.get("eval")).get("scorers")):
+    for scorer in as_objects(at(header, "eval", "scorers")):
         name = (as_text(scorer.get("name")) or "score").rpartition("/")[2]
         # Inspect numbers a scorer that is used again: match, match1.
         numbered = f"{name}{uses[name] or ''}"
@@ -93,12 +101,11 @@ class LogScoring:
         self, header: JsonObject, samples: Sequence[Mapping[ScoreId, Award]], settings: Settings
     ) -> None:
         self._header, self._settings = header, settings
-        self._values: dict[ScoreId, list[Any]] = defaultdict(list)
+        self._values: dict[ScoreId, list[Any]] = {}
         for awards in samples:
             for score, award in awards.items():
                 if not is_void(award.value):
-                    self._values[score].append(award.value)
-        self._values = dict(self._values)
+                    self._values.setdefault(score, []).append(award.value)
         self._options = scorer_options(header)
         for score in self._values:
             self._options.setdefault(score.scorer, {})
@@ -136,13 +143,10 @@ class LogScoring:
     def judge(self) -> str | None:
         specification = as_object(self._header.get("eval"))
         options = self._options.get(self.main.scorer, {})
-        role = as_object(specification.get("model_roles")).get(
-            as_text(options.get("model_role")) or "grader"
-        )
+        role = at(specification, "model_roles", as_text(options.get("model_role")) or "grader")
         is_graded = self.main.scorer.startswith("model_graded")
         chosen = options.get("model") or role or (is_graded and specification.get("model"))
-        models = chosen if isinstance(chosen, list) else [chosen]
-        names = (as_text(model) or as_text(as_object(model).get("model")) for model in models)
+        names = (as_text(model) or as_text(at(model, "model")) for model in as_list(chosen))
         return ", ".join(filter(None, names)) or None
 
     def measure(self, awards: Mapping[ScoreId, Award]) -> dict[str, float | None]:
@@ -195,18 +199,17 @@ class LogScoring:
                 )
 
     def figures(self, **batch: Any) -> Iterator[ReportedFigure]:
-        seen: Counter[str] = Counter()
+        names = Numbering()
         for entry in self._entries:
             score, reducer = self._score_of(entry), as_text(entry.get("reducer"))
             for metric, fields in as_object(entry.get("metrics")).items():
                 value = as_number(as_object(fields).get("value"))
                 name = f"{self.name(score)}/{metric}"
                 name += "" if reducer in (None, "mean") else f" ({reducer})"
-                seen[name] += 1
                 is_average = metric in _AVERAGES and value is not None
                 yield ReportedFigure(
                     **batch,
-                    name=name if seen[name] == 1 else f"{name} ({seen[name]})",
+                    name=names.unique(name),
                     value=value,
                     score=self._percent(score, metric, value) if is_average else None,
                     metric=self.name(score) if is_average else None,
@@ -242,8 +245,8 @@ class LogScoring:
         return plain if is_plain and keyed not in self._values else keyed
 
     def _declared(self) -> JsonObject:
-        stated = as_object(self._header.get("results")).get("headline")
-        return as_object(stated or as_object(self._header.get("eval")).get("headline_metric"))
+        stated = at(self._header, "results", "headline")
+        return as_object(stated or at(self._header, "eval", "headline_metric"))
 
     def _headline(self) -> tuple[JsonObject | None, str | None]:
         """The figure that the log names, else its first."""

@@ -1,6 +1,13 @@
 """How a log's task was set up: its harness, setup, variant and stack."""
 
-from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_list,
+    as_object,
+    as_objects,
+    as_text,
+    at,
+)
 from benchdb._core.settings import Settings
 from benchdb._formats.inspect.scorers import result_entries
 from benchdb._formats.redaction import Redactor
@@ -35,12 +42,12 @@ def safe_header(header: JsonObject, redactor: Redactor) -> JsonObject:
 
 
 def release(header: JsonObject) -> str | None:
-    return as_text(as_object(_specification(header).get("packages")).get("inspect_ai"))
+    return as_text(at(header, "eval", "packages", "inspect_ai"))
 
 
 def model(header: JsonObject, name: str, settings: Settings) -> str:
     arguments = {
-        "model_args": _specification(header).get("model_args"),
+        "model_args": at(header, "eval", "model_args"),
         "extra_body": _generation(header).get("extra_body"),
     }
     return model_name(name, arguments, settings)
@@ -48,10 +55,9 @@ def model(header: JsonObject, name: str, settings: Settings) -> str:
 
 def metric_arguments(header: JsonObject, name: str) -> list[str]:
     """What the log's metrics were given under this name, such as the `cluster` of stderr."""
-    specification = _specification(header)
     pending = [
-        specification.get("metrics"),
-        *(scorer.get("metrics") for scorer in as_objects(specification.get("scorers"))),
+        at(header, "eval", "metrics"),
+        *(scorer.get("metrics") for scorer in as_objects(at(header, "eval", "scorers"))),
         *(entry.get("metrics") for entry in result_entries(header)),
     ]
     found = set()
@@ -67,7 +73,7 @@ def metric_arguments(header: JsonObject, name: str) -> list[str]:
 
 
 def harness(header: JsonObject) -> str:
-    chosen = as_text(_specification(header).get("solver"))
+    chosen = as_text(at(header, "eval", "solver"))
     if chosen:
         # One chosen on the command line may be spelled path/to/file.py@name.
         return chosen.rpartition("@")[2]
@@ -83,61 +89,55 @@ def setup(header: JsonObject, settings: Settings) -> str:
 
 
 def variant(header: JsonObject, settings: Settings) -> str:
-    specification = _specification(header)
-    arguments = {name: as_object(specification.get("config")).get(name) for name in _LIMITS}
-    for role, player in as_object(specification.get("model_roles")).items():
+    arguments = {name: at(header, "eval", "config", name) for name in _LIMITS}
+    for role, player in as_object(at(header, "eval", "model_roles")).items():
         # The grader is the judge. Any other role, such as a simulated user, shapes the task.
         if role != "grader":
-            players = as_objects(player if isinstance(player, list) else [player])
+            players = as_objects(as_list(player))
             arguments[role] = ",".join(as_text(each.get("model")) or "" for each in players) or None
     _add(arguments, header, "task_args")
     return variant_of(arguments, settings.ignored_arguments)
 
 
 def _add(arguments: JsonObject, header: JsonObject, source: str) -> None:
-    for name, value in as_object(_specification(header).get(source)).items():
+    for name, value in as_object(at(header, "eval", source)).items():
         is_taken = arguments.get(name) not in (None, value)
         arguments[f"{source}.{name}" if is_taken else name] = value
 
 
 def stack(header: JsonObject, settings: Settings) -> dict[str, str]:
-    specification, generation = _specification(header), _generation(header)
     # A solver's parameters hold its system prompt and tools. Defaults change between releases.
     passed = [step.get("params_passed", step.get("params")) for step in _plan_steps(header)]
     parameters = settings_among(passed, settings.ignored_arguments)
     versions = {
-        **as_object(specification.get("packages")),
-        "commit": as_object(specification.get("revision")).get("commit"),
+        **as_object(at(header, "eval", "packages")),
+        "commit": at(header, "eval", "revision", "commit"),
         "solver_parameters": parameters and digest(parameters)[:8],
-        **{name: settings_among(generation.get(name)) for name in _SAMPLING},
+        **{name: settings_among(_generation(header).get(name)) for name in _SAMPLING},
     }
     return {name: str(version) for name, version in versions.items() if version is not None}
 
 
 def details(header: JsonObject) -> JsonObject:
     """Stored with each run, so without the list of all samples."""
-    specification = _specification(header)
+    specification = as_object(header.get("eval"))
     dataset = as_object(specification.get("dataset"))
     dataset = {name: value for name, value in dataset.items() if name != "sample_ids"}
     return {
         "status": header.get("status"),
-        "error": as_object(header.get("error")).get("message"),
+        "error": at(header, "error", "message"),
         "eval": {**specification, "dataset": dataset},
         "plan": header.get("plan"),
     }
 
 
-def _specification(header: JsonObject) -> JsonObject:
-    return as_object(header.get("eval"))
-
-
 def _plan_steps(header: JsonObject) -> list[JsonObject]:
-    return as_objects(as_object(header.get("plan")).get("steps"))
+    return as_objects(at(header, "plan", "steps"))
 
 
 def _generation(header: JsonObject) -> JsonObject:
-    for_task = as_object(as_object(header.get("plan")).get("config"))
+    for_task = as_object(at(header, "plan", "config"))
     return {
-        **as_object(_specification(header).get("model_generate_config")),
+        **as_object(at(header, "eval", "model_generate_config")),
         **{name: value for name, value in for_task.items() if value is not None},
     }

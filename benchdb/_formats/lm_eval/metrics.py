@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects
+from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, at
 from benchdb._core.records import Direction, Metric
 
 NO_FILTER = "none"
@@ -51,9 +51,9 @@ class Figure(NamedTuple):
 def figures_of(task: str, document: JsonObject) -> list[Figure]:
     """The leading one first: the first share that the task declares, else its first metric."""
     results = as_object(document["results"][task])
-    config = as_object(as_object(document.get("configs")).get(task))
+    config = as_object(at(document, "configs", task))
     declared = {str(one.get("metric")): one for one in as_objects(config.get("metric_list"))}
-    directions = as_object(as_object(document.get("higher_is_better")).get(task))
+    directions = as_object(at(document, "higher_is_better", task))
     values = {
         (key.partition(",")[0], key.partition(",")[2] or NO_FILTER): value
         for key, value in results.items()

@@ -9,7 +9,7 @@ from typing import Any
 from benchdb._core.errors import InputError
 from benchdb._core.folders import project_name
 from benchdb._core.reading.files import read_json, read_json_lines
-from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import JsonObject, as_list, as_object, as_objects, as_text
 from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run, VersionClues
 from benchdb._core.wording import some
 from benchdb._formats.discovery import Unit
@@ -39,7 +39,7 @@ def read_results(unit: Unit, project: str, varied: list[str]) -> Iterator[Record
             "looks like lm-eval's results but lacks `results` or `config.model`, and was passed "
             "over. Restore the file, or write its figures as a table."
         )
-        yield Problem(path=unit.path, severity="warning", message=message)
+        yield Problem.warning(unit.path, message)
 
 
 class _Results:
@@ -67,9 +67,10 @@ class _Results:
         self._variants: dict[str, str] = {}
 
     def records(self) -> Iterator[Record]:
-        names = (SAMPLES_NAME.fullmatch(os.path.basename(path)) for path in self._unit.files[1:])
         files = {
-            name[1]: path for name, path in zip(names, self._unit.files[1:], strict=True) if name
+            name[1]: path
+            for path in self._unit.files[1:]
+            if (name := SAMPLES_NAME.fullmatch(os.path.basename(path)))
         }
         unknown = []
         for task in self._tasks:
@@ -77,8 +78,7 @@ class _Results:
             try:
                 samples = self._samples(task, files.pop(task, None))
             except InputError as error:
-                message = f"{error.message} Only the task's own figure counts."
-                yield Problem(path=error.path, line=error.line, severity="warning", message=message)
+                yield Problem.despite(error, "Only the task's own figure counts.")
             self._variants[task] = self._setup.variant(task, samples.digest if samples else None)
             unknown += [task] * (samples is None and self._setup.is_on_chosen_samples(task))
             if samples and samples.figures:
@@ -87,17 +87,19 @@ class _Results:
                 yield _reported(batch, task, samples.figures[0], is_headline=True)
             yield from self._task(task, has_samples=bool(samples and samples.figures))
         for path in files.values():
-            yield self._warning("its results file has no such task. Restore that file.", path)
+            yield Problem.warning(path, "its results file has no such task. Restore that file.")
         yield from self._reported()
         if not self._setup.is_model_named:
-            yield self._warning(
+            yield Problem.warning(
+                self._unit.path,
                 f"names no model, so it counts as {self._setup.model} with every file like it. "
-                "Add `model` to its `config.model_args`."
+                "Add `model` to its `config.model_args`.",
             )
         if unknown:
-            yield self._warning(
+            yield Problem.warning(
+                self._unit.path,
                 f"does not say which documents of {some(unknown)} were chosen, so it is ranked "
-                "with no other file. Run lm_eval with --log_samples."
+                "with no other file. Run lm_eval with --log_samples.",
             )
 
     def _below(self, group: str) -> set[str]:
@@ -138,8 +140,7 @@ class _Results:
         # Another leading metric is another rubric.
         card_hash = digest([label, prompt, figures and figures[0].key])
         tags = [f"group:{group}" for group, tasks in self._tasks_in.items() if task in tasks]
-        own_tags = config.get("tag")
-        tags += filter(None, map(as_text, own_tags if isinstance(own_tags, list) else [own_tags]))
+        tags += filter(None, map(as_text, as_list(config.get("tag"))))
         yield CardVersion(
             suite=self._suite,
             card=task,
@@ -202,9 +203,6 @@ class _Results:
                 is_headline = tasks == by_variant[batch["variant"]]
                 if is_headline or name in self._tasks_in:
                     yield _reported(batch, name, figures[0], is_headline=is_headline)
-
-    def _warning(self, message: str, path: str | None = None) -> Problem:
-        return Problem(path=path or self._unit.path, severity="warning", message=message)
 
 
 def _reported(

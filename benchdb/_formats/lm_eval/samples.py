@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchdb._core.errors import InputError
-from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_text
+from benchdb._core.reading.json_values import JsonObject, as_list, as_number, as_object, as_text
 from benchdb._core.records import CardVersion, Record, Run, Step, VersionClues
 from benchdb._formats.lm_eval.metrics import Figure, filter_names, has_rival_filters
 from benchdb._formats.lm_eval.setup import Setup
@@ -49,9 +49,7 @@ class TaskSamples:
     def _is_mean(self, figure: Figure) -> bool:
         values = [_value(own, figure) for own in self._documents.values()]
         known = [
-            value
-            for value in values
-            if value is not None and (not figure.is_share or 0 <= value <= 1)
+            one for one in values if one is not None and (not figure.is_share or 0 <= one <= 1)
         ]
         if figure.value is None or len(known) < len(values):
             return False
@@ -114,12 +112,8 @@ def _exchange(row: JsonObject) -> tuple[list[Step], dict[str, str]]:
         steps += [Step("assistant", reply) for reply in replies if as_text(reply)]
         answer = _first_text(filtered) or ""
         if answer == _NO_MATCH:
-            outcome = "the filter found no answer"
-            return steps, {
-                "expected": target,
-                "answer": _first_text(replies) or "",
-                "outcome": outcome,
-            }
+            answer, outcome = _first_text(replies) or "", "the filter found no answer"
+            return steps, {"expected": target, "answer": answer, "outcome": outcome}
         return steps, {"expected": target, "answer": answer}
     try:
         likelihoods = [float(_items(reply)[0]) for reply in filtered]
@@ -138,9 +132,7 @@ def _exchange(row: JsonObject) -> tuple[list[Step], dict[str, str]]:
 
 
 def _items(value: Any) -> list[Any]:
-    if isinstance(value, dict):
-        return list(value.values())
-    return value if isinstance(value, list) else [value]
+    return list(value.values()) if isinstance(value, dict) else as_list(value)
 
 
 def _first_text(value: Any) -> str | None:

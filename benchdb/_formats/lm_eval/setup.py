@@ -12,6 +12,7 @@ from benchdb._core.reading.json_values import (
     as_object,
     as_text,
     as_time,
+    at,
 )
 from benchdb._core.settings import Settings
 from benchdb._formats.redaction import Redactor
@@ -74,7 +75,7 @@ class Setup:
         self._stack = {key: str(one) for key, one in stack.items() if as_text(one) and one != "N/A"}
 
     def of_task(self, section: str, task: str) -> Any:
-        return as_object(self._document.get(section)).get(task)
+        return at(self._document, section, task)
 
     def sample_count(self, task: str) -> int | None:
         return as_count(as_object(self.of_task("n-samples", task)).get("effective")) or None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from benchdb._core.folders import Folder, result_files
 from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._core.records import Record
-from benchdb._formats.discovery import Unit, Unread
+from benchdb._formats.discovery import Unit, Unread, file_unit
 from benchdb._formats.promptfoo.output import read_output
 from benchdb._formats.side_files import side_files
 
@@ -29,17 +29,11 @@ class PromptfooFormat:
         stems = set()
         for name in result_files(folder, ".json", ".jsonl"):
             is_lines = name.lower().endswith("l")
-            if (
-                _ROW.match(folder.head(name, 65536))
-                if is_lines
-                else _DOCUMENT.match(folder.head(name))
-            ):
-                path = os.path.join(folder.path, name)
+            start, head = (_ROW, 65536) if is_lines else (_DOCUMENT, 4096)
+            if start.match(folder.head(name, head)):
                 stems.add(os.path.splitext(name)[0])
-                if is_lines and _repeats_its_json(folder, name):
-                    yield from side_files(folder, [name])
-                else:
-                    yield Unit(path, (path,), folder.scope)
+                is_copy = is_lines and _repeats_its_json(folder, name)
+                yield from side_files(folder, [name]) if is_copy else [file_unit(folder, name)]
         for name in result_files(folder, ".csv", ".yaml", ".yml"):
             if os.path.splitext(name)[0] not in stems and _OTHER_FORM.search(folder.head(name)):
                 path = os.path.join(folder.path, name)

@@ -16,7 +16,9 @@ from benchdb._core.reading.json_values import (
     as_objects,
     as_text,
     as_time,
+    at,
 )
+from benchdb._core.reading.limits import LONGEST_OUTCOME
 from benchdb._core.records import (
     CardVersion,
     Criterion,
@@ -31,17 +33,16 @@ from benchdb._core.records import (
 )
 from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit
-from benchdb._formats.names import shortened
+from benchdb._formats.names import Numbering, shortened
 from benchdb._formats.promptfoo import rows
 from benchdb._formats.promptfoo.systems import Column, column_of, own_provider, systems
 from benchdb._formats.redaction import Redactor
 from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import parse_transcript
 from benchdb._formats.variants import digest
-from benchdb._formats.verdicts import verdict_metric
+from benchdb._formats.verdicts import reported_pass_rate, verdict_metric
 
 _HARNESS = "promptfoo"
-_LONGEST_OUTCOME = 500
 _PASSED, _WEIGHTED = "passed", "weighted score"
 _JUDGED = (
     "llm-",
@@ -89,7 +90,7 @@ class _Reader:
         safe = {"providers": self._redactor.data(config.get("providers"))}
         columns = set(map(column_of, self._rows))
         self._systems = systems(columns, safe, self._prompts, scope.settings)
-        version = as_text(as_object(document.get("metadata")).get("promptfooVersion"))
+        version = as_text(at(document, "metadata", "promptfooVersion"))
         self._stack = {"promptfoo": version} if version else {}
         # Early versions keep no assertions with a row, so only a failure shows that there were any.
         self._had_failures = any(
@@ -125,7 +126,7 @@ class _Reader:
                 f"{count(cached, 'result')} came from promptfoo's cache. Each reply counts once, "
                 "where it was first given. For new repeats, run promptfoo with --no-cache."
             )
-            yield Problem(path=self._path, severity="warning", message=message)
+            yield Problem.warning(self._path, message)
 
     def _shared(self, column: Column) -> dict[str, Any]:
         system = self._systems[column]
@@ -145,15 +146,8 @@ class _Reader:
             counts = [
                 as_count(metrics.get(f"test{k}Count")) or 0 for k in ("Pass", "Fail", "Error")
             ]
-            if sum(counts):
-                rate = counts[0] / sum(counts)
-                yield ReportedFigure(
-                    **self._shared(column),
-                    name="pass rate",
-                    value=rate,
-                    score=100 * rate,
-                    is_headline=True,
-                )
+            if total := sum(counts):
+                yield reported_pass_rate(self._shared(column), "pass rate", counts[0], total)
 
     def _card(self, row: JsonObject) -> CardVersion:
         """Tests have no id, so a test is known by its variables, options and assertions."""
@@ -188,7 +182,7 @@ class _Reader:
             rows.has_failed_transform(row) and column in self._replayed
         )
         answer = rows.text_of(response.get("output"))
-        asked = as_text(as_object(row.get("prompt")).get("raw")) or ""
+        asked = as_text(at(row, "prompt", "raw")) or ""
         status, outcome, reason = self._verdict(row)
         system = self._systems[column]
         # With the status, since a reply that could not be graded at first counts once it is.
@@ -212,7 +206,7 @@ class _Reader:
             card=card.card,
             version=VersionClues(card_hash=card.card_hash),
             status=status,
-            outcome=outcome and self._redactor.text(outcome)[:_LONGEST_OUTCOME],
+            outcome=outcome and self._redactor.text(outcome)[:LONGEST_OUTCOME],
             prompt=self._redactor.text(asked) or None,
             answer=None if response.get("output") is None else self._redactor.text(answer),
             expected=self._redactor.text(rows.expected(row)) or None,
@@ -233,17 +227,15 @@ class _Reader:
             run.duration_s = None if latency_ms is None else latency_ms / 1000
             run.cost_usd = as_amount(row.get("cost")) or None
             if usage.get("prompt") or usage.get("completion"):
-                run.tokens_in, run.tokens_out = map(
-                    as_count, map(usage.get, ("prompt", "completion"))
-                )
+                run.tokens_in = as_count(usage.get("prompt"))
+                run.tokens_out = as_count(usage.get("completion"))
                 # The provider's prompt cache. `cached` is promptfoo's own cache of replies.
-                details = as_object(usage.get("completionDetails"))
-                run.tokens_cached = as_count(details.get("cacheReadInputTokens"))
+                run.tokens_cached = as_count(at(usage, "completionDetails", "cacheReadInputTokens"))
         return run
 
     def _verdict(self, row: JsonObject) -> tuple[Status, str | None, str | None]:
         """The status, the outcome and the reason."""
-        error = as_text(row.get("error")) or as_text(as_object(row.get("response")).get("error"))
+        error = as_text(row.get("error")) or as_text(at(row, "response", "error"))
         if rows.has_failed_transform(row):
             return "scored", "the transform failed on the answer", error
         if rows.has_erred(row):
@@ -251,32 +243,29 @@ class _Reader:
         grading = as_object(row.get("gradingResult"))
         # promptfoo calls it a failed assertion when the grading model is down.
         for part in () if row["success"] else as_objects(grading.get("componentResults")):
-            if as_object(part.get("metadata")).get("graderError") is True:
+            if at(part, "metadata", "graderError") is True:
                 return "error", f"the grader failed: {rows.text_of(part.get('reason'))}", None
         if "testCase" in row:
             is_checked = bool(as_object(row["testCase"]).get("assert"))
         else:
             is_checked = grading.get("reason") != "No assertions" if grading else self._had_failures
         if not row["success"]:
-            is_cut_off = as_object(row.get("response")).get("finishReason") == "length"
+            is_cut_off = at(row, "response", "finishReason") == "length"
             return "scored", "reached its token limit" if is_cut_off else "failed", error
         if is_checked:
             return "scored", None, None
         return "pending", "the test has no assertion, so its pass measures nothing", None
 
     def _criteria(self, row: JsonObject) -> Iterator[Criterion]:
-        names: dict[str, int] = {}
-        for part in as_objects(as_object(row.get("gradingResult")).get("componentResults")):
+        names = Numbering()
+        for part in as_objects(at(row, "gradingResult", "componentResults")):
             assertion = as_object(part.get("assertion"))
             kind = as_text(assertion.get("type")) or "assertion"
-            name = as_text(assertion.get("metric")) or kind
-            names[name] = names.get(name, 0) + 1
+            wanted = rows.text_of(assertion.get("value"))
             yield Criterion(
-                name=name if names[name] == 1 else f"{name} {names[name]}",
+                name=names.unique(as_text(assertion.get("metric")) or kind, "{} {}"),
                 kind="judged" if kind.removeprefix("not-").startswith(_JUDGED) else "machine",
-                description=self._redactor.text(
-                    f"{kind} {rows.text_of(assertion.get('value'))}".strip()
-                ),
+                description=self._redactor.text(f"{kind} {wanted}".strip()),
                 points=float(bool(part.get("pass"))),
                 max_points=1.0,
                 weight=as_amount(assertion.get("weight")),

@@ -4,7 +4,15 @@ import json
 from collections import Counter
 from typing import Any
 
-from benchdb._core.reading.json_values import JsonObject, as_number, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_list,
+    as_number,
+    as_object,
+    as_objects,
+    as_text,
+    at,
+)
 
 _ERRED = 2
 # What an assertion checks. Its other keys say who grades it, and may hold that one's credentials.
@@ -16,7 +24,7 @@ def has_erred(row: JsonObject) -> bool:
     """`error` holds the text of a failed assertion too."""
     if "failureReason" in row:
         return bool(row["failureReason"] == _ERRED)
-    has_reply = as_object(row.get("response")).get("output") is not None
+    has_reply = at(row, "response", "output") is not None
     return not row["success"] and not has_reply and not row.get("gradingResult")
 
 
@@ -59,17 +67,16 @@ def named_scores(row: JsonObject) -> dict[str, float | None]:
 
 
 def expected(row: JsonObject) -> str:
-    checks = as_objects(as_object(row.get("testCase")).get("assert"))
+    checks = as_objects(at(row, "testCase", "assert"))
     values = [text_of(one.get("value")) for one in checks if one.get("type") in _WITH_REFERENCE]
     if len(values) == 1 and values[0].startswith("{{") and values[0].endswith("}}"):
-        return text_of(as_object(row.get("vars")).get(values[0][2:-2].strip()))
+        return text_of(at(row, "vars", values[0][2:-2].strip()))
     return values[0] if len(values) == 1 and "{{" not in values[0] else ""
 
 
 def contexts(row: JsonObject) -> list[str]:
     """From the variable that promptfoo's own assertions on retrieval read."""
-    given = as_object(row.get("vars")).get("context")
-    return [text_of(one) for one in (given if isinstance(given, list) else [given]) if one]
+    return [text_of(one) for one in as_list(at(row, "vars", "context")) if one]
 
 
 def text_of(value: Any) -> str:

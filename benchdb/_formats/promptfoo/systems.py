@@ -3,7 +3,15 @@
 import re
 from typing import Any, NamedTuple
 
-from benchdb._core.reading.json_values import JsonObject, as_count, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_count,
+    as_list,
+    as_object,
+    as_objects,
+    as_text,
+    at,
+)
 from benchdb._core.settings import Settings
 from benchdb._formats.names import shortened
 from benchdb._formats.variants import digest, spelled
@@ -32,7 +40,7 @@ class System(NamedTuple):
 
 def own_provider(row: JsonObject) -> JsonObject:
     """The one that a test names for itself, if any."""
-    given = as_object(row.get("testCase")).get("provider")
+    given = at(row, "testCase", "provider")
     return {"id": given} if isinstance(given, str) else as_object(given)
 
 
@@ -112,9 +120,8 @@ def _chosen_model(options: JsonObject) -> str | None:
 
 def _providers(config: JsonObject) -> list[JsonObject]:
     """Each is a name, a record with an `id`, or a record under its name."""
-    given = config.get("providers")
     providers = []
-    for one in given if isinstance(given, list) else [given]:
+    for one in as_list(config.get("providers")):
         if isinstance(one, str):
             providers.append({"id": one})
         elif isinstance(one, dict) and "id" not in one and len(one) == 1:

@@ -1,4 +1,4 @@
-"""Where a review keeps its evidence and its scorecard, and how to tell them from namesakes."""
+"""Where a review keeps its evidence and its scorecard, and how to tell them from other files."""
 
 import os
 import re

@@ -102,14 +102,14 @@ def _theirs(fields: Fields, evidence_path: str | None) -> Scorecard:
         except InputError as error:
             cause = " ".join(error.message.split())
             message = f"its scorecard could not be checked against it: {cause}"
-            problems.append(_warning(evidence_path, message, error.line))
+            problems.append(Problem.warning(evidence_path, message, error.line))
         else:
             about = load_json(evidence_path)
             details |= about.to_data(without=("quantitative", "structural"))
             if difference:
                 # No error: their scorecards do not say which release of the rubric made them.
                 message = f"is stale, or follows other rules: {difference}. {_REMEDY}"
-                problems.append(_warning(fields.path, message))
+                problems.append(Problem.warning(fields.path, message))
     weights = " ".join(sorted(f"{row.name}={row.weight}" for row in criteria))
     return Scorecard(
         card=REVIEW_ID,
@@ -183,7 +183,7 @@ def _total(fields: Fields, key: str, criteria: Sequence[Criterion]) -> tuple[flo
         f"its total is stored as {show(exact(stored))}, but its dimensions give {show(total)}, "
         f"which is what counts. {_REMEDY}"
     )
-    return float(total), [_warning(fields.path, message)]
+    return float(total), [Problem.warning(fields.path, message)]
 
 
 def _required_number(fields: Fields, key: str) -> float:
@@ -191,7 +191,3 @@ def _required_number(fields: Fields, key: str) -> float:
     if number is None:
         raise fields.error(key, f"`{key}` is missing. {_REMEDY}")
     return number
-
-
-def _warning(path: str, message: str, line: int | None = None) -> Problem:
-    return Problem(path=path, line=line, severity="warning", message=message)

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchdb._core.errors import InputError
 from benchdb._core.reading.files import parse_json, read_bytes
-from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import JsonObject, as_list, as_object, as_objects, as_text
 from benchdb._core.reading.limits import MAX_TRANSCRIPT_BYTES
 from benchdb._formats.transcripts import atif, chat, claude_code, codex, markdown
 from benchdb._formats.transcripts.transcript import Transcript
@@ -44,7 +44,7 @@ def parse_transcript(text: str) -> Transcript:
 
 def _events(document: Any, text: str) -> list[JsonObject]:
     if document is not None:
-        return as_objects(document if isinstance(document, list) else [document])
+        return as_objects(as_list(document))
     # A killed harness leaves half a line, and operators add lines of their own.
     return as_objects([_json_or_none(line) for line in text.split("\n") if "{" in line])
 

@@ -10,6 +10,7 @@ from benchdb._core.reading.json_values import (
     as_object,
     as_objects,
     as_text,
+    at,
     sum_of_known,
 )
 from benchdb._core.records import Step, StepKind
@@ -38,10 +39,10 @@ def parse(trajectory: JsonObject) -> Transcript:
     steps = [step for entry in entries for step in _entry_steps(entry)]
 
     def total(name: str, convert: Callable[[Any], _Number | None]) -> _Number | None:
-        stated = convert(as_object(trajectory.get("final_metrics")).get(f"total_{name}"))
+        stated = convert(at(trajectory, "final_metrics", f"total_{name}"))
         if stated is not None:
             return stated
-        return sum_of_known(convert(as_object(entry.get("metrics")).get(name)) for entry in entries)
+        return sum_of_known(convert(at(entry, "metrics", name)) for entry in entries)
 
     agent = as_object(trajectory.get("agent"))
     return Transcript(
@@ -72,8 +73,8 @@ def _entry_steps(entry: JsonObject) -> Iterator[Step]:
         call_id = as_text(call.get("tool_call_id"))
         tools[call_id] = tool
         yield tool_call(tool, call.get("arguments"), call_id)
-    results = as_objects(as_object(entry.get("observation")).get("results"))
-    about_calls = as_object(as_object(entry.get("extra")).get("tool_call_details"))
+    results = as_objects(at(entry, "observation", "results"))
+    about_calls = as_object(at(entry, "extra", "tool_call_details"))
     about_only_call = entry.get("extra") if len(results) == 1 else None
     for result in results:
         if tool is None:

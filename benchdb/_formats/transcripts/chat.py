@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from benchdb._core.reading.json_values import JsonObject, as_object, as_objects, as_text
+from benchdb._core.reading.json_values import JsonObject, as_list, as_object, as_objects, as_text
 from benchdb._core.records import Step, StepKind
 from benchdb._formats.transcripts.transcript import (
     UNNAMED_TOOL,
@@ -58,8 +58,8 @@ def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterato
         yield tool_result(tool, output, call_id, True if has_failed else _mark(message))
         return
     yield from said("thinking", message.get("reasoning"))
-    for part in content if isinstance(content, list) else [content]:
-        yield from _part_steps(_SPEAKERS.get(role, "system"), part, tools)
+    for part in as_list(content):
+        yield from part_steps(_SPEAKERS.get(role, "system"), part, tools)
     for call in as_objects(message.get("tool_calls")):
         # Inspect gives the function's name, where chat APIs give its name and arguments.
         function = as_object(call.get("function")) or {**call, "name": call.get("function")}
@@ -69,20 +69,28 @@ def _message_steps(message: JsonObject, tools: dict[str | None, str]) -> Iterato
         yield tool_call(tool, function.get("arguments"), call_id)
 
 
-def _part_steps(speaker: StepKind, part: Any, tools: dict[str | None, str]) -> list[Step]:
+def part_steps(
+    speaker: StepKind, part: Any, tools: dict[str | None, str], *, marks_failures: bool = False
+) -> list[Step]:
+    """With marks_failures, a result that is not marked as failed has succeeded."""
     fields = as_object(part)
-    if fields.get("type") == "reasoning":
+    kind = as_text(fields.get("type")) or ""
+    if kind == "reasoning":
         # Redacted reasoning is ciphertext.
         readable = None if fields.get("redacted") else fields.get("reasoning")
         return said("thinking", readable or fields.get("summary"))
-    if fields.get("type") == "tool_result":
+    # Anthropic's API also has redacted_thinking, and server_tool_use for tools that it runs itself.
+    if kind.endswith("thinking"):
+        return said("thinking", fields.get("thinking"))
+    if kind.endswith("tool_result"):
         call_id, output = as_text(fields.get("tool_use_id")), content_text(fields.get("content"))
-        return [tool_result(tools.get(call_id, UNNAMED_TOOL), output, call_id, _mark(fields))]
-    if fields.get("type") == "tool_use":
+        mark = fields.get("is_error") is True if marks_failures else _mark(fields)
+        return [tool_result(tools.get(call_id, UNNAMED_TOOL), output, call_id, mark)]
+    if kind.endswith("tool_use"):
         call_id = as_text(fields.get("id"))
         tool = tools[call_id] = as_text(fields.get("name")) or UNNAMED_TOOL
-        if "input" in fields:
-            return [tool_call(tool, fields["input"], call_id)]
+        if "input" in fields or marks_failures:
+            return [tool_call(tool, fields.get("input"), call_id)]
         # Inspect's record of a tool that the provider ran holds its result too.
         error = as_text(fields.get("error"))
         output = error or content_text(fields.get("result"))

@@ -7,20 +7,14 @@ from benchdb._core.reading.json_values import (
     JsonObject,
     as_amount,
     as_count,
+    as_list,
     as_object,
-    as_objects,
     as_text,
     sum_of_known,
 )
 from benchdb._core.records import Step, StepKind
-from benchdb._formats.transcripts.transcript import (
-    UNNAMED_TOOL,
-    Transcript,
-    content_text,
-    last_reply,
-    said,
-    tool_call,
-)
+from benchdb._formats.transcripts.chat import part_steps
+from benchdb._formats.transcripts.transcript import Transcript, content_text, last_reply, said
 
 # The counts of `usage`, and their names in `modelUsage`.
 _COUNTS = {
@@ -113,26 +107,8 @@ def _is_waiting(events: Sequence[JsonObject], steps: Sequence[Step]) -> bool:
 def _message_steps(
     speaker: StepKind, message: JsonObject, tools: dict[str | None, str]
 ) -> Iterator[Step]:
-    content = message.get("content")
-    if isinstance(content, str):
-        yield from said(speaker, content)
-    for block in as_objects(content):
-        kind = as_text(block.get("type")) or ""
-        # Tools that the API runs itself have types such as server_tool_use.
-        if kind.endswith("tool_use"):
-            tool = as_text(block.get("name")) or UNNAMED_TOOL
-            call_id = as_text(block.get("id"))
-            tools[call_id] = tool
-            yield tool_call(tool, block.get("input"), call_id)
-        elif kind.endswith("tool_result"):
-            call_id = as_text(block.get("tool_use_id"))
-            tool = tools.get(call_id, UNNAMED_TOOL)
-            output = content_text(block.get("content"))
-            yield Step("tool_result", output, tool, block.get("is_error") is True, call_id)
-        elif kind.endswith("thinking"):
-            yield from said("thinking", block.get("thinking"))
-        else:
-            yield from said(speaker, block)
+    for part in as_list(message.get("content")):
+        yield from part_steps(speaker, part, tools, marks_failures=True)
 
 
 def _failure(result: JsonObject) -> str | None:

@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
-from benchdb._core.reading.json_values import JsonObject, as_count, as_object, as_text, sum_of_known
+from benchdb._core.reading.json_values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_text,
+    at,
+    sum_of_known,
+)
 from benchdb._core.records import Step, StepKind
 from benchdb._formats.transcripts.transcript import (
     UNNAMED_TOOL,
@@ -96,8 +103,8 @@ def _add_item(
         return
     output = (
         as_text(item.get("aggregated_output"))
-        or as_text(as_object(item.get("error")).get("message"))
-        or content_text(as_object(item.get("result")).get("content"))
+        or as_text(at(item, "error", "message"))
+        or content_text(at(item, "result", "content"))
     )
     has_failed = item.get("status") in ("failed", "declined") or bool(item.get("exit_code"))
     steps.append(Step("tool_result", output, tool, has_failed, item_id))
