@@ -125,7 +125,7 @@ def looks_like_card(path: str, content: bytes) -> bool:
 
     Within a folder called cards, less is enough.
     """
-    # A card saved as UTF-16 must be refused aloud, not passed over.
+    # A card saved as UTF-16 must be reported, not passed over.
     content = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n")
     is_yaml = path.lower().endswith(YAML_SUFFIXES)
     # A manual may show a whole card in a fenced block.

@@ -94,13 +94,13 @@ def command(
 
 
 def _classed_rows(files: "list[ClassedFile]") -> list[tuple[str, str, str]]:
-    """A crowd of files that share a top folder, a kind and an outcome is one row."""
+    """Many files that share a top folder, a kind and an outcome are one row."""
     groups = [(file.path.partition("/")[0], file.kind, file.becomes) for file in files]
     sizes = Counter(groups)
     rows = []
     for file, group in zip(files, groups, strict=True):
-        is_crowd = sizes[group] > _MOST_LISTED_IN_A_FOLDER
-        name = f"{group[0]}/ ({sizes[group]} files)" if is_crowd else file.path
+        is_summed = sizes[group] > _MOST_LISTED_IN_A_FOLDER
+        name = f"{group[0]}/ ({sizes[group]} files)" if is_summed else file.path
         verb = "blank" if file.kind == "card" else "copy"
         rows.append((name, file.kind, f"{verb}: {file.becomes}" if file.becomes else "not copied"))
     return list(dict.fromkeys(rows))

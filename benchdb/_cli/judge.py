@@ -8,8 +8,8 @@ import click
 
 from benchdb._cli.narrowing import narrowing_options, only, tag_option, where_option
 from benchdb._cli.options import FOLDER, db_option, format_option, jobs_option, reading, root_option
+from benchdb._cli.platforms import require_posix
 from benchdb._cli.printing import print_json, tell, tell_above_progress
-from benchdb._core.platforms import require_posix
 from benchdb._core.text_tables import plain, table
 from benchdb._core.wording import count, dollars
 
@@ -73,9 +73,9 @@ def command(
     require_posix("judge")
     from benchdb._analysis.selection import Selection, refuse_unknown_names
     from benchdb._core.settings import load_settings
-    from benchdb._execute.judge.choosing import pending_runs, runs_in
     from benchdb._execute.judge.judging import Judge
     from benchdb._execute.judge.stored_runs import StoredRuns, criteria
+    from benchdb._execute.record.finding_runs import pending_runs, runs_in
     from benchdb._execute.run.profiles import find_profile
 
     settings, selection = load_settings(root), Selection(**narrowing)

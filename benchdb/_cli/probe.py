@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from benchdb._cli.options import FILE, format_option, root_option
+from benchdb._cli.platforms import require_posix
 from benchdb._cli.printing import tell
-from benchdb._core.platforms import require_posix
 
 
 @click.command("probe")

@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 import click
 
 from benchdb._cli.options import FOLDER, format_option, is_given, jobs_option, root_option
+from benchdb._cli.platforms import require_posix
 from benchdb._cli.printing import tell_above_progress
-from benchdb._core.platforms import require_posix
 
 _INTERRUPTED = 130
 _SET_BY_A_PLAN = ("cards", "tags", "oracle", "models", "languages", "repeats", "variant", "repair")
@@ -115,7 +115,7 @@ def command(
     from benchdb._execute.judge.judging import Judge
     from benchdb._execute.run.agenda import Request, make_agenda
     from benchdb._execute.run.batch import preview, run_batch
-    from benchdb._execute.run.following import follow_plan
+    from benchdb._execute.run.from_plan import follow_plan
     from benchdb._execute.run.profiles import find_profile
     from benchdb._execute.run.summary import render_summary
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from benchdb._cli.options import ANY_FOLDER, finite, format_option, root_option
+from benchdb._cli.platforms import require_posix
 from benchdb._cli.printing import tell
-from benchdb._core.platforms import require_posix
 
 _A_WEEK_S = 7 * 24 * 3600
 
@@ -85,9 +85,8 @@ def command(
     """
     require_posix("time")
 
-    from benchdb._execute.timing.comparison import time_commands
     from benchdb._execute.timing.evidence import enter_timing, open_evidence
-    from benchdb._execute.timing.measuring import Schedule
+    from benchdb._execute.timing.measuring import Schedule, time_commands
     from benchdb._execute.timing.rendering import render_timing
 
     if card and not evidence:

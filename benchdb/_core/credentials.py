@@ -1,8 +1,9 @@
 """Tells a credential by its shape, by where it stands, or by the name of its field."""
 
+import json
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -103,6 +104,14 @@ def without_credentials(text: str) -> str:
             parts += (text[kept_from:start], REDACTED)
         kept_from = max(kept_from, end)
     return "".join(parts) + text[kept_from:]
+
+
+def secret_spellings(secrets: Collection[str]) -> list[str]:
+    """As they are and as JSON escapes them. Longest first, since one may hold another."""
+    spellings = set(secrets)
+    for is_ascii in (True, False):
+        spellings |= {json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for secret in secrets}
+    return sorted(spellings, key=lambda secret: (-len(secret), secret))
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

@@ -67,7 +67,7 @@ class AilangFormat:
             yield from side_files(folder, names)
             return
         usual = {name for name in names if _RESULT_NAME.fullmatch(name)}
-        # One sound result vouches for the others of its kind, so that a broken one is reported.
+        # Beside one valid result, all files named like it count, so that a broken one is reported.
         if "eval_results" not in folder.path.split(os.sep)[-4:] and not any(
             _starts_like_result(folder.head(name, 65536)) for name in sorted(usual)
         ):

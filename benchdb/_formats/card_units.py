@@ -7,7 +7,7 @@ from benchdb._formats.discovery import Unit
 
 @dataclass(frozen=True, slots=True)
 class CardUnit(Unit):
-    """Its context speaks only for the card that its place suggests."""
+    """Its context covers only the card that its place suggests."""
 
     card: str = ""
     # Counts too, unless the unit turns out to hold runs of that card alone.

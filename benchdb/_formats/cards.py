@@ -151,9 +151,9 @@ class _CardFolder:
         for revision in revisions:
             old = revision.card
             suites = self._project.suites_of(old.id)
-            if heir := successor(old, cards[old.id]):
-                suite = heir.suite
-            elif self._speaks_for(old, last_paths[old.id, old.suite]):
+            if today := successor(old, cards[old.id]):
+                suite = today.suite
+            elif self._owns_deleted(old, last_paths[old.id, old.suite]):
                 suite = next(iter(suites)) if old.suite is None and len(suites) == 1 else old.suite
             else:
                 continue
@@ -169,7 +169,7 @@ class _CardFolder:
             for edit in unversioned_edits(card, own) if self._holds(path) else ():
                 self._warn(path, line, edit.message)
 
-    def _speaks_for(self, old: Card, last_path: Path) -> bool:
+    def _owns_deleted(self, old: Card, last_path: Path) -> bool:
         """Whether a card that none of these files holds any more is this folder's to report."""
         if os.path.basename(self._folder).lower() not in (*CARD_FOLDER_NAMES, TREE_FOLDER_NAME):
             return False
@@ -195,7 +195,7 @@ class _CardFolder:
                 # An entry that fits several suites' cards would invent versions for the others.
                 continue
             if suites and not owners and entry.card not in own_ids:
-                # Another folder's unit, or none, speaks for the entry's card.
+                # The entry's card belongs to another folder's unit, or to none.
                 continue
             suite = self._suite(entry.suite or next(iter(suites), None))
             if entry.card_hash or (suite, entry.card, entry.label, entry.prompt_hash) not in known:

@@ -11,7 +11,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from benchdb._core.credentials import REDACTED, is_credential, name_words, without_credentials
+from benchdb._core.credentials import (
+    REDACTED,
+    is_credential,
+    name_words,
+    secret_spellings,
+    without_credentials,
+)
 from benchdb._core.reading.limits import MAX_DEPTH
 from benchdb._core.records import Step
 
@@ -38,10 +44,7 @@ class Redactor:
     """Learns a run's secrets from its configuration, and takes them out of all that it recorded."""
 
     def __init__(self, configuration: Any) -> None:
-        secrets = set(_secrets(configuration, 0))
-        # Tool calls keep their arguments as JSON text.
-        secrets.update([json.dumps(secret, ensure_ascii=False)[1:-1] for secret in secrets])
-        self._secrets = sorted(secrets, key=lambda secret: (-len(secret), secret))
+        self._secrets = secret_spellings(set(_secrets(configuration, 0)))
 
     def text(self, text: str) -> str:
         """Also by shape, since a reader may cut this text short or make a name of it."""

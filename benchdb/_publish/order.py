@@ -12,7 +12,7 @@ _NAMES_A_VIEW = {*_NAMES_A_SUITE, "system", "metric", "page"}
 _NAMES_A_CARD = {*_NAMES_A_SUITE, "card", "version"}
 
 
-class Waiting:
+class PageQueue:
     """Within a rank the suites take turns, so that a wide one cannot use up the limit."""
 
     def __init__(self) -> None:

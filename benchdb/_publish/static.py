@@ -19,7 +19,7 @@ from tqdm import tqdm
 from benchdb._analysis.published import Published
 from benchdb._core.errors import BenchdbError
 from benchdb._publish.contents import Contents
-from benchdb._publish.order import ROUTES, Waiting, is_page
+from benchdb._publish.order import ROUTES, PageQueue, is_page
 from benchdb._publish.output import megabytes, replacing
 from benchdb._publish.relinking import Relink, addresses, relinked
 from benchdb._web import assets
@@ -75,7 +75,7 @@ class _Crawl:
         metadata = {"plugins": {"benchdb": {"notice": _NOTICE, "static": True}}}
         self._site = Datasette(immutables=[str(database)], metadata=metadata, settings=SETTINGS)
         self._folder = folder
-        self.waiting = Waiting()
+        self.waiting = PageQueue()
         self._seen = {"/"}
         # From a served address to its path in the folder.
         self._copies: dict[str, str] = {}

@@ -239,3 +239,11 @@ def test_the_guide_ends_in_a_gate_that_fails_on_one_metric(tmp_path):
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True)
     assert printed.endswith("The gate failed\n")
     assert ("helpfulness fell" in printed, "correct fell" in printed) == (True, False)
+
+
+def test_a_key_that_starts_with_another_is_redacted_whole(tmp_path, monkeypatch):
+    monkeypatch.setenv("A_TOKEN", "made-up-key-of-the-team")
+    monkeypatch.setenv("B_TOKEN", "made-up-key-of-the-team-and-more")
+    with benchdb.batch("bot", root=tmp_path) as batch:
+        batch.log("a", answer="It is made-up-key-of-the-team-and-more.")
+    assert '"It is [redacted]."' in batch.path.read_text()

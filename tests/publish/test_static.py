@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchdb._publish.order import ROUTES, Waiting
+from benchdb._publish.order import ROUTES, PageQueue
 from benchdb._publish.relinking import relinked
 from tests.publish.support import ARTIFACT, ODD_MODEL, REPLY, TRANSCRIPT_WORDS, traces
 from tests.support import benchdb
@@ -75,7 +75,7 @@ def test_suites_take_turns_and_a_cards_list_comes_with_it():
         "model?suite=wide&system=m&by=day",
         "runs?suite=wide&card=a&system=m",
     ]
-    waiting = Waiting()
+    waiting = PageQueue()
     for index in (8, 9, 7, 4, 6, 5, 3, 2, 0, 1):
         waiting.add(ROUTES + expected[index])
 

@@ -33,7 +33,7 @@ def evaluate(rubric: WeightedRubric, values: Values) -> Outcome:
     }
     total = weighted_total((each.weight, scores[each.name]) for each in rubric.dimensions)
     known = {**values, **scores}
-    earned = rubric.bands.rung(total)
+    earned = rubric.bands.row_of(total)
     gates = [
         gate
         for gate in rubric.gates
@@ -61,9 +61,9 @@ def derive(
     steps = []
     for table in dimension.tables:
         value = values[table.key]
-        rung = table.ladder.rung(value)
-        fact = f"{table.key.rpartition('.')[2]} is {show(value)} ({table.ladder.explain(rung)})"
-        steps.append((table.scores[rung], f"{fact}: {show(table.scores[rung])}"))
+        row = table.thresholds.row_of(value)
+        fact = f"{table.key.rpartition('.')[2]} is {show(value)} ({table.thresholds.explain(row)})"
+        steps.append((table.scores[row], f"{fact}: {show(table.scores[row])}"))
     if dimension.checklist:
         score = checklist_score(rubric, dimension, values)
         met = sum(values[item.key] is True for item in dimension.checklist)

@@ -44,9 +44,9 @@ def _ways_up(
     """Whatever holds the score where it is must all give way at once."""
     targets: _Targets = {}
     for table in dimension.tables:
-        rung = table.ladder.rung(values[table.key])
-        if table.scores[rung] == score and rung > 0:
-            targets[table.key] = table.ladder.bounds[rung - 1]
+        row = table.thresholds.row_of(values[table.key])
+        if table.scores[row] == score and row > 0:
+            targets[table.key] = table.thresholds.bounds[row - 1]
     for cap in dimension.caps:
         if cap.score == score and cap.when.holds(values):
             targets = _release(cap.when) | targets

@@ -13,9 +13,9 @@ from benchdb._cards.weighted.rubric import (
     Condition,
     Dimension,
     Input,
-    Ladder,
     Ruling,
     ScoreTable,
+    Thresholds,
     WeightedRubric,
     When,
     exact,
@@ -163,25 +163,27 @@ def _table(tables: Fields, name: str, own: _Names, scale: _Scale) -> ScoreTable:
     key, is_boolean = own.get(fold_key(name), (name, True))
     if is_boolean:
         raise tables.error(name, f"`{name}` is no number of this dimension. Add it to `inputs`.")
-    ladder = _ladder(tables, name, "score")
+    thresholds = _thresholds(tables, name, "score")
     scores = tuple(_number(row, "score", *scale) for row in tables.sections(name))
     if any(better <= worse for better, worse in pairwise(scores)):
         raise tables.error(name, f"the scores of `{name}` must fall. Put the best row first.")
-    return ScoreTable(key, ladder, scores)
+    return ScoreTable(key, thresholds, scores)
 
 
-def _bands(block: Fields, scale: _Scale) -> tuple[Ladder, tuple[str, ...]]:
-    ladder = _ladder(block, "bands", "verdict")
+def _bands(block: Fields, scale: _Scale) -> tuple[Thresholds, tuple[str, ...]]:
+    thresholds = _thresholds(block, "bands", "verdict")
     verdicts = tuple(row.required_text("verdict") for row in block.sections("bands"))
-    if any(bound.is_upper or not scale[0] <= bound.limit <= scale[1] for bound in ladder.bounds):
+    if any(
+        bound.is_upper or not scale[0] <= bound.limit <= scale[1] for bound in thresholds.bounds
+    ):
         message = "each band starts `from` a total between `lowest` and `highest`. Mend its limit."
         raise block.error("bands", message)
     if len(set(verdicts)) < len(verdicts):
         raise block.error("bands", "two bands have the same verdict. Rename or merge them.")
-    return ladder, verdicts
+    return thresholds, verdicts
 
 
-def _ladder(parent: Fields, name: str, result: str) -> Ladder:
+def _thresholds(parent: Fields, name: str, result: str) -> Thresholds:
     """Exactly one row must be the first to hold for any value, and each row for some value."""
     rows = parent.sections(name)
     if len(rows) < 2:
@@ -200,7 +202,7 @@ def _ladder(parent: Fields, name: str, result: str) -> Ladder:
             message = f"this row of `{name}` must reach past the one above. Put the best row first."
             raise row.error(result, message)
         bounds += found
-    return Ladder(tuple(bounds))
+    return Thresholds(tuple(bounds))
 
 
 def _is_wider(bound: Bound, previous: Bound) -> bool:

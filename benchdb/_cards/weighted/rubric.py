@@ -119,31 +119,31 @@ class Input:
 
 
 @dataclass(frozen=True, slots=True)
-class Ladder:
+class Thresholds:
     """Thresholds, best first. A value stands on the first that it meets, or below them all."""
 
     bounds: tuple[Bound, ...]
 
-    def rung(self, value: Value) -> int:
+    def row_of(self, value: Value) -> int:
         met = (index for index, bound in enumerate(self.bounds) if bound.holds(value))
         return next(met, len(self.bounds))
 
-    def explain(self, rung: int) -> str:
-        missed = [bound.opposite() for bound in self.bounds[:rung][-1:]]
-        sides = sorted([*missed, *self.bounds[rung : rung + 1]], key=lambda side: side.is_upper)
+    def explain(self, row: int) -> str:
+        missed = [bound.opposite() for bound in self.bounds[:row][-1:]]
+        sides = sorted([*missed, *self.bounds[row : row + 1]], key=lambda side: side.is_upper)
         return " and ".join(map(str, sides))
 
 
 @dataclass(frozen=True, slots=True)
 class ScoreTable:
-    """Turns one input into a score. It has one score for each rung of its ladder."""
+    """Turns one input into a score. It has one score for each row of its thresholds."""
 
     key: str
-    ladder: Ladder
+    thresholds: Thresholds
     scores: tuple[Decimal, ...]
 
     def score(self, value: Value) -> Decimal:
-        return self.scores[self.ladder.rung(value)]
+        return self.scores[self.thresholds.row_of(value)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,8 +187,8 @@ class WeightedRubric:
     lowest: Decimal
     highest: Decimal
     dimensions: tuple[Dimension, ...]
-    bands: Ladder
-    # One for each rung of bands.
+    bands: Thresholds
+    # One for each row of bands.
     verdicts: tuple[str, ...]
     gates: tuple[Ruling, ...]
     vetoes: tuple[Ruling, ...]

@@ -17,11 +17,11 @@ from benchdb._core.settings import load_settings
 from benchdb._core.wording import percent
 from benchdb._core.writing import write_atomically
 from benchdb._execute.concurrency import work_through
-from benchdb._execute.judge.asking import Asker, RefusedAnswerError
-from benchdb._execute.judge.exhibit import REVIEW_FILE, Exhibit, UnjudgeableError
+from benchdb._execute.judge.client import JudgeClient, RefusedAnswerError
 from benchdb._execute.judge.review import review
+from benchdb._execute.judge.shown_run import REVIEW_FILE, ShownRun, UnjudgeableError
 from benchdb._execute.judge.verdicts import awarded, prompt_hash
-from benchdb._execute.record.opinions import rows_to_judge, sheet_of, write_sheet
+from benchdb._execute.record.judge_sheets import rows_to_judge, sheet_of, write_sheet
 from benchdb._execute.record.recorded import RecordedRun, Trees
 from benchdb._execute.record.totals import apply_card
 from benchdb._execute.run.answers import EndpointError, served_model
@@ -73,16 +73,16 @@ class Judge:
         """Raises BenchdbError where the profile's key is not set."""
         self.name = " ".join((name or "").split()) or profile.model
         self._trees = Trees(root)
-        # Ingest prices a run from benchdb.yml's table, but never a judge's bill.
+        # Ingest prices a run from benchdb.yml's table, but never a judge's requests.
         listed = price_on(dt.datetime.now(dt.UTC).date(), profile.model, load_settings(root))
         self._endpoint = Endpoint(replace(profile, price=profile.price or listed), profile.key())
         self._tell = tell
         self._reviews = reviews
-        self._lasting_faults: list[EndpointError] = []
+        self._fatal_errors: list[EndpointError] = []
 
-    def asker(self) -> Asker:
-        """With a bill of its own."""
-        return Asker(self._endpoint, self._tell, self._lasting_faults)
+    def client(self) -> JudgeClient:
+        """Each counts its own tokens and cost."""
+        return JudgeClient(self._endpoint, self._tell, self._fatal_errors)
 
     def judge_all(self, folders: Sequence[Path], at_once: int) -> list[JudgedRun]:
         return asyncio.run(work_through(folders, self.judge, at_once))
@@ -90,7 +90,7 @@ class Judge:
     async def judge(self, folder: Path) -> JudgedRun:
         outcome = JudgedRun(folder, self.name)
         recorded = self._trees.open(folder)
-        askers = self.asker(), self.asker()
+        clients = self.client(), self.client()
         with self._noting_faults(outcome):
             outcome.run, problems = recorded.read()
             transcripts = recorded.files.transcripts
@@ -101,13 +101,13 @@ class Judge:
             if outcome.run.status == "error" or outcome.run.is_oracle:
                 outcome.skipped = "an oracle ran it" if outcome.run.is_oracle else "it is an error"
                 return outcome
-            await self._award(recorded, outcome.run, askers[0], outcome)
+            await self._award(recorded, outcome.run, clients[0], outcome)
             names = {artifact.name.lower() for artifact in outcome.run.artifacts}
             if self._reviews and outcome.run.steps and REVIEW_FILE not in names:
-                await self._review(recorded, outcome.run, askers[1], outcome)
-        costs = [asker.bill()["cost_usd"] for asker in askers]
+                await self._review(recorded, outcome.run, clients[1], outcome)
+        costs = [client.usage()["cost_usd"] for client in clients]
         outcome.cost_usd = None if None in costs else round(sum(costs), 10)
-        if outcome.run is not None and (outcome.run.status == "pending" or askers[0].replies):
+        if outcome.run is not None and (outcome.run.status == "pending" or clients[0].replies):
             with self._noting_faults(outcome):
                 outcome.run, _ = recorded.read()
                 if outcome.run.status == "scored":
@@ -130,7 +130,7 @@ class Judge:
             outcome.faults.append(f"the judge gave no answer: {error}")
 
     async def _award(
-        self, recorded: RecordedRun, run: Run, asker: Asker, outcome: JudgedRun
+        self, recorded: RecordedRun, run: Run, client: JudgeClient, outcome: JudgedRun
     ) -> None:
         files = recorded.files
         if files.score_md is None:
@@ -156,7 +156,7 @@ class Judge:
             row.name: row._replace(points=None, evidence=None, description=wording.get(row.name))
             for row in rows_to_judge(main)
         }
-        exhibit = Exhibit(redacted(run), card.prompt, " ".join(map(str, wording.values())))
+        shown = ShownRun(redacted(run), card.prompt, " ".join(map(str, wording.values())))
         # One judgement comes from one setup, so a changed judge starts its open sheet again.
         resumed = sheet if sheet and self._is_own_setup(sheet) else None
         for row in resumed.rows if resumed else ():
@@ -166,13 +166,13 @@ class Judge:
             if row.points is not None:
                 continue
             try:
-                rows[name] = await awarded(row, exhibit, asker)
+                rows[name] = await awarded(row, shown, client)
             except RefusedAnswerError as error:
                 rows[name] = row._replace(evidence=f"Left open: {error}.")
                 outcome.faults.append(f"{name} is left open: {error}")
             finally:
-                if asker.replies:
-                    details = await self._details(asker, sheet, resumed)
+                if client.replies:
+                    details = await self._details(client, sheet, resumed)
                     write_sheet(recorded.files, self.name, list(rows.values()), details)
 
     def _why_not(
@@ -204,10 +204,10 @@ class Judge:
         return is_same_model and self.setup().items() <= setup.items()
 
     async def _details(
-        self, asker: Asker, earlier: Sheet | None, resumed: Sheet | None
+        self, client: JudgeClient, earlier: Sheet | None, resumed: Sheet | None
     ) -> dict[str, Any]:
         profile = self._endpoint.profile
-        served = served_model(asker.replies).get("served_model", profile.model)
+        served = served_model(client.replies).get("served_model", profile.model)
         digest = (await self._endpoint.versions()).get("model_digest")
         models = {f"{served}@{digest}" if digest else served}
         models |= set(_setup_of(resumed).get("model", "").split(" + ")) if resumed else set()
@@ -215,15 +215,15 @@ class Judge:
             "model": profile.model,
             "setup": {"model": " + ".join(sorted(filter(None, models))), **self.setup()},
             "judged_at": dt.datetime.now(dt.UTC).isoformat(timespec="seconds"),
-            **asker.bill(earlier.details if earlier else None),
+            **client.usage(earlier.details if earlier else None),
         }
 
     async def _review(
-        self, recorded: RecordedRun, run: Run, asker: Asker, outcome: JudgedRun
+        self, recorded: RecordedRun, run: Run, client: JudgeClient, outcome: JudgedRun
     ) -> None:
         task = recorded.card.prompt if recorded.card else "(as the run shows it)"
         try:
-            account = await review(Exhibit(redacted(run), task), asker)
+            account = await review(ShownRun(redacted(run), task), client)
         except RefusedAnswerError as error:
             outcome.faults.append(f"no review was written: {error}")
         else:

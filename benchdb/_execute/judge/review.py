@@ -5,26 +5,26 @@ from functools import partial
 from benchdb._core.reading.json_values import JsonObject, as_objects, as_text
 from benchdb._core.text_tables import markdown
 from benchdb._core.wording import dollars
-from benchdb._execute.judge.asking import Asker, RefusedAnswerError, strict_object
-from benchdb._execute.judge.exhibit import Exhibit, text
+from benchdb._execute.judge.client import JudgeClient, RefusedAnswerError, strict_object
+from benchdb._execute.judge.shown_run import ShownRun, text
 from benchdb._execute.judge.verdicts import one_line
 
 _MOST_TROUBLES = 5
 _LONGEST_NOTE = 500
 
 
-async def review(exhibit: Exhibit, asker: Asker) -> str:
+async def review(shown: ShownRun, client: JudgeClient) -> str:
     """The text of review.md."""
-    step: JsonObject = {"type": "integer", "minimum": 1, "maximum": exhibit.steps}
+    step: JsonObject = {"type": "integer", "minimum": 1, "maximum": shown.steps}
     trouble = strict_object(step=step, note={"type": "string"})
     schema = strict_object(
         summary={"type": "string"},
         troubles={"type": "array", "items": trouble, "maxItems": _MOST_TROUBLES},
     )
-    question = text("review", most=_MOST_TROUBLES, steps=exhibit.steps)
-    account = await asker.ask(exhibit, question, schema, partial(_read, exhibit.steps))
-    cost = asker.bill()["cost_usd"]
-    author = markdown(asker.endpoint.profile.model) + (f", for {dollars(cost)}" if cost else "")
+    question = text("review", most=_MOST_TROUBLES, steps=shown.steps)
+    account = await client.ask(shown, question, schema, partial(_read, shown.steps))
+    cost = client.usage()["cost_usd"]
+    author = markdown(client.endpoint.profile.model) + (f", for {dollars(cost)}" if cost else "")
     return f"Model-written review ({author}). It may be wrong.\n\n{account}\n"
 
 

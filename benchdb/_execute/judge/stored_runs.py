@@ -11,7 +11,7 @@ import re
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,9 +26,9 @@ from benchdb._core.reviews import JUDGEMENTS_FOLDER, Review
 from benchdb._core.settings import Settings
 from benchdb._core.wording import count
 from benchdb._execute.concurrency import work_through
-from benchdb._execute.judge.asking import Asker, RefusedAnswerError, strict_object
-from benchdb._execute.judge.exhibit import Exhibit, UnjudgeableError, text
+from benchdb._execute.judge.client import JudgeClient, RefusedAnswerError, strict_object
 from benchdb._execute.judge.judging import Judge
+from benchdb._execute.judge.shown_run import ShownRun, UnjudgeableError, text
 from benchdb._execute.judge.verdicts import is_met, one_line
 from benchdb._execute.record.folders import slug, unique_mark
 from benchdb._execute.run.answers import EndpointError
@@ -36,6 +36,7 @@ from benchdb._execute.run.answers import EndpointError
 _FAULTS = (RefusedAnswerError, UnjudgeableError, EndpointError)
 _MOST_CAUSES = 6
 _EXAMPLES = 20
+_NAMELESS = Run(run="", suite="", card="", status="scored")
 _ANSWERED = """
     select runs.run, cards.suite, runs.cause, runs.metrics, runs.recorded
     from runs
@@ -127,15 +128,15 @@ class StoredRuns:
             )
 
     def measure(self, metric: str, criterion: str) -> Tally:
-        asker = self._judge.asker()
+        client = self._judge.client()
 
         async def ask(run: str) -> Review:
-            exhibit, expected = self._exhibit(run, criterion)
-            verdict, reason = await is_met(criterion + expected, exhibit, asker)
+            shown, expected = self._shown_run(run, criterion)
+            verdict, reason = await is_met(criterion + expected, shown, client)
             return self._review(run, reason, metrics={metric: verdict})
 
         runs = [row[0] for row in self._runs]
-        return asyncio.run(self._ask_each(Tally(metric), criterion, runs, ask, asker))
+        return asyncio.run(self._ask_each(Tally(metric), criterion, runs, ask, client))
 
     def sort_wrong_answers(self) -> list[Tally]:
         by_suite: dict[str, list[str]] = {}
@@ -149,51 +150,45 @@ class StoredRuns:
         tally = Tally(f"causes in {suite}")
         earlier = (entry.get("cause") for _, entry in self._earlier(f"*{self._ending(tally, '')}"))
         names = sorted(set(filter(None, earlier)) - {WRONG_ANSWER})
-        asker = self._judge.asker()
+        client = self._judge.client()
         try:
-            names = names or await self._name_causes(runs, asker)
+            names = names or await self._name_causes(runs, client)
         except _FAULTS as error:
             return Tally(tally.question, faults=dict.fromkeys(runs, f"no cause was named: {error}"))
 
         async def ask(run: str) -> Review:
             choices = [*names, WRONG_ANSWER]
-            exhibit, expected = self._exhibit(run, "")
+            shown, expected = self._shown_run(run, "")
             question = text("cause", expected=expected, causes=json.dumps(choices))
             schema = strict_object(
                 reason={"type": "string"}, cause={"type": "string", "enum": choices}
             )
-            cause, reason = await asker.ask(exhibit, question, schema, partial(_chosen, choices))
+            cause, reason = await client.ask(shown, question, schema, partial(_chosen, choices))
             return self._review(run, reason, cause=cause)
 
-        return await self._ask_each(tally, "", runs, ask, asker)
+        return await self._ask_each(tally, "", runs, ask, client)
 
-    async def _name_causes(self, runs: list[str], asker: Asker) -> list[str]:
+    async def _name_causes(self, runs: list[str], client: JudgeClient) -> list[str]:
         steps = []
         for run in runs[:: -(-len(runs) // _EXAMPLES)]:
             _, _, prompt, answer, expected, _ = self._connection.execute(_CASE, (run,)).fetchone()
             case = f"{one_line(prompt or '', 300)} Expected: {one_line(expected or 'unknown', 100)}"
             steps += [Step("user", case), Step("assistant", one_line(answer, 300))]
-        exhibit = Exhibit(Run(run="", suite="", card="", status="scored", steps=steps), "(several)")
-        listed = {
-            "type": "array",
-            "items": {"type": "string"},
-            "minItems": 1,
-            "maxItems": _MOST_CAUSES,
-        }
+        shown = ShownRun(replace(_NAMELESS, steps=steps), "(several)")
+        name = {"type": "string"}
+        listed = {"type": "array", "items": name, "minItems": 1, "maxItems": _MOST_CAUSES}
         question = text("causes", most=_MOST_CAUSES)
-        return await asker.ask(exhibit, question, strict_object(causes=listed), _names)
+        return await client.ask(shown, question, strict_object(causes=listed), _names)
 
-    def _exhibit(self, run: str, criterion: str) -> tuple[Exhibit, str]:
+    def _shown_run(self, run: str, criterion: str) -> tuple[ShownRun, str]:
         """With a sentence that gives the expected answer, if there is one."""
         row = self._connection.execute(_CASE, (run,)).fetchone()
         model, harness, prompt, answer, expected, contexts = row
         steps = [Step("user", f"Context: {one}") for one in json.loads(contexts or "[]")]
         steps.append(Step("assistant", answer if answer.strip() else "(an empty answer)"))
-        shown = Run(
-            run="", suite="", card="", status="scored", model=model, harness=harness, steps=steps
-        )
-        exhibit = Exhibit(shown, prompt or "(not recorded)", f"{criterion} {expected}")
-        return exhibit, f"\nThe expected answer: {expected}" if expected else ""
+        case = replace(_NAMELESS, model=model, harness=harness, steps=steps)
+        shown = ShownRun(case, prompt or "(not recorded)", f"{criterion} {expected}")
+        return shown, f"\nThe expected answer: {expected}" if expected else ""
 
     def _review(
         self, run: str, note: str, *, cause: str | None = None, metrics: Mapping[str, bool] = {}
@@ -225,13 +220,13 @@ class StoredRuns:
         wording: str,
         runs: list[str],
         ask: Callable[[str], Awaitable[Review]],
-        asker: Asker,
+        client: JudgeClient,
     ) -> Tally:
         ending, files = self._ending(tally, wording), self._counting_files(tally.question)
         left = [run for run in runs if not files.get(run, "").endswith(ending)]
         tally.judged_before = len(runs) - len(left)
         if left:
-            asker.tell(f"Judging {count(len(left), 'run')} on {tally.question}.")
+            client.tell(f"Judging {count(len(left), 'run')} on {tally.question}.")
         today = f"{dt.datetime.now(dt.UTC):%Y-%m-%d}"
         path = self._folder / f"{today}_{unique_mark()}{ending}"
 
@@ -247,7 +242,7 @@ class StoredRuns:
                 tally.judged += 1
 
         await work_through(left, judge, self._jobs)
-        tally.cost_usd = asker.bill()["cost_usd"]
+        tally.cost_usd = client.usage()["cost_usd"]
         return tally
 
 

@@ -9,8 +9,8 @@ from benchdb._cards.hashes import fingerprint
 from benchdb._core.reading.json_values import JsonObject, as_text
 from benchdb._core.reading.values import parse_number
 from benchdb._core.text_tables import plain
-from benchdb._execute.judge.asking import Asker, RefusedAnswerError, strict_object
-from benchdb._execute.judge.exhibit import Exhibit, template, text
+from benchdb._execute.judge.client import JudgeClient, RefusedAnswerError, strict_object
+from benchdb._execute.judge.shown_run import ShownRun, template, text
 from benchdb._execute.record.score_sheet import spelled
 
 _LONGEST_REASON = 600
@@ -24,23 +24,23 @@ def prompt_hash() -> str:
     return fingerprint("\0".join(map(template, ("system", "run", "verdict", "again"))))
 
 
-async def awarded(row: RubricRow, exhibit: Exhibit, asker: Asker) -> RubricRow:
+async def awarded(row: RubricRow, shown: ShownRun, client: JudgeClient) -> RubricRow:
     """The row with its points and evidence."""
     maximum = row.max_points
     # Local servers hold only whole numbers to their bounds.
     is_whole = maximum.is_integer() and maximum > 1
-    points, evidence = await _ask(row.description or row.name, maximum, is_whole, exhibit, asker)
+    points, evidence = await _ask(row.description or row.name, maximum, is_whole, shown, client)
     return row._replace(points=points, evidence=evidence)
 
 
-async def is_met(criterion: str, exhibit: Exhibit, asker: Asker) -> tuple[bool, str]:
+async def is_met(criterion: str, shown: ShownRun, client: JudgeClient) -> tuple[bool, str]:
     """With the evidence. Only full marks pass."""
-    points, evidence = await _ask(criterion, 1, True, exhibit, asker)
+    points, evidence = await _ask(criterion, 1, True, shown, client)
     return points == 1, evidence
 
 
 async def _ask(
-    criterion: str, maximum: float, is_whole: bool, exhibit: Exhibit, asker: Asker
+    criterion: str, maximum: float, is_whole: bool, shown: ShownRun, client: JudgeClient
 ) -> tuple[float, str]:
     question = text("verdict", criterion=criterion, maximum=spelled(maximum))
     points: JsonObject = {"type": "integer", "minimum": 0, "maximum": int(maximum)}
@@ -49,10 +49,10 @@ async def _ask(
         reason={"type": "string"},
         points=points if is_whole else {"type": "number", "minimum": 0, "maximum": maximum},
     )
-    return await asker.ask(exhibit, question, schema, partial(_read, maximum, exhibit))
+    return await client.ask(shown, question, schema, partial(_read, maximum, shown))
 
 
-def _read(maximum: float, exhibit: Exhibit, answer: JsonObject) -> tuple[float, str]:
+def _read(maximum: float, shown: ShownRun, answer: JsonObject) -> tuple[float, str]:
     points = None
     with suppress(ValueError):
         points = parse_number(str(answer.get("points")))
@@ -61,7 +61,7 @@ def _read(maximum: float, exhibit: Exhibit, answer: JsonObject) -> tuple[float, 
     reason, quote = as_text(answer.get("reason")), as_text(answer.get("quote"))
     if not reason or not reason.strip():
         raise RefusedAnswerError('it gave no "reason"')
-    place = exhibit.place_of(quote or "")
+    place = shown.place_of(quote or "")
     if quote is None or place is None:
         raise RefusedAnswerError('"quote" was not found in the model\'s part of the run')
     reason = one_line(reason.replace("\\", "/").replace("`", "'"), _LONGEST_REASON)

@@ -8,7 +8,7 @@ from benchdb._execute.run.profiles import Profile
 
 
 @dataclass(frozen=True, slots=True)
-class Symptom:
+class Finding:
     severity: Literal["failed", "warning"]
     check: str
     cause: str
@@ -38,7 +38,7 @@ class Health:
     latency: Latency | None = None
     # Each role that was tried, and whether it passed.
     roles: dict[str, bool] = field(default_factory=dict)
-    findings: list[Symptom] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     messages: list[dict[str, Any]] = field(default_factory=list)
     stack: dict[str, str] = field(default_factory=dict)
 
@@ -48,7 +48,7 @@ class Health:
         return "failed" if "failed" in severities else "warning" if severities else "healthy"
 
     def fail(self, check: str, cause: str, remedy: str) -> None:
-        self.findings.append(Symptom("failed", check, cause, remedy))
+        self.findings.append(Finding("failed", check, cause, remedy))
 
     def warn(self, check: str, cause: str, remedy: str) -> None:
-        self.findings.append(Symptom("warning", check, cause, remedy))
+        self.findings.append(Finding("warning", check, cause, remedy))

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchdb._core.text_tables import bullets, escaper, table
 from benchdb._execute.probe.config import Config, Cooldown
-from benchdb._execute.probe.health import Health, Symptom
+from benchdb._execute.probe.health import Finding, Health
 from benchdb._execute.probe.latencies import LatencyChange
 from benchdb._execute.probe.topology import Chain, Port
 
@@ -33,15 +33,15 @@ class Report:
         return {status: counts[status] for status in ("healthy", "warning", "failed")}
 
     @property
-    def findings(self) -> list[tuple[str, Symptom]]:
+    def findings(self) -> list[tuple[str, Finding]]:
         """With the name of each one's profile, failures first."""
         found = [(h.profile.name, finding) for h in self.healths for finding in h.findings]
         for role, name in self.config.dangling_routes.items():
             cause = f"the role {role} is routed to it, but it is no profile"
-            found.append((name, Symptom("failed", "routing", cause, "Add it, or mend the route.")))
+            found.append((name, Finding("failed", "routing", cause, "Add it, or mend the route.")))
         for name in self.config.commands:
             cause = "it is a command with no endpoint, so it was not probed"
-            found.append((name, Symptom("warning", "provider", cause, "Try it by hand.")))
+            found.append((name, Finding("warning", "provider", cause, "Try it by hand.")))
         return sorted(found, key=lambda pair: pair[1].severity)
 
     @property

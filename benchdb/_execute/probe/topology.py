@@ -69,19 +69,19 @@ def _paths_from(start: str, healths: Mapping[str, Health]) -> dict[str, list[str
 def check_ports(healths: Mapping[str, Health]) -> list[Port]:
     """Adds a finding to each profile that collides with another."""
     ports = []
-    for address, sharers in grouped(healths.values(), _address).items():
-        names = [health.profile.name for health in sharers]
-        if len({health.profile.model for health in sharers}) == 1:
+    for address, on_port in grouped(healths.values(), _address).items():
+        names = [health.profile.name for health in on_port]
+        if len({health.profile.model for health in on_port}) == 1:
             ports.append(Port(address, names, "ok"))
-        elif _serves_many(sharers):
+        elif _serves_many(on_port):
             ports.append(Port(address, names, "shared"))
         else:
             ports.append(Port(address, names, "collision"))
-            for health in sharers:
-                rivals = [
-                    o.profile.name for o in sharers if o.profile.model != health.profile.model
+            for health in on_port:
+                others = [
+                    o.profile.name for o in on_port if o.profile.model != health.profile.model
                 ]
-                cause = f"{', '.join(rivals)} expects another model on the same port"
+                cause = f"{', '.join(others)} expects another model on the same port"
                 health.fail("port", cause, "Give each model a server and a port of its own.")
     return ports
 
@@ -92,11 +92,11 @@ def _address(health: Health) -> str:
     return f"{host}:{url.port or (443 if url.scheme == 'https' else 80)}"
 
 
-def _serves_many(sharers: Sequence[Health]) -> bool:
+def _serves_many(on_port: Sequence[Health]) -> bool:
     """Ollama does. Another server has to show it, because many answer to any model's name."""
-    ollamas = [health for health in sharers if health.profile.provider == "ollama"]
+    ollamas = [health for health in on_port if health.profile.provider == "ollama"]
     served = {health.profile.model for health in ollamas}
     return any(health.models for health in ollamas) or all(
         health.profile.model in served or listed_name(health.profile.model, health.models or {})
-        for health in sharers
+        for health in on_port
     )

@@ -14,10 +14,10 @@ from benchdb._core.prices import read_prices
 from benchdb._core.records import Problem
 from benchdb._core.settings import Settings, load_settings
 from benchdb._execute.record.card_findings import card_findings
-from benchdb._execute.record.citations import citation_findings
 from benchdb._execute.record.findings import caught, finding, in_order, misspelt_keys
 from benchdb._execute.record.freezing import freeze, version_findings
 from benchdb._execute.record.languages import load_languages
+from benchdb._execute.record.referenced_files import reference_findings
 from benchdb._execute.record.run_findings import RunChecker, artifact_cap_bytes
 from benchdb._execute.record.stack import load_stack_settings
 
@@ -50,9 +50,9 @@ def check_tree(root: Path, *, workspace: Path | None = None, freezes: bool = Fal
     findings += _duplicate_ids(cards, settings.suite or root.name, root)
     for card in cards:
         findings += card_findings(card)
-        findings += caught(citation_findings(card, root, workspace))
+        findings += caught(reference_findings(card, root, workspace))
     findings += version_findings(root, settings, will_freeze=freezes)
-    frozen = _freeze_sound_cards(cards, findings) if freezes else []
+    frozen = _freeze_valid_cards(cards, findings) if freezes else []
     runs = RunChecker(os.fspath(root), settings)
     findings += runs.findings()
     if not (cards or errors or runs.count or settings.root):
@@ -89,8 +89,8 @@ def _duplicate_ids(cards: Sequence[Card], default_suite: str, root: Path) -> Ite
             yield finding(card.path, card.fields.line("id"), message)
 
 
-def _freeze_sound_cards(cards: Sequence[Card], findings: Sequence[Problem]) -> list[Card]:
-    """A card with an error stays unfrozen, so that freezing cannot bless an unversioned edit."""
+def _freeze_valid_cards(cards: Sequence[Card], findings: Sequence[Problem]) -> list[Card]:
+    """A card with an error stays unfrozen, so that freezing cannot accept an unversioned edit."""
     faulty = {Path(found.path) for found in findings if found.severity == "error"}
     if any(path.name == LOCK_FILE for path in faulty):
         return []

@@ -100,10 +100,10 @@ def _not_frozen(card: Card, entries: Sequence[LockEntry]) -> Iterator[Problem]:
         yield finding(card.path, line, message, "error" if entries else "warning")
 
 
-def freeze(sound: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
-    """Appends the versions of the sound cards to their locks, and returns those that were new."""
+def freeze(valid: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
+    """Appends the versions of the valid cards to their locks, and returns those that were new."""
     cards_of, entries_of, lock_of = by_id(cards), _lock_reader(), cache(lock_path)
-    new = [c for c in sound if c.label not in (None, *(e.label for e in entries_of(c)))]
+    new = [c for c in valid if c.label not in (None, *(e.label for e in entries_of(c)))]
     changes: defaultdict[Path, dict[str, Appended]] = defaultdict(dict)
     for card in new:
         entry = {

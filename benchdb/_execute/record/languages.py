@@ -62,7 +62,7 @@ def _load(key: str, fields: Fields, root: Path) -> Language:
         raise fields.error("file", "`file` must be a file's name with no folder, such as main.go.")
     command = read_command(fields, "command")
     if command:
-        # The default's other commands would speak for another interpreter.
+        # The default's other commands belong to another interpreter.
         default = replace(default, command=command, compile=(), version=())
     teaching_prompt = fields.text("teaching_prompt")
     return replace(

@@ -1,7 +1,6 @@
-"""Finds the run folders of a tree, and opens one together with the card that it was made with."""
+"""Opens a run folder together with the card that it was made with."""
 
 import os
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +18,7 @@ from benchdb._core.settings import find_settings, load_settings
 from benchdb._core.writing import write_edited
 from benchdb._execute.record.yaml_text import edit_yaml
 from benchdb._formats.native.commas import load_meta, meta_text
-from benchdb._formats.native.folder import RunFiles, is_run_folder, unit_files
+from benchdb._formats.native.folder import RunFiles, unit_files
 from benchdb._formats.native.meta import recorded_commit, recorded_status
 from benchdb._formats.native.run import read_run
 
@@ -109,22 +108,3 @@ class Trees:
             settings = load_settings(source)
             self._opened[source] = Scope(source, settings), Project(source, settings)
         return RecordedRun(path, *self._opened[source])
-
-
-def folders_of_runs(root: str | Path) -> list[str]:
-    """The folders of a tree in which its runs may lie."""
-    settings = load_settings(root)
-    names = settings.folders if settings.root else ("runs", "benchmarks/runs")
-    paths = (os.path.normpath(os.path.join(root, name)) for name in names)
-    return [path for path in paths if os.path.isdir(path)]
-
-
-def walk_runs(paths: Iterable[str], scope: Scope) -> Iterator[tuple[Folder, bool]]:
-    """Each folder at or below these in order, and whether it is a run. A run is not entered."""
-    pending = [list_folder(path, scope) for path in paths][::-1]
-    while pending:
-        folder = pending.pop()
-        is_run = is_run_folder(folder)
-        yield folder, is_run
-        if not is_run:
-            pending.extend(map(folder.child, reversed(folder.folders)))

@@ -10,8 +10,9 @@ from benchdb._core.errors import InputError
 from benchdb._core.folders import Folder, Scope
 from benchdb._core.records import Problem, Run
 from benchdb._core.settings import Settings
+from benchdb._execute.record.finding_runs import folders_of_runs, walk_runs
 from benchdb._execute.record.findings import caught, finding
-from benchdb._execute.record.recorded import RecordedRun, Trees, folders_of_runs, walk_runs
+from benchdb._execute.record.recorded import RecordedRun, Trees
 from benchdb._execute.record.score_sheet import differences
 from benchdb._execute.record.totals import lacks_judge, no_judge
 from benchdb._formats import log, scorecard

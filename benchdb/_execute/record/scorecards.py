@@ -13,8 +13,8 @@ from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.fields import Fields, load_json, load_yaml
 from benchdb._core.writing import write_edited
 from benchdb._formats.scorecard import files
+from benchdb._formats.scorecard.files import read_subject
 from benchdb._formats.scorecard.review import REVIEW_ID, review_card
-from benchdb._formats.scorecard.subject import read_subject
 
 
 def has_evidence(folder: Path) -> bool:

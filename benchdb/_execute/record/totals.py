@@ -12,7 +12,7 @@ from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.reading.fields import Fields
 from benchdb._core.records import Problem, Run
 from benchdb._execute.record.findings import finding, has_errors
-from benchdb._execute.record.opinions import rows_to_judge, sheet_of, write_sheet
+from benchdb._execute.record.judge_sheets import rows_to_judge, sheet_of, write_sheet
 from benchdb._execute.record.recorded import RecordedRun, Trees
 from benchdb._execute.record.score_sheet import differences, fill_checked_rows
 from benchdb._execute.record.scorecards import card_for, has_evidence, score_evidence

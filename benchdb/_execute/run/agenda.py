@@ -16,9 +16,9 @@ from benchdb._execute.record.commands import fill
 from benchdb._execute.record.folders import runs_folder
 from benchdb._execute.record.prompts import system_message, system_prompts, teaching_prompt
 from benchdb._execute.record.run_findings import artifact_cap_bytes
-from benchdb._execute.run.agent_work import ResultTask
 from benchdb._execute.run.agents import Agent
 from benchdb._execute.run.harnesses import find_harness
+from benchdb._execute.run.oneshots import ResultTask
 from benchdb._execute.run.profiles import Profile, find_profile
 from benchdb._execute.run.programs import ProgramTask
 from benchdb._execute.run.sandbox import load_sandbox
@@ -28,7 +28,7 @@ from benchdb._execute.run.workspace import Workspace, load_workspace
 # A part of the variant: a run that may repair is another kind of attempt, even if it need not.
 REPAIR = "repair"
 
-Entrant = Profile | Agent
+Backend = Profile | Agent
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,10 +54,10 @@ class Request:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
-    """The runs that one entrant is to make of one task."""
+    """The runs that one backend is to make of one task."""
 
     # None for the oracle.
-    entrant: Entrant | None
+    backend: Backend | None
     task: Task
     variant: str
     repeats: int
@@ -76,17 +76,17 @@ class Entry:
 
     @property
     def model(self) -> str:
-        return self.entrant.model if self.entrant else "oracle"
+        return self.backend.model if self.backend else "oracle"
 
     @property
     def harness(self) -> str:
-        if isinstance(self.entrant, Agent):
-            return self.entrant.harness.name
-        return self.entrant.harness if self.entrant else "reference"
+        if isinstance(self.backend, Agent):
+            return self.backend.harness.name
+        return self.backend.harness if self.backend else "reference"
 
     @property
     def profile(self) -> str | None:
-        return self.entrant.name if isinstance(self.entrant, Profile) else None
+        return self.backend.name if isinstance(self.backend, Profile) else None
 
     @property
     def who(self) -> tuple[str, str, str]:
@@ -100,9 +100,9 @@ class Entry:
     @property
     def target(self) -> str | None:
         """The address that is asked, or the command that is started."""
-        if isinstance(self.entrant, Agent):
-            return shlex.join(fill(self.entrant.harness.command, {"model": self.model}))
-        return self.entrant.base_url if self.entrant else None
+        if isinstance(self.backend, Agent):
+            return shlex.join(fill(self.backend.harness.command, {"model": self.model}))
+        return self.backend.base_url if self.backend else None
 
 
 class Agenda:
@@ -116,7 +116,7 @@ class Agenda:
 
     @property
     def is_oracle(self) -> bool:
-        return not any(entry.entrant for entry in self.entries)
+        return not any(entry.backend for entry in self.entries)
 
     @cached_property
     def _workspace(self) -> Workspace:
@@ -134,10 +134,10 @@ class Agenda:
         cap = artifact_cap_bytes(self.settings)
         return Agent(harness=harness, model=model, workspace=workspace, artifact_cap_bytes=cap)
 
-    def setups(self, entrant: Entrant | None, task: Task) -> Mapping[str, str]:
+    def setups(self, backend: Backend | None, task: Task) -> Mapping[str, str]:
         """System prompts by name: the call's, else the profile's, else the dataset's."""
-        own = entrant.systems if isinstance(entrant, Profile) else {}
-        found = entrant and (self._systems or own or system_prompts(task.card.dataset))
+        own = backend.systems if isinstance(backend, Profile) else {}
+        found = backend and (self._systems or own or system_prompts(task.card.dataset))
         return found or {"": ""}
 
     @cached_property
@@ -151,7 +151,7 @@ class Agenda:
         stack, task = {}, entry.task
         if entry.system:
             stack["system_prompt"] = entry.system_hash
-        if isinstance(task, ProgramTask) and entry.entrant:
+        if isinstance(task, ProgramTask) and entry.backend:
             teaching = teaching_prompt(task.card, task.language, self.root)
             stack["teaching_prompt"] = fingerprint(teaching) if teaching else "none"
         if self.request.workspace:
@@ -160,12 +160,12 @@ class Agenda:
 
     def check(self, tell: Callable[[str], None]) -> None:
         """Raises now what would stop the batch half-way."""
-        entries = [entry for entry in self.entries if entry.entrant or entry.task.solution]
+        entries = [entry for entry in self.entries if entry.backend or entry.task.solution]
         for entry in entries:
             self.stack(entry)
             system_message(entry.task.card, entry.system)
             self.workspace(entry.task)
-        for warning in dict.fromkeys(_warnings([entry for entry in entries if entry.entrant])):
+        for warning in dict.fromkeys(_warnings([entry for entry in entries if entry.backend])):
             tell(f"Warning: {warning}")
 
 
@@ -185,15 +185,15 @@ def make_agenda(request: Request, tell: Callable[[str], None]) -> Agenda:
     if not tasks and not is_oracle:
         raise BenchdbError("None of these cards can be run this way. The lines above say why.")
     profiles = [find_profile(agenda.settings, name) for name in request.profiles]
-    entrants: list[Entrant | None] = [
+    backends: list[Backend | None] = [
         *(one.with_model(model) for one in profiles for model in request.models or [one.model]),
         *(agenda.agent(name, model) for name in request.harnesses for model in request.models),
     ]
     entries = (
-        _entry(entrant, task, request, _setup(entrant, name, entrants), system)
-        for entrant in entrants or [None]
+        _entry(backend, task, request, _setup(backend, name, backends), system)
+        for backend in backends or [None]
         for task in tasks
-        for name, system in agenda.setups(entrant, task).items()
+        for name, system in agenda.setups(backend, task).items()
     )
     agenda.entries += {(one.who, one.what, one.task.card.path): one for one in entries}.values()
     agenda.check(tell)
@@ -209,23 +209,23 @@ def _named_prompt(typed: str) -> tuple[str, str]:
     raise BenchdbError(f"--system {typed[:60]} is no file. Give a file, or NAME=TEXT.")
 
 
-def _setup(entrant: Entrant | None, prompt_name: str, entrants: Sequence[Entrant | None]) -> str:
+def _setup(backend: Backend | None, prompt_name: str, backends: Sequence[Backend | None]) -> str:
     """Profiles that serve one model are told apart by their names, and never pooled."""
-    if not isinstance(entrant, Profile):
+    if not isinstance(backend, Profile):
         return prompt_name
-    profiles = (one for one in entrants if isinstance(one, Profile) and one.name != entrant.name)
-    is_shared = (entrant.model, entrant.harness) in {(one.model, one.harness) for one in profiles}
-    return ", ".join(filter(None, (entrant.name if is_shared else "", prompt_name)))
+    profiles = (one for one in backends if isinstance(one, Profile) and one.name != backend.name)
+    is_shared = (backend.model, backend.harness) in {(one.model, one.harness) for one in profiles}
+    return ", ".join(filter(None, (backend.name if is_shared else "", prompt_name)))
 
 
-def _entry(entrant: Entrant | None, task: Task, request: Request, setup: str, system: str) -> Entry:
+def _entry(backend: Backend | None, task: Task, request: Request, setup: str, system: str) -> Entry:
     may_repair = request.repair and isinstance(task, ProgramTask)
     parts = (language_key(task), request.variant.strip(), may_repair and REPAIR)
     return Entry(
-        entrant=entrant,
+        backend=backend,
         task=task,
         variant="+".join(part for part in parts if part),
-        repeats=request.repeats if entrant or task.solution else 0,
+        repeats=request.repeats if backend or task.solution else 0,
         may_repair=may_repair,
         setup=setup,
         system=system,

@@ -16,11 +16,11 @@ from benchdb._execute.record.commands import fill
 from benchdb._execute.record.folders import write_files
 from benchdb._execute.record.prompts import RESULT_FILE, agent_prompt, model_prompt
 from benchdb._execute.record.stack import version_in
-from benchdb._execute.run import deliveries
-from benchdb._execute.run.agent_work import ResultTask, run_seconds
+from benchdb._execute.run import artifacts
 from benchdb._execute.run.attempts import Attempt, Gate, Grade, no_score, shortened, transcript
 from benchdb._execute.run.completions import files_in
 from benchdb._execute.run.harnesses import Harness
+from benchdb._execute.run.oneshots import ResultTask, run_seconds
 from benchdb._execute.run.programs import CANNOT_EXECUTE, ProgramTask
 from benchdb._execute.run.rubrics import RubricTask, no_answer
 from benchdb._execute.run.sandbox import LaunchError, Sandbox, scratch_folder
@@ -79,7 +79,7 @@ class Agent:
                 await asyncio.to_thread(self.workspace.export, task.card, scratch)
                 if language:
                     (work / language.file).unlink(missing_ok=True)
-                committed = await asyncio.to_thread(deliveries.snapshot, work)
+                committed = await asyncio.to_thread(artifacts.snapshot, work)
                 finished = await sandbox.run(
                     self.command(sandbox, prompt, sandbox.place(scratch) / "work"),
                     scratch,
@@ -99,26 +99,26 @@ class Agent:
             # A chat model's answer may itself be JSON.
             is_log = not self.harness.is_chat and _is_json(finished.stdout)
             logs = _transcript_files(prompt, finished, is_log)
-            artifacts, left_out = await asyncio.to_thread(self._keep, task, work, committed, logs)
-            told = parse_transcript(finished.stdout)
-            has_files = bool(artifacts or left_out)
+            kept, left_out = await asyncio.to_thread(self._keep, task, work, committed, logs)
+            parsed = parse_transcript(finished.stdout)
+            has_files = bool(kept or left_out)
             compared: dict[str, str] = {}
-            verdict = cut_short(finished, told, limits, has_files)
+            verdict = cut_short(finished, parsed, limits, has_files)
             if verdict is None:
-                reply = (told.final_text or "") if is_log else finished.stdout
+                reply = (parsed.final_text or "") if is_log else finished.stdout
                 verdict, compared = await _score(task, work, reply, has_files, sandbox)
         # Before any response, a harness names only the model that it means to ask.
-        served = told.model if told.tokens_in or told.final_text else None
-        versions = {self.harness.name: told.harness_version, "served_model": served}
+        served = parsed.model if parsed.tokens_in or parsed.final_text else None
+        versions = {self.harness.name: parsed.harness_version, "served_model": served}
         attempt = Attempt(
             verdict=verdict.reworded(hide),
             seconds=finished.seconds,
-            tokens_in=told.tokens_in,
-            tokens_cached=told.tokens_cached,
-            tokens_out=told.tokens_out,
-            cost_usd=told.cost_usd,
-            turns=told.turns if is_log else None,
-            files={**logs, **artifacts},
+            tokens_in=parsed.tokens_in,
+            tokens_cached=parsed.tokens_cached,
+            tokens_out=parsed.tokens_out,
+            cost_usd=parsed.cost_usd,
+            turns=parsed.turns if is_log else None,
+            files={**logs, **kept},
             stack={name: version for name, version in versions.items() if version},
             details={
                 "exit_code": finished.overrun or finished.exit_code,
@@ -129,14 +129,14 @@ class Agent:
         return await task.score(attempt) if isinstance(task, RubricTask) else attempt
 
     def _keep(
-        self, task: Task, work: Path, committed: deliveries.Snapshot, logs: Mapping[str, str]
+        self, task: Task, work: Path, committed: artifacts.Snapshot, logs: Mapping[str, str]
     ) -> tuple[dict[str, bytes], list[str]]:
-        changed = deliveries.changed_files(work, committed)
+        changed = artifacts.changed_files(work, committed)
         needed: set[str] = set()
         if isinstance(task, RubricTask):
             # A judge sees only what is kept.
-            files = deliveries.as_artifacts(work, changed, task.checks)
-            needed = deliveries.deciding_files(files, task.checks)
+            files = artifacts.as_artifacts(work, changed, task.checks)
+            needed = artifacts.deciding_files(files, task.checks)
         else:
             answer = task.language.file if isinstance(task, ProgramTask) else RESULT_FILE
             place = answer if answer == RESULT_FILE or "/" in answer else f"artifacts/{answer}"
@@ -144,18 +144,18 @@ class Agent:
             files |= {name: work / name for name in changed if name.startswith("artifacts/")}
         capped = (text for name, text in logs.items() if not name.startswith("transcript."))
         room = self.artifact_cap_bytes - sum(len(text.encode()) for text in capped)
-        return deliveries.keep(files, room, self.harness.secrets(), needed)
+        return artifacts.keep(files, room, self.harness.secrets(), needed)
 
 
 def cut_short(
-    finished: Finished, told: Transcript, limits: Limits, has_files: bool
+    finished: Finished, parsed: Transcript, limits: Limits, has_files: bool
 ) -> Grade | None:
     """What an agent leaves when its API fails is a draft, and so is not scored."""
-    if told.error:
-        has_worked = told.tokens_out or any(step.kind == "tool_call" for step in told.steps)
-        if not (has_worked and _OWN_LIMIT.search(told.error)):
-            return no_score("harness_error", " ".join(told.error.split())[:300])
-    if finished.overrun == "timeout" and told.is_waiting and _has_hung(finished, limits):
+    if parsed.error:
+        has_worked = parsed.tokens_out or any(step.kind == "tool_call" for step in parsed.steps)
+        if not (has_worked and _OWN_LIMIT.search(parsed.error)):
+            return no_score("harness_error", " ".join(parsed.error.split())[:300])
+    if finished.overrun == "timeout" and parsed.is_waiting and _has_hung(finished, limits):
         return no_score(
             "harness_error", f"the API gave no answer for {finished.silent_seconds:.0f} s"
         )

@@ -17,15 +17,15 @@ from benchdb._execute.record.environment import read_environment
 from benchdb._execute.record.prompts import system_message
 from benchdb._execute.record.stamp import card_keys, stamp
 from benchdb._execute.run.agenda import Agenda, Entry
-from benchdb._execute.run.agent_work import ResultTask
 from benchdb._execute.run.agents import Agent
 from benchdb._execute.run.attempts import Attempt, Grade, write_run
 from benchdb._execute.run.completions import FILTERED, Conversation
 from benchdb._execute.run.endpoints import Endpoint
+from benchdb._execute.run.oneshots import ResultTask
 from benchdb._execute.run.oracle import run_oracle
 from benchdb._execute.run.profiles import Profile
 from benchdb._execute.run.programs import ProgramTask
-from benchdb._execute.run.resuming import Batch, find_batch, finished_runs, holding
+from benchdb._execute.run.resuming import Batch, find_batch, finished_runs, locked
 from benchdb._execute.run.summary import CardSummary, Judging, RunSummary, Summary, score_of
 from benchdb._execute.run.tasks import language_key
 
@@ -86,7 +86,7 @@ def _summary(agenda: Agenda, batch: Batch, *, is_dry_run: bool) -> Summary:
 def _runs_code(entry: Entry) -> bool:
     task = entry.task
     has_commands = isinstance(task, ResultTask) and bool(task.scorer or task.solution)
-    return has_commands or isinstance(task, ProgramTask) or isinstance(entry.entrant, Agent)
+    return has_commands or isinstance(task, ProgramTask) or isinstance(entry.backend, Agent)
 
 
 class _Runner:
@@ -98,28 +98,28 @@ class _Runner:
         self.batch = batch
         self.summary = summary
         self.tell = tell
-        # For each entrant, so that one dead server does not end a sweep.
+        # For each backend, so that one dead server does not end a sweep.
         self.errors_in_a_row: Counter[tuple[str, ...]] = Counter()
         self.language_versions: dict[str | None, dict[str, str]] = {}
         self.agent_versions: dict[str, dict[str, str]] = {}
         self.endpoints: dict[tuple[str, ...], Endpoint] = {}
-        for who, entrant in {entry.who: entry.entrant for entry in agenda.entries}.items():
-            if isinstance(entrant, Profile):
-                self.endpoints[who] = Endpoint(entrant, entrant.key())
-            elif isinstance(entrant, Agent):
-                entrant.harness.env()
-                self.sandbox.resolve(entrant.harness.command)
+        for who, backend in {entry.who: entry.backend for entry in agenda.entries}.items():
+            if isinstance(backend, Profile):
+                self.endpoints[who] = Endpoint(backend, backend.key())
+            elif isinstance(backend, Agent):
+                backend.harness.env()
+                self.sandbox.resolve(backend.harness.command)
         self.environment = read_environment(agenda.root, agenda.settings)
 
     async def run(self, judge: Judge | None) -> None:
         jobs = [job for job in map(_Job, self.agenda.entries, self.summary.cards) if job.card.left]
         await self._verify([job.entry for job in jobs])
-        with holding(self.batch):
+        with locked(self.batch):
             for warning in self.environment.warnings:
                 self.tell(f"Warning: {warning}")
             if done := sum(len(card.runs) for card in self.summary.cards):
                 self.tell(f"Resuming the batch {self.batch.name}: {done} finished runs are kept.")
-            await self._gate([job for job in jobs if job.entry.entrant])
+            await self._gate([job for job in jobs if job.entry.backend])
             # Repeat by repeat, so that a batch that is cut short still covers the cards evenly.
             queue = [
                 job
@@ -140,18 +140,18 @@ class _Runner:
             task, key = entry.task, language_key(entry.task)
             if isinstance(task, ProgramTask) and key not in self.language_versions:
                 self.language_versions[key] = await task.verify_language(self.sandbox)
-            if isinstance(entry.entrant, Agent) and entry.harness not in self.agent_versions:
-                self.agent_versions[entry.harness] = await entry.entrant.verify(self.sandbox)
+            if isinstance(entry.backend, Agent) and entry.harness not in self.agent_versions:
+                self.agent_versions[entry.harness] = await entry.backend.verify(self.sandbox)
 
     async def _gate(self, jobs: list[_Job]) -> None:
         """Runs each reference solution once, however many models are to follow it."""
         solved = (job for job in jobs if job.entry.task.solution)
         by_task = grouped(solved, lambda j: (j.entry.task.card.path, language_key(j.entry.task)))
-        for sharers in by_task.values():
-            task = sharers[0].entry.task
+        for same_task in by_task.values():
+            task = same_task[0].entry.task
             oracle = await run_oracle(task, self.sandbox, self.agenda.workspace(task))
-            self._note_oracle([job.card for job in sharers], oracle.verdict)
-            for job in sharers if oracle.verdict.score != 100 else ():
+            self._note_oracle([job.card for job in same_task], oracle.verdict)
+            for job in same_task if oracle.verdict.score != 100 else ():
                 job.card.planned = 0
 
     def _note_oracle(self, cards: list[CardSummary], verdict: Grade) -> None:
@@ -174,7 +174,7 @@ class _Runner:
         run = self._record(entry, attempt, started_at)
         card.runs.append(run)
         self.tell(f"{run.path}: {run.result}" + (f" ({run.reason})" if run.reason else ""))
-        if entry.entrant is None:
+        if entry.backend is None:
             self._note_oracle([card], attempt.verdict)
         elif run.status == "error" and run.failure != FILTERED:
             self.errors_in_a_row[entry.who] += 1
@@ -184,9 +184,9 @@ class _Runner:
     async def _attempt(self, entry: Entry) -> Attempt:
         task, workspace = entry.task, self.agenda.workspace(entry.task)
         system = system_message(task.card, entry.system)
-        if isinstance(entry.entrant, Agent):
-            return await entry.entrant.attempt(task, self.sandbox, system)
-        if entry.entrant:
+        if isinstance(entry.backend, Agent):
+            return await entry.backend.attempt(task, self.sandbox, system)
+        if entry.backend:
             conversation = Conversation(self.endpoints[entry.who], self.sandbox, self.tell)
             return await conversation.attempt(task, workspace, system, may_repair=entry.may_repair)
         return await run_oracle(task, self.sandbox, workspace)
@@ -203,7 +203,7 @@ class _Runner:
             started_at=started_at,
         )
         sandbox = _runs_code(entry) and self.sandbox.kind
-        more = {"oracle": not entry.entrant, "profile": entry.profile, "sandbox": sandbox}
+        more = {"oracle": not entry.backend, "profile": entry.profile, "sandbox": sandbox}
         head |= {key: value for key, value in more.items() if value}
         stack = {
             **self.language_versions.get(language_key(entry.task), {}),

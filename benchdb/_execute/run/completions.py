@@ -14,11 +14,11 @@ from benchdb._execute.record.prompts import (
     repair_prompt,
 )
 from benchdb._execute.record.replies import extract_code, marked_block, without_thinking
-from benchdb._execute.run.agent_work import ResultTask
 from benchdb._execute.run.answers import EndpointError, Reply, served_model
+from benchdb._execute.run.artifacts import is_reserved
 from benchdb._execute.run.attempts import Attempt, Grade, no_score, shortened, transcript
-from benchdb._execute.run.deliveries import is_reserved
 from benchdb._execute.run.endpoints import Endpoint
+from benchdb._execute.run.oneshots import ResultTask
 from benchdb._execute.run.programs import Execution, ProgramTask
 from benchdb._execute.run.rubrics import RubricTask, no_answer
 from benchdb._execute.run.sandbox import LaunchError, Sandbox, scratch_folder

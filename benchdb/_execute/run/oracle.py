@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from benchdb._core.reading.files import read_text
-from benchdb._execute.run.agent_work import ResultTask, run_seconds
 from benchdb._execute.run.attempts import Attempt, Gate, Grade, no_score, transcript
+from benchdb._execute.run.oneshots import ResultTask, run_seconds
 from benchdb._execute.run.programs import ProgramTask
 from benchdb._execute.run.sandbox import LaunchError, Sandbox, scratch_folder
 from benchdb._execute.run.tasks import Task

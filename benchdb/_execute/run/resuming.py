@@ -46,7 +46,7 @@ def find_batch(agenda: Agenda) -> Batch:
 
 
 @contextmanager
-def holding(batch: Batch) -> Iterator[None]:
+def locked(batch: Batch) -> Iterator[None]:
     """The lock goes with the process, however that ends."""
     batch.note.parent.mkdir(parents=True, exist_ok=True)
     (batch.note.parent / ".gitignore").write_text("*\n", encoding="utf-8")
@@ -66,8 +66,8 @@ def finished_runs(agenda: Agenda, batch: Batch) -> list[list[RunSummary]]:
     """For each entry, its runs in the batch. A pending run is finished, and an error is not."""
     found = defaultdict(list)
     trees = Trees(agenda.root)
-    entrants = {entry.who for entry in agenda.entries} if batch.may_have_runs else set()
-    paths = {path for who in entrants for path in metas_of(agenda.runs, *who[:2])}
+    backends = {entry.who for entry in agenda.entries} if batch.may_have_runs else set()
+    paths = {path for who in backends for path in metas_of(agenda.runs, *who[:2])}
     for path in sorted(paths):
         with suppress(InputError):
             meta = load_yaml(path)

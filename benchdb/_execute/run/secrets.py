@@ -1,18 +1,17 @@
 """Keeps keys out of everything that is written or printed."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
+
+from benchdb._core.credentials import REDACTED, secret_spellings
 
 # Local servers take placeholders such as "x" or "EMPTY", which would match ordinary text.
 _SHORTEST_SECRET = 8
 
 
 def redact(text: str, secrets: Iterable[str | None]) -> str:
-    for secret in secrets:
-        if secret and len(secret) >= _SHORTEST_SECRET:
-            for spelling in (secret, json.dumps(secret)[1:-1]):
-                text = text.replace(spelling, "[redacted]")
+    for spelling in secret_spellings([s for s in secrets if s and len(s) >= _SHORTEST_SECRET]):
+        text = text.replace(spelling, REDACTED)
     return text
 
 

@@ -15,7 +15,7 @@ from benchdb._execute.record.languages import (
     choose_language,
     load_languages,
 )
-from benchdb._execute.run.agent_work import ResultTask, load_result_task
+from benchdb._execute.run.oneshots import ResultTask, load_result_task
 from benchdb._execute.run.programs import ProgramTask, load_program_task
 from benchdb._execute.run.rubrics import RubricTask, load_rubric_task
 
@@ -23,7 +23,7 @@ Task = ProgramTask | ResultTask | RubricTask
 
 
 class UnfitError(BenchdbError):
-    """A sound card that this call cannot run."""
+    """A valid card that this call cannot run."""
 
 
 def choose_tasks(

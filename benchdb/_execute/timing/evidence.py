@@ -9,7 +9,7 @@ from benchdb._cards.weighted.evidence import open_section, spellings
 from benchdb._cards.weighted.rubric import WeightedRubric
 from benchdb._core.errors import BenchdbError
 from benchdb._execute.record.scorecards import blank_evidence, card_for, rubric_of, write_json
-from benchdb._execute.timing.comparison import Timing
+from benchdb._execute.timing.measuring import Timing
 from benchdb._execute.timing.rendering import timing_data
 from benchdb._formats.scorecard import files
 

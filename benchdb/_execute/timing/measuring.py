@@ -1,12 +1,18 @@
 """Interleaved repeats of two commands, at one size or over a sweep of sizes."""
 
+import os
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
+
+from tqdm import tqdm
 
 from benchdb._cards.weighted.scorecard import FEWEST_REPEATS
 from benchdb._core.errors import BenchdbError
+from benchdb._core.settings import load_settings
+from benchdb._execute.record.environment import read_environment
 from benchdb._execute.timing import printed
 from benchdb._execute.timing.timed_command import run_timed
 
@@ -156,3 +162,44 @@ def find_crossover(findings: dict[int, str]) -> Crossover | None:
     last_loss = max((size for size, found in findings.items() if found != "faster"), default=None)
     wins = [size for size in findings if last_loss is None or size > last_loss]
     return Crossover(min(wins), last_loss) if wins else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Timing:
+    plan: Schedule
+    headline: Measurement
+    sweep: tuple[Measurement, ...]
+    crossover: Crossover | None
+    environment: Mapping[str, Any]
+    warnings: tuple[str, ...]
+
+    @property
+    def disagrees(self) -> bool:
+        return any(each.agreement.agree is False for each in (self.headline, *self.sweep))
+
+
+def time_commands(plan: Schedule, root: Path) -> Timing:
+    environment = read_environment(root, load_settings(root))
+    pairs = plan.repeats * len(plan.all_sizes)
+    with tqdm(total=pairs, unit="pair", leave=False, disable=None) as progress:
+        measured = {size: measure(plan, size, progress.update) for size in plan.all_sizes}
+    sizes = sorted(set(plan.sizes))
+    return Timing(
+        plan=plan,
+        headline=measured[plan.headline_size],
+        sweep=tuple(measured[size] for size in sizes),
+        crossover=find_crossover({size: measured[size].finding for size in sizes}),
+        environment={
+            "hardware": dict(environment.hardware),
+            "runner": _runner_class(),
+            "commit": environment.commit,
+            "stack": dict(environment.stack),
+        },
+        warnings=tuple(environment.warnings),
+    )
+
+
+def _runner_class() -> str:
+    """GitHub sets RUNNER_ENVIRONMENT to github-hosted or self-hosted."""
+    is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    return os.environ.get("RUNNER_ENVIRONMENT") or ("ci" if is_ci else "local")

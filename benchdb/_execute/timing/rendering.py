@@ -6,8 +6,7 @@ from typing import Any
 
 from benchdb._core.text_tables import bullets, escaper, table
 from benchdb._core.wording import count
-from benchdb._execute.timing.comparison import Timing
-from benchdb._execute.timing.measuring import Measurement, SideTimes, Spread
+from benchdb._execute.timing.measuring import Measurement, SideTimes, Spread, Timing
 from benchdb._execute.timing.printed import Agreement
 
 

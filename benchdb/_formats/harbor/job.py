@@ -18,7 +18,7 @@ from benchdb._core.reading.json_values import (
 )
 from benchdb._core.records import Problem, Record, ReportedFigure
 from benchdb._formats.discovery import Unit
-from benchdb._formats.harbor.layout import Surroundings
+from benchdb._formats.harbor.layout import JobContext
 from benchdb._formats.harbor.result import (
     BatchRow,
     batch_row_of,
@@ -37,14 +37,14 @@ class _Trial:
 
 
 def read_job(unit: Unit) -> Iterator[Record]:
-    path, surroundings = unit.files[0], Surroundings.of(unit)
+    path, job = unit.files[0], JobContext.of(unit)
     evals = as_object(as_object(load_result(path).get("stats")).get("evals"))
     entries = {key: as_object(entry) for key, entry in evals.items()}
-    trials = dict(_trials(unit, surroundings))
+    trials = dict(_trials(unit, job))
 
     listed = {key: _listed_trials(entry) for key, entry in entries.items()}
     present = {os.path.basename(os.path.dirname(file)) for file in unit.files[1:]} | set(trials)
-    absent = set(surroundings.unfinished).union(*listed.values()) - present
+    absent = set(job.unfinished).union(*listed.values()) - present
     if absent:
         message = (
             f"has no result.json for {len(absent)} of its trials, such as {min(absent)}, so they "
@@ -79,13 +79,13 @@ def read_job(unit: Unit) -> Iterator[Record]:
                 )
 
 
-def _trials(unit: Unit, surroundings: Surroundings) -> Iterator[tuple[str, _Trial]]:
+def _trials(unit: Unit, job: JobContext) -> Iterator[tuple[str, _Trial]]:
     for path in unit.files[1:]:
         # A trial that cannot be read is reported by its own unit.
         with suppress(InputError):
             result = load_result(path)
             trial = _Trial(
-                batch_row_of(result, path, unit.scope, surroundings.project),
+                batch_row_of(result, path, unit.scope, job.project),
                 as_time(result.get("started_at")),
                 list(recorded_rewards(result)),
             )

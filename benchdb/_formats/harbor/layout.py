@@ -30,7 +30,7 @@ _READ_FILES = re.compile(
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Surroundings:
+class JobContext:
     """What reading depends on beyond a unit's files. It travels as the unit's context."""
 
     # Names the suite of trials that have no dataset of their own.
@@ -44,7 +44,7 @@ class Surroundings:
     unfinished: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, unit: Unit) -> "Surroundings":
+    def of(cls, unit: Unit) -> "JobContext":
         return cls(**json.loads(unit.context))
 
     def as_context(self) -> str:
@@ -81,16 +81,16 @@ def trial_unit(folder: Folder) -> Unit:
         if _READ_FILES.fullmatch(path[start:].replace(os.sep, "/"))
     ]
     parent = os.path.dirname(folder.path)
-    surroundings = _surroundings(parent, folder.scope)
+    job = _job_context(parent, folder.scope)
     if not _has_dataset(folder):
         # A trial's record names the folder that it was written to, which is a job's if it has one.
         name = json.dumps(os.path.basename(parent)).strip('"').encode()
-        in_job = surroundings.has_job or b'/%s"' % name in folder.head(RESULT)
+        in_job = job.has_job or b'/%s"' % name in folder.head(RESULT)
         project = _project(folder.path, os.path.dirname(parent) if in_job else parent, folder.scope)
-        surroundings = replace(surroundings, project=project)
-    surroundings = replace(surroundings, tags=task_tags(folder))
+        job = replace(job, project=project)
+    job = replace(job, tags=task_tags(folder))
     files = (os.path.join(folder.path, RESULT), *outputs)
-    return Unit(folder.path, files, folder.scope, surroundings.as_context())
+    return Unit(folder.path, files, folder.scope, job.as_context())
 
 
 def job_unit(folder: Folder) -> Unit:
@@ -102,12 +102,12 @@ def job_unit(folder: Folder) -> Unit:
         for child in children
         if RESULT not in child.files and _TRIAL_FOLDER.fullmatch(os.path.basename(child.path))
     ]
-    surroundings = replace(_surroundings(folder.path, folder.scope), unfinished=unfinished)
+    job = replace(_job_context(folder.path, folder.scope), unfinished=unfinished)
     if not all(map(_has_dataset, trials)):
         project = _project(trials[0].path, os.path.dirname(folder.path), folder.scope)
-        surroundings = replace(surroundings, project=project)
+        job = replace(job, project=project)
     files = tuple(os.path.join(each.path, RESULT) for each in (folder, *trials))
-    return Unit(files[0], files, folder.scope, surroundings.as_context())
+    return Unit(files[0], files, folder.scope, job.as_context())
 
 
 def _children(folder: Folder) -> list[Folder]:
@@ -135,18 +135,18 @@ def _is_checkout(folder: str) -> bool:
     return os.path.exists(os.path.join(folder, ".git"))
 
 
-def _surroundings(path: str, scope: Scope) -> Surroundings:
-    return scope.once((Surroundings, path), lambda: _survey(path, scope))
+def _job_context(path: str, scope: Scope) -> JobContext:
+    return scope.once((JobContext, path), lambda: _read_job_context(path, scope))
 
 
-def _survey(path: str, scope: Scope) -> Surroundings:
+def _read_job_context(path: str, scope: Scope) -> JobContext:
     try:
         folder = list_folder(path, scope)
     except OSError:
-        return Surroundings()
+        return JobContext()
     release = _RELEASE.search(folder.head("lock.json")) if "lock.json" in folder.files else None
     has_job = kind_of(folder) == "job"
-    return Surroundings(
+    return JobContext(
         release=release[1].decode() if release else None,
         has_job=has_job,
         is_job_unfinished=has_job and _UNFINISHED.search(folder.head(RESULT, 512)) is not None,

@@ -26,7 +26,7 @@ from benchdb._core.reading.limits import LONGEST_OUTCOME
 from benchdb._core.records import Criterion, Metric, Record, Run, VersionClues
 from benchdb._formats.discovery import Unit
 from benchdb._formats.harbor import outputs
-from benchdb._formats.harbor.layout import Surroundings
+from benchdb._formats.harbor.layout import JobContext
 from benchdb._formats.harbor.result import (
     ORACLE,
     batch_row_of,
@@ -41,10 +41,10 @@ from benchdb._formats.redaction import Redactor
 
 
 def read_trial(unit: Unit) -> Iterator[Record]:
-    path, surroundings = unit.files[0], Surroundings.of(unit)
+    path, job = unit.files[0], JobContext.of(unit)
     result = load_result(path)
     task = required_text(result, "task_name", path)
-    row = batch_row_of(result, path, unit.scope, surroundings.project)
+    row = batch_row_of(result, path, unit.scope, job.project)
     redactor = Redactor(result.get("config"))
 
     is_valid = has_valid_reward(result)
@@ -76,7 +76,7 @@ def read_trial(unit: Unit) -> Iterator[Record]:
         card=task,
         version=VersionClues(card_hash=_checksum(result, unit)),
         **asdict(row),
-        is_batch_unfinished=surroundings.is_job_unfinished,
+        is_batch_unfinished=job.is_job_unfinished,
         started_at=as_time(result.get("started_at")),
         status="scored" if is_valid else "error",
         metrics={name: as_number(value) for name, value in rewards.items()},
@@ -88,11 +88,11 @@ def read_trial(unit: Unit) -> Iterator[Record]:
         tokens_cached=first_known(tokens_cached, transcript.tokens_cached),
         tokens_out=first_known(tokens_out, transcript.tokens_out),
         turns=first_known(sum_of_known(episodes), transcript.turns),
-        tags=surroundings.tags,
+        tags=job.tags,
         prompt=next((redactor.text(s.text) for s in transcript.steps if s.kind == "user"), None),
         reason=outputs.test_output(unit, None, redactor) if rewards.get(main or "") != 1 else None,
         criteria=criteria,
-        stack=_stack(result, row.harness, surroundings),
+        stack=_stack(result, row.harness, job),
         steps=redactor.steps(transcript.steps),
         artifacts=outputs.artifacts(unit, redactor),
         details=redactor.data(_details(result)),
@@ -155,10 +155,10 @@ def _duration(result: JsonObject) -> float | None:
     )
 
 
-def _stack(result: JsonObject, harness: str, surroundings: Surroundings) -> dict[str, str]:
+def _stack(result: JsonObject, harness: str, job: JobContext) -> dict[str, str]:
     versions = {
         harness: as_text(at(result, "agent_info", "version")),
-        "harbor": surroundings.release,
+        "harbor": job.release,
     }
     return {name: version for name, version in versions.items() if version and version != "unknown"}
 

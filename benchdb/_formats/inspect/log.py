@@ -15,7 +15,7 @@ from benchdb._core.wording import count
 from benchdb._formats.discovery import Unit
 from benchdb._formats.inspect import setup
 from benchdb._formats.inspect.containers import open_log
-from benchdb._formats.inspect.repeats import mark_repeats, told_apart
+from benchdb._formats.inspect.repeats import distinct_samples, mark_repeats
 from benchdb._formats.inspect.samples import Sample, condense, spelled_out
 from benchdb._formats.inspect.scorers import LogScoring, is_void, scorer_options
 from benchdb._formats.redaction import Redactor
@@ -153,7 +153,7 @@ def _samples(
         f"has more than {MAX_TRANSCRIPT_CHARACTERS // MB} MB of messages, so its later samples "
         "keep their scores without a transcript. Split the log to search them all."
     )
-    samples, warnings = told_apart(samples, header)
+    samples, warnings = distinct_samples(samples, header)
     return samples, warnings + ([too_long] if room < 0 else [])
 
 

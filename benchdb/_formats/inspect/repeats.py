@@ -10,7 +10,9 @@ from benchdb._formats.inspect.samples import Sample
 from benchdb._formats.variants import digest
 
 
-def told_apart(samples: Iterable[Sample], header: JsonObject) -> tuple[list[Sample], list[str]]:
+def distinct_samples(
+    samples: Iterable[Sample], header: JsonObject
+) -> tuple[list[Sample], list[str]]:
     """Each sample once, under a card and a run of its own, and a warning where ids repeat.
 
     Older releases of Inspect, and other writers, let several samples have one id.

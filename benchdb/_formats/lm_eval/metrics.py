@@ -98,6 +98,6 @@ def filter_names(config: JsonObject) -> list[str]:
     return [str(one.get("name")) for one in as_objects(config.get("filter_list"))] or [NO_FILTER]
 
 
-def has_rival_filters(figures: list[Figure]) -> bool:
+def has_several_filters(figures: list[Figure]) -> bool:
     """Filters of one metric can disagree wholly, and lm-eval prefers none of them."""
     return any(figure.metric == figures[0].metric for figure in figures[1:])

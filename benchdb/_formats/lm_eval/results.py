@@ -13,7 +13,7 @@ from benchdb._core.reading.json_values import JsonObject, as_list, as_object, as
 from benchdb._core.records import CardVersion, Problem, Record, ReportedFigure, Run, VersionClues
 from benchdb._core.wording import some
 from benchdb._formats.discovery import Unit
-from benchdb._formats.lm_eval.metrics import Figure, figures_of, has_rival_filters
+from benchdb._formats.lm_eval.metrics import Figure, figures_of, has_several_filters
 from benchdb._formats.lm_eval.samples import SAMPLES_NAME, TaskSamples
 from benchdb._formats.lm_eval.setup import Setup
 from benchdb._formats.variants import digest
@@ -62,8 +62,8 @@ class _Results:
             ((group, self._below(group)) for group in self._members), key=lambda each: len(each[1])
         )
         self._tasks_in = {group: members & set(self._tasks) for group, members in below}
-        # Among other tasks, one with rival filters adds its first to their common score.
-        self._has_mains = not all(has_rival_filters(self._figures[task]) for task in self._tasks)
+        # Among other tasks, one with several filters adds its first to their common score.
+        self._has_mains = not all(has_several_filters(self._figures[task]) for task in self._tasks)
         self._variants: dict[str, str] = {}
 
     def records(self) -> Iterator[Record]:

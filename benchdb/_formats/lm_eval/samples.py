@@ -9,7 +9,7 @@ from typing import Any
 from benchdb._core.errors import InputError
 from benchdb._core.reading.json_values import JsonObject, as_list, as_number, as_object, as_text
 from benchdb._core.records import CardVersion, Record, Run, Step, VersionClues
-from benchdb._formats.lm_eval.metrics import Figure, filter_names, has_rival_filters
+from benchdb._formats.lm_eval.metrics import Figure, filter_names, has_several_filters
 from benchdb._formats.lm_eval.setup import Setup
 from benchdb._formats.tags import tags_among
 from benchdb._formats.variants import digest
@@ -57,7 +57,7 @@ class TaskSamples:
 
     def records(self, batch: dict[str, Any]) -> Iterator[Record]:
         lead, setup = self.figures[0], self._setup
-        has_main, stack = not has_rival_filters(self.figures), setup.stack(self._task)
+        has_main, stack = not has_several_filters(self.figures), setup.stack(self._task)
         for figure in self.figures:
             yield figure.definition(batch["suite"], is_main=has_main and figure is lead)
         for card, own in self._documents.items():

@@ -1,12 +1,13 @@
-"""Where a review keeps its evidence and its scorecard, and how to tell them from other files."""
+"""Finds and opens a review's evidence and its scorecard."""
 
 import os
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from benchdb._core.reading.fields import load_json
+from benchdb._core.reading.fields import Fields, load_json
 from benchdb._core.reading.files import FilePath
+from benchdb._core.reading.values import is_unknown
 
 EVIDENCE = "evidence.json"
 SCORECARD = "scorecard.json"
@@ -45,5 +46,21 @@ def looks_like_scorecard(head: bytes) -> bool:
 
 
 def _keys(head: bytes) -> set[bytes]:
-    # Without its zero bytes, a file saved as UTF-16 is recognised, and then refused aloud.
+    # Without its zero bytes, a file saved as UTF-16 is recognised, and then reported.
     return set(_KEY.findall(head.replace(b"\0", b"").lower()))
+
+
+def read_subject(about: Fields) -> dict[str, Any]:
+    """As fields of Run. Reviews of different code are different variants, and never pooled."""
+    versions = about.section("refs") if about.is_section("refs") else {}
+    timing = about.section("timing") if about.is_section("timing") else Fields()
+    if timing.is_section("environment"):
+        versions = {**timing.section("environment").section("stack"), **versions}
+    return {
+        "model": about.text("branch"),
+        "variant": about.text("subject", "lecture") or "",
+        "harness": about.text("harness") or "review",
+        "judge": about.text("judge"),
+        "date": about.date("date"),
+        "stack": {k: v for k, v in versions.items() if isinstance(v, str) and not is_unknown(v)},
+    }

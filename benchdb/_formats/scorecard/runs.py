@@ -9,9 +9,9 @@ from benchdb._core.reading.values import version_label
 from benchdb._core.records import Record, Run, VersionClues
 from benchdb._formats.discovery import Unit
 from benchdb._formats.scorecard import files
+from benchdb._formats.scorecard.files import read_subject
 from benchdb._formats.scorecard.reading import Scorecard, load_scorecard
 from benchdb._formats.scorecard.review import review_card
-from benchdb._formats.scorecard.subject import read_subject
 from benchdb._formats.side_files import side_files
 
 _ENOUGH_TO_RECOGNISE = 64 * 1024

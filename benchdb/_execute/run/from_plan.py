@@ -17,7 +17,7 @@ from benchdb._core.reading.values import version_label
 from benchdb._core.wording import count
 from benchdb._execute.record.folders import metas_of
 from benchdb._execute.record.languages import load_languages
-from benchdb._execute.run.agenda import REPAIR, Agenda, Entrant, Entry, Request
+from benchdb._execute.run.agenda import REPAIR, Agenda, Backend, Entry, Request
 from benchdb._execute.run.harnesses import has_harness
 from benchdb._execute.run.profiles import Profile, find_profile
 from benchdb._execute.run.tasks import UnfitError, load_task
@@ -39,7 +39,7 @@ def follow_plan(file: BinaryIO, request: Request, tell: Callable[[str], None]) -
     agenda = Agenda(request)
     cards = by_id(find_cards(agenda.root, agenda.settings)[0])
     languages = load_languages(agenda.settings)
-    entrant_for = cache(_Entrants(agenda).find)
+    backend_for = cache(_Backends(agenda).find)
     skipped: Counter[str] = Counter()
     for wanted, repeats in Counter(map(_wanted, plan.sections("runs"))).items():
         try:
@@ -48,15 +48,15 @@ def follow_plan(file: BinaryIO, request: Request, tell: Callable[[str], None]) -
             language, *rest = wanted.variant.split("+") if card.kind == "program" else [""]
             if card.kind == "program" and not language:
                 raise UnfitError(f"the plan names no language for {card.id}.")
-            entrant = entrant_for(wanted.model, wanted.harness, wanted.variant, wanted.setup)
+            backend = backend_for(wanted.model, wanted.harness, wanted.variant, wanted.setup)
             task = load_task(card, language or None, languages)
-            system = _system(wanted.setup, entrant, agenda.setups(entrant, task))
+            system = _system(wanted.setup, backend, agenda.setups(backend, task))
         except UnfitError as error:
             skipped[str(error)] += repeats
             continue
-        may_repair = isinstance(entrant, Profile) and rest[-1:] == [REPAIR]
+        may_repair = isinstance(backend, Profile) and rest[-1:] == [REPAIR]
         entry = Entry(
-            entrant=entrant,
+            backend=backend,
             task=task,
             variant=wanted.variant,
             repeats=repeats,
@@ -73,9 +73,9 @@ def follow_plan(file: BinaryIO, request: Request, tell: Callable[[str], None]) -
     return agenda
 
 
-def _system(setup: str, entrant: Entrant, prompts: Mapping[str, str]) -> str:
+def _system(setup: str, backend: Backend, prompts: Mapping[str, str]) -> str:
     """A setup names a system prompt, a profile, or both."""
-    profile = entrant.name if isinstance(entrant, Profile) else ""
+    profile = backend.name if isinstance(backend, Profile) else ""
     for name, text in prompts.items():
         if setup in (name, ", ".join(filter(None, (profile, name)))):
             return text
@@ -121,7 +121,7 @@ def _card(wanted: _Wanted, named: Sequence[Card], tree_suite: str | None) -> Car
     return card
 
 
-class _Entrants:
+class _Backends:
     """Finds who can run a plan's model. --profile and --harness limit the choice."""
 
     def __init__(self, agenda: Agenda) -> None:
@@ -131,7 +131,7 @@ class _Entrants:
         names = request.profiles if self._is_limited else settings.fields.section("profiles")
         self._profiles = {p.name: p for p in (find_profile(settings, name) for name in names)}
 
-    def find(self, model: str, harness: str, variant: str, setup: str) -> Entrant:
+    def find(self, model: str, harness: str, variant: str, setup: str) -> Backend:
         agenda = self._agenda
         # The database knows a model by one name, and its server perhaps by an alias.
         aliases = agenda.settings.model_aliases

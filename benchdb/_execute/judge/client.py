@@ -1,4 +1,4 @@
-"""Asks a judge one question until its answer is sound, and keeps the bill."""
+"""Asks a judge one question until its answer is valid, and adds up tokens and cost."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from benchdb._core.reading.json_values import JsonObject
-from benchdb._execute.judge.exhibit import Exhibit, UnjudgeableError, text
+from benchdb._execute.judge.shown_run import ShownRun, UnjudgeableError, text
 from benchdb._execute.record.replies import without_thinking
 from benchdb._execute.run.answers import EndpointError, Reply
 from benchdb._execute.run.endpoints import Endpoint
@@ -26,20 +26,20 @@ class RefusedAnswerError(Exception):
 
 
 @dataclass
-class Asker:
+class JudgeClient:
     endpoint: Endpoint
     tell: Callable[[str], None]
-    # Shared by a judge's askers. After one of these, every other request would fail alike.
-    lasting_faults: list[EndpointError]
+    # Shared by a judge's clients. After one of these, every other request would fail alike.
+    fatal_errors: list[EndpointError]
     replies: list[Reply] = field(default_factory=list)
 
     async def ask(
-        self, exhibit: Exhibit, question: str, schema: JsonObject, read: Callable[[JsonObject], T]
+        self, shown: ShownRun, question: str, schema: JsonObject, read: Callable[[JsonObject], T]
     ) -> T:
         """A refused answer is not sent back: it may repeat the run's words outside the fence."""
         again = ""
         for number in range(1, TRIES + 1):
-            messages = exhibit.messages(question + again)
+            messages = shown.messages(question + again)
             reply = await self._reply(messages, schema)
             self.replies.append(reply)
             self._refuse_cut_prompt(messages, reply)
@@ -51,13 +51,13 @@ class Asker:
         raise RefusedAnswerError(f"after {TRIES} tries, {fault}")
 
     async def _reply(self, messages: Messages, schema: JsonObject) -> Reply:
-        if self.lasting_faults:
-            raise self.lasting_faults[0].with_traceback(None)
+        if self.fatal_errors:
+            raise self.fatal_errors[0].with_traceback(None)
         try:
             return await self.endpoint.chat_with_retries(messages, self.tell, schema)
         except EndpointError as error:
             if error.fault in ("connection", "unauthorized", "not_found"):
-                self.lasting_faults.append(error)
+                self.fatal_errors.append(error)
             raise
 
     def _refuse_cut_prompt(self, messages: Messages, reply: Reply) -> None:
@@ -72,8 +72,8 @@ class Asker:
                 f"tokens of {words:,} words. Give it a larger context."
             )
 
-    def bill(self, earlier: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        """With an earlier bill added. An amount is unknown where any part of it is."""
+    def usage(self, earlier: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Added to that of an earlier call. An amount is unknown where any part of it is."""
         cost = self.endpoint.profile.cost_usd
         parts: dict[str, list[Any]] = {
             "requests": [len(self.replies)],
@@ -81,12 +81,12 @@ class Asker:
             "tokens_out": [reply.tokens_out for reply in self.replies],
             "cost_usd": [cost(r.tokens_in, r.tokens_out, r.tokens_cached) for r in self.replies],
         }
-        bill = {}
+        usage = {}
         for name, amounts in parts.items():
             amounts += [earlier.get(name)] if earlier else []
             is_known = all(isinstance(amount, int | float) for amount in amounts)
-            bill[name] = round(sum(amounts), 10) if is_known else None
-        return bill
+            usage[name] = round(sum(amounts), 10) if is_known else None
+        return usage
 
 
 def strict_object(**properties: JsonObject) -> JsonObject:

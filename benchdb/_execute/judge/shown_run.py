@@ -20,7 +20,7 @@ REVIEW_FILE = "review.md"
 _SHORTEST_QUOTE = 4
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 # What models add or drop when they copy: emphasis, kinds of quote mark, JSON's escapes.
-_DRESSING = re.compile(r"[*_`\"'‘’“”\\]")
+_FORMATTING = re.compile(r"[*_`\"'‘’“”\\]")
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 # Other judges' work and scores, backups too, and the prompt, which is shown anyway.
 _NOT_SHOWN = re.compile(r"(?i)prompt\.txt|(?:review\.md|score\.[^/]*md|meta\.ya?ml)[^/]*")
@@ -47,7 +47,7 @@ class Passage:
         return _plain(self.text)
 
 
-class Exhibit:
+class ShownRun:
     def __init__(self, run: Run, task: str, rubric: str = "") -> None:
         self._blind = blinder(run, f"{task}\n{rubric}")
         self._task = task
@@ -132,7 +132,7 @@ def _passages(run: Run, task: str) -> Iterator[Passage]:
 
 
 def _plain(typed: str) -> str:
-    return " ".join(_DRESSING.sub("", _ESCAPED_SPACE.sub(" ", typed)).casefold().split())
+    return " ".join(_FORMATTING.sub("", _ESCAPED_SPACE.sub(" ", typed)).casefold().split())
 
 
 def _holds(whole: str, parts: Sequence[str]) -> bool:

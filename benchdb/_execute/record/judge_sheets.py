@@ -32,7 +32,7 @@ def rows_to_judge(main: Iterable[RubricRow]) -> list[RubricRow]:
 
 
 def sheet_of(files: RunFiles, judge: str) -> str | None:
-    """The path of this judge's sheet, sound or not."""
+    """The path of this judge's sheet, valid or not."""
     for path in files.further_sheets:
         try:
             name = load_further_sheet(path).judge

@@ -16,7 +16,7 @@ _PATH_IN_TEXT = re.compile(r"(?<![\w/:.<{+-])\w[\w.+-]*(?:/[\w.+-]*\w)+")
 _QUOTE_MARKS = re.compile(r"^(?: *>)+", re.MULTILINE)
 
 
-def citation_findings(card: Card, root: Path, workspace: Path | None) -> Iterator[Problem]:
+def reference_findings(card: Card, root: Path, workspace: Path | None) -> Iterator[Problem]:
     """Datasets lie in the benchmarked project, so they are looked for only where it is named."""
     yield from _solutions(card)
     if workspace is not None:
