@@ -8,6 +8,7 @@ from typing import Any
 from benchdb._analysis.changes.coverage import lacking
 from benchdb._analysis.changes.events import Event, fold, most_pressing, with_companions
 from benchdb._analysis.selection import Selection, refuse_unknown_names
+from benchdb._analysis.spoken import spoken
 from benchdb._core import text_tables
 from benchdb._core.metrics import read_metrics
 from benchdb._core.wording import count, p_text, some
@@ -62,8 +63,8 @@ def changes_text(connection: sqlite3.Connection, within: Selection, output_forma
 
 
 def searched(connection: sqlite3.Connection, suite: str) -> str:
-    """What the search for changes covered, such as "faithfulness, cost_usd or errors"."""
-    names = [one.metric for one in read_metrics(connection, suite) if not one.question]
+    """What the search for changes covered, such as "faithfulness, cost or errors"."""
+    names = [spoken(one.metric) for one in read_metrics(connection, suite) if not one.question]
     return f"{some(names)} or errors" if names else "errors"
 
 

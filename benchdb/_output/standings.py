@@ -6,11 +6,12 @@ order. A metric of None stands for a score. Users' names are not escaped.
 
 import datetime as dt
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from benchdb._core.metrics import SuiteMetric, format_value
+from benchdb._analysis.spoken import spoken
+from benchdb._core.metrics import RESOURCES, SuiteMetric, format_value
 from benchdb._core.wording import count, dollars, short_names, some
 from benchdb._stats.eligibility import RETIRED
 from benchdb._stats.intervals import NORMAL_QUANTILE, student_quantile
@@ -21,21 +22,22 @@ Row = Mapping[str, Any]
 CARD_HEALTH = {
     "ok": ("It gives steady results, or orders systems as the other cards do.", ""),
     "saturated": ("Every system passes it.", "Keep it to catch regressions, or make it harder."),
-    "unsolved": ("No system passes it.", "Check its expected answer and its judge."),
+    "unsolved": ("It is never passed.", "Check its expected answer and its judge."),
     "inverted": ("Weaker systems do better on it.", "Check its expected answer and its judge."),
     "flaky": (
-        "One system's repeats disagree, much like tosses of a coin.",
+        "Its repeats disagree, much like tosses of a coin.",
         "Make its prompt or its check less ambiguous, or give it more repeats.",
     ),
     "noisy": (
         "Its results have little to do with how good a system is.",
         "Repeat it to see whether it is a toss of a coin, and read a few of its runs.",
     ),
-    "unknown": ("There are too few runs to tell.", "Repeat it, or run more systems on it."),
+    "unknown": ("There are too few runs to tell.", "Run it more often."),
 }
 # A system has not run for long when the others have run this much later.
 _LONG = dt.timedelta(days=30)
-_MIXED = {"judges": "judges scored these runs", "stacks": "sets of versions were used"}
+_MIXED = {"judges": "judges scored these runs", "stacks": "different versions were in use"}
+VERY_UNCERTAIN = "very uncertain"
 _FEWEST_CARDS = 6
 # Beyond so many times the cards that there are, the gap is too small to be worth settling.
 _MOST_GROWTH = 20
@@ -45,6 +47,21 @@ class Verdict(NamedTuple):
     # One sentence.
     answer: str
     reason: str = ""
+
+
+def by_importance(metrics: Iterable[SuiteMetric]) -> list[SuiteMetric]:
+    """The main one, the other quality metrics, then cost and the like. Rates lead mere counts."""
+
+    def importance(one: SuiteMetric) -> tuple[bool, ...]:
+        known = one.better is not None, one.maximum is not None
+        return one.is_main, one.is_quality, one.metric in RESOURCES, *known
+
+    return sorted(metrics, key=importance, reverse=True)
+
+
+def says_nothing(row: Row, metric: SuiteMetric | None) -> bool:
+    """Whether an interval with no scale to hold it spans from nothing to over twice the mean."""
+    return bool(metric and metric.maximum is None and row["ci_low"] == 0 < row["ci_high"])
 
 
 def unit_of_overall(metrics: Sequence[SuiteMetric]) -> SuiteMetric | None:
@@ -59,7 +76,9 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
     if not scored:
         unscored = sum(row["missing"] for row in rows)
         reason = f"Errors, or still to be scored: {count(unscored, 'run')}." if unscored else ""
-        return Verdict(f"No run that counts has a {metric.metric if metric else 'score'}.", reason)
+        return Verdict(
+            f"No run that counts has a {spoken(metric.metric) if metric else 'score'}.", reason
+        )
     if metric and metric.question:
         return Verdict(f"The scale of {metric.metric} is in question.", _capital(metric.question))
     if len(scored) == 1:
@@ -170,23 +189,29 @@ def _cards_needed(rival: Row, cards: int) -> int | None:
     return round(needed, 2 - len(str(needed)))
 
 
-def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
+def scorecard_verdict(rows: Sequence[Row], metrics: Sequence[SuiteMetric]) -> Verdict:
     """For several systems and no main metric. One leads only if no metric puts it behind."""
-    from benchdb._analysis.standings.measure import NO_DIRECTION
-
-    by_metric = defaultdict(list)
-    for row in _renamed(rows):
-        if row["is_quality"]:
-            by_metric[row["metric"]].append(row)
-    ranked = {name: own for name, own in by_metric.items() if own[0]["rank"]}
-    unranked = defaultdict(list)
-    for name in sorted(by_metric.keys() - ranked.keys()):
-        row = max(by_metric[name], key=lambda row: row["runs"])
-        unranked[row["unranked"]].append(name)
-    notes = [f"Nobody is ranked on {_joined(names)} ({why})." for why, names in unranked.items()]
+    by_name = {one.metric: one for one in by_importance(metrics) if one.is_quality}
+    by_metric = {name: [row for row in rows if row["metric"] == name] for name in by_name}
+    ranked = {name: own for name, own in by_metric.items() if own and own[0]["rank"]}
+    notes = [_capital(one.question) for one in by_name.values() if one.question][:1]
+    undirected = [
+        name
+        for name, own in by_metric.items()
+        if not by_name[name].better and sum(row["mean"] is not None for row in own) > 1
+    ]
+    if undirected:
+        notes.append(f"Nothing says whether higher or lower is better for {_joined(undirected)}.")
     if not ranked:
-        notes += [_how_to_direct(name) for name in unranked.get(NO_DIRECTION, [])[:1]]
+        if not notes:
+            return verdict(max(by_metric.values(), key=len, default=[]))
+        notes += map(_how_to_direct, undirected[:1])
         return Verdict("No metric shows which system is better.", " ".join(notes))
+    if len(ranked) == 1:
+        ((name, own),) = ranked.items()
+        answer, reason = verdict(own, by_name[name])
+        return Verdict(answer, " ".join([reason, *notes]))
+    ranked = {name: _renamed(own) for name, own in ranked.items()}
     firsts = {name: [r for r in own if r["rank"] == 1] for name, own in ranked.items()}
     leads = Counter(row["system"] for own in firsts.values() for row in own)
     unbeaten = [system for system, times in leads.items() if times == len(ranked)]
@@ -194,21 +219,28 @@ def scorecard_verdict(rows: Sequence[Row]) -> Verdict:
     notes += [f"Also, {doubt}." for doubt in doubts[:1]]
     if len(unbeaten) > 1:
         return Verdict(f"{_joined(unbeaten)} are level on {_joined([*ranked])}.", " ".join(notes))
+    alone = {name: own[0]["system"] for name, own in firsts.items() if len(own) == 1}
     if not unbeaten:
-        alone = {name: own[0]["system"] for name, own in firsts.items() if len(own) == 1}
+        most = Counter(alone.values()).most_common(3)
         shares = [
             f"{system} is ahead on {_joined([name for name in alone if alone[name] == system])}"
-            for system, _ in Counter(alone.values()).most_common(3)
+            for system, _ in most
         ]
-        reason = [f"{'; '.join(shares)}."] if shares else []
-        return Verdict("No system is best on every metric.", " ".join([*reason, *notes]))
+        answer = "No system is best on every metric."
+        if most and 2 * most[0][1] > len(ranked):
+            answer = (
+                f"{most[0][0]} is ahead on {most[0][1]} of {len(ranked)} metrics, but not on all."
+            )
+        return Verdict(answer, " ".join([*[f"{'; '.join(shares)}."] * bool(shares), *notes]))
     clear = [name for name, own in firsts.items() if own[0]["lead"] == "clear"]
-    scope = _joined([*ranked]) if unranked or len(ranked) == 1 else "every metric"
-    is_shared = any(len(own) > 1 for own in firsts.values())
-    answer = f"{unbeaten[0]} is ahead{' or level' * is_shared} on {scope}"
-    if not clear:
-        return Verdict(f"{answer}, but no lead is certain.", " ".join(notes))
-    return Verdict(f"{answer}.", " ".join([f"The lead is clear on {_joined(clear)}.", *notes]))
+    scope = _joined([*ranked]) if len(ranked) < len(by_name) else "every metric"
+    answer = f"{unbeaten[0]} is ahead{' or level' * (len(alone) < len(ranked))} on {scope}"
+    if clear:
+        return Verdict(f"{answer}.", " ".join([f"The lead is clear on {_joined(clear)}.", *notes]))
+    name = next(iter(alone or ranked))
+    first, second = (_mean(row, by_name[name]) for row in ranked[name][:2])
+    figures = f"On {name} it has {first} against {second} for {ranked[name][1]['system']}."
+    return Verdict(f"{answer}, but that could be chance.", " ".join([figures, *notes]))
 
 
 def means_verdict(
@@ -229,6 +261,13 @@ def means_verdict(
     reason = " ".join(
         [f"That is from {count(row['runs'], 'run')} of {count(row['cards'], 'card')}.", *questions]
     )
+    if len(shown) > 3 and len({(one.better, one.maximum) for one in shown}) == 1:
+        low = min(shown, key=lambda one: means[one.metric])
+        high = max(shown, key=lambda one: means[one.metric])
+        ends = [format_value(means[one.metric], one) for one in (low, high)]
+        if ends[0] != ends[1]:
+            answer = f"{low.metric} is the lowest of {len(shown)} metrics, at {ends[0]}."
+            return Verdict(answer, f"The highest is {high.metric}, at {ends[1]}. {reason}")
     return Verdict(f"The means are {_joined(figures)}.", reason)
 
 
@@ -264,7 +303,7 @@ def suite_verdict(
     """
     main = next((one for one in metrics if one.is_main), None)
     if main is None and any(row["mean"] is not None for row in summary):
-        return scorecard_verdict(summary)
+        return scorecard_verdict(summary, metrics)
     answer, reason = verdict(overall, unit or unit_of_overall(metrics))
     leaders = {row["system"] for row in overall if row["rank"] == 1}
     lost = [
@@ -330,7 +369,7 @@ def _noun(metric: SuiteMetric | None) -> str:
     return (
         "pass rate"
         if metric.is_main and metric.is_verdict and metric.better == "higher"
-        else metric.metric
+        else spoken(metric.metric)
     )
 
 

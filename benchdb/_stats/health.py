@@ -53,13 +53,19 @@ def card_health(scored: Cells, elsewhere: Numbers, cards: int, *, has_scale: boo
         totals(scored.trials) >= _RUNS_NEEDED
     )
     is_repeated = (repeats >= _REPEATS_NEEDED) & has_scale
+    # One app has no others to be compared with, so its repeats are all the evidence.
+    is_known_alone = is_repeated & (len(np.unique(scored.system)) == 1)
     is_steady = is_repeated | (totals(scored.trials <= scored.runs) == 0)
     in_order = [
         ("saturated", has_evidence & has_scale & (totals(scored.mean < 100 - _MARGIN) == 0)),
-        ("unsolved", has_evidence & has_scale & (totals(scored.mean > _MARGIN) == 0)),
+        (
+            "unsolved",
+            (has_evidence | is_known_alone) & has_scale & (totals(scored.mean > _MARGIN) == 0),
+        ),
         ("inverted", looks_inverted & is_significant),
         ("flaky", is_repeated & (flakiness >= _FLAKY_FROM)),
         ("ok", is_significant & (discrimination > 0) | has_evidence & is_steady & ~looks_inverted),
+        ("ok", is_known_alone),
         ("noisy", (discrimination < _NOISY_UNDER) & (compared >= _SYSTEMS_FOR_NOISE)),
     ]
     health = np.select([holds for _, holds in in_order], [word for word, _ in in_order], "unknown")

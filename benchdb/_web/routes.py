@@ -169,7 +169,7 @@ async def _page(
         "filters": None,
         "measure": Measure(),
         "suite": None,
-        "has_several_systems": False,
+        "contested_suites": (),
         "has_several_suites": False,
         "judged_suites": (),
     }
@@ -190,6 +190,10 @@ def _settings(datasette: Any, database: Any) -> Row:
     return datasette.plugin_config("benchdb", database=database.name) or {}
 
 
+def _contested_suites(visit: Visit) -> set[str]:
+    return {row["suite"] for row in visit.rows("filters.contested_suites")}
+
+
 def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
     asks_for_dates = False
     try:
@@ -199,7 +203,7 @@ def _content(visit: Visit, build: Callable[[Visit], Row]) -> tuple[int, Row]:
             shared = {
                 "styles": visit.styles,
                 "has_several_suites": several["answer"],
-                "has_several_systems": len(visit.styles) != 1,
+                "contested_suites": visit.if_allowed(visit.remembered, _contested_suites) or (),
                 "judged_suites": {row["suite"] for row in judged},
             }
             return 200, shared | build(visit)

@@ -49,8 +49,8 @@ def test_time_changes_only_past_its_tolerance_and_joins_a_fall_of_that_day(tmp_p
         log(tmp_path, day, cases)
     text = told(ingested(tmp_path))
     assert text.count("\n- ") == 1
-    assert "The score fell from 100.0 to 0.0 on 2026-01-03" in text
-    assert "Also: duration_s rose from 2.10 s to 9.00 s" in text
+    assert "The pass rate fell from 100.0% to 0.0% on 2026-01-03" in text
+    assert "Also: Time rose from 2.10 s to 9.00 s" in text
     assert "20 new failures: empty answer" in text
     assert "20 cards turned from pass to fail" in text
     assert "q0: empty answer. Before: “Oslo” After: none" in text
@@ -72,7 +72,7 @@ def test_a_drop_in_one_tag_is_one_change_that_names_it(tmp_path, is_of_runs):
         {"tag": "language:ja", "date": "2026-01-04"}
     ]
     assert told(db).count("\n- ") == 1
-    assert "The score fell on tag language:ja from" in told(db)
+    assert "The pass rate fell on tag language:ja from" in told(db)
 
 
 def test_a_drop_in_every_tag_names_none(tmp_path):
@@ -91,4 +91,4 @@ def test_two_setups_of_one_model_are_two_series(tmp_path):
             for setup in ("terse", "chatty")
         ]
         log(tmp_path, day, cases, model="heron")
-    assert "heron (chatty) fell from 100.0 to 0.0" in told(ingested(tmp_path))
+    assert "heron (chatty) fell from 100.0% to 0.0%" in told(ingested(tmp_path))

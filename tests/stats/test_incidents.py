@@ -147,7 +147,7 @@ def test_excluded_runs_take_no_part():
 
 @pytest.mark.parametrize(
     ("days", "cards", "expected"),
-    [(1, 50, "two days or in two batches"), (2, 2, "Too few runs"), (2, 10, None), (20, 1, None)],
+    [(1, 50, "no earlier results"), (2, 2, "Too few runs"), (2, 10, None), (20, 1, None)],
 )
 def test_no_change_is_said_only_of_what_was_tested(days, cards, expected):
     with closing(database(steady(days, cards=cards))) as db:

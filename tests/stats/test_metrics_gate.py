@@ -122,7 +122,7 @@ def test_time_is_tested_and_not_merely_held_to_a_threshold():
     table("new.csv", accuracy=near(0.8), duration_s=near(1.5))
     found = compared(*SIDES)
     assert (found["verdict"], found["failures"]) == ("no-change", [])
-    assert found["warnings"][0].startswith("Duration rose from 1.01 s to 1.51 s")
+    assert found["warnings"][0].startswith("Time rose from 1.01 s to 1.51 s")
 
 
 def test_a_large_rise_in_time_that_cannot_be_tested_still_warns_and_can_fail():

@@ -42,7 +42,7 @@ def test_a_gap_has_one_interval_in_the_ranking_and_in_a_comparison(tmp_path, ahe
 
 
 def test_means_of_samples_are_compared_by_their_samples_as_they_are_ranked(tmp_path):
-    table = "model,card,score,samples\nalder,polyglot,88,225\nbirch,polyglot,72,225\ncedar,polyglot,84,225\n"
+    table = "model,card,score,samples\nalder,quiz,88,225\nbirch,quiz,72,225\ncedar,quiz,84,225\n"
     source, db = write(tmp_path / "board.csv", table), tmp_path / "results.db"
     columns = ("--column", "score=score", "--column", "samples=samples")
     benchdb("ingest", source, "--db", db, *columns, "--set", "max_score=100")

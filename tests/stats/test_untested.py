@@ -90,10 +90,10 @@ def test_cost_is_flagged_like_duration_and_either_can_fail_the_gate(sides):
     assert "WARNING: Cost rose from $0.0100 to $0.490." in result.stdout
     assert re.search(r"^cost_usd .* worse$", result.stdout, re.MULTILINE)
     result = benchdb("compare", *sides, "--fail-on", "cost")
-    assert (result.exit_code, "Duration" in result.stderr) == (1, False)
+    assert (result.exit_code, "Time" in result.stderr) == (1, False)
     assert result.stdout.startswith("NO CHANGE, BUT A CHECK FAILED")
     both = ["--fail-on=cost", "--fail-on=duration", "--costlier-percent=5000"]
-    assert benchdb("compare", *sides, *both).stderr.startswith("GATE FAILED: Duration rose")
+    assert benchdb("compare", *sides, *both).stderr.startswith("GATE FAILED: Time rose")
 
 
 def test_a_cost_that_was_not_recorded_is_not_passed_in_silence(sides):

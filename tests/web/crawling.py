@@ -20,7 +20,7 @@ class Figure(NamedTuple):
 
 def pages_with_figures(db, most=None):
     """Each kind of page for each suite and variant, plain and under each filter."""
-    found = [("models", {}), ("failures", {})]
+    found = [(page, {}) for page in ("suites", "models", "failures")]
     for place in rows(db, "select distinct suite, variant from overall"):
         place = dict(place)
         runs = rows(db, "select * from run_details where not is_oracle order by date, run")
@@ -43,12 +43,27 @@ def pages_with_figures(db, most=None):
         for page, name in [("model", "model"), ("model", "system"), ("card", "card")]:
             for value in values(name)[:most]:
                 found += [(page, {**place, name: value, **own}) for own in filters[:: most or 1]]
+        found += [("runs", place), ("judges", place)]
+        for run in runs[-(most or 5) :]:
+            sides = {"base": f"run:{runs[0]['run']}", "head": f"run:{run['run']}"}
+            found += [
+                ("run", {"run": run["run"]}),
+                ("search", {"q": run["card"]}),
+                ("compare", sides),
+            ]
         for name in ("system", "model", "harness", "batch"):
             first, *others = values(name) or [None]
             for other in others[-(most or 3) :]:
                 sides = {"base": f"{name}:{first}", "head": f"{name}:{other}"}
                 found += [("compare", place | sides), ("compare", sides)][: 1 if most else 2]
     return [f"/{db.stem}/-/{page}?{urlencode(given)}" for page, given in found]
+
+
+def some_of_each_page(pages, most):
+    by_path = defaultdict(list)
+    for page in pages:
+        by_path[urlsplit(page).path].append(page)
+    return [page for own in by_path.values() for page in _spread(own, most)]
 
 
 def figures(page, html):
@@ -58,7 +73,9 @@ def figures(page, html):
         is_mean = 'class="mean"' in before
         text = unescape(title) if is_mean and title else words(inner)
         mean = re.split(r" \(| from ", text)[0] if is_mean else None
-        count = re.search(r"(?:\(|from )([\d,]+)" if is_mean else r"^([\d,]+)(?: |$)", text)
+        count = re.search(
+            r"(?:\(|from )([\d,]+)" if is_mean else r"^(?:All )?([\d,]+)(?: |$)", text
+        )
         if mean or count:
             yield Figure(page, unescape(link), mean, count and int(count[1].replace(",", "")))
     for data in re.findall(r'class="chart-data">(.*?)</script>', html, re.DOTALL):

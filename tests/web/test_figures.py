@@ -6,8 +6,9 @@ import pytest
 
 from benchdb._publish.contents import Contents
 from benchdb._publish.static import write_static_copy
+from benchdb._web.links import PAGES
 from tests.support import rows
-from tests.web.crawling import crawl, pages_with_figures
+from tests.web.crawling import crawl, pages_with_figures, some_of_each_page
 from tests.web.support import (
     Site,
     address,
@@ -37,8 +38,11 @@ def link_in(html, *parts):
 
 
 def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
-    checked, wrong = crawl(Site(demo_db), pages_with_figures(demo_db, most=2)[::4], of_each_kind=1)
+    pages = some_of_each_page(pages_with_figures(demo_db, most=2), 4)
 
+    checked, wrong = crawl(Site(demo_db), pages, of_each_kind=1)
+
+    assert {re.search(r"/-/(\w+)", page)[1] for page in pages} == set(PAGES)
     assert (checked > 30, wrong) == (True, [])
 
 
@@ -46,7 +50,9 @@ def test_each_kind_of_figure_in_the_demo_opens_just_its_runs(demo_db):
 def test_each_kind_of_figure_of_several_metrics_opens_just_its_runs(request, name):
     db = request.getfixturevalue(name)
 
-    checked, wrong = crawl(Site(db), pages_with_figures(db, most=2)[::4], of_each_kind=1)
+    checked, wrong = crawl(
+        Site(db), some_of_each_page(pages_with_figures(db, most=2), 4), of_each_kind=1
+    )
 
     assert (checked > 15, wrong) == (True, [])
 
@@ -65,7 +71,9 @@ def test_each_figure_of_a_static_copy_opens_just_its_runs(prompts_db, tmp_path):
 
     checked, wrong = crawl(Copy(tmp_path / "copy"), pages)
 
-    assert any("failures" in page for page in pages)
+    # Comparing and searching need a server, and one suite with one judge has no list of either.
+    copied = {re.match(r"pages/([a-z]+)", page)[1] for page in pages[1:]}
+    assert copied == set(PAGES) - {"compare", "search", "suites", "judges"}
     assert (checked > 40, wrong) == (True, [])
 
 

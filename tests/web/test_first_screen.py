@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support import write
+from benchdb._ingest import ingest
+from tests.support import rows, write
 from tests.web.support import (
     Site,
     address,
@@ -149,6 +150,39 @@ def test_the_home_lists_each_suite_with_its_leader_last_run_and_drops(tmp_path):
     assert rough.endswith("a fell from 90.9 to 40.9 on 7 Mar 2026 12 Mar 2026")
     assert calm == "calm 2 systems, 8 cards a has a clear lead. Nothing detected 14 Mar 2026"
     assert "Too early to say" in young
+
+
+def test_one_app_has_no_page_of_its_own_and_no_talk_of_ranks(tmp_path):
+    app = (f"{row['card']},{row['date']},{row['score']}" for row in days("", 80, 80))
+    bot = write(tmp_path / "bot/results.csv", "\n".join(["card,date,score", *app]))
+    ingest([bot.parent], db=tmp_path / "results.db")
+    site = table_site(tmp_path, days("a", 80) + days("b", 20))
+    (run,) = rows(tmp_path / "results.db", "select min(run) as run from runs where model = ''")
+    pages = [
+        address(page, suite="bot") for page in ("overview", "models", "cards", "runs", "compare")
+    ]
+    pages += [address("model", system="app"), address("card", card="card-0", suite="bot")]
+
+    for page in (*pages, address("run", **run)):
+        text = words(site.html(page)).replace(run["run"], "").replace("made-up 2 systems", "")
+        assert not re.findall(r"(?i)\b(?:app|systems?|rank\w*|leader|harness)\b", text), page
+    assert [row.split()[0] for row in table_rows(site.html(address("models")))] == ["a", "b"]
+
+
+def test_resources_have_plain_names_and_a_boundless_interval_is_not_given(tmp_path):
+    results = [
+        {"card": card, "date": f"2026-03-0{day}", "passed": True, "cost_usd": 0.1 * day}
+        | {"duration_s": seconds}
+        for day in (1, 2)
+        for card, seconds in (("a", 4), ("b", 5))
+    ]
+    site = table_site(tmp_path, results)
+
+    overview = words(site.html("/"))
+    compared = words(site.html(address("compare", base="date:2026-03-01", head="date:2026-03-02")))
+
+    assert re.search(r"Time 4\.50 s .*?very uncertain", overview)
+    assert not re.findall("cost_usd|duration_s", overview + compared)
 
 
 def test_cards_without_runs_give_the_next_command(tmp_path):

@@ -31,7 +31,7 @@ def test_overview_ranks_and_marks_the_model_that_cannot_be_told_apart(site):
 
     assert re.match(r"1 \(1–2\) wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
     assert re.match(r"2 \(1–2\) kite may be as good .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
-    assert re.match(r"3 heron 2 sets of versions were used 25\.0 ", heron)
+    assert re.match(r"3 heron 2 different versions were in use 25\.0 ", heron)
     assert "wren is ahead" in words(section(html, "leader"))
 
 
@@ -44,7 +44,7 @@ def test_dates_narrow_the_figures_and_the_page_says_what_they_cover(site):
         "75.0",
         "30.0",
     ]
-    assert "the runs from 11 Mar 2026 to 12 Mar 2026" in words(ranking)
+    assert "Runs from 11 Mar 2026 to 12 Mar 2026" in words(ranking)
     assert "card-1 80 60 30" in table_rows(section(html, "heat-map"))
     assert len(chart(section(html, "series"))["points"]) == 3
     assert "The dates do not apply here" in words(section(html, "cost"))

@@ -25,4 +25,4 @@ def lacking(
             "Too few runs were repeated to detect a change. It takes more cards, repeats or days; "
             "`benchdb compare` of two batches needs fewer."
         )
-    return "Finding a change takes scored runs of the same cards on two days or in two batches."
+    return "There are no earlier results on the same cards to compare with."

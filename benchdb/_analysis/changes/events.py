@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from benchdb._analysis.failures.moves import CauseMove
+from benchdb._analysis.spoken import spoken
 from benchdb._core.metrics import SuiteMetric, format_value
 from benchdb._core.systems import UNNAMED_SYSTEM
 from benchdb._core.wording import count
@@ -100,9 +101,9 @@ class Event:
         verb = {"fell": "dipped", "rose": "spiked"}[verb] if self.recovered else verb
         if not self._is_plain_score:
             whose = f" for {who or 'most systems'}" if who or not systems else ""
-            return f"{lead['metric']} {verb}{whose}{on}"
+            return f"{spoken(lead['metric'], is_first=True)} {verb}{whose}{on}"
         if systems:
-            return f"{who or 'The score'} {verb}{on}"
+            return f"{who or ('The pass rate' if lead['is_verdict'] else 'The score')} {verb}{on}"
         return f"Most systems {verb}{on}" if where else f"The whole suite {verb}"
 
     @property
@@ -114,7 +115,8 @@ class Event:
         if lead["measure"] == "errors":
             text = f"from {lead['before']:.0f}% to {lead['after']:.0f}% of runs"
         elif self._is_plain_score:
-            text = f"from {lead['before']:.1f} to {lead['after']:.1f}"
+            unit = "%" * bool(lead["is_verdict"])
+            text = f"from {lead['before']:.1f}{unit} to {lead['after']:.1f}{unit}"
         else:
             known = ("suite", "metric", "unit", "maximum", "is_verdict")
             metric = SuiteMetric(**{name: lead[name] for name in known})
@@ -127,7 +129,7 @@ class Event:
 
     @property
     def _is_plain_score(self) -> bool:
-        """A total or a pass rate is "the score". Any other metric is called by its name."""
+        """A total or a pass rate needs no name. Any other metric is called by its own."""
         lead = self.lead
         is_total = lead["metric"] == "score" and lead["maximum"] == 100
         is_rate = lead["is_verdict"] and lead["is_worse"] == (

@@ -139,7 +139,9 @@ class _Findings:
         pairing, leading, shown = self.pairing, self.leading, self.shown
         base, head = self._summary(pairing.base), self._summary(pairing.head)
         errors = weigh_errors(pairing, base, head)
-        moves = sorted(map(self._move, self.tested), key=lambda move: not move.failures)
+        moves = sorted(
+            map(self._move, self.tested), key=lambda move: (not move.failures, move.delta is None)
+        )
         untested = list(checks.untested(pairing, self.tested, self.coverage, self.options))
         in_part = list(remarks.untested_in_part(pairing))
         stack = tuple(remarks.stack_differences(shown)) if shown else ()

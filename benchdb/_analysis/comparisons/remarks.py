@@ -85,7 +85,7 @@ def unconfirmed_falls(one: Tested) -> str | None:
         for key in keys[:_NAMES_SHOWN]
     )
     more = f" and {len(keys) - _NAMES_SHOWN:,} more" if len(keys) > _NAMES_SHOWN else ""
-    return f"Large falls that too few runs back up: {named}{more}." if keys else None
+    return f"Fell sharply, but on too few runs to be sure: {named}{more}." if keys else None
 
 
 def untested_in_part(pairing: Pairing) -> Iterator[str]:

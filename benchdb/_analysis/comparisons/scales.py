@@ -12,6 +12,7 @@ from benchdb._analysis.comparisons.pairing import Pairing
 from benchdb._analysis.comparisons.results import Options
 from benchdb._analysis.comparisons.sides import Side, SideRun
 from benchdb._analysis.selection import unknown_name
+from benchdb._analysis.spoken import spoken
 from benchdb._core.metric_rules import TOTAL, decide
 from benchdb._core.metric_scales import Measured, measured
 from benchdb._core.metrics import RESOURCES, SuiteMetric, format_value
@@ -20,13 +21,6 @@ from benchdb._stats.intervals import Interval
 from benchdb._stats.paired import Paired
 from benchdb._stats.permutation import Floats
 
-_SUBJECTS = {
-    "score": "The score",
-    "cost_usd": "Cost",
-    "duration_s": "Duration",
-    "tokens_in": "The number of input tokens",
-    "tokens_out": "The number of output tokens",
-}
 # Cost and time vary about this many times more than quality does, as a share of their mean.
 _SPAN_OF_USAGE = 4
 
@@ -76,9 +70,9 @@ class Scale:
         self.unit = Unit(top - sign * span, sign * span / 100)
         self.points = self._in_points(values)
         is_pass_rate = metric.is_main and metric.is_verdict and metric.better == "higher"
-        self.subject = (
-            "The pass rate" if is_pass_rate else _SUBJECTS.get(metric.metric, metric.metric)
-        )
+        self.name = "pass rate" if is_pass_rate else spoken(metric.metric)
+        has_article = is_pass_rate or metric.metric == "score"
+        self.subject = f"The {self.name}" if has_article else spoken(metric.metric, is_first=True)
 
     def points_of(self, runs: Sequence[SideRun]) -> Floats:
         return self._in_points(_values(runs, self.metric, self._key, self._suites))
@@ -99,7 +93,7 @@ class Scale:
         return "rose" if points * self.unit.step > 0 else "fell"
 
     def arrow(self, paired: Paired) -> str:
-        return f"{self.metric.metric} {' → '.join(map(self.text, paired.means))}"
+        return f"{spoken(self.metric.metric)} {' → '.join(map(self.text, paired.means))}"
 
     def _in_points(self, values: Floats) -> Floats:
         return np.round((values - self.unit.zero) / self.unit.step, 10)

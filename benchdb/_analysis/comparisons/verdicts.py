@@ -109,7 +109,8 @@ def overall(leading: Tested, found: dict[Tested, Conclusion]) -> Conclusion:
 
 def title(verdict: Verdict, pairing: Pairing, leading: Tested | None) -> str:
     """No change is not said above a mean that visibly moved."""
-    if verdict == "no-change" and leading and abs(leading.paired.delta) >= leading.rules.tolerance:
+    figures = set(map(leading.scale.text, leading.paired.means)) if leading else ()
+    if verdict == "no-change" and len(figures) > 1:
         return "No clear change"
     if verdict == "no-baseline" and pairing.base.has_scores:
         return "Nothing to compare"
@@ -127,12 +128,12 @@ def movement(one: Tested, own: Paired | None = None) -> str:
     is_ahead = own.delta > 0 if one.metric.better else scale.verb(own.delta) == "rose"
     first, second = map(pairing.name, (pairing.base, pairing.head)[:: -1 if is_ahead else 1])
     if before == after:
-        return f"{first} and {second} are level on {one.metric.metric}, at {after}"
+        return f"{first} and {second} are level on {scale.name}, at {after}"
     if one.metric.is_main and scale.is_bounded and one.metric.better:
         return f"{first} scores {round(abs(own.delta), 1):g} points higher than {second}"
     figures = " against ".join((before, after)[:: -1 if is_ahead else 1])
     word = "better" if one.metric.better else "higher"
-    return f"{first} is {word} than {second} on {one.metric.metric}, with {figures}"
+    return f"{first} is {word} than {second} on {scale.name}, with {figures}"
 
 
 def _clear(one: Tested) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from benchdb._analysis.standings.columns import Row
 from benchdb._core.metrics import SuiteMetric, format_value
 from benchdb._core.wording import dollars
 from benchdb._output.report.page import Layout
-from benchdb._output.standings import caveats, long_ago
+from benchdb._output.standings import VERY_UNCERTAIN, caveats, long_ago, says_nothing
 
 ESTIMATED = "≈"
 _HASH_SHOWN = 12
@@ -33,7 +33,8 @@ def figure(value: float | None, metric: SuiteMetric | None) -> str | None:
 def mean(row: Row, metric: SuiteMetric | None, prefix: str = "") -> str | None:
     own, low, high = (figure(row[prefix + name], metric) for name in ("mean", "ci_low", "ci_high"))
     mark = ESTIMATED if row.get("cards_estimated") else ""
-    return own and f"{mark}{own}" + (f" ({low} to {high})" if low else "")
+    span = VERY_UNCERTAIN if not prefix and says_nothing(row, metric) else f"{low} to {high}"
+    return own and f"{mark}{own}" + (f" ({span})" if low else "")
 
 
 def shortened(text: str | None, longest: int = _LONGEST_TEXT) -> str | None:

@@ -79,7 +79,11 @@ class Writer:
         has_ranking = bool(section.named_metric or any(one.is_main for one in section.metrics))
         measured = {row["metric"] for row in section.summary if row["mean"] is not None}
         others = [one for one in section.metrics[has_ranking:] if one.metric in measured]
-        others.sort(key=lambda one: (not one.is_quality, not one.better))
+        others = standings.by_importance(others)
+        if others and not has_ranking:
+            first = [row["system"] for row in section.summary if row["metric"] == others[0].metric]
+            places = {system: place for place, system in enumerate(first)}
+            rows = sorted(rows, key=lambda row: places.get(row["system"], len(places)))
         blocks = self._scorecard(others)
         shown, most = len(blocks), None
         if self.room:

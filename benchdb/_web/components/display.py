@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup, escape
 
+from benchdb._analysis.spoken import spoken
 from benchdb._core import wording
 from benchdb._core.systems import UNNAMED_SYSTEM
 from benchdb._output.failures import move_sentence
@@ -186,6 +187,7 @@ FILTERS = {
         shlex.quote,
         short_hashes,
         signed,
+        spoken,
         variant,
         version,
         version_key,

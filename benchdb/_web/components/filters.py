@@ -20,6 +20,7 @@ class Filters:
     measure: Measure
     # Those of the variant, whatever else narrows it.
     systems: list[str]
+    is_dated: bool
     # What the visitor can choose from.
     suites: list[Row]
     variants: list[str]
@@ -114,6 +115,7 @@ def _carried(
         metric=visit.text("metric"),
         measure=chosen_measure(visit, suite),
         systems=sorted({entry["system"] for entry in entries}),
+        is_dated=bool(first or last or any(entry["last_date"] for entry in entries)),
         suites=suites,
         variants=_including(variants, variant),
         harnesses=_including({entry["harness"] for entry in entries}, harness),

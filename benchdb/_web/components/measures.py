@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from benchdb._analysis.spoken import spoken
 from benchdb._core.metrics import RESOURCES, SuiteMetric, format_value, read_metrics
+from benchdb._output.standings import VERY_UNCERTAIN, by_importance, says_nothing
 from benchdb._web.components import display
 from benchdb._web.visit import MissingError, Row, Visit
 
 _PROMINENT = ("cost_usd", "duration_s")
-_LABELS = {"cost_usd": "Cost", "duration_s": "Time", "tokens_in": "Tokens in"}
-_LABELS |= {"tokens_out": "Tokens out", "score": "Score"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +30,7 @@ class Measure:
     def label(self) -> str:
         if self.is_score and self.metric and self.metric.is_verdict:
             return "Pass rate"
-        name = self.name or "score"
-        return _LABELS.get(name, name)
+        return spoken(self.name or "score", is_first=True)
 
     @property
     def is_main(self) -> bool:
@@ -110,6 +109,8 @@ class Measure:
         # A few equal values on an unknown scale give a width of 0, which is not certainty.
         if low is None or high is None or low == high:
             return ""
+        if says_nothing(row, self.definition):
+            return VERY_UNCERTAIN
         if self.bounds == (0, 100):
             return display.interval(low, high)
         if self.metric and self.metric.is_verdict and self.bounds == (0, 1):
@@ -166,8 +167,5 @@ def chosen_measure(visit: Visit, suite: str | None) -> Measure:
 
 
 def _metrics(visit: Visit, suite: str | None) -> list[Measure]:
-    def importance(one: SuiteMetric) -> tuple[bool, ...]:
-        return one.is_main, one.is_quality, one.metric in RESOURCES, one.better is not None
-
-    metrics = sorted(visit.call(read_metrics, suite), key=importance, reverse=True)
+    metrics = by_importance(visit.call(read_metrics, suite))
     return [Measure(metric, is_score=False) for metric in metrics]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from benchdb._output.standings import long_ago
 from benchdb._web.components import standings
 from benchdb._web.components.causes import causes
 from benchdb._web.components.changes import changes
@@ -52,6 +53,9 @@ def _leaderboard(visit: Visit, filters: Filters, version: Row) -> list[Row]:
     sql = statement("card.all_time").format(value=filters.measure.sql)
     all_time = {row["system"]: row for row in visit.select(sql, filters.parameters | version)}
     rows = standings.on_card(visit, standings.scope_of(filters), version["id"])
+    # Of those that share a rank, the ones that still run come first.
+    idle = {name for name, row in all_time.items() if long_ago(row, [{"last_date": row["latest"]}])}
+    rows = sorted(rows, key=lambda row: (not row["rank"], row["rank"], row["system"] in idle))
     return [
         {
             **{name.removeprefix("current_"): value for name, value in row.items()},

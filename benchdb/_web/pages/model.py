@@ -4,11 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
+from benchdb._core.systems import UNNAMED_SYSTEM
 from benchdb._web.components import standings
 from benchdb._web.components.changes import changes
 from benchdb._web.components.filters import Filters, read_filters
 from benchdb._web.components.series import series
 from benchdb._web.components.versions import about
+from benchdb._web.pages.overview import in_place_of_system
 from benchdb._web.visit import MissingError, Row, Visit
 
 _AT_EACH_END = 5
@@ -24,6 +26,9 @@ def build(visit: Visit) -> Row:
     filters = read_filters(visit, **who)
     if filters is None:
         return {"title": name, "subject": subject}
+    if filters.systems == [UNNAMED_SYSTEM]:
+        visit.arguments = {**visit.arguments, "suite": filters.suite or ""}
+        return in_place_of_system(visit)
     scope = standings.scope_of(filters)
     everyone = standings.ranking(visit, scope)
     rows = [row for row in standings.in_harness(everyone, filters) if row[kind] == name]

@@ -39,6 +39,12 @@ def build(visit: Visit) -> Row:
     }
 
 
+def in_place_of_system(visit: Visit) -> Row:
+    """One app that names no model has no page of its own: the overview is that."""
+    visit.page = "overview"
+    return {"page": "overview", "template": "overview"} | build(visit)
+
+
 def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
     scope = standings.scope_of(filters)
     everyone = standings.ranking(visit, scope)

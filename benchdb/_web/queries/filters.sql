@@ -43,6 +43,9 @@ select 1 from cards where suite = :suite and (:card is null or card = :card) lim
 -- name: has_several_suites
 select (select min(suite) from cards) != (select max(suite) from cards) as answer;
 
+-- name: contested_suites
+select suite from overall group by suite having min(system) != max(system);
+
 -- name: judged_suites
 select distinct suite from judge_agreement;
 

@@ -9,5 +9,7 @@ order by suite, card;
 -- name: models
 select distinct system, model, harness, setup
 from overall
-where instr(lower(system), lower(:query)) and (:suite is null or suite = :suite)
+where
+    model || harness || setup != '' and instr(lower(system), lower(:query))
+    and (:suite is null or suite = :suite)
 order by system;
