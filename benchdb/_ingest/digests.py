@@ -1,6 +1,7 @@
 """Tells whether a unit's files changed: by content, with a cache of file times to skip reading."""
 
 import hashlib
+import marshal
 import os
 import tempfile
 import time
@@ -78,9 +79,8 @@ class DigestCache:
             if stat.st_ctime_ns > self._settled_before:
                 return None
             facts += (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino)
-        return _number(
-            hashlib.sha256(os.fsencode("\0".join((str(facts), unit.path, *unit.files)))).digest()
-        )
+        # Version 2 of marshal writes equal values as equal bytes.
+        return _number(hashlib.sha256(marshal.dumps((facts, unit.path, unit.files), 2)).digest())
 
     def get(self, signature: int | None) -> int | None:
         digest = None if signature is None else self._loaded.get(signature)

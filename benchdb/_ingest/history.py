@@ -347,8 +347,9 @@ class History:
 
 def has_history(found: Found) -> bool:
     unit = found.unit
-    is_result = found.format.name not in WITHOUT_HISTORY and not isinstance(found.format, Obstacle)
-    return is_result and not isinstance(unit, CardUnit) and unit.files[:1] == (unit.path,)
+    if isinstance(unit, CardUnit) or unit.files[:1] != (unit.path,):
+        return False
+    return found.format.name not in WITHOUT_HISTORY and not isinstance(found.format, Obstacle)
 
 
 def _last_versions(versions: Sequence[Version]) -> list[Version]:

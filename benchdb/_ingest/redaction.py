@@ -54,26 +54,23 @@ def _distinct(cells: Iterable[Any]) -> Iterable[Any]:
 
 
 def _is_tainted(values: Iterable[Any]) -> bool:
+    """Whether any of their strings holds a credential, or stands in a field named for one."""
     texts: list[str] = []
-    return _gather(values, texts) or holds_credential(_BETWEEN.join(texts))
-
-
-def _gather(values: Iterable[Any], texts: list[str]) -> bool:
-    """Adds all their strings to texts, but stops with True at a field named for a credential."""
-    for value in values:
+    # It grows while it is gone through.
+    pending = list(values)
+    for value in pending:
         kind: type = type(value)
         if kind in _TEXTLESS:
             continue
-        if isinstance(value, str):
+        if kind is str or isinstance(value, str):
             texts.append(value)
         elif kind is bytes:
             texts.append(value.decode("latin-1"))
         elif parts_of := _parts_getter(kind):
-            if _gather(parts_of(value), texts):
-                return True
+            pending += parts_of(value)
             if parts_of is _keys_and_values and any(map(_names_credential, value, value.values())):
                 return True
-    return False
+    return holds_credential(_BETWEEN.join(texts))
 
 
 @cache

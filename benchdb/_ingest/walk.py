@@ -283,15 +283,17 @@ def _offers(folder: Folder, readers: Sequence[Reader]) -> Iterator[Found]:
     claimed: set[str] = set()
     for reader, version in readers:
         try:
-            units = [unit for unit in reader.find(folder) if unit.path not in claimed]
+            units = [*reader.find(folder)]
         except InputError as error:
             yield obstacle(error.path, folder.scope, "error", error.message)
             continue
-        for unit in units:
-            claimed.add(unit.path)
-            yield Found(reader, version, unit)
-        if reader is not CARDS and any(unit.path == folder.path for unit in units):
-            return
+        if units:
+            units = [unit for unit in units if unit.path not in claimed]
+            for unit in units:
+                claimed.add(unit.path)
+                yield Found(reader, version, unit)
+            if reader is not CARDS and folder.path in [unit.path for unit in units]:
+                return
 
 
 def _unfollowed(path: str, scope: Scope) -> Found:

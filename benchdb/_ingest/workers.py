@@ -21,23 +21,24 @@ _CHUNK = 32
 _CHUNKS_UNDER_WAY = 16
 # More readers than this only wait for the one writer.
 _MOST_WORKERS = 4
-_task: Callable[[int], Any]
+_task: Callable[[slice], list[Any]]
 
 
-def in_order(task: Callable[[int], _Result], count: int) -> Iterator[_Result]:
-    """task(0), task(1) and so on. Forked workers inherit the task, so it need not pickle."""
+def in_order(task: Callable[[slice], list[_Result]], count: int) -> Iterator[_Result]:
+    """The task's results for slices of range(count). Workers inherit it, so it need not pickle."""
     can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
     workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS) if can_fork else 1
     # Forking beside another thread could copy a lock that nobody will release.
     if count < _WORTH_FORKING or workers < 2 or threading.active_count() > 1:
-        yield from map(task, range(count))
+        for index in range(count):
+            yield from task(slice(index, index + 1))
         return
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (task,))
     pending: deque[Future[list[_Result]]] = deque()
     try:
         for start in range(0, count, _CHUNK):
-            pending.append(pool.submit(_work, range(start, min(start + _CHUNK, count))))
+            pending.append(pool.submit(_work, slice(start, start + _CHUNK)))
             if len(pending) > _CHUNKS_UNDER_WAY:
                 yield from pending.popleft().result()
         while pending:
@@ -50,7 +51,7 @@ def in_order(task: Callable[[int], _Result], count: int) -> Iterator[_Result]:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(task: Callable[[int], Any]) -> None:
+def _start_worker(task: Callable[[slice], list[Any]]) -> None:
     global _task
     _task = task
     # The collector would otherwise touch, and so copy, every page inherited from the parent.
@@ -65,5 +66,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(indexes: range) -> list[Any]:
-    return [_task(index) for index in indexes]
+def _work(part: slice) -> list[Any]:
+    return _task(part)

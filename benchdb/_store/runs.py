@@ -70,7 +70,8 @@ class Runs:
     def stored_among(self, runs: Sequence[str]) -> set[str]:
         if self._began_empty and not self._growth:
             return set()
-        found = self._db.execute(f"select run from runs where {_AMONG}", (as_json(runs),))
+        query = "select run from json_each(?) cross join runs on run = value"
+        found = self._db.execute(query, (as_json(runs),))
         return self._waiting_runs.intersection(runs).union(run for (run,) in found)
 
     def insert(self, rows: RunRows, place: Place) -> None:

@@ -43,6 +43,12 @@ def too_large(path: FilePath, limit: int) -> InputError:
 
 def decode(data: bytes, path: FilePath) -> str:
     """UTF-8, UTF-16 or Windows-1252 as text, without a byte-order mark and with Unix line ends."""
+    # The library takes longer over a meta.yaml than parsing it does.
+    text = data.decode() if data.isascii() else _in_first_encoding(data, path)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _in_first_encoding(data: bytes, path: FilePath) -> str:
     from charset_normalizer import from_bytes
 
     # Any text is plausible, so the first of these encodings that fits is taken.
@@ -56,8 +62,7 @@ def decode(data: bytes, path: FilePath) -> str:
     ).best()
     if found is None:
         raise InputError(path, "is not text in a known encoding. Save it as UTF-8.")
-    text = str(found)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return str(found)
 
 
 def read_text(path: FilePath, limit: int = MAX_TYPED_BYTES) -> str:
