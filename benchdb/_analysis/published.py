@@ -79,10 +79,10 @@ _WITHOUT_QUOTATIONS = (
     where exists (select 1 from json_tree(explanation) where atom in ({_TOOL_CAUSES}))
     """,
 )
-# These serve only a later ingest.
+# These serve only a later ingest, or are worked out again from what the copy holds.
 _NEVER = """
 _corrections _faults _file_versions _measured _metric_settings _results _review_entries _spares
-_statements runs.recorded
+_statements runs.recorded _failure_causes
 """
 
 
@@ -112,6 +112,7 @@ def write_published_copy(
             if "transcripts" not in parts:
                 for statement in _WITHOUT_QUOTATIONS:
                     copy.execute(statement)
+            summarise.store_view(copy, "failure_causes", "true", [()])
             copy.execute("insert into main._texts_fts (_texts_fts) values ('rebuild')")
             left_out = [part for part in _NEEDS if part not in parts and _has(copy, part)]
             tables_left_out = _copy_own_tables(copy, own_tables)

@@ -1,14 +1,14 @@
 """Installs the views of views/ and the tables of summaries/, and refreshes those for a suite.
 
-A query in stored_views/ reads every rubric row, which at 100,000 runs takes longer than Datasette
-waits. So its result is kept, card by card, and its view quotes the query.
+A query in stored_views/ sorts every rubric row or failure, which at 100,000 runs takes longer than
+Datasette waits. So its result is kept, and its view quotes the query.
 """
 
 import hashlib
 import json
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from benchdb._analysis import sql
@@ -26,8 +26,11 @@ create view {name} as
 /* Ingest stores the result of this query.
 {query}*/
 select * from _{name}
-order by suite, card, card_version, card_hash, variant, system{more}
+order by {order}
 """
+_CELL = "suite, card, card_version, card_hash, variant, system"
+_BY_CARD = {"criterion_failures": f"{_CELL}, criterion, kind", "machine_vs_judged": _CELL}
+_STORED = {**_BY_CARD, "failure_causes": "suite, runs desc, cause"}
 
 
 def is_installed(connection: sqlite3.Connection) -> bool:
@@ -53,12 +56,12 @@ def install(connection: sqlite3.Connection, *, force: bool) -> bool:
         connection.execute(statement)
     for view in _files("views"):
         connection.execute(_query(f"views/{view}"))
-    for name in _files("stored_views"):
+    for name, order in _STORED.items():
         query = _query(f"stored_views/{name}")
         connection.execute(f"create table _{name} as select * from ({query}) limit 0")
-        connection.execute(f"create index _{name}_by_card on _{name} (suite, card)")
-        more = ", criterion, kind" * (name == "criterion_failures")
-        connection.execute(_STORED_VIEW.format(name=name, query=query, more=more))
+        key = "suite, card" if name in _BY_CARD else "suite"
+        connection.execute(f"create index _{name}_by_suite on _{name} ({key})")
+        connection.execute(_STORED_VIEW.format(name=name, query=query, order=order))
     connection.execute("delete from _state where name like 'summaries%'")
     connection.execute("insert into _state values ('summaries', ?)", (_digest(),))
     return True
@@ -77,16 +80,25 @@ def refresh(
 
     refresh_changes(connection, suite)
     cards = store_standings(connection, suite, stale_cards, stale_models)
+    connection.execute("delete from _failure_causes where suite = ?", (suite,))
+    store_view(connection, "failure_causes", "suite = ?", [(suite,)])
     has_rubrics = connection.execute("select 1 from rubric_scores").fetchone()
     condition = "suite = ?" if cards is None else "suite = ? and card = ?"
     given = [(suite,)] if cards is None else [(suite, card) for card in cards]
-    for name in _files("stored_views"):
+    for name in _BY_CARD:
         connection.executemany(f"delete from _{name} where {condition}", given)
         if has_rubrics:
-            # SQLite does not push a condition through nested groups, and would read every run.
-            own = f"with eligible_runs as (select * from main.eligible_runs where {condition})"
-            rows = f"{own} select * from ({_query(f'stored_views/{name}')})"
-            connection.executemany(f"insert into _{name} {rows}", given)
+            store_view(connection, name, condition, given)
+
+
+def store_view(
+    connection: sqlite3.Connection, name: str, condition: str, given: Sequence[tuple[str, ...]]
+) -> None:
+    """Adds the rows of the runs that meet the condition, once for each of its parameters."""
+    # SQLite does not push a condition through nested groups, and would read every run.
+    own = f"with eligible_runs as (select * from main.eligible_runs where {condition})"
+    rows = f"{own} select * from ({_query(f'stored_views/{name}')})"
+    connection.executemany(f"insert into _{name} {rows}", given)
 
 
 @cache
@@ -99,7 +111,7 @@ def _query(name: str) -> str:
 
 
 def _views() -> list[str]:
-    return [*_files("views"), *_files("stored_views")]
+    return [*_files("views"), *_STORED]
 
 
 @cache
@@ -114,7 +126,7 @@ def _table_definitions() -> list[str]:
 
 def _tables() -> list[str]:
     defined = re.findall(r"^create table (\w+)", "".join(_table_definitions()), re.MULTILINE)
-    return [*defined, *(f"_{name}" for name in _files("stored_views"))]
+    return [*defined, *(f"_{name}" for name in _STORED)]
 
 
 @cache

@@ -17,7 +17,7 @@ from benchdb._ingest.commits import with_moved_commits
 from benchdb._ingest.committed import Checkouts
 from benchdb._ingest.contents import restored
 from benchdb._ingest.digests import DigestCache, content_digest
-from benchdb._ingest.history import Edition, History, has_history
+from benchdb._ingest.history import WITHOUT_HISTORY, Edition, History, has_history
 from benchdb._ingest.inherited import inherited
 from benchdb._ingest.preparing import Remarks, prepared
 from benchdb._ingest.reading import relative

@@ -156,7 +156,7 @@ def test_the_command_lists_the_view_and_takes_filters(tmp_path):
     def listed(*options):
         return json.loads(benchdb("failures", "--db", db, "--format", "json", *options).stdout)
 
-    assert listed() == rows(db, "select * from failure_causes")
+    assert listed() == listed("--variant", "") == rows(db, "select * from failure_causes")
     assert [list(row.values())[1:7] for row in listed()] == [
         ["KeyError at row …", 6, 3, 2, "day-9", "day-10"],
         ["wrong answer", 2, 1, 2, "day-9", "day-10"],

@@ -48,6 +48,15 @@ def kill_a_writer(db):
     assert Path(f"{db}-journal").exists()
 
 
+def test_a_view_too_long_to_count_still_shows_its_rows(tree):
+    db = ingested(tree)
+    with closing(sqlite3.connect(db)) as connection:
+        endless = "with recursive n (i) as (select 1 union all select i + 1 from n)"
+        connection.execute(f"create view endless as {endless} select 'row ' || i from n")
+    page = Site(db, settings={"sql_time_limit_ms": 300}).get("/results/endless")
+    assert (page.status_code, "row 100" in page.text) == (200, True)
+
+
 def test_a_replaced_file_is_served(tree):
     db = ingested(tree)
     site, first = Site(db), shutil.copy(db, tree.parent / "first.db")

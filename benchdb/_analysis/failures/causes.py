@@ -38,6 +38,8 @@ def list_causes(
         slice="slice.value" if by else "null",
         slice_join=slice_join(by) if by else "",
     )
+    if selection == Selection(suite=selection.suite) and not (metric or by):
+        query = f"select * from failure_causes {'where suite = ?' * len(given)}"
     cursor = connection.execute(query, given)
     names = [column[0] for column in cursor.description if by or column[0] != "slice"]
     return [dict(zip(names, row, strict=False)) for row in cursor]

@@ -1,7 +1,8 @@
 -- Do the machine checks and the judge agree? One row is a leaderboard row with rubric points.
 with parts as (
     select
-        suite, card, card_version, card_hash, variant, model, harness, setup, system, judge, kind,
+        run,
+        kind,
         sum(scores.points) as points,
         sum(scores.max_points) as max_points,
         100.0 * sum(scores.points) / sum(scores.max_points) as score
@@ -9,23 +10,24 @@ with parts as (
     inner join rubric_scores as scores using (run)
     -- Weighted dimensions do not add up to points.
     where +status = 'scored' and kind in ('machine', 'judged') and weight is null
-    group by suite, card, run, kind
+    group by run, kind
 ),
 
 means as (
     select
         suite, card, card_version, card_hash, variant, model, harness, setup, system, kind,
-        avg(points) as points,
-        avg(max_points) as max_points,
-        count(score) as runs,
-        avg(score) as mean,
-        avg(score * score) as mean_square,
+        avg(parts.points) as points,
+        avg(parts.max_points) as max_points,
+        count(parts.score) as runs,
+        avg(parts.score) as mean,
+        avg(parts.score * parts.score) as mean_square,
         1 as trials,
         0 as least,
         100 as most,
         count(distinct judge) as judges
     from parts
-    group by suite, card, card_version, card_hash, variant, system, kind
+    cross join run_details using (run)
+    group by card_version_id, variant, system, kind
 ),
 
 {intervals}

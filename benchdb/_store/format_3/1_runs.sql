@@ -136,7 +136,9 @@ where spare is not null;
 drop table _copies;
 drop table _earlier_runs;
 
-create index runs_by_card on runs (card_version_id, clues_id);
+-- The last two take a byte each, and let eligible runs be counted without reading them.
+create index runs_by_card on runs (card_version_id, clues_id, is_oracle, excluded);
+create index runs_with_judge on runs (card_version_id) where judge is not null;
 create index runs_of_oracles on runs (card_version_id) where is_oracle;
 -- Each index takes a twentieth of a large file. One that starts with the system would also tempt
 -- SQLite to read all of a system's runs for each card.

@@ -97,6 +97,9 @@ class LiveDatabase(Database):  # type: ignore[misc]
         if is_brief and options.get("truncate") is False:
             # A try at suggesting a facet, which runs a view again for each of its columns.
             raise QueryInterrupted(None, sql, None)
+        if sql.startswith("select count(*) from (") and not options:
+            # Those tries count again where the page's count timed out, and would fail the page.
+            return Results([(None,)], False, None)
         total = _TOTAL.fullmatch(sql)
         if sql.startswith("select count(*) from ") and not options:
             # SQLite sorts a view just to count it, unless the count has an order of its own.
