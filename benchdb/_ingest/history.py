@@ -32,6 +32,8 @@ from benchdb._store.values import stable_id
 _DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
 # Like a run folder, each of these files is one run however often it changes. A card has versions.
 WITHOUT_HISTORY = ("ailang", "scorecard", CARDS.name)
+# Earlier versions are read to compare them, and this much of them is kept to be stored.
+_MOST_BYTES_KEPT = 16 * 1024**2
 
 
 class Edition(NamedTuple):
@@ -62,7 +64,8 @@ class _File:
     # None where what the file holds now cannot be read.
     live: int | None = None
     inherited: Inherited | None = None
-    records: list[Record] | None = None
+    # By content, of the versions that were read and need not be read again.
+    records: dict[str, list[Record]] = field(default_factory=dict)
 
 
 class History:
@@ -70,6 +73,7 @@ class History:
         self._stored, self._folder, self._cache = stored, str(database.parent), cache
         self._live: dict[str, _File] = {}
         self._kept: set[str] = set()
+        self._room = _MOST_BYTES_KEPT
         # By path: what happened to each file since the last ingest, and its number of evaluations.
         self.changes: dict[str, tuple[list[Change], int]] = {}
 
@@ -260,12 +264,18 @@ class History:
     def _records(self, file: _File, version: Version) -> list[Record]:
         """None of them where it cannot be read. Why is reported when it is read for storing."""
         with suppress(Exception):
+            if version.content in file.records:
+                return file.records[version.content]
             if version.content == file.content:
-                file.records = file.records or list(file.found.format.read(file.found.unit))
-                return file.records
+                file.records[file.content] = list(file.found.format.read(file.found.unit))
+                return file.records[file.content]
             with restored(file.found, version.content, self._cache) as earlier:
                 if earlier:
-                    return list(earlier.format.read(earlier.unit))
+                    records = list(earlier.format.read(earlier.unit))
+                    self._room -= sum(map(os.path.getsize, earlier.unit.files))
+                    if self._room > 0:
+                        file.records[version.content] = records
+                    return records
         return []
 
     def _follow_rename(self, old: str, new: str) -> None:
@@ -306,12 +316,12 @@ class History:
         for version, stamp in evaluations(file.versions, name):
             if self._is_held_elsewhere(version):
                 continue
-            if version.evaluation == file.live:
-                yield Edition(file.found, version.evaluation, stamp, None, file.records)
-            else:
-                yield Edition(file.found, version.evaluation, stamp, version)
+            earlier = None if version.evaluation == file.live else version
+            records = file.records.get(version.content if earlier else file.content)
+            yield Edition(file.found, version.evaluation, stamp, earlier, records)
         if file.live is None:
-            yield Edition(file.found, 0 if file.versions else 1, None, None, file.records)
+            records = file.records.get(file.content)
+            yield Edition(file.found, 0 if file.versions else 1, None, None, records)
 
     def _is_held_elsewhere(self, version: Version) -> bool:
         if version.copy_of is None or not os.path.exists(path := self._path(version.copy_of)):

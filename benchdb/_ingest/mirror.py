@@ -194,8 +194,8 @@ class Mirror:
         """Step by step for all, which keeps each step's code in the CPU's cache: a tenth less."""
         # Times, then digest, then content: an edit in between only costs another reading.
         looked = [(task, self._look(task)) for task in tasks[part]]
-        records = [None if _is_unchanged(*one) else _records(one[0].edition) for one in looked]
-        return [self._prepare(*one, own) for one, own in zip(looked, records, strict=True)]
+        read = [(task, seen, _records(task, seen)) for task, seen in looked]
+        return [self._prepare(*one) for one in read]
 
     def _look(self, task: Task) -> _Outcome:
         if task.edition.earlier:
@@ -205,25 +205,24 @@ class Mirror:
 
     def _prepare(self, task: Task, seen: _Outcome, records: list[Record] | None) -> _Outcome:
         found, number, stamp, earlier, _ = task.edition
+        if earlier and records:
+            return seen._replace(content=prepared(found, records, stamp))
         if earlier:
             with restored(found, earlier.content, self.cache) as as_it_was:
                 return seen._replace(content=as_it_was and prepared(as_it_was, None, stamp))
-        if _is_unchanged(task, seen):
+        if task.is_stored(seen.files_digest):
             return seen
         remarks = None if number is None else Remarks()
         return _Outcome(*seen[:2], prepared(found, records, stamp, remarks), remarks)
 
 
-def _is_unchanged(task: Task, seen: _Outcome) -> bool:
-    return task.stored_digest is not None and task.is_stored(seen.files_digest)
-
-
-def _records(edition: Edition) -> list[Record] | None:
-    """Those of a small unit. One that fails is read again, and its error is reported then."""
-    with suppress(Exception):
-        if isinstance(edition.found.unit, CardUnit):
-            return list(edition.found.format.read(edition.found.unit))
-    return edition.records
+def _records(task: Task, seen: _Outcome) -> list[Record] | None:
+    """Only a run folder is read ahead. One that fails is read again, which reports its error."""
+    found = task.edition.found
+    if isinstance(found.unit, CardUnit) and not task.is_stored(seen.files_digest):
+        with suppress(Exception):
+            return list(found.format.read(found.unit))
+    return task.edition.records
 
 
 def _staying(stored: Stored, base: str, unreadable: Sequence[str]) -> set[int]:

@@ -1,6 +1,6 @@
 """Tells from a digest whether a unit must be read again."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -51,34 +51,34 @@ class Task(NamedTuple):
         unit = self.edition.found.unit
         uses_default_suite = any(self.default_suite in item.suite for item in content.in_suites())
         is_narrow = isinstance(unit, CardUnit) and {run.card for run in content.runs} == {unit.card}
-        context = self._contexts()[content.neighbours_consulted]
-        return files_digest ^ self._surroundings(
-            context, content.is_aliased, uses_default_suite, not is_narrow
-        )
+        context = list(self._contexts())[content.neighbours_consulted]
+        shown = (content.is_aliased, uses_default_suite, not is_narrow)
+        facts = [
+            fact if is_shown else None for fact, is_shown in zip(self._facts(), shown, strict=True)
+        ]
+        return files_digest ^ _shared_id(self.circumstances, context) ^ _shared_id(*facts)
 
     def is_stored(self, files_digest: int) -> bool:
-        either = (False, True)
-        aliased = (True,) if self.needs_alias else either
-        return any(
-            files_digest ^ self._surroundings(*choices) == self.stored_digest
-            for choices in product(self._contexts(), aliased, either, either)
-        )
+        if self.stored_digest is None:
+            return False
+        rest, ids = files_digest ^ self.stored_digest, _ids_of(*self._facts(), self.needs_alias)
+        return any(rest ^ _shared_id(self.circumstances, one) in ids for one in self._contexts())
 
-    def _contexts(self) -> list[str]:
+    def _contexts(self) -> Iterable[str]:
         unit = self.edition.found.unit
-        return list(unit.contexts()) if isinstance(unit, TableUnit) else [unit.context]
+        return unit.contexts() if isinstance(unit, TableUnit) else [unit.context]
 
-    def _surroundings(
-        self, context: str, is_aliased: bool, uses_default_suite: bool, is_wide: bool
-    ) -> int:
+    def _facts(self) -> tuple[int, str, str | None]:
         unit = self.edition.found.unit
-        return _shared_id(
-            self.circumstances,
-            context,
-            self.aliases if is_aliased else None,
-            self.default_suite if uses_default_suite else None,
-            unit.wider_context if is_wide and isinstance(unit, CardUnit) else None,
-        )
+        wider_context = unit.wider_context if isinstance(unit, CardUnit) else None
+        return self.aliases, self.default_suite, wider_context
+
+
+@lru_cache(maxsize=256)
+def _ids_of(aliases: int, suite: str, wider_context: str | None, needs_alias: bool) -> set[int]:
+    """One for each choice of these facts that a unit's digest may cover."""
+    choices = product([aliases] + [None] * (not needs_alias), (suite, None), (wider_context, None))
+    return {stable_id(*facts) for facts in choices}
 
 
 def tasks_for(

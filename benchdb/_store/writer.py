@@ -118,16 +118,13 @@ class Writer:
 
     def put_unit(self, place: Place, digest: int, content: UnitContent) -> None:
         unit_id, kept = place.unit_id, set()
-        if self._db.execute(
-            "update _units set digest = ? where id = ?", (digest, unit_id)
+        new = (unit_id, place.source_id, place.path, place.format, digest)
+        if not self._db.execute(
+            "insert or ignore into _units values (?, ?, ?, ?, ?)", new
         ).rowcount:
+            self._db.execute("update _units set digest = ? where id = ?", (digest, unit_id))
             kept = self._copies.keep_only(content.runs, place)
             self._remove_records(unit_id)
-        else:
-            self._db.execute(
-                "insert into _units values (?, ?, ?, ?, ?)",
-                (unit_id, place.source_id, place.path, place.format, digest),
-            )
         for position, stated in enumerate(content.statements):
             stated_id = (
                 None if stated.card is None else self._cards.id_of(stated.suite, stated.card)

@@ -1,5 +1,6 @@
 """Datasette hooks. Every Datasette loads this module, so the site itself is imported on demand."""
 
+import gc
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -29,6 +30,9 @@ def get_metadata(datasette: Any, key: str | None) -> dict[str, Any]:
 @hookimpl  # type: ignore[untyped-decorator]
 def startup(datasette: Any) -> None:
     follow_our_files(datasette)
+    if our_names(datasette):
+        # On a wide suite, a fifth of a page's time would go to looking for garbage.
+        gc.set_threshold(100_000)
 
 
 @hookimpl  # type: ignore[untyped-decorator]

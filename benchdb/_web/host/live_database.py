@@ -97,17 +97,21 @@ class LiveDatabase(Database):  # type: ignore[misc]
         if is_brief and options.get("truncate") is False:
             # A try at suggesting a facet, which runs a view again for each of its columns.
             raise QueryInterrupted(None, sql, None)
-        if sql.startswith("select count(*) from (") and not options:
-            # Those tries count again where the page's count timed out, and would fail the page.
+        if sql.startswith("select count(*) from (") and request_state().is_uncounted:
+            # Those tries begin by counting again, and that time-out would fail the whole page.
             return Results([(None,)], False, None)
         total = _TOTAL.fullmatch(sql)
-        if sql.startswith("select count(*) from ") and not options:
+        if is_count := sql.startswith("select count(*) from ") and not options:
             # SQLite sorts a view just to count it, unless the count has an order of its own.
             sql += " order by 1"
-        # A user's own view may depend on more than the file, such as today's date.
-        if total and (total[1] or total[2]) in database_section()["tables"]:
-            return await self._remembered(sql, params, **options)
-        return await super().execute(sql, params, **options)
+        try:
+            # A user's own view may depend on more than the file, such as today's date.
+            if total and (total[1] or total[2]) in database_section()["tables"]:
+                return await self._remembered(sql, params, **options)
+            return await super().execute(sql, params, **options)
+        except QueryInterrupted:
+            request_state().is_uncounted |= is_count
+            raise
 
     async def _remembered(self, sql: str, params: Any, **options: Any) -> Any:
         """These read every row, and each page and order of a table asks for them again."""

@@ -14,6 +14,8 @@ class RequestState:
     is_for_a_page: bool = False
     # An answer whose form has no place to say that it was cut.
     is_download: bool = False
+    # The count of a table's rows has timed out.
+    is_uncounted: bool = False
 
 
 _CURRENT: ContextVar[RequestState] = ContextVar("benchdb_request")
