@@ -102,24 +102,44 @@ class Outline:
 
 
 def change_between(old: Outline, new: Outline) -> Change:
-    before, after = len(old.checksums) // 2, len(new.checksums) // 2
+    before, after, shared = _overlap(old, new)
+    gone, fresh = before - shared, after - shared
+    if not gone:
+        return "appended" if fresh else "same"
+    if gone == 1 and before > 1:
+        return "corrected"
+    if old.labels - new.labels and new.labels - old.labels:
+        return "moved"
+    is_few = min(gone, fresh) <= _few_of(min(before, after))
+    # An evaluation that stopped early leaves a few rows, which may well equal earlier ones.
+    is_cut_short = 2 * after < before and not old.labels - new.labels
+    return "corrected" if is_few and not is_cut_short else "rerun"
+
+
+def drift_between(old: Outline, new: Outline) -> float:
+    """The changed rows, as a share of the most that a correction has.
+
+    It is 0 where a rerun would show otherwise: in a date, a batch or a continuous measurement.
+    """
+    if new.labels or not all(mark.column for mark in new.marked):
+        return 0
+    before, after, shared = _overlap(old, new)
+    rows = min(before, after)
+    return (rows - shared) / max(1, _few_of(rows))
+
+
+def _few_of(rows: int) -> float:
+    return min(max(_FEW_ROWS, rows * _FEW_SHARE), rows * _MOST_SHARE)
+
+
+def _overlap(old: Outline, new: Outline) -> tuple[int, int, int]:
+    """The numbers of rows in each, and in both."""
     is_reshaped = bool(old.metrics) and old.metrics != new.metrics
     ways = (0,) if new.has_untimed_rows and not is_reshaped else (0, 1)
     shared = max(
         (Counter(old.checksums[n::2]) & Counter(new.checksums[n::2])).total() for n in ways
     )
-    gone, fresh = before - shared, after - shared
-    if not gone:
-        return "appended" if fresh else "same"
-    rows = min(before, after)
-    if gone == 1 and before > 1:
-        return "corrected"
-    if old.labels - new.labels and new.labels - old.labels:
-        return "moved"
-    is_few = min(gone, fresh) <= min(max(_FEW_ROWS, rows * _FEW_SHARE), rows * _MOST_SHARE)
-    # An evaluation that stopped early leaves a few rows, which may well equal earlier ones.
-    is_cut_short = 2 * after < before and not old.labels - new.labels
-    return "corrected" if is_few and not is_cut_short else "rerun"
+    return len(old.checksums) // 2, len(new.checksums) // 2, shared
 
 
 def left_over(old: Outline, new: Outline) -> tuple[int, ...]:

@@ -21,7 +21,14 @@ from benchdb._formats.cards import FORMAT as CARDS
 from benchdb._ingest.committed import Checkouts, Commit, is_on_a_branch
 from benchdb._ingest.contents import commits_of, content_of, ids_in, restored
 from benchdb._ingest.digests import DigestCache
-from benchdb._ingest.evaluations import Change, Outline, Stamp, change_between, left_over
+from benchdb._ingest.evaluations import (
+    Change,
+    Outline,
+    Stamp,
+    change_between,
+    drift_between,
+    left_over,
+)
 from benchdb._ingest.inherited import INHERITED, Inherited
 from benchdb._ingest.reading import relative
 from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
@@ -249,7 +256,10 @@ class History:
         def not_run_again(old: Version, new: Version) -> tuple[int, ...]:
             return left_over(outline(old) or Outline(), outline(new) or Outline())
 
-        return Comparer(lambda version: outline(version) is not None, change, not_run_again)
+        def drift(old: Version, new: Version) -> float:
+            return drift_between(outline(old) or Outline(), outline(new) or Outline())
+
+        return Comparer(lambda version: outline(version) is not None, change, not_run_again, drift)
 
     def _outline(self, file: _File, version: Version) -> Outline | None:
         """Read again where that is possible, since the settings may have changed as well."""

@@ -10,12 +10,16 @@ from benchdb._ingest.committed import Commit
 from benchdb._ingest.evaluations import CONTINUING, Change, Stamp
 from benchdb._store.file_versions import Version
 
+# Changes made sooner than this after an evaluation are taken for work on it.
+_SAME_DAY_S = 12 * 3600
+
 
 class Comparer(NamedTuple):
     is_readable: Callable[[Version], bool]
     # None where the second cannot be read.
     change: Callable[[Version, Version], Change | None]
     left_over: Callable[[Version, Version], tuple[int, ...]]
+    drift: Callable[[Version, Version], float]
 
 
 def with_commits(
@@ -65,6 +69,8 @@ def numbered(versions: Sequence[Version], comparer: Comparer) -> tuple[list[Vers
             change = comparer.change(kept[-1], one) if kept else "rerun"
             if change is None or not (kept or len(versions) == 1 or comparer.is_readable(one)):
                 continue
+            if change in CONTINUING:
+                one, change = _drifted(kept, one, change, comparer)
             changes += [change] if kept else []
             if change not in CONTINUING:
                 one = replace(one, evaluation=unused, is_rerun=change == "rerun" and unused > 1)
@@ -89,6 +95,20 @@ def numbered(versions: Sequence[Version], comparer: Comparer) -> tuple[list[Vers
             ]
         kept.append(one)
     return kept, changes
+
+
+def _drifted(
+    kept: Sequence[Version], one: Version, change: Change, comparer: Comparer
+) -> tuple[Version, Change]:
+    """Corrections of later days add up. Past the limit, the file is one that is rerun and varies
+    little, and each further day's small change is an evaluation too.
+    """
+    last = kept[-1]
+    start = next(first.time for first in kept if first.evaluation == last.evaluation)
+    is_later = change == "corrected" and one.time - start > _SAME_DAY_S
+    added = comparer.drift(last, one) if is_later else 0
+    one = replace(one, drift=round(last.drift + added, 6))
+    return one, "rerun" if added and one.drift > 1 else change
 
 
 def evaluations(versions: Sequence[Version], name: str) -> list[tuple[Version, Stamp]]:

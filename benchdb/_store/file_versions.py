@@ -22,6 +22,8 @@ class Version:
     # Checksums of the systems that were not run again, and the content whose rows those still are.
     left_over: Sequence[int] = ()
     left_from: str | None = None
+    # How much of what may pass as a correction the small changes of later days have used up.
+    drift: float = 0
 
 
 class StoredOutline(NamedTuple):

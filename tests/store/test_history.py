@@ -106,6 +106,27 @@ def test_appending_and_correcting_make_no_batch(latest, then, expected, said):
     assert f"{latest} was {said}, which makes no new batch." in summary.reading
 
 
+def test_a_few_more_failures_each_night_are_not_corrections_for_ever(latest):
+    for day in range(8):
+        write(latest, night(100 - 4 * day, cards=100))
+        commit(f"2026-03-1{day}T02:00:00Z")
+        ingest("evals")
+    ingest("evals", db="fresh.db")
+    # The first small change passes as a correction.
+    assert [mean for _, mean in batches()] == [96, 92, 88, 84, 80, 76, 72]
+    assert batches("fresh.db") == batches()
+    assert query("select max(date) from runs") == [("2026-03-17",)]
+
+
+def test_corrections_on_several_days_of_rows_with_precise_times_make_no_batch(latest):
+    for day in range(4):
+        header, *rows = night(100 - 4 * day, cards=100).splitlines()
+        write(latest, f"{header},seconds\n" + "".join(f"{r},1.{n}37\n" for n, r in enumerate(rows)))
+        commit(f"2026-03-1{day}T02:00:00Z")
+    evaluate(latest, latest.read_text())
+    assert batches() == [(100, 88)]
+
+
 def test_a_new_metric_on_the_same_rows_is_no_batch_and_a_fall_in_it_is(latest):
     def with_recall(value):
         header, *rows = night(10).splitlines()
