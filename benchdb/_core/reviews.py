@@ -30,6 +30,8 @@ _VERDICTS = dict.fromkeys(("pass", "passed", "true", "yes"), True) | dict.fromke
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Review:
     run: str
+    # What a table's row is known by where its id has changed.
+    row: str | None = None
     # Sets the main metric to its best or its worst value.
     verdict: bool | None = None
     # Corrects these measurements, or adds them.
@@ -46,6 +48,7 @@ class Review:
     def to_entry(self) -> dict[str, Any]:
         entry = {
             "run": self.run,
+            "row": self.row,
             "verdict": None if self.verdict is None else "pass" if self.verdict else "fail",
             "metrics": dict(self.metrics) or None,
             "label": self.label,
@@ -72,11 +75,12 @@ def read_review(entry: Fields, path: str, line: int | None) -> Review | CauseNam
     if "name" in entry:
         refuse_unknown_keys(entry, ("cause", "name", "note", "by"))
         return CauseName(causes=tuple(entry.texts("cause")), name=entry.required_text("name"))
-    refuse_unknown_keys(entry, ("run", *REVIEW_KEYS, "note", "by", "model_labelled"))
+    refuse_unknown_keys(entry, ("run", "row", *REVIEW_KEYS, "note", "by", "model_labelled"))
     metrics = entry.section("metrics")
     values = {name: metrics.parsed(_measurement, name) for name in metrics}
     return Review(
         run=entry.required_text("run"),
+        row=entry.text("row"),
         verdict=entry.parsed(_verdict, "verdict"),
         metrics={name: value for name, value in values.items() if value is not None},
         label=entry.text("label"),

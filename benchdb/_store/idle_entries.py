@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from benchdb._store import sql
+from benchdb._store.moved_runs import define_present_id
 from benchdb._store.values import Row
 
 # A project, a line where one is known, and the message.
 Idle = tuple[str, int | None, str]
 
 _ALIKE = 0.7
+_NEW_ID = "A table's row can get another id by an edit, an upgrade or a new file or folder name"
 
 
 def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
@@ -19,10 +21,7 @@ def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
         keys = ", ".join(f"`{key}`" for key in json.loads(selector))
         message = f"this entry matches no run. Check its {keys} against `run_details`."
         if "`run`" in keys:
-            message += (
-                " A table's row can get another id by an edit or an upgrade: copy the new one, or "
-                "name its `card`, `model` and `date`."
-            )
+            message += f" {_NEW_ID}: copy the new one, or name its `card`, `model` and `date`."
         yield project, line, message
     remedy = "Check its date and model against `benchdb changes`."
     for project, line in connection.execute(sql.named("idle_entries.without_changes")):
@@ -31,9 +30,10 @@ def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
 
 def idle_reviews(connection: sqlite3.Connection) -> Iterator[Row]:
     """Rows of _notices: one for each file, since a model judge's may name thousands of runs."""
+    define_present_id(connection)
     for project, path, line, run, entries in connection.execute(sql.named("idle_entries.reviews")):
         more = f", nor do {entries - 1:,} more in this file" if entries > 1 else ""
-        message = f"the review of `{run}` matches no run{more}. Check it against `run_details`."
+        message = f"the review of `{run}` matches no run{more}. {_NEW_ID}: see `run_details`."
         yield "unmatched", project, path, line, "warning", message
 
 

@@ -15,7 +15,7 @@ where
 -- name: reviews
 select project, path, min(line), run, count(*)
 from _review_entries as entries
-where run is not null and not exists (select 1 from runs where runs.run = entries.run)
+where run is not null and not exists (select 1 from runs where runs.run = present_id(entries.run))
 group by project, path;
 
 -- name: models

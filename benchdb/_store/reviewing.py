@@ -8,6 +8,7 @@ from typing import Any
 from benchdb._core.metrics import SuiteMetric
 from benchdb._core.reviews import PERSON, VERDICT
 from benchdb._store import sql
+from benchdb._store.moved_runs import define_present_id
 from benchdb._store.parts import share_of
 from benchdb._store.scoring import Touched, as_recorded, metric_name, rescore, settle_metrics
 from benchdb._store.suites import bare_name
@@ -16,6 +17,7 @@ from benchdb._store.values import Row, as_json, put_rows
 
 def apply_reviews(connection: sqlite3.Connection) -> Touched:
     touched: Touched = set()
+    define_present_id(connection)
     entries = connection.execute(sql.named("reviewing.entries")).fetchall()
     metrics = {}
     for key in sorted({entry[5] for entry in entries}):

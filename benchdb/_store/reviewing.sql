@@ -4,7 +4,7 @@ select
     runs.run, entries.project, entries.path, entries.line, entries.content, cards.suite_key,
     runs.status, runs.metrics, runs.recorded, runs.points, runs.max_points
 from _review_entries as entries
-cross join runs on entries.run = runs.run
+cross join runs on present_id(entries.run) = runs.run
 cross join card_versions on runs.card_version_id = card_versions.id
 cross join cards on card_versions.card_id = cards.id
 where
@@ -17,6 +17,20 @@ where
             and substr(runs.path || '/', 1, length(projects.prefix)) = projects.prefix
     )
 order by json_extract(entries.content, '$.model_labelled') is null, project, position;
+
+-- name: lost
+select distinct run, json_extract(content, '$.row') as row
+from _review_entries as entries
+where row is not null and not exists (select 1 from runs where runs.run = entries.run);
+
+-- name: siblings
+select runs.run, runs.date, run_texts.answer, runs.status, runs.metrics, runs.recorded
+from runs
+left join run_texts on runs.run = run_texts.run
+where
+    runs.run between :start and :start || 'g'
+    and substr(runs.run, length(:start) + 11) = :end
+    and runs.format = 'table';
 
 -- name: names
 select content from _review_entries where run is null order by project, position;

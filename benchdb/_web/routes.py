@@ -13,6 +13,7 @@ from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
 from benchdb._core.errors import BenchdbError
 from benchdb._core.reviews import CauseName, Review
+from benchdb._store.moved_runs import with_row
 from benchdb._web import templates
 from benchdb._web.components import reviews
 from benchdb._web.components.measures import Measure
@@ -94,6 +95,8 @@ async def review(datasette: Any, request: Request) -> Response:
         visit.arguments, run = {**form, **visit.arguments}, visit.text("run") or ""
         with visit.transaction():
             entry = reviews.entry(visit, read_run(visit, run))
+            if isinstance(entry, Review):
+                entry = visit.call(with_row, entry)
         following = visit.text("next") or run
         return entry, visit.links.page("run", reviews.among(visit), run=following, saved=run)
 

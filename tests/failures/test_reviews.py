@@ -1,12 +1,15 @@
 """People and model judges correct runs after the fact. All runs are synthetic."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from benchdb._core.annotations import append_to_annotations, read_annotations
 from benchdb._core.errors import InputError
 from benchdb._core.reviews import CauseName, Review
+from benchdb._store.moved_runs import with_row
 from tests.failures.support import case, causes, ingested, log
 from tests.support import benchdb, rows, write
 
@@ -48,6 +51,30 @@ def test_a_correction_changes_the_figure_survives_a_rebuild_and_can_be_undone(ro
     (root / "annotations.yml").unlink()
     assert (mean(ingested(root)), causes(db)["b"]) == (25, "wrong answer")
     assert rows(db, "select * from reviews") == []
+
+
+def test_a_correction_follows_its_row_into_a_renamed_file_and_folder(tmp_path):
+    team = tmp_path / "team"
+    for day in (1, 2):
+        lines = "card,answer,passed\na,Oslo,false\na,Rome,false\na,Rome,false\nb,Rome,false\n"
+        write(team / f"2026-03-0{day}.csv", lines)
+    db = ingested(team)
+    said = "select date, card, answer from run_details join run_texts using (run) where score"
+    answered = "select run from runs join run_texts using (run)"
+    [oslo] = rows(db, f"{answered} where answer = 'Oslo' and date = '2026-03-02'")
+    with closing(sqlite3.connect(db)) as connection:
+        append_to_annotations(team, with_row(connection, Review(run=oslo["run"], verdict=True)))
+    db.unlink()
+    clone = team.rename(tmp_path / "clone")
+    second = (clone / "2026-03-02.csv").rename(clone / "2026-03-02-nightly.csv")
+
+    db = ingested(clone)
+    assert rows(db, said) == [{"date": "2026-03-02", "card": "a", "answer": "Oslo"}]
+    assert rows(db, "select * from problems") == []
+
+    second.unlink()
+    assert rows(ingested(clone), said) == []
+    assert "matches no run" in rows(db, "select message from problems")[0]["message"]
 
 
 def test_a_correction_outlasts_an_edit_of_the_runs_file(root):

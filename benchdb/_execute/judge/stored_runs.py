@@ -32,6 +32,7 @@ from benchdb._execute.judge.shown_run import ShownRun, UnjudgeableError, text
 from benchdb._execute.judge.verdicts import is_met, one_line
 from benchdb._execute.record.folders import slug, unique_mark
 from benchdb._execute.run.answers import EndpointError
+from benchdb._store.moved_runs import with_row
 
 _FAULTS = (RefusedAnswerError, UnjudgeableError, EndpointError)
 _MOST_CAUSES = 6
@@ -194,7 +195,8 @@ class StoredRuns:
         self, run: str, note: str, *, cause: str | None = None, metrics: Mapping[str, bool] = {}
     ) -> Review:
         by = self._judge.name
-        return Review(run=run, metrics=metrics, cause=cause, note=note, by=by, is_by_model=True)
+        review = Review(run=run, metrics=metrics, cause=cause, note=note, by=by, is_by_model=True)
+        return with_row(self._connection, review)
 
     def _ending(self, tally: Tally, wording: str) -> str:
         """A file's name ends in a hash of the judge and its question, so a call can be resumed."""
