@@ -31,7 +31,7 @@ def _repeatable(flag: str, name: str, about: str) -> Callable[[Any], Any]:
 @click.command("run")
 @click.argument("cards", metavar="[CARD]...", nargs=-1)
 @_repeatable("--profile", "profiles", "An endpoint, from benchdb.yml's `profiles`")
-@_repeatable("--harness", "harnesses", "A headless agent, from harnesses.yaml")
+@_repeatable("--harness", "harnesses", "claude-code, codex, or an agent in harnesses.yaml")
 @click.option("--oracle", is_flag=True, help="Run only the cards' reference solutions.")
 @click.option(
     "--plan",

@@ -315,3 +315,18 @@ def test_a_check_that_runs_out_of_time_is_an_error(tree, start, monkeypatch):
         "error",
         "scorer_error",
     )
+
+
+@pytest.mark.parametrize("own", [None, "stand-in: {command: [cat]}\n"])
+def test_a_known_agent_needs_no_entry_in_harnesses_yaml(tree, monkeypatch, own):
+    add_card(tree)
+    if own:
+        write(tree / "harnesses.yaml", own)
+    commit_all(tree)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key-0123456789")
+    result = run(tree, "answer", "--harness", "claude-code", "--model", "alpha", "--dry-run")
+    assert result.exit_code == 0, result.stderr
+    assert "claude-code" in result.stdout
+    result = run(tree, "answer", "--harness", "claude", "--model", "alpha", "--dry-run")
+    assert result.exit_code == 2
+    assert "Choose from: claude-code, codex" in result.stderr

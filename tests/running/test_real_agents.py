@@ -1,6 +1,7 @@
 """Claude Code and Codex themselves, started by the shipped harnesses.yaml, on a mock API."""
 
 import shutil
+from importlib.resources import files
 
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from tests.running.servers import status
 from tests.running.support import add_card, everything_written, only_meta, run
 from tests.support import commit_all, write
 
+BUILT_IN = files("benchdb._execute.run") / "harnesses.yaml"
 KEY = "made-up-key-0123456789"
 PATCH = (
     "apply_patch <<'END'\n*** Begin Patch\n*** Add File: main.py\n+print(42)\n*** End Patch\nEND"
@@ -18,9 +20,9 @@ PATCH = (
 
 
 @pytest.fixture
-def start(tree, serve, monkeypatch, pytestconfig):
+def start(tree, serve, monkeypatch):
     def call(name, *script, **card):
-        harness = yaml.safe_load((pytestconfig.rootpath / "harnesses.yaml").read_text())[name]
+        harness = yaml.safe_load(BUILT_IN.read_text())[name]
         if shutil.which(harness["command"][0]) is None:
             pytest.skip(f"{name} is not installed; .ci/run says how")
         server = serve(*script)

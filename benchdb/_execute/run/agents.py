@@ -59,7 +59,7 @@ class Agent:
                 harness.version, read_only=harness.read_only, env=harness.fixed_env
             )
         except LaunchError as error:
-            remedy = "Check it in harnesses.yaml, where `read_only` shows it more folders."
+            remedy = "Install it, or show it more folders with `read_only` in harnesses.yaml."
             raise BenchdbError(f"{harness.name} cannot be run: {error} {remedy}") from error
         version = version_in(printed)
         return {harness.name: version} if version else {}

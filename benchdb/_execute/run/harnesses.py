@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchdb._core.errors import BenchdbError
-from benchdb._core.reading.fields import load_yaml
+from benchdb._core.reading.fields import Fields, load_yaml
 from benchdb._core.reading.spelling import refuse_unknown_keys
 from benchdb._execute.record.commands import read_command, read_paths
 
 _NAMES = ("harnesses.yaml", "harnesses.yml")
+_BUILT_IN = Path(__file__).with_name(_NAMES[0])
 # `transcript` is taken for other tools' sake: a transcript's form is told by its content.
 _KEYS = (
     *("command", "version", "chat", "env", "set_env", "network", "read_only", "memory_mb"),
@@ -46,30 +47,28 @@ class Harness:
 
 
 def has_harness(root: Path, name: str) -> bool:
-    path = _path(root)
-    return path is not None and name.lower() in map(str.lower, load_yaml(path))
+    return name.lower() in _described(root)
 
 
-def _path(root: Path) -> Path | None:
-    return next((root / file for file in _NAMES if (root / file).exists()), None)
+def _described(root: Path) -> dict[str, tuple[str, Fields]]:
+    """By name in lower case. A tree's own entry replaces the one that comes with benchdb."""
+    own = [root / name for name in _NAMES if (root / name).exists()]
+    described = {}
+    for harnesses in map(load_yaml, [_BUILT_IN, *own[:1]]):
+        harnesses.refuse_later_format()
+        names = filter(harnesses.is_section, harnesses)
+        described |= {name.lower(): (name, harnesses.section(name)) for name in names}
+    return described
 
 
 def find_harness(root: Path, name: str) -> Harness:
-    path = _path(root)
-    if path is None:
+    described = _described(root)
+    if name.lower() not in described:
         raise BenchdbError(
-            f"There is no harnesses.yaml in {root}. Write one, with lines such as "
-            f'`{name}: {{command: [my-agent, --model, "{{model}}", "{{prompt}}"]}}`.'
+            f"There is no harness {name}. Choose from: {', '.join(described)}. Or add it to "
+            f'{root / _NAMES[0]}, as in `{name}: {{command: [PROGRAM, "{{prompt}}"]}}`.'
         )
-    harnesses = load_yaml(path)
-    harnesses.refuse_later_format()
-    names = [key for key in harnesses if harnesses.is_section(key)]
-    typed = next((key for key in names if key.lower() == name.lower()), None)
-    if typed is None:
-        raise BenchdbError(
-            f"{path.name} has no {name}. Add it, or choose from: {', '.join(names)}."
-        )
-    fields = harnesses.section(typed)
+    typed, fields = described[name.lower()]
     refuse_unknown_keys(fields, _KEYS)
     command = read_command(fields, "command")
     if not command:

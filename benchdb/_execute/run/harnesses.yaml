@@ -1,4 +1,4 @@
-# How `benchdb run --harness NAME` starts each agent. docs/running.md lists the settings.
+# How `benchdb run --harness NAME` starts these agents, unless a tree's harnesses.yaml says otherwise.
 # Neither has a web search, with which it could look the answers up. Neither sends telemetry.
 claude-code:
   command:
