@@ -22,8 +22,9 @@ report: ingest
 demo: $(INSTALLED)
 	$(BIN)/python -m benchdb._demo $(ARGS)
 
+# worksteal keeps neighbouring tests on one worker, so that their shared fixtures are built once.
 test: $(DEV_INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .

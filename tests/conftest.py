@@ -4,6 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.installed.support import installed
+
+# Here, because a fixture that two conftest files import is built twice.
+__all__ = ["installed"]
+
 CORPUS = Path(os.environ.get("BENCHDB_CORPUS", Path(__file__).parents[2] / "shared" / "corpus"))
 
 

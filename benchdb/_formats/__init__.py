@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from functools import cache
 from importlib.metadata import entry_points
 
 from benchdb._core.errors import BenchdbError
@@ -11,6 +12,7 @@ from benchdb._version import VERSION
 _ENTRY_POINTS = "benchdb.formats"
 
 
+@cache
 def load_formats() -> list[tuple[Format, str]]:
     """Each format with the version of its reader. The first to claim a file gets it."""
     formats: list[tuple[Format, str]] = []

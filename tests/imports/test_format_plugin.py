@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from benchdb._formats import load_formats
 from tests.imports.support import ingest, tuples
 from tests.support import write
 
@@ -28,7 +29,9 @@ def installed(tmp_path, monkeypatch):
     write(site / "benchdb_quiz-1.0.dist-info/METADATA", "Name: benchdb-quiz\nVersion: 1.0\n")
     write(site / "benchdb_quiz-1.0.dist-info/entry_points.txt", f"[{group}]\n{listing}")
     monkeypatch.syspath_prepend(site)
+    load_formats.cache_clear()
     yield
+    load_formats.cache_clear()
     sys.modules.pop("benchdb_quiz", None)
 
 

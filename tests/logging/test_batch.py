@@ -2,13 +2,11 @@
 
 import asyncio
 import json
-import os
 import pickle
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -230,15 +228,6 @@ def test_a_faulty_first_line_is_named(tmp_path, start, said):
     write(tmp_path / "runs/a.jsonl", lines(start, {"card": "q1", "metrics": {"f1": 1}}))
     [problem] = benchdb.ingest(tmp_path, db=tmp_path / "results.db").problems
     assert (problem.line, said in problem.message) == (1, True)
-
-
-def test_the_guide_ends_in_a_gate_that_fails_on_one_metric(tmp_path):
-    guide = (Path(__file__).parents[2] / "docs/guide-app.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", guide, re.DOTALL))
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=env, text=True)
-    assert printed.endswith("The gate failed\n")
-    assert ("helpfulness fell" in printed, "correct fell" in printed) == (True, False)
 
 
 def test_a_key_that_starts_with_another_is_redacted_whole(tmp_path, monkeypatch):

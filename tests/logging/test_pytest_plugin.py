@@ -1,4 +1,4 @@
-"""Real pytest processes, on made-up tests."""
+"""Real pytest sessions, on made-up tests."""
 
 import json
 import os
@@ -70,8 +70,8 @@ def test_case(case, benchdb):
 """
 
 
-def run_pytest(folder, *options, **variables):
-    env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": PLUGINS, **variables}
+def run_pytest(folder, *options):
+    env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": PLUGINS}
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *options]
     return subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True)
 
@@ -123,18 +123,29 @@ def test_so_is_one_whose_last_worker_died(tmp_path):
     assert (is_unfinished, "crashed" in outcome) == (1, True)
 
 
-def test_the_gate_sets_the_exit_status(tmp_path, monkeypatch):
+def test_the_gate_sets_the_exit_status(tmp_path, monkeypatch, capsys):
+    def gate(baseline, failing, expected=""):
+        """In this process, which has loaded what a comparison needs."""
+        monkeypatch.setenv("FAILING", failing)
+        monkeypatch.setenv("EXPECTED", expected)
+        plugins = ["-p", PLUGINS.partition(",")[0], "-p", "no:cacheprovider"]
+        status = pytest.main([*plugins, "--capture=sys", "--benchdb-baseline", baseline])
+        del sys.modules["test_bot"]
+        return status, capsys.readouterr().out
+
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     write(tmp_path / "test_bot.py", GATED)
-    with_no_baseline = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="0")
+    with_no_baseline = gate("main", failing="0")
     assert benchdb("baseline", "save", "main", ".").exit_code == 0
 
-    flaky = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="1")
-    broken = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="0 1 2 3 4 5 6 7 8 9")
-    misspelt = run_pytest(tmp_path, "--benchdb-baseline", "mian", FAILING="")
-    edited = run_pytest(tmp_path, "--benchdb-baseline", "main", FAILING="19", EXPECTED="new")
+    flaky = gate("main", failing="1")
+    broken = gate("main", failing="0 1 2 3 4 5 6 7 8 9")
+    misspelt = gate("mian", failing="")
+    edited = gate("main", failing="19", expected="new")
 
     sessions = with_no_baseline, flaky, broken, misspelt, edited
-    assert [one.returncode for one in sessions] == [1, 0, 1, 4, 1]
-    assert "baseline:main: test_bot.py::test_case[case19]." in edited.stdout
-    assert "REGRESSION" in broken.stdout
+    assert [status for status, _ in sessions] == [1, 0, 1, 4, 1]
+    assert "baseline:main: test_bot.py::test_case[case19]." in edited[1]
+    assert "REGRESSION" in broken[1]

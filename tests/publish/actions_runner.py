@@ -141,6 +141,7 @@ class GitHub:
             "PATH": str(self.commands.folder),
             "HOME": str(machine),
             "LANG": "C.UTF-8",
+            "OPENBLAS_NUM_THREADS": "1",
             "GITHUB_STAND_IN": str(self.folder / "github.json"),
             "GITHUB_EVENT_NAME": context["github"]["event_name"],
             "GITHUB_REPOSITORY": context["github"]["repository"],

@@ -2,12 +2,9 @@ import shutil
 
 import pytest
 
-from tests.installed.support import installed
 from tests.publish.stand_ins import Commands
 from tests.publish.support import write_tree
 from tests.support import benchdb, commit_all
-
-__all__ = ["installed"]
 
 
 @pytest.fixture(scope="session")

@@ -54,6 +54,9 @@ def deployment(_project, tmp_path_factory):
     assert installing.returncode == 0, installing.stderr
     # It fails if a pin is missing or at odds with another.
     subprocess.run([*pip, "check"], check=True, capture_output=True)
+    # On a read-only file system, each start would compile these again.
+    imports = "import datasette.app, numpy, uvicorn.main"
+    subprocess.run([folder / "environment/bin/python", "-c", imports], check=True)
     return folder
 
 

@@ -35,7 +35,6 @@ from benchdb._formats.native.sheets import (
     load_further_sheet,
     load_score_sheet,
 )
-from benchdb._ingest.redaction import redacted
 
 
 @dataclass(slots=True)
@@ -156,7 +155,7 @@ class Judge:
             row.name: row._replace(points=None, evidence=None, description=wording.get(row.name))
             for row in rows_to_judge(main)
         }
-        shown = ShownRun(redacted(run), card.prompt, " ".join(map(str, wording.values())))
+        shown = ShownRun(_redacted(run), card.prompt, " ".join(map(str, wording.values())))
         # One judgement comes from one setup, so a changed judge starts its open sheet again.
         resumed = sheet if sheet and self._is_own_setup(sheet) else None
         for row in resumed.rows if resumed else ():
@@ -223,12 +222,19 @@ class Judge:
     ) -> None:
         task = recorded.card.prompt if recorded.card else "(as the run shows it)"
         try:
-            account = await review(ShownRun(redacted(run), task), client)
+            account = await review(ShownRun(_redacted(run), task), client)
         except RefusedAnswerError as error:
             outcome.faults.append(f"no review was written: {error}")
         else:
             write_atomically(Path(recorded.folder, REVIEW_FILE), account)
             outcome.is_reviewed = True
+
+
+def _redacted(run: Run) -> Run:
+    # Imported late: it brings all of ingest, and most calls of `benchdb run` have no judge.
+    from benchdb._ingest.redaction import redacted
+
+    return redacted(run)
 
 
 def _setup_of(sheet: Sheet) -> dict[str, str]:

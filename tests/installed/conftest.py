@@ -1,3 +1,0 @@
-from tests.installed.support import installed
-
-__all__ = ["installed"]
