@@ -91,6 +91,11 @@ def save(
         text = baseline_text(side, selector_to_store(selector, within))
     path.parent.mkdir(exist_ok=True)
     write_atomically(path, text)
+    if retired := sorted({card for _, card, *_ in side.retired}):
+        tell(
+            f"The last evaluation lacks {count(len(retired), 'card')} ({some(retired)}), which the "
+            "gate will test only if the head has them."
+        )
     cards = count(len({(run.suite, run.card) for run in side.runs}), "card")
     click.echo(f"Saved {count(len(side.runs), 'run')} of {cards} to {path}. Commit that file.")
     if side.unreadable:

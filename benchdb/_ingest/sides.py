@@ -16,6 +16,7 @@ from benchdb._analysis.comparisons.as_ranked import (
     at_latest_versions,
     current,
     in_last_try,
+    with_superseded,
     without_incidents,
 )
 from benchdb._analysis.comparisons.baselines import baseline_names, baseline_path, load_baseline
@@ -175,7 +176,9 @@ class Sources:
             lines = (plain(line) for problem in problems[:5] for line in problem.splitlines())
             raise BenchdbError("\n".join([f"No runs could be read from {plain(label)}.", *lines]))
         if is_now:
-            side = at_latest_versions(current(connection, side, Scope()))
+            side = with_superseded(
+                connection, at_latest_versions(current(connection, side, Scope()))
+            )
         unreadable = tuple(_problems(connection, has_runs=True))
         is_yet_to_come = kind == "ref" and not side.runs and not unreadable
         side = replace(side, unreadable=unreadable, is_yet_to_come=is_yet_to_come)

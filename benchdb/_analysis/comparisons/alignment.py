@@ -167,6 +167,8 @@ def without_shared_runs(base: Side, head: Side) -> Independent:
     older = without(base, "head")
     if _meet(older, head):
         return Independent(older, head)
+    if newer.has_scores:
+        return Independent(base, newer)
     return Independent(base, head, are_same_runs=True)
 
 

@@ -7,7 +7,14 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from benchdb._analysis.comparisons.records import query
-from benchdb._analysis.comparisons.sides import SYSTEM_FIELDS, Side, SideRun, line_of, system_of
+from benchdb._analysis.comparisons.sides import (
+    EXCLUDED,
+    SYSTEM_FIELDS,
+    Side,
+    SideRun,
+    line_of,
+    system_of,
+)
 from benchdb._analysis.counting import BEFORE_A_CHANGE, DURING_AN_INCIDENT, Window, Windows
 from benchdb._core.metrics import RESOURCES
 from benchdb._core.systems import system_name
@@ -16,6 +23,7 @@ _IN_OTHER_CONDITIONS = "made in conditions in which the other side did not run"
 _OLDER = "made with earlier versions"
 _EARLIER = "of earlier batches"
 _try = attrgetter("suite", "variant", *SYSTEM_FIELDS, "is_oracle", "batch")
+_place = attrgetter("suite", "variant", *SYSTEM_FIELDS)
 _moment = attrgetter("moment")
 
 
@@ -70,6 +78,34 @@ def in_last_try(side: Side) -> Side:
             for run in runs
         ],
     )
+
+
+def with_superseded(connection: sqlite3.Connection, side: Side) -> Side:
+    """A system's last try starts after the last batch of which it ran a card again.
+
+    A card that the try lacks is retired, unless it still has a card file. Its runs stay, since the
+    try may have been of a subset.
+    """
+    last = _last_batches(replace(side, runs=[r for r in side.runs if not r.is_batch_unfinished]))
+    dated = [run for run in side.runs if run.moment and not run.is_oracle]
+    repeated = [
+        run
+        for run in sorted(dated, key=_moment)
+        if run.status == "scored" and run.batch != last.get((line_of(run), False), run.batch)
+        if not run.is_batch_unfinished and run.left_out != EXCLUDED
+    ]
+    if not repeated:
+        return side
+    tries, ends = set(map(_try, repeated)), {_place(run): _moment(run) for run in repeated}
+    filed = set(map(tuple, connection.execute(query("queries.cards_with_files"))))
+    superseded = {
+        run.run
+        for run in dated
+        if _try(run) in tries or _moment(run) < ends.get(_place(run), "")
+        if run[:2] not in filed or run.batch != last.get((line_of(run), False))
+    }
+    runs = [run._replace(is_superseded=True) if run.run in superseded else run for run in side.runs]
+    return replace(side, runs=runs)
 
 
 def _last_batches(side: Side) -> dict[object, str | None]:

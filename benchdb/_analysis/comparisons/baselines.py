@@ -35,6 +35,7 @@ _FLAGS = {
     "oracle": "is_oracle",
     "is_cost_estimated": "is_cost_estimated",
     "unfinished": "is_batch_unfinished",
+    "superseded": "is_superseded",
 }
 _NO_LABEL: dict[str, Any] = {"label": None}
 _SAVE_AGAIN = "Restore it from git, or save the baseline again."

@@ -89,9 +89,12 @@ def untested_metric(one: Tested, options: Options) -> Iterator[str]:
     found = coverage(pairing, pairing.cells_with(~np.isnan(one.scale.points)), options)
     if not found.is_enough:
         is_retired = not any(name in run.metrics for run in pairing.head.runs)
-        if is_retired and options.accepts_edits and not one.is_asked_for:
+        ages = {run.is_superseded for run in pairing.base.runs if name in run.metrics}
+        was_retired = ages == {True}
+        if is_retired and (options.accepts_edits or was_retired) and not one.is_asked_for:
             return
-        advice = " If it was retired, add --accept-edits." * (is_retired and one.metric.is_quality)
+        advice = f" If it was retired, {_accepting(pairing, options)}"
+        advice *= is_retired and one.metric.is_quality
         yield (
             f"The head has {name} for only {found.tested:,} of the base's "
             f"{_pairs(pairing, found)}. It lacks {some(_cards(pairing, found.is_lost))}.{advice}"
@@ -158,11 +161,18 @@ def _too_little(pairing: Pairing, found: Coverage, options: Options) -> str:
     ):
         if cards := _cards(pairing, lost & is_so):
             words.append(f"{word}: {some(cards)}.")
-    words.append("Run them, or name the subset with --card, --tag, --system or --where.")
+    subset = ", or name the subset with --card, --tag, --system or --where"
+    words.append(f"Run them{subset * (not options.is_in_pytest)}.")
     is_deliberate = (found.is_lost & (is_edited | ~has_run)).any() and pairing.head.has_scores
     if is_deliberate and not options.accepts_edits:
-        words.append("If they were edited or retired on purpose, add --accept-edits.")
+        words.append(f"If they were edited or retired on purpose, {_accepting(pairing, options)}")
     return " ".join(words)
+
+
+def _accepting(pairing: Pairing, options: Options) -> str:
+    flag = "--benchdb-accept-edits" if options.is_in_pytest else "--accept-edits"
+    saving = " Then save the baseline again, from this evaluation's file or batch."
+    return f"add {flag}.{saving * (pairing.base.kind == 'baseline')}"
 
 
 def _pairs(pairing: Pairing, found: Coverage) -> str:

@@ -18,6 +18,7 @@ from benchdb._analysis.comparisons.sides import (
     Side,
     SideRun,
     Version,
+    line_of,
     system_of,
 )
 from benchdb._core.errors import BenchdbError
@@ -46,7 +47,12 @@ class Pairing:
                 f"narrows it.{causes}"
             )
         base, head, self.are_same_runs = without_shared_runs(base, head)
-        self.base, self.head = base, head = base.counted(), head.counted()
+        base, head = base.counted(), head.counted()
+        if base.retired:
+            cards = {run[:2] for run in head.runs}
+            kept = [r for r in base.runs if r[:2] in cards or line_of(r) not in base.retired]
+            base = base.keeping(kept, "of cards that it had stopped running")
+        self.base, self.head = base, head
         self.compared = compared_fields(base, head)
         # Two systems were asked for. Neither is the other's earlier state.
         self.are_rivals = {base.kind, head.kind} <= RIVAL_KINDS and bool(self.compared)

@@ -95,3 +95,7 @@ where run in (select value from json_each(?)) and name = 'review.md' and content
 select bias
 from judge_agreement
 where suite = ? and card is null and judge_a = ? and judge_b = ?;
+
+-- name: cards_with_files
+select suite, card from cards
+where id in (select card_id from _statements where json_extract(content, '$.is_current'));

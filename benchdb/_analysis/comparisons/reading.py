@@ -25,6 +25,8 @@ EVERYTHING = Selection()
 _EARLIER_BATCHES = 12
 # So many runs of each earlier batch tell its mean well enough.
 _RUNS_OF_AN_EARLIER_BATCH = 1000
+# A run's common_name and is_superseded.
+_UNMARKED = None, False
 
 
 class SideReader:
@@ -105,7 +107,13 @@ class SideReader:
         for (text, run), own in zip(examples.items(), _parsed(examples), strict=True):
             stack_hash, is_excluded, tags, *values = own
             stack, left_out = self._stacks.of(run, stack_hash), EXCLUDED if is_excluded else None
-            rest[text] = stack, tuple(json.loads(tags)) if tags else (), *values, left_out, None
+            rest[text] = (
+                stack,
+                tuple(json.loads(tags)) if tags else (),
+                *values,
+                left_out,
+                *_UNMARKED,
+            )
         starts = map(add, map(self._versions.__getitem__, ids), map(itemgetter(slice(-2)), rows))
         ends = map(add, map(metrics.__getitem__, measured), map(rest.__getitem__, shared))
         return list(map(tuple.__new__, repeat(SideRun), map(add, starts, ends)))

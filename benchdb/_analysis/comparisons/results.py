@@ -25,6 +25,8 @@ class Options:
     shows_worst: bool = False
     # Cards, systems and metrics that the head edited or retired do not count as untested.
     accepts_edits: bool = False
+    # Advice then names pytest's options.
+    is_in_pytest: bool = False
     # Metrics that fail the gate where they would only warn.
     fail_on: tuple[str, ...] = ()
     # By metric, as a share of the base's mean. These overrule the settings.

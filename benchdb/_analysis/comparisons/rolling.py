@@ -39,7 +39,8 @@ def rolled(saved: Side, new: Side, batches: int) -> Side:
             if side is new or run.run in kept:
                 # Fresh checkouts of one day give their runs the same names.
                 name = f"{run.run}@{run.batch}" if run.run in records.saved else run.run
-                runs.append(twin._replace(version=run.version, run=name))
+                is_old = run.is_superseded or side is saved
+                runs.append(twin._replace(version=run.version, run=name, is_superseded=is_old))
                 records.saved[name] = side.records.saved[run.run]
     note = f"Dropped {count(len(outdated), 'saved run')}, as their scores have since moved."
     return replace(

@@ -77,6 +77,8 @@ class SideRun(NamedTuple):
     left_out: str | None = None
     # Its id without what depends on where its side lies, where the sides were read apart.
     common_name: str | None = None
+    # From before its side's last try, so it is evidence, but asks nothing of the other side.
+    is_superseded: bool = False
 
 
 system_of = attrgetter(*SYSTEM_FIELDS)
@@ -120,6 +122,12 @@ class Side:
     def names(self, field: str) -> set[str]:
         """Its models, harnesses, setups or variants."""
         return {key[(*SYSTEM_FIELDS, "variant").index(field)] for key in self.statuses}
+
+    @cached_property
+    def retired(self) -> set[tuple[str, ...]]:
+        """The lines that it has stopped running."""
+        earlier = {line_of(run) for run in self.runs if run.is_superseded}
+        return earlier and earlier - {line_of(run) for run in self.runs if not run.is_superseded}
 
     def keeping(self, runs: Sequence[SideRun], why_others_go: str) -> "Side":
         if len(runs) == len(self.runs):

@@ -137,7 +137,7 @@ class _Recorder:
         from benchdb._output.comparison import comparison_text, gate_line
 
         accepts = self._config.getoption("benchdb_accept_edits")
-        options = Options(shows_worst=True, accepts_edits=accepts)
+        options = Options(shows_worst=True, accepts_edits=accepts, is_in_pytest=True)
         base = baseline if ":" in baseline else f"baseline:{baseline}"
         try:
             with sources(head.root / "results.db", head.root, Selection()) as found:
