@@ -8,10 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from benchdb._core.errors import InputError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replaces the file in one step. A failure, such as a full disk, leaves the old one."""
+    if path.exists() and not path.is_file():
+        raise InputError(path, "is not a regular file. Move it away.")
     draft = path.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
         with draft.open("xb") as file:

@@ -3,7 +3,8 @@
 import json
 import random
 
-from benchdb._cards import load_card, load_lock
+from benchdb._cards import load_card
+from benchdb._cards.lock import load_lock
 from benchdb._core.folders import Scope
 from benchdb._core.settings import Settings, load_settings
 from benchdb._formats.native.folder import RunFiles

@@ -1,8 +1,11 @@
 import json
+import os
 import shutil
 
 import pytest
 
+from benchdb._core.errors import InputError
+from benchdb._core.writing import write_atomically
 from tests.support import benchdb, commit_all, rows, write
 from tests.weighted.support import native_run
 
@@ -123,3 +126,9 @@ def test_a_dropped_view_changes_nothing(tree):
     before = benchdb("report").stdout
     rows("results.db", "drop view leaderboard")
     assert benchdb("report").stdout == before
+
+
+def test_the_report_replaces_only_a_regular_file(tmp_path):
+    os.mkfifo(tmp_path / "RESULTS.md")
+    with pytest.raises(InputError, match="is not a regular file"):
+        write_atomically(tmp_path / "RESULTS.md", "text")

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchdb._cards import LOCK_FILE, Card, find_cards
+from benchdb._cards import Card, find_cards
 from benchdb._cards.datasets import WHAT_A_DATASET_IS
+from benchdb._cards.lock import LOCK_FILE
 from benchdb._core.annotations import read_annotations
 from benchdb._core.errors import BenchdbError, InputError
 from benchdb._core.grouping import grouped

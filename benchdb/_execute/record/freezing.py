@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from benchdb._cards import LOCK_FILE, Card, CardHistory, LockEntry, find_cards, load_lock, lock_path
+from benchdb._cards import Card, find_cards
 from benchdb._cards.card import by_id
 from benchdb._cards.datasets import MAX_DATASET_BYTES
 from benchdb._cards.edits import successor, unversioned_edits
-from benchdb._cards.lock import parse_hash
+from benchdb._cards.history import CardHistory
+from benchdb._cards.lock import LOCK_FILE, LockEntry, load_lock, lock_path, parse_hash
 from benchdb._core.errors import InputError
 from benchdb._core.grouping import grouped
 from benchdb._core.reading.files import read_text

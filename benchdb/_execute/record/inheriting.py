@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from benchdb._cards import LOCK_FILE, Card, find_cards
+from benchdb._cards import Card, find_cards
+from benchdb._cards.lock import LOCK_FILE
 from benchdb._core.errors import BenchdbError
 from benchdb._core.folders import Scope, list_folder
 from benchdb._core.reading.files import read_text

@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from benchdb._cards import card_files
+from benchdb._cards.tree import card_files
 from benchdb._core.settings import DEFAULT_FOLDERS, SETTINGS_FILE, load_settings
 
 # Other tools' usual folders. Ingest read them before there was a benchdb.yml, and must go on.

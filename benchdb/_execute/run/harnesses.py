@@ -53,7 +53,7 @@ def has_harness(root: Path, name: str) -> bool:
 def _described(root: Path) -> dict[str, tuple[str, Fields]]:
     """By name in lower case. A tree's own entry replaces the one that comes with benchdb."""
     own = [root / name for name in _NAMES if (root / name).exists()]
-    described = {}
+    described: dict[str, tuple[str, Fields]] = {}
     for harnesses in map(load_yaml, [_BUILT_IN, *own[:1]]):
         harnesses.refuse_later_format()
         names = filter(harnesses.is_section, harnesses)
