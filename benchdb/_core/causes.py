@@ -32,8 +32,8 @@ _NAMES_A_FAULT = re.compile(
 )
 # A judge's prose differs on every run, so only what a program wrote counts as a message.
 _OPENS_A_MESSAGE = re.compile(
-    r"\A\W*(?:assert|expect(?:ed\b|\()|fail(?:ed|ure)\b)|"
-    r"^(?:\S{1,200} +)?[\w.]{0,80}(?:error|exception|panic|fatal)(?:[:\[]|$)|^E {2,}\w|^FAILED ",
+    r"^(?:\A\W*(?:assert|expect(?:ed\b|\()|fail(?:ed|ure)\b)|"
+    r"(?:\S{1,200} +)?[\w.]{0,80}(?:error|exception|panic|fatal)(?:[:\[]|$)|E {2,}\w|FAILED )",
     re.IGNORECASE | re.MULTILINE,
 )
 # Every branch starts with a letter, so that the search skips all other places.

@@ -48,7 +48,7 @@ def read_projects(projects: Projects, database: Path) -> None:
                 metrics, metric_problems = read_metric_settings(settings)
             except InputError as error:
                 prices, metrics, metric_problems = [], {}, []
-                price_problems = [Problem(path=error.path, line=error.line, message=error.message)]
+                price_problems = [Problem.of(error)]
             problems = [
                 replace(problem, path=relative(problem.path, str(folder)))
                 for problem in (*problems, *price_problems, *metric_problems)

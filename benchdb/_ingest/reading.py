@@ -33,7 +33,7 @@ def read_unit(found: Found) -> UnitContent:
     try:
         return _filled(content, found)
     except InputError as error:
-        problem = Problem(path=error.path, line=error.line, message=error.message)
+        problem = Problem.of(error)
     except OSError as error:
         message = f"cannot be read ({error.strerror}). Check that it exists, and its permissions."
         problem = Problem(path=os.fspath(error.filename or unit.path), message=message)

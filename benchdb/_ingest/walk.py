@@ -242,10 +242,8 @@ def _settings_above(source: str, settings: Settings) -> Settings:
     if applies:
         return settings
     # Which way a score points holds wherever its results lie.
-    entries = Entries()
-    if directions := settings.fields.names("lower_is_better"):
-        entries["lower_is_better"] = directions
-    return Settings(fields=Fields(entries))
+    directions = settings.fields.names("lower_is_better")
+    return Settings(fields=Fields(Entries({"lower_is_better": directions} if directions else {})))
 
 
 def _named_folders(

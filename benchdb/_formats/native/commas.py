@@ -1,6 +1,5 @@
 """Numbers with commas between braces, where YAML takes `{tokens_in: 12,000}` for two entries."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -10,7 +9,6 @@ from benchdb._core.reading.fields import Fields, parse_yaml
 from benchdb._core.reading.files import FilePath, read_text
 from benchdb._core.reading.values import parse_integer, parse_number
 from benchdb._core.records import Problem
-from benchdb._formats.native.meta import warning
 
 _COMMA_IN_NUMBER = re.compile(r"\d, ?\d")
 _ENTRY = re.compile(
@@ -38,7 +36,7 @@ def meta_text(path: FilePath, problems: list[Problem]) -> str:
             except ValueError as error:
                 line = text.count("\n", 0, entry.start()) + 1
                 message = f"`{entry[1]}: {value}` {error} It is left out."
-                problems.append(warning(os.fspath(path), line, message))
+                problems.append(Problem.warning(path, message, line))
                 value = "null"
             text = text[: entry.start(2)] + value + text[entry.end(2) :]
     return text

@@ -58,13 +58,13 @@ def stray_run(folder: Folder) -> Problem | None:
             if _holds_runs(folder)
             else "does not name a model and its card, so it is no run. Add `model` and `benchmark`."
         )
-        return Problem(path=prefix + meta, severity="warning", message=message)
+        return Problem.warning(prefix + meta, message)
     if meta and (meta.lower().startswith("meta.y") or (result and _lies_like_a_run(folder.path))):
         message = "is not called meta.yaml, so this run is left out. Rename it."
         return Problem(path=prefix + meta, message=message)
     if result and _lies_like_a_run(folder.path) and _WEIGHTED_NAMES.isdisjoint(names):
         message = "has no meta.yaml beside it, so it is no run. Add one with model and harness."
-        return Problem(path=prefix + result, severity="warning", message=message)
+        return Problem.warning(prefix + result, message)
     return None
 
 

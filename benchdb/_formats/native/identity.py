@@ -11,7 +11,6 @@ from benchdb._core.reading.values import day_of
 from benchdb._core.records import Problem
 from benchdb._core.settings import Settings
 from benchdb._formats.native.folder import DATED_NAME
-from benchdb._formats.native.meta import warning
 from benchdb._formats.weights import model_name, without_weights
 
 _MODEL_ARGUMENTS = ("model_args", "model_arguments")
@@ -29,7 +28,7 @@ def card_of(meta: Fields, project: Project, problems: list[Problem]) -> str:
             f"names the card {card}, which counts, but lies in the folder of {card_folder}. "
             "Correct `benchmark`, or move the run."
         )
-        problems.append(warning(meta.path, meta.line("benchmark"), message))
+        problems.append(Problem.warning(meta.path, message, meta.line("benchmark")))
     return card
 
 
@@ -69,7 +68,7 @@ def date_of(
         # Time zones account for one day.
         if date and other and abs((date - other).days) > 1:
             message = f"is dated {date}, which counts, but {source} says {other}. Correct one."
-            problems.append(warning(meta.path, meta.line("date"), message))
+            problems.append(Problem.warning(meta.path, message, meta.line("date")))
             break
     return date
 

@@ -39,10 +39,6 @@ _OWN_COLUMNS = (
 )
 
 
-def warning(path: str, line: int | None, message: str) -> Problem:
-    return Problem(path=path, line=line, severity="warning", message=message)
-
-
 def recorded_judge(meta: Fields) -> str | None:
     """Who filled in score.md."""
     judge = meta.section("score").parsed(str, "judge") if meta.is_section("score") else None
@@ -189,7 +185,7 @@ def measurements(
             else:
                 values[name] = None if typed in ("nan", ".nan") else section.number(name)
         except InputError as error:
-            problems.append(warning(error.path, error.line, f"{error.message} It is left out."))
+            problems.append(Problem.despite(error, "It is left out."))
     return values, verdicts
 
 

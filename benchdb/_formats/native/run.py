@@ -33,6 +33,7 @@ _INNER_RUN = (
     "is a run inside another run's folder, and does not count. Move it beside that folder, or "
     "delete it if it is a copy."
 )
+_COUNTS_WITHOUT = "The run counts without it."
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
@@ -63,7 +64,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
     version = _version(meta, score, project, card, declared)
     has_hash = version.card_hash or version.prompt_hash or version.hash_at_commit
     if not has_hash and facts.recorded_commit(meta) and project.history.is_cut_short:
-        problems.append(Problem(path=files.meta, severity="warning", message=_NO_HISTORY))
+        problems.append(Problem.warning(files.meta, _NO_HISTORY))
     place = _below_runs(parent) or meta.text("benchmark", "card") or card
 
     yield Run(
@@ -101,7 +102,7 @@ def read_run(files: RunFiles, scope: Scope) -> Iterator[Record]:
     yield from (Metric(suite=suite, name=name, is_verdict=True) for name in verdicts)
     yield from problems
     for path in files.inner_runs:
-        yield facts.warning(path, None, _INNER_RUN)
+        yield Problem.warning(path, _INNER_RUN)
     for key, meant in facts.misspellings(tuple(meta)).items():
         message = (
             f"`{key}` is kept as a detail and has no effect. If you meant `{meant}`, write that."
@@ -160,7 +161,7 @@ def _transcript(files: RunFiles, problems: list[Problem]) -> Transcript:
         try:
             transcript = read_transcript(path)
         except InputError as error:
-            problems.append(_left_out(error))
+            problems.append(Problem.despite(error, _COUNTS_WITHOUT))
         else:
             if transcript.steps or path == files.transcripts[-1]:
                 return transcript
@@ -186,12 +187,7 @@ def _artifacts(files: RunFiles, score: Score, problems: list[Problem]) -> list[A
         except OSError:
             continue
         except InputError as error:
-            problems.append(_left_out(error))
+            problems.append(Problem.despite(error, _COUNTS_WITHOUT))
         name = path[len(files.folder) + 1 :].replace(os.sep, "/")
         artifacts.append(Artifact(name=name, size_bytes=size, content=content))
     return artifacts
-
-
-def _left_out(error: InputError) -> Problem:
-    message = f"{error.message} The run counts without it."
-    return Problem(path=error.path, line=error.line, severity="warning", message=message)

@@ -18,7 +18,7 @@ from benchdb._core.records import (
     rubric_shape,
 )
 from benchdb._formats.native.folder import RunFiles
-from benchdb._formats.native.meta import RecordedStatus, recorded_judge, recorded_status, warning
+from benchdb._formats.native.meta import RecordedStatus, recorded_judge, recorded_status
 from benchdb._formats.native.sheets import (
     UNNAMED_JUDGE,
     has_judged,
@@ -234,7 +234,7 @@ def _from_meta(meta: Fields, status: RecordedStatus | None) -> Score:
     stated = meant_total(meta, problems)
     if status == "pending" and stated and stated.points:
         message = "has a score, which `status: pending` keeps from counting. Set it to complete."
-        problems = [warning(meta.path, meta.line("status"), message)]
+        problems = [Problem.warning(meta.path, message, meta.line("status"))]
     if status == "pending" or (stated is None and status != "failed"):
         return Score(status="pending", problems=problems)
     points, maximum = stated or (0.0, None)
@@ -260,4 +260,4 @@ def _disagreement(path: str, line: int | None, stored: float, found: float, sour
         f"{os.path.basename(path)} says {stored:g}, but the total from {source} is {found:g}, "
         "which counts. Correct one of the two."
     )
-    return warning(path, line, message)
+    return Problem.warning(path, message, line)

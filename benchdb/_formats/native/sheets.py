@@ -14,7 +14,6 @@ from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.files import FilePath, read_text, refuse_conflict_markers
 from benchdb._core.reading.markdown import split_front_matter
 from benchdb._core.records import Criterion, Judgement, Problem
-from benchdb._formats.native.meta import warning
 
 # Whoever filled in a score.md for which meta.yaml names no judge.
 UNNAMED_JUDGE = "(unnamed)"
@@ -53,7 +52,7 @@ def misnamed_sheets(folder: str, artifacts: Iterable[str]) -> list[Problem]:
         if _NEARLY_A_SHEET.fullmatch(path, len(folder) + 1):
             with suppress(InputError, OSError):
                 if holds_awards(read_text(path)):
-                    problems.append(warning(path, None, message))
+                    problems.append(Problem.warning(path, message))
     return problems
 
 
@@ -108,7 +107,7 @@ def read_judgements(
             criteria = _completed(sheet, main, problems)
         except InputError as error:
             message = f"{error.message} This judgement does not count."
-            problems.append(warning(path, error.line, message))
+            problems.append(Problem.warning(path, message, error.line))
         else:
             sources[sheet.judge.casefold()] = os.path.basename(path)
             judgements.append(judgement_of(sheet.judge, criteria, sheet.details))
@@ -138,7 +137,7 @@ def _completed(sheet: Sheet, main: Sequence[RubricRow], problems: list[Problem])
                     f"awards {theirs.points:g} for the machine row {row.name}, and score.md "
                     f"{row.points:g}, which counts. Correct one of the two."
                 )
-                problems.append(warning(sheet.path, theirs.line, message))
+                problems.append(Problem.warning(sheet.path, message, theirs.line))
         elif theirs:
             criteria.append(replace(theirs.criterion(), description=row.description))
         else:

@@ -7,7 +7,6 @@ from benchdb._core.errors import InputError
 from benchdb._core.reading.fields import Fields
 from benchdb._core.reading.values import parse_number
 from benchdb._core.records import Problem
-from benchdb._formats.native.meta import warning
 
 _MAXIMUM_KEYS = ("max_score", "max_points", "out_of", "max", "maximum")
 _PARTS = ("machine", "judged")
@@ -48,33 +47,33 @@ def meant_total(meta: Fields, problems: list[Problem]) -> Stated | None:
             total.maximum or section.number(*_MAXIMUM_KEYS) or meta.number(*_MAXIMUM_KEYS)
         )
     except InputError as error:
-        problems.append(warning(error.path, error.line, error.message))
+        problems.append(Problem.warning(error.path, error.message, error.line))
         return plain
     if total is None:
         return None
     if total != plain and not 0 <= total.points <= (maximum or 100):
         message = f"the score {total.points:g} is not from 0 to {maximum or 100:g}. Correct it."
-        problems.append(warning(meta.path, line, message))
+        problems.append(Problem.warning(meta.path, message, line))
         return None
     if maximum is not None and total.maximum is None and not 0 <= total.points <= maximum:
         message = (
             f"the score {total.points:g} is above its maximum of {maximum:g}, so it is taken as "
             "out of 100. Write the points and their maximum, as in `score: 17/20`."
         )
-        problems.append(warning(meta.path, line, message))
+        problems.append(Problem.warning(meta.path, message, line))
         return total
     if maximum is None and section and total.points:
         message = (
             "has a rubric's total but no score.md, so it is taken as out of 100. Add score.md."
         )
-        problems.append(warning(meta.path, line, message))
+        problems.append(Problem.warning(meta.path, message, line))
     elif maximum is None and 0 < total.points <= 1 and "kind" not in meta:
         typed = f"{total.points:g}"
         message = (
             f"`score: {typed}` is taken as {typed} out of 100. "
             f"Write `{typed}/1` if you mean {100 * total.points:g}%, or else `{typed}/100`."
         )
-        problems.append(warning(meta.path, line, message))
+        problems.append(Problem.warning(meta.path, message, line))
     return Stated(total.points, maximum)
 
 
