@@ -73,7 +73,7 @@ def _no_failures(connection: sqlite3.Connection, selection: Selection) -> str:
     """That nothing failed is said only of runs that could have."""
     runs, failed = count_runs(connection, selection)
     if not runs:
-        return "No finished run fits."
+        return "No finished run fits. Totals and means of samples neither pass nor fail."
     if failed:
         return f"None of these {count(runs, 'run')} failed in that way."
     if all(pass_mark(metric) is None for metric in read_metrics(connection, selection.suite)):

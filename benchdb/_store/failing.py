@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from benchdb._core.causes import UNEXPLAINED_ERROR, WRONG_ANSWER
 from benchdb._core.metrics import SuiteMetric, read_metrics
 from benchdb._core.reviews import VERDICT
+from benchdb._core.totals import TOTALS_CARD
 from benchdb._store import sql
 from benchdb._store.values import as_json
 
@@ -20,6 +21,7 @@ def apply_causes(connection: sqlite3.Connection, suite: str, cards: Iterable[str
         "cards": as_json(list(cards)),
         "unexplained_error": UNEXPLAINED_ERROR,
         "wrong": WRONG_ANSWER,
+        "totals": TOTALS_CARD,
     }
     misses: dict[SuiteMetric, tuple[str, str]] = {}
     for n, metric in enumerate(read_metrics(connection, suite)[:_MOST_METRICS]):

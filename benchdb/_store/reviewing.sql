@@ -50,9 +50,10 @@ from (
         select
             runs.rowid as id,
             runs.cause as stored,
-            -- A run that is a mean over many samples has no one cause.
+            -- A run that is a mean over many samples, or a file's total, has no one cause.
             case when runs.status = 'error'
-                or (runs.status = 'scored' and runs.samples is null and ({has_failed})) then
+                or (runs.status = 'scored' and runs.samples is null and cards.card != :totals
+                    and ({has_failed})) then
                 coalesce(
                     (
                         select reviews.cause || iif(is_by_model, ' (model-labelled)', '')

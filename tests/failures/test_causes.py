@@ -147,6 +147,14 @@ def test_no_failure_is_claimed_only_where_one_could_be_seen(tmp_path):
     assert "No metric says when" in benchdb("failures", "--db", ingested(tmp_path)).stdout
 
 
+def test_a_total_neither_fails_nor_passes(tmp_path):
+    table = write(tmp_path / "board.csv", "model,accuracy\nheron,0.21\nwren,0.34\nkite,0.87\n")
+    db = tmp_path / "results.db"
+    benchdb("ingest", table, "--db", db)
+    assert [row["cause"] for row in rows(db, "select cause from runs")] == [None] * 3
+    assert "neither pass nor fail" in benchdb("failures", "--db", db).stdout
+
+
 def test_the_command_lists_the_view_and_takes_filters(tmp_path):
     for day, model in ((9, "heron"), (10, "wren")):
         cases = [case(f"q{n}", False, error=f"KeyError at row {n}", tags=["a"]) for n in range(3)]

@@ -15,6 +15,7 @@ from benchdb._analysis.selection import (
 from benchdb._core.errors import BenchdbError
 from benchdb._core.metrics import read_metrics
 from benchdb._core.text_tables import plain
+from benchdb._core.totals import TOTALS_CARD
 from benchdb._store.failing import pass_mark
 
 
@@ -46,12 +47,14 @@ def list_causes(
 
 
 def count_runs(connection: sqlite3.Connection, selection: Selection) -> tuple[int, int]:
-    """How many of these runs could have failed, and how many did."""
+    """How many of these runs could have failed, as a total or a mean cannot, and how many did."""
     condition, given = selection.sql()
+    totals = "select own.id from cards cross join card_versions as own on card_id = cards.id"
+    is_single = f"samples is null and card_version_id not in ({totals} where card = ?)"
     runs, failed = connection.execute(
-        "select count(*), count(cause) from runs "
-        f"where status != 'pending' and {COUNTABLE} and {condition}",
-        given,
+        f"select count(*), count(cause) from runs where {COUNTABLE} and {condition} "
+        f"and (status = 'error' or status = 'scored' and {is_single})",
+        [*given, TOTALS_CARD],
     ).fetchone()
     return runs, failed
 
