@@ -41,9 +41,12 @@ from benchdb._core.questions import Question
 from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._core.text_tables import plain
 from benchdb._ingest import ingest
+from benchdb._ingest.recalling import Said, for_other_files, said_at_ingest, with_more
 from benchdb._ingest.snapshots import snapshot
 from benchdb._ingest.walk import base_folder
 from benchdb._store.database import explained_failures
+
+_SOURCE_OF_A_RUN = "select path from sources where id = (select source_id from runs where run = ?)"
 
 
 class Sources:
@@ -59,6 +62,8 @@ class Sources:
     ) -> None:
         self._resources, self._db, self._root, self._within = resources, db, root, within
         self._reading = dict(reading)
+        # What was said earlier of either side's files.
+        self._said: Said = {}
         # By side: the files that gave its runs.
         self._files: dict[str, list[Path]] = {}
 
@@ -75,7 +80,11 @@ class Sources:
             self._reading["metrics"] = [options.metric]
             options = replace(options, metric=parse_metric_flag(options.metric)[0])
         is_now = _kind(base) in ("baseline", "ref")
-        old, new = self._side(base, is_base=True), self._side(head, is_now=is_now)
+        if _kind(head) == "folder":
+            self._said = said_at_ingest(self._db, Path(head))
+        old = self._side(base, is_base=True)
+        self._said = dict(old.read_with)
+        new = self._side(head, is_now=is_now)
         if old.kind == "ref":
             old = without_outdated(old)
         if is_now and new.kind in ("folder", "ref"):
@@ -132,6 +141,10 @@ class Sources:
             if side.kind == "date"
             else side
         )
+        for run in side.runs[-1:]:
+            (path,) = connection.execute(_SOURCE_OF_A_RUN, (run.run,)).fetchone()
+            said = said_at_ingest(self._db, self._db.resolve().parent / path)
+            side = replace(side, read_with=said)
         return with_version_clues(connection, reader.with_earlier(side, before=side))
 
     def _baseline(self, name: str, is_base: bool) -> Side:
@@ -155,8 +168,10 @@ class Sources:
         # So that its metrics hold for both sides, wherever they lie.
         for settings in filter(Path.is_file, (self._root / name for name in SETTINGS_NAMES)):
             shutil.copy(settings, db.parent)
+        own = said_at_ingest(self._db, self._root if kind == "ref" else source)
+        reading = with_more(self._said | own, self._reading)
         try:
-            ingest([source], db=db, history=False, summaries=is_now, **self._reading)
+            ingest([source], db=db, history=False, summaries=is_now, **reading)
         except Question as error:
             raise InputError(error.path, _own_advice(error.message)) from None
         except NothingToIngest as error:
@@ -168,6 +183,7 @@ class Sources:
             raise InputError(source, f"no results were read here.{_own_advice(why)}") from None
         connection = self._open(db)
         side = replace(SideReader(connection).side(EVERYTHING, kind), label=label)
+        side = replace(side, read_with=for_other_files(reading))
         folder = Path(base_folder(os.path.realpath(source)))
         paths = connection.execute("select path from _units where id in (select unit_id from runs)")
         self._files[label] = [file for (path,) in paths if (file := folder / path).exists()]

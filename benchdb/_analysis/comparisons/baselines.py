@@ -71,6 +71,7 @@ def baseline_text(side: Side, selector: str) -> str:
         "format_version": FORMAT_VERSION,
         "baseline_of": selector,
         "where": side.where or None,
+        "read_with": side.read_with or None,
     }
     lines: list[Mapping[str, Any]] = [
         header | {"metrics": [_known(asdict(m)) for m in side.metrics]}
@@ -113,6 +114,11 @@ def load_baseline(root: Path, name: str) -> tuple[Side, str]:
     try:
         metrics = list(map(_metric, header.get("metrics", ())))
         where = tuple((str(field), str(value)) for field, value in header.get("where", ()))
+        said = header.get("read_with", {})
+        read_with: dict[str, Any] = {
+            key: list(map(str, said[key])) if key == "metrics" else dict(said[key])
+            for key in said.keys() & {"columns", "values", "words", "metrics"}
+        }
         for number, entry in entries:  # noqa: B007
             if "setup" in entry:
                 setups[entry["setup"]] = entry
@@ -145,6 +151,7 @@ def load_baseline(root: Path, name: str) -> tuple[Side, str]:
         known=known,
         facts=facts,
         where=where,
+        read_with=read_with,
         is_of_format_1=header["format_version"] == 1,
     )
     return side, str(header["baseline_of"])

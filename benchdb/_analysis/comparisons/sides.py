@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from benchdb._analysis.comparisons.records import Records
 from benchdb._core.metrics import SuiteMetric
@@ -99,6 +99,8 @@ class Side:
     facts: Mapping[Card, CardFacts] = field(default_factory=dict)
     # Fields in which all its runs have one value, since they were chosen by it.
     where: tuple[tuple[str, str], ...] = ()
+    # What ingest was told of its files, which holds for the other side's too.
+    read_with: Mapping[str, Any] = field(default_factory=dict)
     # A baseline that was never saved, or a commit from before any results.
     is_yet_to_come: bool = False
     # Its files were written after the base's, so results that equal those are a rerun's.
