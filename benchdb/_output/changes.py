@@ -39,7 +39,7 @@ def changes_text(connection: sqlite3.Connection, within: Selection, output_forma
     if output_format == "json":
         return json.dumps(changes, indent=2)
     is_markdown = output_format == "markdown"
-    escape = text_tables.markdown if is_markdown else text_tables.plain
+    escape = text_tables.escaper(output_format)
     events = most_pressing(with_companions(fold(changes)))
     suites = connection.execute(
         "select distinct suite from cards "

@@ -17,7 +17,7 @@ from benchdb._analysis.comparisons.results import (
     Unpaired,
 )
 from benchdb._core.metrics import SuiteMetric, format_value
-from benchdb._core.text_tables import markdown, plain, table
+from benchdb._core.text_tables import escaper, plain, table
 from benchdb._core.wording import count, p_text, signed
 from benchdb._output.failures import move_sentence
 
@@ -67,7 +67,7 @@ class _Page:
     def __init__(self, found: Comparison, output_format: str) -> None:
         self.found, self.format = found, output_format
         self.is_markdown = output_format == "markdown"
-        self.escape = markdown if self.is_markdown else plain
+        self.escape = escaper(output_format)
         self.names = (found.base.name, found.head.name) if found.are_rivals else ("Base", "Head")
         # A table's header is taken as it is.
         self.moved = (*map(self.escape, self.names), "Difference" if found.are_rivals else "Change")

@@ -31,7 +31,7 @@ def failures_text(
     if output_format == "json":
         return json.dumps(causes, indent=2)
     is_markdown = output_format == "markdown"
-    escape = text_tables.markdown if is_markdown else text_tables.plain
+    escape = text_tables.escaper(output_format)
     blocks = []
     for (suite, part), group in groupby(causes, lambda row: (row["suite"], row.get("slice"))):
         rows = list(group)

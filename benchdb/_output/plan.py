@@ -23,7 +23,7 @@ def plan_text(plan: Plan, output_format: str) -> str:
         return json.dumps(plan_values(plan), indent=2)
     if not plan.rankings:
         return "Nothing has run yet. Start with `benchdb run`, for two systems or more."
-    escape = text_tables.markdown if output_format == "markdown" else text_tables.plain
+    escape = text_tables.escaper(output_format)
     blocks = [
         escape(f"{scope_name(one.suite, one.variant)}: {one.reason}")
         + (f"\n{_repeats(one, plan.drop)}" if one.has_points else "")

@@ -84,9 +84,12 @@ def verdict(rows: Sequence[Row], metric: SuiteMetric | None = None) -> Verdict:
     if len(scored) == 1:
         return _alone(scored[0], rows, metric)
     if metric and not metric.better:
+        low, *_, high = sorted(scored, key=lambda row: row["mean"])
+        ends = " to ".join(f"{_mean(row, metric)} for {row['system']}" for row in (low, high))
         return Verdict(
             f"Nothing says whether higher or lower {metric.metric} is better, so nobody is ahead.",
-            _how_to_direct(metric.metric),
+            f"It runs from {ends}. In benchdb.yml, put "
+            f"`metrics: {{{metric.metric}: {{better: lower}}}}`, or `higher`.",
         )
     if not ranked:
         return Verdict(
@@ -111,10 +114,6 @@ def _retired(rows: Sequence[Row]) -> str:
 
 def _mean(row: Row, metric: SuiteMetric | None) -> str:
     return "an estimated " * bool(row["cards_estimated"]) + format_value(row["mean"], metric)
-
-
-def _how_to_direct(metric: str) -> str:
-    return f"In benchdb.yml, put `metrics: {{{metric}: {{better: lower}}}}`, or `higher`."
 
 
 def _alone(row: Row, rows: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
@@ -200,13 +199,11 @@ def scorecard_verdict(rows: Sequence[Row], metrics: Sequence[SuiteMetric]) -> Ve
         for name, own in by_metric.items()
         if not by_name[name].better and sum(row["mean"] is not None for row in own) > 1
     ]
+    if not ranked:
+        name = next(iter([*undirected, *by_name]), "")
+        return verdict(by_metric.get(name, rows), by_name.get(name))
     if undirected:
         notes.append(f"Nothing says whether higher or lower is better for {_joined(undirected)}.")
-    if not ranked:
-        if not notes:
-            return verdict(max(by_metric.values(), key=len, default=[]))
-        notes += map(_how_to_direct, undirected[:1])
-        return Verdict("No metric shows which system is better.", " ".join(notes))
     if len(ranked) == 1:
         ((name, own),) = ranked.items()
         answer, reason = verdict(own, by_name[name])
@@ -267,7 +264,7 @@ def means_verdict(
         ends = [format_value(means[one.metric], one) for one in (low, high)]
         if ends[0] != ends[1]:
             answer = f"{low.metric} is the lowest of {len(shown)} metrics, at {ends[0]}."
-            return Verdict(answer, f"The highest is {high.metric}, at {ends[1]}. {reason}")
+            return Verdict(answer, f"The highest mean is {ends[1]}. {reason}")
     return Verdict(f"The means are {_joined(figures)}.", reason)
 
 

@@ -1,13 +1,14 @@
 """Folds the rows of the view `changes` into one record for each thing that happened."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 from benchdb._analysis.failures.moves import CauseMove
 from benchdb._analysis.spoken import spoken
+from benchdb._core.grouping import grouped
 from benchdb._core.metrics import SuiteMetric, format_value
 from benchdb._core.systems import UNNAMED_SYSTEM
 from benchdb._core.wording import count
@@ -153,9 +154,7 @@ class Event:
 
 def fold(rows: Iterable[Row]) -> list[Event]:
     """Newest first."""
-    by_event = defaultdict(list)
-    for row in rows:
-        by_event[row["suite"], row["event"]].append(row)
+    by_event = grouped(rows, itemgetter("suite", "event"))
     events = [
         Event(tuple(sorted(own, key=lambda row: (_narrowness(row), -abs(_move(row))))))
         for own in by_event.values()
@@ -165,11 +164,8 @@ def fold(rows: Iterable[Row]) -> list[Event]:
 
 def with_companions(events: Iterable[Event]) -> list[Event]:
     """One event for all the metrics that moved together, led by the one that matters most."""
-    together = defaultdict(list)
-    for event in events:
-        lead = event.lead
-        place = [lead[name] for name in ("suite", "variant", "date", "batch", "system", "review")]
-        together[*place, lead["metric"] is None].append(event)
+    place = itemgetter("suite", "variant", "date", "batch", "system", "review")
+    together = grouped(events, lambda event: (*place(event.lead), event.metric is None))
     found = []
     for own in together.values():
         first = min(own, key=_importance)

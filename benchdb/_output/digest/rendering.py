@@ -15,7 +15,7 @@ def render_digest(digest: Row, output_format: str) -> str:
     if output_format == "json":
         return json.dumps(digest, indent=2)
     is_markdown = output_format == "markdown"
-    escape = text_tables.markdown if is_markdown else text_tables.plain
+    escape = text_tables.escaper(output_format)
     blocks = []
     for suite in digest["suites"]:
         title = escape(f"{suite['suite']} since {digest['since']}")

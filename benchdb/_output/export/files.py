@@ -7,12 +7,12 @@ import json
 import math
 import re
 import sqlite3
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from benchdb._core import writing
 from benchdb._core.errors import BenchdbError
 from benchdb._output.export.columns import column_kinds, declared_kinds
 from benchdb._output.export.frames import to_frame
@@ -32,21 +32,14 @@ def export_view(
         write(connection, select_all(connection, view, with_metrics=with_metrics), stream)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path) -> AbstractContextManager[BinaryIO]:
     """A stream that becomes the file at path only once all of it is written."""
     if path.exists() and not path.is_file():
         raise BenchdbError(f"{path} is not a regular file. Name a file, or leave out --output.")
     target = path.resolve()
     if not target.parent.is_dir():
         raise BenchdbError(f"There is no folder {path.parent}. Make it first.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".benchdb-") as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as stream:
-            yield stream
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+    return writing.replacing(target)
 
 
 def _write_csv(connection: sqlite3.Connection, sql: str, stream: BinaryIO) -> None:

@@ -37,6 +37,6 @@ class Page:
             for heading, column in cells.items()
             if any(cell not in (None, "") for cell in column)
         }
-        escape = text_tables.markdown if self.output_format == "markdown" else text_tables.plain
+        escape = text_tables.escaper(self.output_format)
         lines = zip(*shown.values(), strict=True)
         return text_tables.table(list(map(escape, shown)), lines, self.output_format)

@@ -118,7 +118,10 @@ def scored_days(visit: Visit, filters: Filters, who: Row) -> list[str]:
 
 
 def _axis(visit: Visit, given: Row) -> str:
-    """Batches, unless each covers so little of the suite that only a day's mean says much."""
+    """Batches, unless each covers so little of the suite that only a day's mean says much.
+
+    Days leave out earlier card versions, so they will not do where many runs are of those.
+    """
     chosen = visit.text("by")
     if chosen not in (None, "day", "batch"):
         raise BenchdbError(f"“by” must be day or batch, not “{chosen}”.")
@@ -127,9 +130,7 @@ def _axis(visit: Visit, given: Row) -> str:
     (shape,) = visit.remembered(
         _select, statement("series.shape"), _frozen(given, "suite", "variant")
     )
-    return (
-        "batch" if (shape["cards_in_batch"] or 0) >= 0.75 * (shape["cards_in_day"] or 0) else "day"
-    )
+    return "batch" if shape["prefers_batches"] else "day"
 
 
 def _table(axis: str, measure: Measure) -> str:

@@ -1,17 +1,20 @@
 -- name: named_batch
 select 1
 from batch_summary
-where suite = :suite and variant = :variant and not is_oracle and batch is not date
+where suite = :suite and variant = :variant and not is_oracle and batch != date
 limit 1;
 
 -- name: shape
-select
-    avg(cards) as cards_in_batch,
-    (
-        select avg(cards) from suite_days where suite = :suite and variant = :variant and runs > 0
-    ) as cards_in_day
-from batch_summary
-where suite = :suite and variant = :variant and runs > 0 and not is_oracle;
+select batches.cards >= 0.75 * days.cards or days.runs < 0.9 * batches.runs as prefers_batches
+from (
+    select total(cards) / max(count(*), 1) as cards, total(runs) as runs
+    from batch_summary
+    where suite = :suite and variant = :variant and runs > 0 and not is_oracle
+) as batches, (
+    select total(cards) / max(count(*), 1) as cards, total(runs) as runs
+    from suite_days
+    where suite = :suite and variant = :variant and runs > 0
+) as days;
 
 -- name: steps
 select step, min(date) as date, min(began) as began, count(*) as lines, sum(runs) as runs
