@@ -143,8 +143,7 @@ class Planner:
             Placing(
                 *(row[name] for name in ("rank", "vs_leader", "lead")),
                 *(self._in_points(row[name]) for name in ("mean", "mean_with_errors")),
-                is_retired,
-            )
+            )._replace(is_retired=is_retired)
             for row, is_retired in zip(rows, grid.is_retired, strict=True)
         ]
         can_run = ~catalogue.is_broken[current] & (not grid.measure.withheld)
