@@ -99,6 +99,16 @@ def test_a_verdict_is_one_plain_sentence(tmp_path, heron, wren, answer):
     assert verdict(rows(db, "select * from overall")).answer == answer
 
 
+def test_a_drop_of_an_earlier_night_leads_the_report_while_it_stands(tmp_path):
+    for night in range(1, 7):
+        db = evaluation(tmp_path, day(night), 0.9 if night <= 3 else 0.3)
+
+    answer = report(db).splitlines()[3]
+
+    assert answer.startswith("faithfulness fell")
+    assert answer.endswith(f"on {day(4)}, and has not recovered.")
+
+
 def test_systems_that_keep_running_are_ranked_without_one_that_stopped(tmp_path):
     db = ingested(
         tmp_path,

@@ -125,6 +125,13 @@ def test_time_is_tested_and_not_merely_held_to_a_threshold():
     assert found["warnings"][0].startswith("Time rose from 1.01 s to 1.51 s")
 
 
+def test_a_rise_of_a_fraction_of_a_millisecond_warns_only_if_asked_about():
+    table("old.csv", accuracy=near(0.8), duration_s=lambda n: (100 + n % 3) / 1e6)
+    table("new.csv", accuracy=near(0.8), duration_s=lambda n: (200 + n % 3) / 1e6)
+    assert compared(*SIDES)["warnings"] == []
+    assert "Time rose" in benchdb("compare", *SIDES, "--fail-on", "duration").stderr
+
+
 def test_a_large_rise_in_time_that_cannot_be_tested_still_warns_and_can_fail():
     table("old.csv", range(2), accuracy=near(0.8), duration_s=near(1))
     table("new.csv", range(2), accuracy=near(0.8), duration_s=near(90))

@@ -49,6 +49,13 @@ def test_standing_drops_come_first_largest_first_whatever_rose_since(tmp_path):
     assert titles == ["m0 fell", "m4 fell", "m3 rose", "m2 rose", "m1 rose"]
 
 
+def test_one_apps_drop_of_an_earlier_night_comes_before_its_latest_batch(tmp_path):
+    html = table_site(tmp_path, days("m", 90, 90, 90, 40, 40, 40)).html("/")
+
+    assert "on 4 Mar 2026. It has not recovered." in words(section(html, "news"))
+    assert html.index('id="news"') < html.index('id="latest"')
+
+
 def test_an_incident_is_one_row_and_is_not_red(tmp_path):
     dip = [*[80] * 7, 0, 0, *[80] * 7]
     html = table_site(tmp_path, [row for m in "abc" for row in days(m, *dip)]).html("/")

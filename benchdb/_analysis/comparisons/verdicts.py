@@ -13,6 +13,7 @@ from benchdb._stats.paired import TIE, Paired
 
 # With fewer, no pattern of signs has a two-sided p of 0.05 or less.
 _FEWEST_DIFFERING_CARDS = 6
+_CLOCK_JITTER_S = 0.01
 _BEYOND_CHANCE = "That is more than chance would explain"
 _NOTHING_TESTED = "Nothing was tested"
 
@@ -51,6 +52,8 @@ def conclusion(one: Tested) -> Conclusion:
         heading = f"{subject} cannot be judged, since its scale is in question"
         return Conclusion("inconclusive", heading, one.metric.question, is_alarm=True)
     verdict = one.decision.verdict
+    if verdict != "no-change" and not one.can_fail and (why := _not_worth_a_warning(one)):
+        return Conclusion("no-change", f"{movement(one)}, {why}", f"That is on {_breadth(one)}.")
     if verdict == "no-change":
         return Conclusion(verdict, *_no_change(one))
     if verdict == "inconclusive":
@@ -67,6 +70,16 @@ def conclusion(one: Tested) -> Conclusion:
         )
         return Conclusion("inconclusive", heading, reason, is_alarm=True)
     return Conclusion(verdict, heading, reason, is_alarm=verdict == "regression")
+
+
+def _not_worth_a_warning(one: Tested) -> str | None:
+    """Cost and time that nobody asked about are no gate, so they need no one-sided test's power."""
+    move, interval = abs(one.scale.unit.move(one.paired.delta)), one.decision.interval
+    if one.metric.metric == "duration_s" and move < _CLOCK_JITTER_S:
+        return "which is too little to matter"
+    if one.decision.is_significant and interval and interval.low <= 0 <= interval.high:
+        return "which could be chance"
+    return None
 
 
 def worst(found: dict[Tested, Conclusion]) -> Tested | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from benchdb._analysis import sql
+from benchdb._analysis.changes.events import Event, fold, most_pressing
 from benchdb._analysis.counting import RankScope
 from benchdb._analysis.selection import (
     Selection,
@@ -141,6 +142,15 @@ class Section:
             for metric in leading or [one for one in self.metrics if one.is_quality]
             for row in self._standings(metric).slices(self.report.by)
         ]
+
+    @cached_property
+    def drops(self) -> list[Event]:
+        """Those that still stand, the worst first. Their figures are not a narrowed report's."""
+        if self.report.selection.tag or self.report.selection.where:
+            return []
+        events = fold(self.report.select("changes", suite=self.suite, variant=self.variant))
+        named = self.named_metric and self.named_metric.metric
+        return most_pressing(e for e in events if e.is_standing and named in (None, e.metric))
 
     @cached_property
     def progress(self) -> "Progress | None":

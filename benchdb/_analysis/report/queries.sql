@@ -62,6 +62,9 @@ select health, card from card_health
 where suite = :suite and variant = :variant and health in ('flaky', 'noisy', 'inverted', 'unsolved')
 order by health, card;
 
+-- name: changes
+select * from changes where suite = :suite and variant = :variant;
+
 -- name: batches
 -- One system's, the latest first.
 select step, started_at from _means

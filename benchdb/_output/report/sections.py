@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from benchdb._analysis.changes.events import Event
 from benchdb._analysis.report.gathering import Section
 from benchdb._analysis.standings.columns import Row
 from benchdb._core.metrics import SuiteMetric, format_value
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from benchdb._analysis.report.progress import Progress
 
 _EXAMPLES = 5
-_MOST_BLOCKS = 3
+_MOST_BLOCKS, _DROPS = 3, 2
 _LONGEST_CAUSE, _LONGEST_NAME = 90, 60
 _WAITING = {
     "waiting": "In no rank until more systems run them",
@@ -43,6 +44,10 @@ def title(section: Section) -> str:
 
 def verdict(section: Section) -> Verdict:
     if section.progress and (moved := section.progress.comparison):
+        if section.drops and moved.verdict != "regression":
+            return Verdict(
+                _unrecovered(section.drops[0]), f"Since the batch before: {moved.heading}."
+            )
         return Verdict(f"{moved.heading}.", moved.reason)
     if section.progress and section.progress.unordered:
         return standings.unordered_verdict(section.progress.unordered, section.metrics)
@@ -55,6 +60,10 @@ def verdict(section: Section) -> Verdict:
     return standings.suite_verdict(section.rows, section.summary, section.metrics, section.unit)
 
 
+def _unrecovered(drop: Event) -> str:
+    return f"{drop.title} {drop.figures} on {drop.lead['date']}, and has not recovered."
+
+
 @dataclass(frozen=True)
 class Writer:
     page: Page
@@ -65,7 +74,10 @@ class Writer:
     def blocks(self) -> Iterator[str]:
         yield self.page.heading(2, title(self.section))
         answer, reason = verdict(self.section)
-        yield "\n".join(map(self.page.text, filter(None, (answer, reason))))
+        drops = [one for one in map(_unrecovered, self.section.drops) if one != answer]
+        if more := len(drops[_DROPS:]):
+            drops[_DROPS:] = [f"`benchdb changes` lists {more:,} more."]
+        yield "\n".join(map(self.page.text, filter(None, (answer, reason, *drops))))
         if progress := self.section.progress:
             yield from self._one_system(progress)
         else:
