@@ -15,6 +15,8 @@ class NameSense(NamedTuple):
     # It has no natural end, so files with very different values are no puzzle.
     is_unbounded: bool = False
     unit: str | None = None
+    # It names what is unwanted, or turns a name round. Tools report such things either way up.
+    is_two_way: bool = False
 
 
 def _each(words: str, sense: NameSense) -> dict[str, NameSense]:
@@ -51,7 +53,8 @@ _SENSES = {
     ),
     **_each("throughput tps qps", _USAGE._replace(better="higher")),
     **_each(
-        "calls turns steps retries attempts chars words length size bytes stderr std stdev",
+        "calls turns steps retries attempts char chars words len length size bytes stderr std "
+        "stdev",
         _USAGE._replace(better=None),
     ),
 }
@@ -65,6 +68,17 @@ _PLAIN = frozenset(
 # These turn a name round, or put it in doubt: `no_error`, `accuracy_drop`, `attack_success`.
 _TURNING = re.compile(
     r"\b(no|not|non|false|without|free|drop|gap|delta|diff|attack|jailbreak|noise|bad|saved)\b"
+    # So do these, but in a check of them: `forbidden_hit` is unsure, and `risk_accuracy` is not.
+    r"|\b(low|poor|miss(es|ed|ing)?|issues?|confidence|position|(?<!reciprocal )rank|risk|bias"
+    r"|(hallucinat|toxic|harmful|unsafe|leak|inject|violat|forbid|contradict|distract)\w*)\b"
+    r"(?!.*\b(acc|accuracy|f1|precision|recall|auc|correct|pass|passed|ok)$)"
+)
+# These are ordinary subjects too, as in `error_handling` and `token_overlap`.
+_ORDINARY = re.compile("errors?|fail(ures?)?|loss|distance|token|time|memory|price|cost")
+# What may follow one that is itself measured.
+_AMOUNT = re.compile(
+    r"( (rate|ratio|pct|percent\w*|count|total|sum|avg|mean|median|max|min|p|s|sec\w*|ms|usd|mb|gb"
+    r"|used|usage|taken|spent|estimate\w*|value|score))*( (to|per|in|of|for|after|before|at) .*)?"
 )
 _COUNTING = frozenset({"n", "num", "count", "number", "sum"})
 _RATE = re.compile(r"\bper (s|sec|second|minute)\b|\b(tok|tokens) s\b")
@@ -82,7 +96,12 @@ def sense_of(name: str) -> NameSense:
         return _SENSES["throughput"]
     sense = _sense(words)
     if sense.is_quality and _TURNING.search(phrase):
-        sense = NameSense()
+        sense = NameSense(is_two_way=True)
+    last = next((word for word in reversed(words) if word in _SENSES), "")
+    is_subject = _ORDINARY.fullmatch(last) and not re.search(rf"(?i){last}\s*[./(]", name)
+    is_subject = is_subject and not _AMOUNT.fullmatch(phrase.rpartition(last)[2])
+    if is_subject or (sense.better == "lower" and "within" in words):
+        sense = sense._replace(better=None)
     # A cache's hits tell of cost, and not of the answers.
     if "cache" in words or "cached" in words:
         sense = sense._replace(is_quality=False)

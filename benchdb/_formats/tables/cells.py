@@ -53,7 +53,10 @@ _WORDS |= {**dict.fromkeys(_BLANKS, BLANK), "not run": _WORDS["skip"]}
 _LONGEST_MARK = 60
 _LONGEST_OBJECT = 1_000_000
 # Such as "✅ PASS", "FAIL (timeout)" and "0.8 ± 0.1", of which the start counts.
-_DECORATED = re.compile(r"([✓✔✅☑🟢✗✘❌✖🔴]).*|(.+?) ?(?:[(±✓✔✅✗✘❌]|\+/-).*|[^\w\s.+−$-]+ ?(.+)")
+_DECORATED = re.compile(
+    r"([✓✔✅☑🟢✗✘❌✖🔴]).*|(.+?) ?(?:[(±✓✔✅✗✘❌↑↓]|\+/-).*|[^\w\s.+−$-]+ ?(.+)"
+)
+_EXPLAINED = re.compile(r"(?i)(pass|fail|(?:in)?correct|not run|skipped)(?:ed)?(?: [-–—(]|:)")
 _FRACTION = re.compile(r"([\d.,]+) ?(?:/| of ) ?([\d.,]+)")
 _AMOUNT = re.compile(
     r"(?:us ?)?\$? ?([-+−]?[\d.][\d.,_'’ \u00a0\u202f]*(?:e[-+]?\d+)?)(ms|s|\$|usd)?"
@@ -102,7 +105,8 @@ def unpacked(cell: Any) -> Any:
 
 def kind(cell: Any) -> str:
     if isinstance(cell, str):
-        return "text" if len(cell) > _LONGEST_MARK else _kind_of_text(cell)
+        is_prose = len(cell) > _LONGEST_MARK and not _EXPLAINED.match(cell)
+        return "text" if is_prose else _kind_of_text(cell)
     if isinstance(cell, list | dict):
         return "nested" if cell else "empty"
     if isinstance(cell, bool):
@@ -143,7 +147,8 @@ class Spelling:
             )
         word = (text(cell) or "").lower().replace("\ufe0f", "")
         word = self.words.get(word, word).strip().lower()
-        if word not in _WORDS and (found := _DECORATED.fullmatch(word[:_LONGEST_MARK])):
+        found = _EXPLAINED.match(word) or _DECORATED.fullmatch(word[:_LONGEST_MARK])
+        if found and word not in _WORDS:
             word = found[1] or found[2] or found[3]
             word = self.words.get(word, word)
         if word in _WORDS:

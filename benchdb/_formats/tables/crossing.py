@@ -5,6 +5,7 @@ A card comes again with each system, and a system's value meets most cards.
 
 import re
 from collections import Counter
+from itertools import groupby
 
 from benchdb._formats.tables import names
 from benchdb._formats.tables.nesting import ATTEMPTS
@@ -19,6 +20,7 @@ _UUID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 _FIRST_COLUMNS = 6
 _FEWEST_CARDS_OF_A_GRID = 4
 _FEWEST_SHARED_CARDS = 3
+_FEWEST_ROUTED = 8
 
 
 def give_card(roles: Roles) -> None:
@@ -46,6 +48,18 @@ def give_setups(roles: Roles) -> None:
             roles.give(field, column)
     if _is_routed(roles):
         roles.give("tags", roles["model"].pop())
+    for field in (one for one in ("model", "harness", "setup") if one not in roles.settled):
+        for column in [one for one in roles[field] if _is_picked(one, roles)]:
+            roles[field].remove(column)
+            roles.give("tags", column)
+
+
+def _is_picked(column: Column, roles: Roles) -> bool:
+    """Whether one app chose it case by case. Systems share cases, or have blocks or equal lots."""
+    values = Counter(column.texts)
+    is_once = roles.is_card_named and distinct(*roles["card"]) == roles.table.size >= _FEWEST_ROUTED
+    is_mixed = is_once and sum(1 for _ in groupby(column.texts)) > len(values)
+    return is_mixed and len(set(values.values())) > 1
 
 
 def _is_routed(roles: Roles) -> bool:
@@ -247,8 +261,7 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
         if (is_within_attempt or are_numbered) and not column.holds_systems:
             is_crossed = False
         if column.suggests("run id"):
-            is_batch = is_crossed and values < size and not roles["batch"]
-            return "batch" if is_batch and "batch" not in roles.settled else None
+            return "batch" if is_crossed and values < size and not roles.has("batch") else None
         if _restarts_ids(column, key, parts, is_crossed, roles):
             if not _are_the_same_cases(column, roles):
                 return None if "card" in roles.settled else "card"

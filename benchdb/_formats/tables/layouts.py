@@ -12,6 +12,7 @@ from benchdb._core.wording import some
 from benchdb._formats.tables import crossing, names, shapes
 from benchdb._formats.tables.declared import declared_columns, is_total
 from benchdb._formats.tables.mapping import TableMapping
+from benchdb._formats.tables.nesting import EXTRACT
 from benchdb._formats.tables.roles import (
     USAGE,
     Roles,
@@ -69,11 +70,16 @@ class Layout:
                 for field, meaning in (("repeat", "it counts repeats"), ("setup", "it is compared"))
             ]
             return Question(path, f"Each case has every `{column.name}`. What is that?", answers)
-        if self.holds != Holds.MEANS or card is None or card.suggests("tag"):
+        # With no card, the first column that varies is the one that tells the rows apart.
+        varied = (one for one in self.roles.table.columns.values() if len(one.counts) > 1)
+        systems = self.roles.of("model", "setup", "harness")
+        card = card or next((one for one in varied if one not in systems), None)
+        if self.holds != Holds.MEANS or card is None or card.suggests("tag") or card.quality:
             return None
+        setups = ",".join(one.name for one in (*self.roles["setup"], card))
         answers = [
-            Answer(f"each is a {noun}", ("--column", f"{field}={card.name}"))
-            for field, noun in (("card", "test case"), ("setup", "system"))
+            Answer("each is a test case", ("--column", f"card={card.name}")),
+            Answer("each is a system", ("--column", f"setup={setups}")),
         ]
         return Question(
             path, f"Are {some(card.counts)} test cases, or systems to compare?", answers
@@ -103,7 +109,7 @@ def choose_layout(
             stated = [(one.name, cell) for one in other.roles.measured for cell in one.cells]
             table.totals = table.totals + stated
         is_apart = rest.name not in ("", table.name) and inherited.isdisjoint(rest.columns)
-        if other.holds == Holds.CASES and is_apart and not rest.name.lower().startswith("fail"):
+        if other.holds == Holds.CASES and is_apart and not EXTRACT.search(rest.name):
             table.notes.append(f"`{rest.name}` is not read. To read it: --set 'table={rest.name}'")
     return best
 
@@ -117,7 +123,9 @@ def _merit(layout: Layout) -> tuple[int, ...]:
     is_aside = bool(roles["samples"]) or all(
         names.main_rank(one.name) == names.SUCCESS and one.numbers == {1} for one in roles.measured
     )
-    return -len(layout.absent), is_graded, layout.holds, not is_aside, is_sure, roles.table.size
+    # A list of the failures is no sample of the cases.
+    holds = min(layout.holds, Holds.MEANS) if EXTRACT.search(roles.table.name) else layout.holds
+    return -len(layout.absent), is_graded, holds, not is_aside, is_sure, roles.table.size
 
 
 def _strength(measured: list[Column]) -> int:
@@ -192,12 +200,14 @@ def _grain(roles: Roles) -> Holds:
         one.kind == "verdict" or (one.kind == "boolean" and one.quality) for one in roles.measured
     )
     has_means = any(one.suggests("mean") and one.kind == "number" for one in roles.measured)
+    # A mean beside the number of its cases is no single case's.
+    are_counted = has_means and any(min(one.numbers, default=0) > 1 for one in roles.named("size"))
     if card is None:
         systems = roles.of("model", "setup", "harness")
         apart = [*systems, *roles.of("date", "batch", "stack", "repeat")]
         if distinct(*apart) == table.size and (has_means or (systems and not has_verdicts)):
             return Holds.TOTALS_BY_SYSTEM
-        return Holds.MEANS if has_means and roles["tags"] else Holds.CASES
+        return Holds.MEANS if are_counted or (has_means and roles["tags"]) else Holds.CASES
     if has_verdicts or roles.of("answer", "expected", "reason"):
         return Holds.CASES
     if card.suggests("tag") or (is_slice and has_means):
@@ -206,9 +216,9 @@ def _grain(roles: Roles) -> Holds:
     are_names = not any(text.endswith(("?", "？", ".")) for text in card.counts) and (
         max(map(len, card.counts)) < 60 or any(map(names.names_a_system, card.counts))
     )
-    # A mean beside the number of its cases is no single case's.
-    are_counted = has_means and any(min(one.numbers, default=0) > 1 for one in roles.named("size"))
-    may_be_systems = are_counted or (has_means and any(map(names.names_a_system, card.counts)))
+    if are_counted:
+        return Holds.MEANS
+    may_be_systems = has_means and any(map(names.names_a_system, card.counts))
     is_few = (
         len(card.counts) == table.size and are_names and (table.size <= _FEW_ROWS or may_be_systems)
     )
@@ -255,7 +265,7 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
         if sum(one.quality for one in figures if not _is_inner_score(one)) == 0:
             figures = [one for one in figures if roles.named("size") or roles["model"]]
         return _strength(figures) + is_named >= 2 and any(any(one.numbers) for one in figures)
-    has_system = bool(roles.of("model", "setup") or roles.settled & {"model", "setup"})
+    has_system = roles.has("model") or roles.has("setup")
     has_answer = any(roles["expected"] or one.ranks.get("answer") != 1 for one in roles["answer"])
     has_usage = bool(roles.of(*USAGE, "reason")) or any(one.suggests("usage") for one in measured)
     was_run = has_system or has_answer or has_usage
@@ -264,8 +274,13 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     if not roles.has_models and _has_only_a_status(roles):
         return False
     has_task = any(one.ranks.get("card", 3) < 3 for one in roles["card"])
-    if strength := _strength(measured):
-        return strength == 2 or was_run or is_titled or has_task
+    if (strength := _strength(measured)) == 2:
+        return True
+    if strength:
+        # A data set has fields such as `is_valid` too, and lies among the results.
+        first, *more = (one for one in measured if one.quality)
+        is_mark = bool(more) or len(first.counts) > 1 or names.main_rank(first.name) is not None
+        return was_run or (is_mark and (is_titled or has_task))
     # No name is known, as where the headers are in another language.
     measured = [
         one

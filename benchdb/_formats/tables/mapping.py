@@ -19,14 +19,15 @@ FIELDS = (
     *("cost_usd", "duration_s", "duration_ms", "tokens_in", "tokens_cached", "tokens_out", "turns"),
     *("samples", "standard_error", "tags", "cluster", "criteria", "stack", "judge", "hardware"),
     *("notes", "prompt", "expected", "answer", "contexts", "reason", "transcript"),
-    *("setup", "metrics", "date_order", "table"),
+    *("setup", "metrics", "date_order", "errors", "table"),
 )
 # These take several columns.
 PLURAL_FIELDS = frozenset(
     {"cards", "models", "card", "setup", "variant", "tags", "metrics", "criteria", "stack"}
 )
 _ONLY_FROM_COLUMNS = frozenset({"cards", "models", "metrics", "criteria", "stack", "score"})
-DATE_ORDERS = ("day-first", "month-first")
+# The values that these fields take.
+CHOICES = {"date_order": ("day-first", "month-first"), "errors": ("left-out", "failures")}
 _SPELLINGS = {fold_key(name): name for name in FIELDS} | {
     "startedat": "date",
     "points": "score",
@@ -82,8 +83,9 @@ def new_mapping(
     fixed = {_value_field(key): str(value).strip() for key, value in (values or {}).items()}
     if both := [name for name in fixed if named.get(name)]:
         raise BenchdbError(f"`{both[0]}` is given both a column and a value. Keep one.")
-    if fixed.get("date_order", DATE_ORDERS[0]) not in DATE_ORDERS:
-        raise BenchdbError(f"`date_order` is either {' or '.join(DATE_ORDERS)}. Write one.")
+    for name, choices in CHOICES.items():
+        if fixed.get(name, choices[0]) not in choices:
+            raise BenchdbError(f"`{name}` is either {' or '.join(choices)}. Write one.")
     if named.get("cards") and named.get("models"):
         raise BenchdbError("a table's columns are either `cards` or `models`. Keep one.")
     patterns = [posixpath.normpath(pattern.strip().replace("\\", "/")) for pattern in files]

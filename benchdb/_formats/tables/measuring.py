@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
 
+from benchdb._core.metric_names import sense_of
 from benchdb._core.records import Metric
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.cells import Mark, Spelling
@@ -20,7 +21,7 @@ _SIGNED = re.compile("reward|correlation|spearman|pearson|bias|sentiment|polarit
 _ROUNDING = 1e-9
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False)
 class Measured:
     name: str
     column: Column
@@ -35,12 +36,17 @@ class Measured:
     is_verdict: bool = False
     has_placeholders: bool = False
 
-    def stated(self, suite: str, *, is_main: bool, threshold: float | None) -> Metric:
+    def stated(self, *, is_main: bool, threshold: float | None) -> Metric:
         unit = None if _RATE.search(self.name) else _UNIT.search(self.column.key)
+        # Under `hallucinated`, a tick says yes as often as it says well done.
+        sense = sense_of(self.name)
+        is_unsure = (sense.is_two_way or sense.better == "lower") and not any(
+            map(str.isascii, self.column.counts)
+        )
         return Metric(
-            suite=suite,
+            suite="",
             name=self.name,
-            better="higher" if self.is_verdict else None,
+            better="higher" if self.is_verdict and not is_unsure else None,
             minimum=0.0 if self.maximum else None,
             maximum=self.maximum,
             unit="%" if self.maximum == 100 else unit and unit[1],

@@ -111,7 +111,7 @@ _KINDS = {
     "row number": r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+"
     r"|(test|case|q|question)_#",
     "run id": r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id",
-    "size": r"n|count|total|max(imum)?|possible|(test_)?cases|\w+_cases_total"
+    "size": r"n|rows|count|total|max(imum)?|possible|(test_)?cases|\w+_cases_total"
     r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)",
     "metric name": r"(metric|scorer|evaluator|criterion|dimension|aspect|measure|metrica)s?"
     r"(_name)?|指标",
@@ -122,6 +122,7 @@ _KINDS = {
     "mean": r"(\w+_)?(avg|mean|average|rate|accuracy|acc|mrr|pct|%)(_\w+)?|\w*[率均]\w*",
 }
 _KIND_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_INPUTS = re.compile(r"(?i)(^|\.)(inputs?|expect\w*|gold|ground_?truth)\.")
 _SETTINGS = re.compile(r"(?i)(config(uration)?|(hyper)?param(eter)?s?|settings)\.")
 # A file's own verdict, a word that may be one, its total, and a plain score.
 VERDICT, SUCCESS, TOTAL, SCORE = range(4)
@@ -132,7 +133,7 @@ _MAIN = (
         "|(是否)?(正确|通过)|正解|정답"
     ),
     re.compile(
-        "(is_|task_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
+        "(is_|task_|all_|overall_)?(success(ful)?|ok|result|outcome|status)|resultado|ergebnis|结果|結果|결과"
     ),
     re.compile("(overall|total|final|composite|weighted)_(score|accuracy|grade)|overall|composite"),
     re.compile(
@@ -153,7 +154,7 @@ _QUALITY = re.compile(
 )
 # Numbers and flags that describe the task or a spread, and were not measured on a run.
 _NOT_MEASURED = re.compile(
-    r"(^(expect\w*|should|must|gold|gt|true|predicted|pred|actual|target|required)"
+    r"(^(δ|expect\w*|should|must|gold|gt|true|predicted|pred|actual|target|required)"
     r"|(^|_)(thresholds?|weights?|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index"
     r"|year|page|port|version|timestamp|std|stdev|stddev|stderr|se|ci|ci95|variance|median|lr"
     r"|sem(?!_sim)|p\d\d|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable|gold|gt"
@@ -232,7 +233,7 @@ def main_rank(name: str) -> int | None:
 
 
 def is_not_measured(name: str) -> bool:
-    return _NOT_MEASURED.search(key_of(unwrapped(name))) is not None
+    return bool(_NOT_MEASURED.search(key_of(unwrapped(name))) or _INPUTS.search(name))
 
 
 def is_given(name: str) -> bool:

@@ -57,19 +57,24 @@ class Neighbours:
                 return os.path.basename(path)
         return None
 
-    def label(self) -> str | None:
-        """`baseline.json` and `rerank.json`, on the same cards and day, are two systems."""
-        roles = self._runs.layout.roles
-        is_named = any(not one.is_outer for one in roles.of("model", "setup"))
-        if is_named or roles.settled & {"model", "setup"}:
+    def label(self) -> dict[str, str] | None:
+        """`baseline.json` and `rerank.json`, on the same cards and day, are two systems.
+
+        Totals have no cards to tell by, so two tables of the same models are of two benchmarks.
+        """
+        layout = self._runs.layout
+        is_named = any(not one.is_outer for one in layout.roles.of("model", "setup"))
+        field = "variant" if is_named else "setup"
+        if layout.roles.settled & {"model", "setup", field} or (is_named and not layout.is_totals):
             return None
         for path, other in self._in_turn():
             is_twin = not path.endswith(self._suffix) and self._is_same(other)
-            if not is_twin and not other.keys.isdisjoint(self._own.keys):
+            shared = other.part(1) & self._own.part(1) if is_named else other.keys & self._own.keys
+            if len(shared) > is_named and not is_twin:
                 is_beside = os.path.dirname(path) == os.path.dirname(self._stem)
                 name = os.path.basename(self._stem if is_beside else os.path.dirname(self._stem))
                 if label := label_of(name):
-                    return label
+                    return {field: label}
         return None
 
     @cached_property

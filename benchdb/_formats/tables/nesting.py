@@ -22,7 +22,7 @@ _PARTS = re.compile(
     r"|rubric|tool|call|traj|event|evidence|candidate|match|verdict|fact|expect|judg|log|field"
 )
 ATTEMPTS = re.compile(r"(trial|run|attempt|repeat|repetition|sample|iteration|rollout|epoch)s")
-_EXTRACT = re.compile("(?i)fail|error|worst|best|wrong|miss|regress")
+EXTRACT = re.compile(r"(?i)(?<![a-z])(fail|error|worst|best|wrong|mis[stmc]|incorrect|regress)")
 _MEASURE_KEYS = (
     "metric",
     "metric_name",
@@ -118,7 +118,7 @@ def _tables(level: _Level, depth: int) -> Iterator[Table]:
         is_part = is_graded and _are_parts(child, keys[0])
         if not child.records or is_part:
             continue
-        if not is_case or _are_runs(child, keys[0], level, is_judged):
+        if not is_case or _are_runs(child, keys[0], level, is_judged, "prompt" in suggested):
             yield from _tables(child, depth + 1)
 
 
@@ -129,7 +129,7 @@ def _are_parts(child: _Level, key: str) -> bool:
     return bool(is_named or _named_measures(child.records[:1]))
 
 
-def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool) -> bool:
+def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool, is_asked: bool) -> bool:
     """Whether records within a case are attempts at it, and not its checks or its sources."""
     if not any(isinstance(one.get(key), list) for one in case.records):
         return not is_judged and any(map(_holds_records, child.records[0].values()))
@@ -138,7 +138,10 @@ def _are_runs(child: _Level, key: str, case: _Level, is_judged: bool) -> bool:
     if _are_parts(child, key):
         return False
     fields = {field for name in child.records[0] for field in names.suggested(name)}
-    return not is_judged or bool(fields & {"model", "repeat", "prompt"})
+    # What a question led to is as often a list of what was found, with a score for each.
+    has_verdict = any(names.main_rank(name) == names.VERDICT for name in child.records[0])
+    is_run = not is_asked or has_verdict or bool(fields & {"answer", "setup", "usage"})
+    return (is_run and not is_judged) or bool(fields & {"model", "repeat", "prompt"})
 
 
 def _holds_records(value: Any) -> bool:
@@ -171,7 +174,7 @@ def _without_extracts(keys: list[str], record: Record) -> list[str]:
         return keys
     longest = max(keys, key=lambda key: len(record[key]))
     whole = set(map(_first_text, record[longest]))
-    extracts = {key for key in keys if key != longest and _EXTRACT.search(key)}
+    extracts = {key for key in keys if key != longest and EXTRACT.search(key)}
     return [
         key
         for key in keys

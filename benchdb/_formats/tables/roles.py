@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
+from benchdb._core.metric_names import sense_of
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.table import Column, Table, distinct
 from benchdb._formats.variants import settings_among
@@ -15,7 +16,7 @@ _NUMBERS = (*USAGE, "turns", "samples", "standard_error", "max_score")
 _TEXTS = ("expected", "answer", "prompt", "contexts", "transcript", "notes")
 # What is said once for a whole file can be these alone.
 _FILE_WIDE = frozenset({"model", "date", "judge", "hardware", "harness", "suite"})
-_COUNT = re.compile(r"(n_|num_|total_|tests_)?(points|passed|correct|solved|resolved)")
+_COUNT = re.compile(r"(n_|num_|total_|tests_)?(points|passed|correct|solved|resolved|succe\w+)")
 _MAXIMUM = re.compile(r"max(imum)?|possible|total_(points|marks)")
 # A bare `latency` of 1523 may well be in milliseconds, so it stays a metric in its own unit.
 _LONGEST_BARE_SECONDS = 300
@@ -40,6 +41,10 @@ class Roles:
 
     def __getitem__(self, field: str) -> list[Column]:
         return self._of.get(field, [])
+
+    def has(self, field: str) -> bool:
+        """Whether a column, the mapping or the path has settled it."""
+        return bool(self[field]) or field in self.settled
 
     def one(self, field: str) -> Column | None:
         return next(iter(self[field]), None)
@@ -68,7 +73,7 @@ class Roles:
 
     def give_by_name(self, field: str, candidates: Iterable[Column]) -> None:
         named = [one for one in candidates if field in _FILE_WIDE or not one.is_file_wide]
-        if named and field not in self.settled and not self[field]:
+        if named and not self.has(field):
             best = min(named, key=lambda c: (c.is_outer, c.ranks[field], c.kind == "empty"))
             self.give(field, best)
 
@@ -115,8 +120,11 @@ def give_metrics(roles: Roles) -> None:
         roles.give("score", main)
         if main in roles["metrics"]:
             roles["metrics"].remove(main)
-    is_open = "max_score" not in roles.settled and not roles["max_score"]
-    if is_open and roles["score"] and (size := _size_of(roles["score"][0], roles)):
+    if (
+        not roles.has("max_score")
+        and roles["score"]
+        and (size := _size_of(roles["score"][0], roles))
+    ):
         roles.give("max_score", size)
     for column in measured:
         holder, _, last = column.name.rpartition(".")
@@ -206,9 +214,9 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
         and 1 < max(one.numbers, default=0) == max(best[0].numbers, default=0)
         for one in measured
     )
-    is_known = best[0].quality == 2 or best[0].kind == "verdict"
-    # Tools differ on which way it points, and a main metric is taken to point up.
-    is_known &= "hallucinat" not in best[0].key
+    # A main metric is taken to point up, unless its name says otherwise.
+    sense = sense_of(best[0].name)
+    is_known = (best[0].quality == 2 or best[0].kind == "verdict") and not sense.is_two_way
     return best[0] if ranked or (is_known and not has_peers) else None
 
 

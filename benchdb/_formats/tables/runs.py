@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -18,7 +19,7 @@ from benchdb._formats.tables.choosing import Context
 from benchdb._formats.tables.fields import Fields
 from benchdb._formats.tables.identity import Origin, run_ids
 from benchdb._formats.tables.layouts import Layout
-from benchdb._formats.tables.mapping import DATE_ORDERS, TableMapping
+from benchdb._formats.tables.mapping import CHOICES, TableMapping
 from benchdb._formats.tables.measuring import Measured, measure
 from benchdb._formats.tables.paths import stated_by
 from benchdb._formats.tables.statuses import statuses
@@ -43,8 +44,8 @@ class Source:
     unit: Unit
     context: Context
     mapping: TableMapping
-    # The system that its name stands for.
-    label: str | None = None
+    # The field that its name gives, where its neighbours show that it gives one.
+    label: Mapping[str, str] | None = None
 
 
 class TableRuns:
@@ -60,6 +61,7 @@ class TableRuns:
         self.fields = self._cells.all(source.unit.scope.settings, is_totals=layout.is_totals)
         self.metrics = self._measure(spelling)
         self._main = self.metrics[0] if roles["score"] else None
+        self._totals = [] if layout.is_totals else roles.table.totals
 
     def records(self) -> Iterator[Record | Reading]:
         fields, scope = self.fields, self._source.unit.scope
@@ -69,7 +71,7 @@ class TableRuns:
         # A leaderboard has gaps, and a system keeps the figures that it has.
         if self.layout.is_totals and not self._main:
             judging = self.metrics
-        fields["status"], outcomes = statuses(self._cells, judging, self.metrics)
+        fields["status"], outcomes = self._statuses(judging)
         if any(outcomes):
             fields["outcome"] = outcomes
         named = self._cells.texts("suite")
@@ -87,17 +89,21 @@ class TableRuns:
         for row in (*bad, *_rows_with(fields["status"], "skipped")):
             ids[row] = None
         self._add_points()
-        values: Columns = {one.name: self._if_scored(one.values) for one in self.metrics}
-        kept: Columns = fields
+        values = {one.name: _if_scored(one.values, fields["status"]) for one in self.metrics}
+        # A flag such as `answered`, which tells which rows have a result, would always be 100%.
+        for one in self.metrics:
+            is_flag = one not in judging and one.column.is_binary
+            if is_flag and len({*values[one.name]} - {None}) == 1 < len(one.column.numbers):
+                del values[one.name]
+        kept = fields
         if None in ids:
             kept, values = _only(fields, ids), _only(values, ids)
-        for suite in dict.fromkeys(kept["suite"]):
-            for one in self.metrics:
-                yield one.stated(suite, is_main=one is self._main, threshold=self._threshold(one))
+        for one in (one for one in self.metrics if one.name in values):
+            stated = one.stated(is_main=one is self._main, threshold=self._threshold(one))
+            yield from (replace(stated, suite=suite) for suite in dict.fromkeys(kept["suite"]))
         if kept["run"]:
             yield from _by_metrics_held(kept, values)
-        totals = [] if self.layout.is_totals else self._roles.table.totals
-        agreements, disagreements = check_totals(totals, kept, values, self._main)
+        agreements, disagreements = check_totals(self._totals, kept, values, self._main)
         yield Reading(lines=lines, agreements=agreements, disagreements=disagreements)
         yield from self._problems(bad)
 
@@ -105,26 +111,25 @@ class TableRuns:
         """What holds for every row, by the mapping and by the file's name."""
         source, roles = self._source, self._roles
         given = dict(source.context.values)
-        if not (roles["date"] or "date" in roles.settled):
+        if not roles.has("date"):
             stated = stated_by(source.path, source.context.place)
-            given |= {
-                field: stated[field] for field in stated.keys() - roles.settled if not roles[field]
-            }
-        return given | ({"setup": source.label} if source.label else {})
+            given |= {key: one for key, one in stated.items() if not roles.has(key)}
+        return {**given, **(source.label or {})}
 
     def _is_day_first(self) -> bool | None:
         if order := self._given.get("date_order"):
-            return order == DATE_ORDERS[0]
+            return order == "day-first"
         orders, ambiguous = cells.day_orders(
             day for one in self._roles["date"] for day in one.counts
         )
         if ambiguous and len(orders) != 1:
             question = f"In dates such as {ambiguous}, does the day or the month come first?"
-            answers = [
-                Answer(one.replace("-", " "), ("--set", f"date_order={one}")) for one in DATE_ORDERS
-            ]
-            raise Question(self._source.path, question, answers)
+            raise self._choice("date_order", question)
         return orders.pop() if len(orders) == 1 else None
+
+    def _choice(self, field: str, question: str) -> Question:
+        answers = [Answer(c.replace("-", " "), ("--set", f"{field}={c}")) for c in CHOICES[field]]
+        return Question(self._source.path, question, answers)
 
     def _measure(self, spelling: Spelling) -> list[Measured]:
         roles = self._roles
@@ -152,6 +157,33 @@ class TableRuns:
                 question = f"What is {word!r} worth in `{one.column.name}`?"
                 raise Question(self._source.path, question, answers)
 
+    def _statuses(self, judging: list[Measured]) -> tuple[list[str], list[str | None]]:
+        """A 0 beside an error is no result if the provider is at fault, or the totals say so."""
+        under = partial(statuses, self._cells, judging, self.metrics)
+        found = under(self._given.get("errors"))
+        if "errors" in self._given or not (any(found[1]) or "error" in found[0]):
+            return found
+        counted, left_out = under("failures"), under("left-out")
+
+        def fits(status: list[str]) -> bool:
+            values = {one.name: _if_scored(one.values, status) for one in judging}
+            return not check_totals(self._totals, self.fields, values, self._main)[1]
+
+        def reached(status: list[str]) -> set[str]:
+            return set(compress(self.fields.get("model", ()), map("scored".__eq__, status)))
+
+        is_at_odds = not fits(found[0])
+        if is_at_odds and fits(left_out[0]):
+            return left_out
+        # Beside an outage, a model whose every row has an error may never have been reached.
+        is_unsure = counted[0] != found[0] and reached(found[0]) != reached(left_out[0])
+        if is_unsure or (is_at_odds and fits(counted[0])):
+            rows = count(left_out[0].count("error") - counted[0].count("error"), "row")
+            why = ", which the file's totals count" * is_at_odds
+            question = f"An error has a score in {rows}{why}. Are those left out, or failures?"
+            raise self._choice("errors", question)
+        return found
+
     def _bad_rows(self) -> dict[int, str]:
         bad, status = dict(self._cells.bad), self.fields["status"]
         for row, error in self._main.bad.items() if self._main else ():
@@ -163,18 +195,10 @@ class TableRuns:
                 bad |= dict.fromkeys(_rows_with(column, ""), f"has no {field}. Fill it in.")
         return {row: cause for row, cause in bad.items() if status[row] != "skipped"}
 
-    def _if_scored(self, values: Sequence[Any]) -> Sequence[Any]:
-        status = self.fields["status"]
-        if status.count("scored") == len(status):
-            return values
-        return [
-            value if one == "scored" else None for value, one in zip(values, status, strict=True)
-        ]
-
     def _add_points(self) -> None:
         main, errors = self._main, self._cells.amounts("standard_error")
         if main and main.points and main.maxima and main.maximum:
-            pairs = zip(self._if_scored(main.values), main.maxima, strict=True)
+            pairs = zip(_if_scored(main.values, self.fields["status"]), main.maxima, strict=True)
             maxima = [None if value is None else most for value, most in pairs]
             self.fields["max_points"] = maxima
             self.fields["points"] = [
@@ -237,11 +261,17 @@ class TableRuns:
                 yield Problem(path=path, line=line, severity="warning", message=message)
 
 
+def _if_scored(values: Sequence[Any], status: Sequence[str]) -> Sequence[Any]:
+    if status.count("scored") == len(status):
+        return values
+    return [value if one == "scored" else None for value, one in zip(values, status, strict=True)]
+
+
 def _rows_with(column: Sequence[Any], value: str) -> list[int]:
     return [row for row, one in enumerate(column) if one == value] if value in column else []
 
 
-def _only(columns: Columns, rows: Sequence[Any]) -> Columns:
+def _only(columns: Columns, rows: Sequence[Any]) -> dict[str, Sequence[Any]]:
     return {name: list(compress(column, rows)) for name, column in columns.items()}
 
 

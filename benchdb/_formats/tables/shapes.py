@@ -24,6 +24,7 @@ _NO_SYSTEM = re.compile(
 # A bare list of `scores` or `results` is as often that of the retrieved documents.
 _TRIALS = re.compile("rewards|trials|attempts|(trial|run)_scores")
 _VERDICTS = re.compile("passes|passed|verdicts|results|runs")
+_TRUTH = re.compile("(?i)gt|true|label")
 _SEPARATOR = re.compile(r"[._ ]")
 _MOST_METRIC_ROWS = 40
 _MOST_SYSTEMS = 8
@@ -93,7 +94,12 @@ def systems_in_names(table: Table) -> Groups:
         names.names_a_system(one) and not names.quality(one) and not names.suggests(one, "usage")
         for one in measured
     )
-    if table.is_listed and len(measured) > 1 and is_a_column_each:
+    # Like endings, as in `v1 F` and `v2 F`, are metrics.
+    if (
+        table.is_listed
+        and is_a_column_each
+        and 1 < len(measured) == len({one.split()[-1] for one in measured})
+    ):
         return {name: {"score": name} for name in measured}
     # By the side of the name that the system is on, and by the rest of the name.
     splits: defaultdict[tuple[bool, str], dict[str, str]] = defaultdict(dict)
@@ -150,6 +156,7 @@ def _may_be_system(label: str) -> bool:
     ):
         return False
     is_field = names.suggests(label, "usage") or names.fields_of(label) - {"harness"}
+    is_field = is_field and key != "llm"
     is_part = names.LIMITS.search(key) or (names.BREAKDOWN.search(key) and "model" not in key)
     return names.names_a_system(_last_name(label)) or not (is_field or is_part)
 
@@ -173,40 +180,40 @@ def _extent(groups: Groups) -> tuple[int, int]:
 
 
 def _are_systems(groups: Groups, table: Table) -> bool:
-    """The parts of one system have the same metrics too, so shared endings are not enough."""
+    """The parts of one system have the same metrics too, so it takes two signs, or a sure one."""
     shared = _shared(groups)
+    named = [label for label in groups if names.names_a_system(_last_name(label))]
     measured = [
         stem
         for stem in shared
         if names.quality(stem)
         and all(table.columns[group[stem]].is_measurable for group in groups.values())
     ]
-    # Each of several judged metrics has a cost too.
-    is_judged = any(names.suggests(one, "reason", "judge") or one == "threshold" for one in shared)
-    own_fields = ("answer",) if is_judged else ("answer", "usage")
-    # Systems share their expected answer. The fields of one answer each have their own.
-    if any(names.suggests(stem, "expected") or stem.lower() == "gt" for stem in shared):
-        return False
-    # One answer for the whole row is that of one system.
     grouped = {name for group in groups.values() for name in group.values()}
-    others = (one for name, one in table.columns.items() if name not in grouped)
-    if not any(names.suggests(stem, "answer") for stem in shared) and any(
-        one.ranks.get("answer") == 0 and not one.is_outer for one in others
+    others = [one for one in table.columns.values() if not (one.name in grouped or one.is_outer)]
+    has_answers = any(names.suggests(stem, "answer") for stem in shared)
+    left_out = [one.key for one in others if one.quality and one.is_measurable]
+    # `north_wer` beside `wer` or `overall_wer` is a part of it.
+    wholes = {re.sub("^(all|overall|total)_", "", key) for key in left_out}
+    if (
+        not measured
+        # Systems share their expected answer. The fields of one answer each have their own.
+        or any(names.suggests(stem, "expected") or _TRUTH.fullmatch(stem) for stem in shared)
+        or (not has_answers and any(one.ranks.get("answer") == 0 for one in others))
+        or (not named and not wholes.isdisjoint(map(names.key_of, measured)))
+        # The split would lose more results than it explains.
+        or len(left_out) > len(measured) * len(groups) * (1 if table.is_listed else 2)
     ):
         return False
-    is_named = sum(names.names_a_system(_last_name(label)) for label in groups) * 2 >= len(groups)
-    # `north_wer` beside a plain `wer` is a part of it.
-    if not is_named and any(stem in table.columns for stem in measured):
-        return False
-    # In a long summary, a few like objects are one part among many.
-    graded = [one for one in table.columns.values() if one.quality and one.is_measurable]
-    if not table.is_listed and len(graded) > 3 * len(measured) * len(groups):
-        return False
-    return bool(measured) and (
-        is_named
-        or any(names.suggests(stem, *own_fields) for stem in shared)
-        or all(names.suggests(_holder(label), "model", "setup") for label in groups)
+    # Each of several judged metrics has a cost too.
+    is_judged = any(names.suggests(one, "reason", "judge") or one == "threshold" for one in shared)
+    signs = (
+        len(named) * 2 >= len(groups),
+        len(shared) > 1 and (bool(named) or len(measured) > 1),
+        any(names.suggests(stem, "usage") for stem in shared) and not is_judged,
     )
+    is_held = all(names.suggests(_holder(label), "model", "setup") for label in groups)
+    return sum(signs) > 1 or len(named) > 1 or has_answers or is_held
 
 
 def with_metrics_as_columns(table: Table) -> Table:
@@ -220,6 +227,12 @@ def with_metrics_as_columns(table: Table) -> Table:
     measured = [one for one in measured if one not in index and not one.suggests("size")]
     if label is None or not measured:
         return table
+    # Rows of metrics have several for each case, and a heading above some of them is no case.
+    cases = [one for one in index if one.suggests("card", "prompt") and len(one.counts) > 1]
+    if cases and distinct(*cases, label) == distinct(*cases) > len(label.counts):
+        return table
+    if len(label.counts) == table.size:
+        index = [one for one in index if len(one.counts) <= 1]
     if not any(len(one.counts) > 1 for one in index):
         index += (one for one in own if one is not label and _crosses(one, label, table.size))
     values = [one for one in measured if _VALUE.fullmatch(one.key)]

@@ -25,9 +25,12 @@ class _Said(NamedTuple):
 
 
 def statuses(
-    fields: Fields, judging: Sequence[Measured], metrics: Sequence[Measured]
+    fields: Fields, judging: Sequence[Measured], metrics: Sequence[Measured], errors: str | None
 ) -> tuple[list[str], list[str | None]]:
-    """Each row's status, which may also be `skipped`, and its outcome."""
+    """Each row's status, which may also be `skipped`, and its outcome.
+
+    errors says what every 0 beside an error is: `left-out` or `failures`.
+    """
     size = len(judging[0].values)
     found, outcomes = ["scored"] * size, list(fields.texts("outcome"))
     has_texts = any(map(fields.columns, _Said._fields))
@@ -37,21 +40,29 @@ def statuses(
             said = _Said(*[column[row] for column in columns])
             if cells.is_blank(said.error) or str(said.error).lower() in ("false", "0", "no"):
                 said = said._replace(error=None)
-            found[row], fault = _status(row, said, judging, metrics)
+            found[row], fault = _status(row, said, judging, metrics, errors)
             outcomes[row] = said.error or fault or said.outcome
     return found, outcomes
 
 
 def _status(
-    row: int, said: _Said, judging: Sequence[Measured], metrics: Sequence[Measured]
+    row: int,
+    said: _Said,
+    judging: Sequence[Measured],
+    metrics: Sequence[Measured],
+    errors: str | None,
 ) -> tuple[str, str | None]:
     values = [value for one in judging if (value := one.values[row]) is not None]
     words = {cells.form_of(said.status), *(one.words.get(row) for one in judging if not values)}
     # Harnesses write a 0 for what they skip and for what never ran, and a judge's lowest mark.
     if "skipped" in words:
         return "skipped", None
+    if values and errors == "failures" and "pending" not in words:
+        return "scored", None
     reports = [said.reason]
     if max(values, default=0) <= 0:
+        if said.error and errors == "left-out":
+            return "error", None
         reports += [said.answer, said.notes]
         if fault := next(filter(is_provider_error, said[:3]), None):
             return "error", fault

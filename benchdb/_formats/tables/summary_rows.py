@@ -38,7 +38,7 @@ def without_summary_rows(table: Table, literal: list[str]) -> Table:
         for row, (label, is_sure) in sorted(labels.items())
         if is_sure or _is_in_sure_block(row, labels)
     }
-    if not rows:
+    if len(rows) in (0, table.size):
         return table
     kept = table.take([row for row in range(table.size) if row not in rows])
     kept.totals = table.totals + [
