@@ -102,13 +102,14 @@ def choose_layout(
     inherited = {
         one.name for one in table.columns.values() if one.is_outer and not one.is_file_wide
     }
+    held = {"", table.name, *(one.name.partition(".")[0] for one in best.roles.measured)}
     for other in layouts if best.holds == Holds.CASES else ():
         rest = other.roles.table
         # A report's other tables are not around its cases, as an object's other keys are.
         if other.is_totals and rest.is_section:
             stated = [(one.name, cell) for one in other.roles.measured for cell in one.cells]
             table.totals = table.totals + stated
-        is_apart = rest.name not in ("", table.name) and inherited.isdisjoint(rest.columns)
+        is_apart = rest.name not in held and inherited.isdisjoint(rest.columns)
         if other.holds == Holds.CASES and is_apart and not EXTRACT.search(rest.name):
             table.notes.append(f"`{rest.name}` is not read. To read it: --set 'table={rest.name}'")
     return best

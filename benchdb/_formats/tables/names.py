@@ -122,6 +122,8 @@ _KINDS = {
     "mean": r"(\w+_)?(avg|mean|average|rate|accuracy|acc|mrr|pct|%)(_\w+)?|\w*[率均]\w*",
 }
 _KIND_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+# These hold an answer against the truth, as `contains_gold` does.
+_CHECK = re.compile(r"(contain|match|cite|found|(^|_)(in|hit|as)_).*(gold|gt|true|expected|label)$")
 _INPUTS = re.compile(r"(?i)(^|\.)(inputs?|expect\w*|gold|ground_?truth)\.")
 _SETTINGS = re.compile(r"(?i)(config(uration)?|(hyper)?param(eter)?s?|settings)\.")
 # A file's own verdict, a word that may be one, its total, and a plain score.
@@ -154,11 +156,11 @@ _QUALITY = re.compile(
 )
 # Numbers and flags that describe the task or a spread, and were not measured on a run.
 _NOT_MEASURED = re.compile(
-    r"(^(δ|expect\w*|should|must|gold|gt|true|predicted|pred|actual|target|required)"
+    r"(^(δ|expect\w*|must|gold|gt|true|predicted|pred|actual|target|required)"
     r"|(^|_)(thresholds?|weights?|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index"
     r"|year|page|port|version|timestamp|std|stdev|stddev|stderr|se|ci|ci95|variance|median|lr"
     r"|sem(?!_sim)|p\d\d|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable|gold|gt"
-    r"|pred|true))"
+    r"|pred|true|should|expected))"
     r"(_|$)(?!(\w+_)?(correct|match|acc|ok|hit|pos|neg|recall|found|present|cover))"
 )
 _SYSTEM = re.compile(
@@ -233,7 +235,8 @@ def main_rank(name: str) -> int | None:
 
 
 def is_not_measured(name: str) -> bool:
-    return bool(_NOT_MEASURED.search(key_of(unwrapped(name))) or _INPUTS.search(name))
+    key = key_of(unwrapped(name))
+    return bool(_INPUTS.search(name) or (_NOT_MEASURED.search(key) and not _CHECK.search(key)))
 
 
 def is_given(name: str) -> bool:

@@ -95,7 +95,7 @@ def give_plain_fields(roles: Roles) -> None:
     if len(answers) > 1 and not named("expected") and "expected" not in roles.settled:
         roles.give("expected", answers[max(answers)])
     for field in _TEXTS:
-        roles.give_by_name(field, (one for one in named(field) if not _is_mark(one)))
+        roles.give_by_name(field, (one for one in named(field) if not _is_mark(one, roles)))
     roles.give_by_name("status", named("status"))
     # It may be the verdict as well.
     roles.free += [
@@ -277,8 +277,10 @@ def _is_prose(column: Column) -> bool:
     return column.kind == "text" and all(one.count(" ") > 1 == counts[one] for one in counts)
 
 
-def _is_mark(column: Column) -> bool:
-    """As `scores.answer` is, and a number of `contexts`."""
+def _is_mark(column: Column, roles: Roles) -> bool:
+    """As `scores.answer` is, a number of `contexts`, and an `output` of PASS with none expected."""
+    if column.kind == "verdict" and not (roles["expected"] or column.suggests("expected")):
+        return column.is_measurable
     return column.is_measurable and ("score" in column.name.lower() or column.suggests("contexts"))
 
 
