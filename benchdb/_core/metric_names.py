@@ -27,12 +27,13 @@ _GOOD_SHARE = NameSense("higher", is_share=True)
 _USAGE = NameSense("lower", is_quality=False, is_unbounded=True)
 _SENSES = {
     **_each(
-        "accuracy acc accurate correct correctly correctness pass passed passes passing success successful "
+        "accuracy acc accurate correct correctness pass passed passes passing success successful "
         "succeeded resolved solved ok match matched em f1 f2 fscore precision recall auc auroc "
         "faithfulness faithful relevance relevancy relevant groundedness grounded coherence "
         "fluency helpfulness helpful complete completeness similarity quality factuality adherence "
         "utilization hit mrr reciprocal ndcg iou bleu chrf meteor rouge rougel rougelsum "
-        "bertscore win winrate reward valid coverage clarity conciseness consistency grounding",
+        "bertscore win winrate reward valid coverage clarity conciseness consistency grounding "
+        "correctly",
         _GOOD_SHARE,
     ),
     **_each(

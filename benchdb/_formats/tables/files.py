@@ -16,7 +16,7 @@ from benchdb._core.reading.documents import parse_yaml_document
 from benchdb._core.reading.files import parse_json, read_bytes, read_text, refuse_conflict_markers
 from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.nesting import spread, tables_in, tables_in_chunks
-from benchdb._formats.tables.table import Column, Table
+from benchdb._formats.tables.table import Column, Table, keys_of
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
@@ -230,17 +230,28 @@ def _with_alike_joined(tables: list[Table]) -> list[Table]:
     """Sheets or sections with one header are one table, in which their names are a column."""
     alike: dict[tuple[str, ...], list[Table]] = {}
     for table in tables:
-        alike.setdefault(tuple(table.columns), []).append(table)
+        known = (header for header, parts in alike.items() if _continues(table, parts[0]))
+        alike.setdefault(next(known, tuple(table.columns)), []).append(table)
     joined = []
-    for header, parts in alike.items():
+    for parts in alike.values():
         lines = [line for part in parts for line in part.lines]
         whole = Table(name=parts[0].name, size=len(lines), columns={}, lines=lines, is_section=True)
         if len(parts) > 1:
             whole.add("heading", [part.name for part in parts for _ in part.lines], is_outer=True)
-        for name in header:
-            whole.add(name, [cell for part in parts for cell in part.columns[name].cells])
+        for name in keys_of(part.columns for part in parts):
+            held = (one.columns.get(name) or Column(name, [None] * one.size) for one in parts)
+            whole.add(name, [cell for column in held for cell in column.cells])
         joined.append(whole)
     return joined
+
+
+def _continues(table: Table, earlier: Table) -> bool:
+    """Whether it has further cases under much the same header."""
+    shared = [name for name in table.columns if name in earlier.columns]
+    ids = [name for name in shared[:1] if names.suggests(name, "card", "prompt", "row number")]
+    return len(shared) * 2 > max(len(table.columns), len(earlier.columns)) and any(
+        table.columns[name].counts.keys().isdisjoint(earlier.columns[name].counts) for name in ids
+    )
 
 
 def _json_lines(text: str, path: str) -> list[Table]:

@@ -126,7 +126,12 @@ def _merit(layout: Layout) -> tuple[int, ...]:
     )
     # A list of the failures is no sample of the cases.
     holds = min(layout.holds, Holds.MEANS) if EXTRACT.search(roles.table.name) else layout.holds
-    return -len(layout.absent), is_graded, holds, not is_aside, is_sure, roles.table.size
+    # Objects side by side in a record are never pooled. Left as its columns, each has its own mean.
+    if roles.table.beside in {one.name for one in roles.free}:
+        holds = min(holds, Holds.PERHAPS)
+    # An extract has fewer cards, though it may have more rows.
+    sizes = (distinct(*roles["card"]) if roles["card"] else roles.table.size, roles.table.size)
+    return -len(layout.absent), is_graded, holds, not is_aside, is_sure, *sizes
 
 
 def _strength(measured: list[Column]) -> int:
@@ -322,7 +327,7 @@ def _holds_marks(column: Column) -> bool:
 
 def _has_only_a_status(roles: Roles) -> bool:
     """Whether nothing judges the runs but a word such as `ok`, which only crashes lack."""
-    graded = [one for one in roles.measured if one.quality or one.kind == "verdict"]
+    graded = [one for one in roles.measured if one.is_graded]
     return bool(graded) and all(
         one.kind == "verdict"
         and not any(text.lower().startswith(("pass", "correct")) for text in one.counts)

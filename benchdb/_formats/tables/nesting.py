@@ -44,6 +44,7 @@ class _Level(NamedTuple):
     lines: Sequence[int]
     totals: list[tuple[str, Any]]
     is_listed: bool
+    beside: str | None = None
 
 
 def tables_in(document: Any, lines: Sequence[int] = ()) -> list[Table]:
@@ -193,6 +194,8 @@ def _below(level: _Level, keys: list[str]) -> _Level:
     child = _Level(level.name if is_keyed else keys[0], [], [], [], [*level.totals], is_listed)
     lines: list[int] = []
     held = set(keys)
+    # An object where the others have a list is a summary of that.
+    are_lists = any(isinstance(one.get(keys[0]), list) for one in level.records)
     for index, record in enumerate(level.records):
         around = dict(level.around[index]) if level.around else {}
         for name, value in _leaves({key: one for key, one in record.items() if key not in held}):
@@ -205,16 +208,15 @@ def _below(level: _Level, keys: list[str]) -> _Level:
             label += "_"
         for key in filter(held.__contains__, record):
             value = _with_cases_as_keys(key, record[key]) if not level.is_listed else record[key]
-            items = [
-                one
-                for one in (value if isinstance(value, list) else [value])
-                if isinstance(one, dict)
-            ]
+            items = value if isinstance(value, list) else [] if are_lists else [value]
+            items = [one for one in items if isinstance(one, dict)]
             child.records.extend(items)
             child.around.extend([{**around, label: key} if is_keyed else around] * len(items))
             lines += [*level.lines[index : index + 1]] * len(items)
     is_listed = is_listed or len(child.records) > 1
-    return child._replace(lines=lines if len(level.records) > 1 else (), is_listed=is_listed)
+    if len(level.records) > 1:
+        child = child._replace(lines=lines, beside=label if is_keyed and not are_lists else None)
+    return child._replace(is_listed=is_listed)
 
 
 def _with_cases_as_keys(key: str, value: Any) -> Any:
@@ -252,7 +254,7 @@ def _leaves(record: Record, prefix: str = "", depth: int = 0) -> Iterator[tuple[
 
 def _flattened(level: _Level) -> Table:
     table = Table(name=level.name, size=len(level.records), columns={}, lines=level.lines)
-    table.totals, table.is_listed = [*level.totals], level.is_listed
+    table.totals, table.is_listed, table.beside = [*level.totals], level.is_listed, level.beside
     # So many keys are no fields. They may be cases, which a level below holds.
     widest = max(map(len, level.records)) if level.is_listed else 0
     is_mapping = len(keys_of(level.records)) > max(_MOST_KEYS, 2 * widest)

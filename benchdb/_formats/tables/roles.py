@@ -112,7 +112,7 @@ def give_plain_fields(roles: Roles) -> None:
 
 def give_metrics(roles: Roles) -> None:
     measured = [one for one in roles.free if _is_measured(one, roles)]
-    if not roles.measured and not any(one.quality or one.kind == "verdict" for one in measured):
+    if not roles.measured and not any(one.is_graded for one in measured):
         measured += [one for one in roles.free if _holds_unknown_verdicts(one)][:1]
     if "metrics" in roles.settled:
         measured = []
@@ -190,7 +190,7 @@ def _is_measured(column: Column, roles: Roles) -> bool:
 
 def _main(measured: list[Column], roles: Roles) -> Column | None:
     """The file's own verdict, else its total, else the one column that speaks of quality."""
-    graded = [one for one in measured if one.quality or one.kind == "verdict"]
+    graded = [one for one in measured if one.is_graded and not names.CONDUCT.search(one.key)]
     ranked: dict[int, list[Column]] = {}
     for column in measured:
         rank = names.main_rank(column.name)

@@ -90,7 +90,7 @@ class TableRuns:
             ids[row] = None
         self._add_points()
         values = {one.name: _if_scored(one.values, fields["status"]) for one in self.metrics}
-        # A flag such as `answered`, which tells which rows have a result, would always be 100%.
+        # A flag such as `answered`, which only tells errors from results, would always be 100%.
         for one in self.metrics:
             is_flag = one not in judging and one.column.is_binary
             if is_flag and len({*values[one.name]} - {None}) == 1 < len(one.column.numbers):

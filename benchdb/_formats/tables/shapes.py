@@ -18,7 +18,7 @@ _VALUE = re.compile(
 _BESIDE_A_VALUE = re.compile(r"cases|samples|change|difference|improvement|gain|status|pass(ed)?|")
 # These qualify a metric.
 _NO_SYSTEM = re.compile(
-    r".*(judge|grader|avg|mean|total|overall).*|(at|top|k|turn)?_?\d+|is|has|n|num|both|neither"
+    r".*(judge|grader|avg|mean|total|overall|delta|diff|std|δ).*|(at|top|k|turn)?_?\d+|is|has|n|num|both|neither"
     r"|only_\w+|any|all|strict|loose|lenient|micro|macro|weighted|raw|norm(ali[sz]ed)?|train|val|test|"
 )
 # A bare list of `scores` or `results` is as often that of the retrieved documents.
@@ -113,7 +113,23 @@ def systems_in_names(table: Table) -> Groups:
     }
     found = (_groups(is_first, labels, splits) for is_first, labels in list(sets)[:20])
     best = max((one for one in found if _are_systems(one, table)), key=_extent, default={})
-    return {_last_name(label): group for label, group in best.items()}
+    return {_last_name(label): group for label, group in _completed(best, table).items()}
+
+
+def _completed(groups: Groups, table: Table) -> Groups:
+    """Whatever has all the measurements that the systems have is one too, whatever its name."""
+    stems = _shared(groups)
+    for label, group in list(groups.items())[: len(stems) > 2]:
+        head, _, tail = group[stems[0]].partition(label)
+        for name in (one for one in table.columns if one.startswith(head) and one.endswith(tail)):
+            other = name.removeprefix(head).removesuffix(tail)
+            like = {stem: group[stem].replace(label, other, 1) for stem in stems}
+            is_like = (
+                table.columns.keys() >= {*like.values()} and len(table.columns[name].counts) > 1
+            )
+            if is_like and not _NO_SYSTEM.fullmatch(names.key_of(other)):
+                groups = {other: like, **groups}
+    return groups
 
 
 def are_cards(groups: Groups, table: Table) -> bool:

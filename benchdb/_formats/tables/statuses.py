@@ -73,5 +73,7 @@ def _status(
     is_explained = values and (said.notes or said.reason) and not said.error
     if ("error" in words and not is_explained) or (said.error and not values):
         return "error", None
-    has_others = any(one.values[row] is not None and one.column.quality for one in metrics)
+    # A flag such as `answered` would otherwise be averaged only where it is true.
+    marks = (one for one in metrics if one.column.quality or one.column.is_binary)
+    has_others = any(one.values[row] is not None for one in marks)
     return "scored" if (values or has_others) and "pending" not in words else "pending", None

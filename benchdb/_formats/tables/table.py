@@ -51,7 +51,9 @@ class Column:
         del kinds["empty"]
         if not kinds or kinds["nested"]:
             return "nested" if kinds else "empty"
-        if kinds["text"] > kinds.total() * (0.5 if self.quality else 0.2):
+        # A reason may start with its verdict.
+        is_reason = kinds["verdict"] and self.suggests("reason", "notes")
+        if is_reason or kinds["text"] > kinds.total() * (0.5 if self.quality else 0.2):
             return "text"
         return "number" if kinds["number"] else "verdict" if kinds["verdict"] else "boolean"
 
@@ -59,6 +61,10 @@ class Column:
     def is_measurable(self) -> bool:
         is_mark = self.kind in ("verdict", "boolean", "number")
         return is_mark and not (self.is_outer or self._holds_goals)
+
+    @property
+    def is_graded(self) -> bool:
+        return bool(self.quality) or self.kind == "verdict"
 
     @cached_property
     def _holds_goals(self) -> bool:
@@ -126,6 +132,8 @@ class Table:
     is_listed: bool = True
     # It is a sheet of a workbook, or a table of a report.
     is_section: bool = False
+    # The column of the keys under which its records stood side by side, in each of several others.
+    beside: str | None = None
 
     def add(self, name: str, values: Sequence[Any], *, is_outer: bool = False) -> Column:
         """Under a longer name, where this one is taken."""
