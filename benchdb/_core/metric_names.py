@@ -33,7 +33,7 @@ _SENSES = {
         "fluency helpfulness helpful complete completeness similarity quality factuality adherence "
         "utilization hit mrr reciprocal ndcg iou bleu chrf meteor rouge rougel rougelsum "
         "bertscore win winrate reward valid coverage clarity conciseness consistency grounding "
-        "correctly",
+        "correctly fmeasure",
         _GOOD_SHARE,
     ),
     **_each(
@@ -65,12 +65,14 @@ _PLAIN = frozenset(
     {"overall", "total", "final", "mean", "avg", "average", "weighted", "judge", "llm", "gpt"}
     | {"eval", "test", "human", "answer", "pct", "percent", "normalized", "raw", "best", "max"}
     | {"median", "model", "task", "benchmark", "grader", "scorer", "scorers", "across", "of"}
+    | {"value", "macro", "micro"}
 )
 # These turn a name round, or put it in doubt: `no_error`, `accuracy_drop`, `attack_success`.
 _TURNING = re.compile(
     r"\b(no|not|non|false|without|free|drop|gap|delta|diff|attack|jailbreak|noise|bad|saved)\b"
     # So do these, but in a check of them: `forbidden_hit` is unsure, and `risk_accuracy` is not.
     r"|\b(low|poor|miss(es|ed|ing)?|issues?|confidence|position|(?<!reciprocal )rank|risk|bias"
+    r"|invalid|irrelevant|un(supported|grounded|faithful|expected)"
     r"|(hallucinat|toxic|harmful|unsafe|leak|inject|violat|forbid|contradict|distract)\w*)\b"
     r"(?!.*\b(acc|accuracy|f1|precision|recall|auc|correct|pass|passed|ok)$)"
 )
@@ -90,12 +92,15 @@ _UNITS = {"usd": "USD", "s": "s", "sec": "s", "secs": "s", "seconds": "s", "ms":
 @lru_cache(maxsize=4096)
 def sense_of(name: str) -> NameSense:
     """By the words within it, so that `answer_relevancy`, `latencyMs` and `Recall@5` are known."""
-    words = [word.lower() for word in _WORD.findall(name.replace("nDCG", "ndcg"))]
-    words = [word if word in _SENSES else word.rstrip("0123456789") for word in words]
+    words = _words(name)
     phrase = " ".join(words)
     if _RATE.search(phrase):
         return _SENSES["throughput"]
     sense = _sense(words)
+    # A group's name says nothing of each figure in it, as with `grounding.dead_links`.
+    own = set(_words(name.rpartition(".")[2]))
+    if sense.is_quality and own.isdisjoint({*_SENSES, *_TOTALS, *_PLAIN}) and "." in name and own:
+        sense = NameSense()
     if sense.is_quality and _TURNING.search(phrase):
         sense = NameSense(is_two_way=True)
     last = next((word for word in reversed(words) if word in _SENSES), "")
@@ -111,6 +116,11 @@ def sense_of(name: str) -> NameSense:
     if "%" in name or not {"pct", "percent", "percentage"}.isdisjoint(words):
         return sense._replace(unit="%")
     return sense if sense.is_quality else sense._replace(unit=_UNITS.get(words[-1]))
+
+
+def _words(name: str) -> list[str]:
+    words = (word.lower() for word in _WORD.findall(name.replace("nDCG", "ndcg")))
+    return [word if word in _SENSES else word.rstrip("0123456789") for word in words]
 
 
 def _sense(words: list[str]) -> NameSense:

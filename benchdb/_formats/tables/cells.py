@@ -35,11 +35,12 @@ class UnknownWord(ValueError):
 _SPELLED = {
     Mark(1.0, 1.0, "verdict"): """pass passed correct success succeeded successful ok resolved
         solved satisfactory hit ✓ ✔ ✅ ☑ 🟢 👍 correcto correcta correto aprobado aprovado réussi
-        éxito exito
-        bestanden richtig korrekt верно 通过 正确 成功 合格 正解 정답 통과 성공""",
+        éxito exito passou
+        đạt bestanden richtig korrekt верно 通过 正确 成功 合格 正解 정답 통과 성공""",
     Mark(0.0, 1.0, "verdict"): """fail failed incorrect failure unresolved unsolved wrong miss ko
-        unsatisfactory ✗ ✘ ❌ ✖ × 🔴 👎 incorrecto incorrecta incorreto fallido reprovado échec
-        fallo échoué fehlgeschlagen неверно 失败 未通过 不通过 错误 不合格 不正解 失敗 오답 실패""",
+        falhou unsatisfactory ✗ ✘ ❌ ✖ × 🔴 👎 incorrecto incorrecta incorreto fallido reprovado
+        échec fallo échoué fehlgeschlagen неверно 失败 未通过 不通过 错误 不合格 不正解 失敗
+        오답 실패""",
     Mark(1.0, 1.0, "boolean"): "true yes y sí si sim oui ja wahr vrai verdadero да 是",
     Mark(0.0, 1.0, "boolean"): "false no n não non nein falsch faux falso нет 否",
     Mark(None, None, "error"): "error errored err api_error infra_error",

@@ -256,6 +256,8 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
             and max(column.counts.values()) >= 0.7 * groups
             and _evenness(column, key) == 1
         )
+        # Blocks of records that have the same cards were set apart by whoever wrote the file.
+        is_crossed = is_crossed or (column.is_outer and parts >= 1.5 * groups)
         is_within_attempt = _are_attempts(roles) and not column.is_outer
         are_numbered = roles["repeat"] and distinct(*key, *roles["repeat"]) == size
         if (is_within_attempt or are_numbered) and not column.holds_systems:

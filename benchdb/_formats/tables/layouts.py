@@ -341,7 +341,7 @@ def _which_is_the_result(roles: Roles, path: str) -> Question | None:
     numbers = [
         one
         for one in roles.measured
-        if not is_total(one.name) and not one.suggests("usage") and "rank" not in one.key
+        if not is_total(one.name) and not one.suggests("usage") and "rank" not in one.key.split("_")
     ]
     numbers = roles["score"] if _has_only_a_status(roles) else numbers
     listed = ",".join(one.name for one in numbers)

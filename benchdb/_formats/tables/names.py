@@ -100,7 +100,8 @@ _KINDS = {
     r"|strategy|pipeline|retriever|technique|architecture|agent|algorithm)(_name|_id|_label)?"
     r"|prompt_(name|style|variant|template|strategy)|metodo|methode|方法|配置|变体|方案",
     "setting": r"temp(erature)?|top_?[kp]|k|(reasoning_)?effort|(n_|num_)?(few_?)?shots?"
-    r"|(tool|edit)_format|(\w+_)?mode|thinking|provider|backend|chunk_(size|overlap)|embed\w*"
+    r"|(tool|edit)_format|(\w+_)?mode|thinking|provider|backend|chunk_(size|overlap)"
+    r"|embed(?!\w*_(tokens|ms|s|time|cost)$)\w*"
     r"|max_(new_|output_)?tokens|rerank(er)?(_model)?|(use|with|enable)_[a-z]+|(model_)?size(_b)?"
     r"|param(eter)?s?|prompt(_id|_type)?|lang(uage)?|(global_|train_|training_)?step"
     r"|checkpoint|ckpt",

@@ -60,7 +60,7 @@ class Neighbours:
     def label(self) -> dict[str, str] | None:
         """`baseline.json` and `rerank.json`, on the same cards and day, are two systems.
 
-        Totals have no cards to tell by, so two tables of the same models are of two benchmarks.
+        Totals have no cards to tell by, so two tables of models may be of two benchmarks.
         """
         layout = self._runs.layout
         is_named = any(not one.is_outer for one in layout.roles.of("model", "setup"))
@@ -69,8 +69,8 @@ class Neighbours:
             return None
         for path, other in self._in_turn():
             is_twin = not path.endswith(self._suffix) and self._is_same(other)
-            shared = other.part(1) & self._own.part(1) if is_named else other.keys & self._own.keys
-            if len(shared) > is_named and not is_twin:
+            are_boards = min(len(other.part(1)), len(self._own.part(1))) > 1
+            if not is_twin and (are_boards if is_named else other.keys & self._own.keys):
                 is_beside = os.path.dirname(path) == os.path.dirname(self._stem)
                 name = os.path.basename(self._stem if is_beside else os.path.dirname(self._stem))
                 if label := label_of(name):

@@ -160,6 +160,10 @@ def _is_measured(column: Column, roles: Roles) -> bool:
     if names.is_given(column.name):
         # An index with decimals is a composite score, and no position.
         return "index" in column.key and not all(one.is_integer() for one in column.numbers)
+    # A verdict that is written only beside an error judges nothing else.
+    for errors in roles["error"] if column.counts.total() * 2 < roles.table.size else ():
+        if all(error or not own for own, error in zip(column.texts, errors.texts, strict=True)):
+            return False
     # An object whose keys differ from record to record holds data, and a very deep one a trace.
     depth = names.unwrapped(column.name).count(".")
     if depth > _DEEPEST_METRIC or (depth and column.counts.total() * 4 < roles.table.size):
@@ -281,7 +285,8 @@ def _is_mark(column: Column, roles: Roles) -> bool:
     """As `scores.answer` is, a number of `contexts`, and an `output` of PASS with none expected."""
     if column.kind == "verdict" and not (roles["expected"] or column.suggests("expected")):
         return column.is_measurable
-    return column.is_measurable and ("score" in column.name.lower() or column.suggests("contexts"))
+    is_figure = re.search("(?i)score|token|usage", column.name) or column.suggests("contexts")
+    return column.is_measurable and bool(is_figure)
 
 
 def _holds_ordinals(column: Column) -> bool:
@@ -290,6 +295,9 @@ def _holds_ordinals(column: Column) -> bool:
 
 def _holds_amounts(column: Column, field: str) -> bool:
     if column.is_outer or column.kind in ("nested", "boolean", "verdict"):
+        return False
+    # The highest of a case's own scores is no scale.
+    if field == "max_score" and any(2 * one % 1 for one in column.numbers):
         return False
     if field != "duration_s":
         return column.kind != "text"

@@ -231,7 +231,7 @@ class TableRuns:
         ]
         if parts:
             yield f"Columns: {', '.join(parts)}."
-        if is_totals:
+        if is_totals and not roles.of("samples", "standard_error"):
             yield "These are totals with no single cases, so no difference can be told from chance."
         yield from roles.table.notes
         if marked := [f"`{one.name}`" for one in self.metrics if one.has_placeholders]:

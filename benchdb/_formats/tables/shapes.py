@@ -94,12 +94,9 @@ def systems_in_names(table: Table) -> Groups:
         names.names_a_system(one) and not names.quality(one) and not names.suggests(one, "usage")
         for one in measured
     )
-    # Like endings, as in `v1 F` and `v2 F`, are metrics.
-    if (
-        table.is_listed
-        and is_a_column_each
-        and 1 < len(measured) == len({one.split()[-1] for one in measured})
-    ):
+    # Like endings, as in `v1_top` and `v2_top`, are metrics.
+    endings = {re.split("[ _]", one)[-1] for one in measured}
+    if table.is_listed and is_a_column_each and 1 < len(measured) == len(endings):
         return {name: {"score": name} for name in measured}
     # By the side of the name that the system is on, and by the rest of the name.
     splits: defaultdict[tuple[bool, str], dict[str, str]] = defaultdict(dict)
@@ -147,7 +144,8 @@ def _splits(name: str) -> Iterator[tuple[bool, str, str]]:
     for cut in _SEPARATOR.finditer(name):
         head, tail = name[: cut.start()], name[cut.end() :]
         if head and tail and not (head[-1].isdigit() and tail[0].isdigit()):
-            if _may_be_system(head) and (cut[0] == "." or _last_name(tail) == tail):
+            is_whole = _last_name(tail) == tail or names.is_wrapper(tail.partition(".")[0])
+            if _may_be_system(head) and (cut[0] == "." or is_whole):
                 yield True, head, tail
             if _may_be_system(tail) and _last_name(tail) == tail.strip("()"):
                 yield False, tail, head
