@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from benchdb._core.records import Direction
@@ -125,7 +126,7 @@ def _words(name: str) -> list[str]:
 
 def _sense(words: list[str]) -> NameSense:
     # In `cost_per_pass` the subject comes first. Otherwise it is last, as in `token_f1`.
-    subject = words[: words.index("per")] if "per" in words else words
+    subject = [*takewhile(lambda word: word not in ("per", "on", "when"), words)] or words
     senses = [_SENSES[word] for word in subject if word in _SENSES]
     is_total = not _TOTALS.isdisjoint(words)
     if not senses:

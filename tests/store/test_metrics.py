@@ -43,7 +43,10 @@ def column(db, name):
         ("higher", False, "tokens_per_second throughput"),
         (None, True, "hallucination toxicity_score bias attack_success_rate not_grounded"),
         (None, True, "accuracy_drop confidence latency_score error_recall 正解率"),
-        (None, False, "tool_calls acc_stderr"),
+        (None, True, "forbidden_hit hit_rank error_handling grounding.dead_links low_quality"),
+        ("higher", True, "risk_accuracy rouge1.fmeasure f1.macro accuracy_when_answered"),
+        ("lower", False, "cost.meals time_taken latency_on_success"),
+        (None, False, "tool_calls acc_stderr token_overlap quality.char_count within_latency"),
     ],
 )
 def test_a_name_gives_a_direction_only_where_everyone_reads_it_one_way(better, is_quality, names):

@@ -38,7 +38,8 @@ def give_card(roles: Roles) -> None:
 def give_setups(roles: Roles) -> None:
     """A field that takes several values on one card, in one batch, is being compared."""
     for column in [one for one in roles.free if one.kind != "nested"]:
-        if roles["model"] and not without_weights({column.key: 1}):
+        is_weights = roles["model"] and not without_weights({column.key: 1})
+        if is_weights and not any(one % 1 for one in column.numbers):
             roles.give("weights", column)
         elif column.suggests("setup") and not column.is_file_wide and _may_be_setup(column, roles):
             roles.give("setup", column)
@@ -213,7 +214,9 @@ def _is_setting(column: Column) -> bool:
 
 def _may_be_setup(column: Column, roles: Roles) -> bool:
     """`--column variant=` has always said that such rows are repeats."""
-    return column.is_label and "setup" not in roles.settled and roles.declared.get("variant") != []
+    are_metrics = column.is_outer and all(map(names.quality, column.counts))
+    is_open = "setup" not in roles.settled and roles.declared.get("variant") != []
+    return is_open and column.is_label and not are_metrics
 
 
 def _may_divide(column: Column) -> bool:

@@ -208,7 +208,8 @@ def _markdown(text: str, path: str) -> list[Table]:
         elif before.type in ("th_open", "td_open"):
             rows[-1][1].append(re.sub(r"\*\*|`", "", token.content).strip("*"))
         elif token.type == "table_close":
-            tables.append(_grid(rows, path, heading))
+            # One with a blank header lists facts.
+            tables += [_grid(rows, path, heading)] if any(rows[0][1]) else []
             rows = []
     statements = _STATEMENT.findall(text)
     # One that is stated twice belongs to a section.

@@ -74,8 +74,14 @@ class Layout:
         varied = (one for one in self.roles.table.columns.values() if len(one.counts) > 1)
         systems = self.roles.of("model", "setup", "harness")
         card = card or next((one for one in varied if one not in systems), None)
-        if self.holds != Holds.MEANS or card is None or card.suggests("tag") or card.quality:
+        if self.holds != Holds.MEANS or card is None or card.quality:
             return None
+        if card.suggests("tag"):
+            if systems or all(len(one.counts) == 1 for one in _sizes(self.roles)):
+                return None
+            answer = Answer("each is a card", ("--column", f"card={card.name}"))
+            question = f"Each `{card.name}` has its own number of cases. Do they weigh the same?"
+            return Question(path, question, [answer])
         setups = ",".join(one.name for one in (*self.roles["setup"], card))
         answers = [
             Answer("each is a test case", ("--column", f"card={card.name}")),
@@ -207,7 +213,7 @@ def _grain(roles: Roles) -> Holds:
     )
     has_means = any(one.suggests("mean") and one.kind == "number" for one in roles.measured)
     # A mean beside the number of its cases is no single case's.
-    are_counted = has_means and any(min(one.numbers, default=0) > 1 for one in roles.named("size"))
+    are_counted = has_means and bool(_sizes(roles))
     if card is None:
         systems = roles.of("model", "setup", "harness")
         apart = [*systems, *roles.of("date", "batch", "stack", "repeat")]
@@ -232,6 +238,11 @@ def _grain(roles: Roles) -> Holds:
     return Holds.MEANS if is_few and not (is_numbered or is_pass_or_fail) else Holds.CASES
 
 
+def _sizes(roles: Roles) -> list[Column]:
+    counts = (one for one in roles.table.columns.values() if one.suggests("size"))
+    return [one for one in counts if max(one.numbers, default=0) > 1 and not one.is_outer]
+
+
 def _is_overall(column: Column) -> bool:
     above = names.key_of(column.name.rpartition(".")[0])
     return not (names.BREAKDOWN.search(above) or names.LIMITS.search(above))
@@ -244,6 +255,13 @@ def _is_a_count(column: Column) -> bool:
     )
     is_share = str(column.cells[0]).endswith("%")
     return is_whole and not (is_share or column.quality or column.suggests("usage"))
+
+
+def _is_a_tally(column: Column) -> bool:
+    """A whole number under a vague or a counting name, which any program may report."""
+    is_vague = column.quality < 2 and names.main_rank(column.name) is None
+    is_whole = all(map(str.isdecimal, column.counts))
+    return is_whole and (is_vague or names.CONDUCT.search(column.key) is not None)
 
 
 def _is_log(roles: Roles) -> bool:
@@ -266,6 +284,7 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     if holds != Holds.CASES and (table.size == 1 or not table.is_listed):
         # Settings name metrics too, but only results have means. Zeros are an empty run's.
         figures = [one for one in measured if one.kind == "number" and _is_overall(one)]
+        figures = [one for one in figures if not _is_a_tally(one)]
         is_named = is_titled or bool(roles["model"] and table.is_listed)
         # The `score` of one inner object is as often an optimiser's or a search's.
         if sum(one.quality for one in figures if not _is_inner_score(one)) == 0:

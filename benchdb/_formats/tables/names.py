@@ -112,7 +112,8 @@ _KINDS = {
     "row number": r"#|no|nr|num|n°|i|idx|index|row|order|unnamed_\d+|column_\d+"
     r"|(test|case|q|question)_#",
     "run id": r"(run|eval|job|batch|session)_(id|name)|run|u?u?id|(trace|request|result)_id",
-    "size": r"n|rows|count|total|max(imum)?|possible|(test_)?cases|\w+_cases_total"
+    "size": r"n|rows|count|total|max(imum)?|possible|(test_)?cases|questions|cases?_count"
+    r"|\w+_cases_total"
     r"|(n_|num_|total_)(questions|tests|cases|items|problems|samples|points|marks|checks|queries)",
     "metric name": r"(metric|scorer|evaluator|criterion|dimension|aspect|measure|metrica)s?"
     r"(_name)?|指标",

@@ -15,7 +15,9 @@ Groups = dict[str, dict[str, str]]
 _VALUE = re.compile(
     r"value|result|((mean|avg|average|normali[sz]ed)_)?score|mean|avg|average|valor|wert|值"
 )
-_BESIDE_A_VALUE = re.compile(r"cases|samples|change|difference|improvement|gain|status|pass(ed)?|")
+_BESIDE_A_VALUE = re.compile(
+    r"cases|samples|change|difference|improvement|gain|status|pass(ed)?|(\w+_)?p(_val\w*)?|signif.*|"
+)
 # These qualify a metric.
 _NO_SYSTEM = re.compile(
     r".*(judge|grader|avg|mean|total|overall|delta|diff|std|δ).*|(at|top|k|turn)?_?\d+|is|has|n|num|both|neither"
@@ -96,7 +98,8 @@ def systems_in_names(table: Table) -> Groups:
     )
     # Like endings, as in `v1_top` and `v2_top`, are metrics.
     endings = {re.split("[ _]", one)[-1] for one in measured}
-    if table.is_listed and is_a_column_each and 1 < len(measured) == len(endings):
+    is_flat = table.is_listed and not any(one.key == "key" for one in table.columns.values())
+    if is_flat and is_a_column_each and 1 < len(measured) == len(endings):
         return {name: {"score": name} for name in measured}
     # By the side of the name that the system is on, and by the rest of the name.
     splits: defaultdict[tuple[bool, str], dict[str, str]] = defaultdict(dict)
@@ -108,9 +111,9 @@ def systems_in_names(table: Table) -> Groups:
         for (is_first, stem), held in splits.items()
         if len(held) > 1 and names.quality(stem)
     }
-    found = (_groups(is_first, labels, splits) for is_first, labels in list(sets)[:20])
+    found = (_completed(_groups(*one, splits), table) for one in list(sets)[:20])
     best = max((one for one in found if _are_systems(one, table)), key=_extent, default={})
-    return {_last_name(label): group for label, group in _completed(best, table).items()}
+    return {_last_name(label): group for label, group in best.items()}
 
 
 def _completed(groups: Groups, table: Table) -> Groups:
@@ -170,9 +173,9 @@ def _may_be_system(label: str) -> bool:
     ):
         return False
     is_field = names.suggests(label, "usage") or names.fields_of(label) - {"harness"}
-    is_field = is_field and key != "llm"
     is_part = names.LIMITS.search(key) or (names.BREAKDOWN.search(key) and "model" not in key)
-    return names.names_a_system(_last_name(label)) or not (is_field or is_part)
+    is_named = key == "llm" or names.names_a_system(_last_name(label))
+    return is_named or not (is_field or is_part)
 
 
 def _last_name(label: str) -> str:
@@ -227,7 +230,7 @@ def _are_systems(groups: Groups, table: Table) -> bool:
         any(names.suggests(stem, "usage") for stem in shared) and not is_judged,
     )
     is_held = all(names.suggests(_holder(label), "model", "setup") for label in groups)
-    return sum(signs) > 1 or len(named) > 1 or has_answers or is_held
+    return sum(signs) > 1 or has_answers or is_held or (signs[0] and len(named) > 1)
 
 
 def with_metrics_as_columns(table: Table) -> Table:
@@ -252,6 +255,8 @@ def with_metrics_as_columns(table: Table) -> Table:
     values = [one for one in measured if _VALUE.fullmatch(one.key)]
     value = min(values, key=lambda one: one.kind != "number", default=None)
     systems = [one.name for one in measured if not _BESIDE_A_VALUE.fullmatch(one.key)]
+    if value is None and len(systems) > 1 and any(names.quality(one) == 2 for one in systems):
+        return table
     if value is None and len(systems) > 1 and "system" not in table.columns:
         return with_metrics_as_columns(
             melted(table, {one: {"value": one} for one in systems}, "system")
