@@ -33,7 +33,7 @@ READINGS = {
         },
     ),
     "objects side by side": (
-        [{"kind": kind, "east": {"recall": 1}, "west": {"recall": 0}} for kind in "xy"],
+        [{"kind": kind, "east": {"recall": 1}, "west": {"recall": 0}} for kind in "xxy"],
         {"east.recall": 1, "west.recall": 0},
     ),
     "extracts with more rows": (
@@ -69,7 +69,7 @@ READINGS = {
         {"f1": 0.5},
     ),
     "the highest of a case's scores": (
-        "query,avg_score,max_score\nWhy?,6,15.31\n",
+        "query,avg_score,max_score\nWhy?,5,15.31\nHow?,7,9\n",
         {"avg_score": 6},
     ),
     "a check against the truth": (

@@ -228,7 +228,7 @@ def _grain(roles: Roles) -> Holds:
     are_names = not any(text.endswith(("?", "？", ".")) for text in card.counts) and (
         max(map(len, card.counts)) < 60 or any(map(names.names_a_system, card.counts))
     )
-    if are_counted:
+    if are_counted and not is_numbered:
         return Holds.MEANS
     may_be_systems = has_means and any(map(names.names_a_system, card.counts))
     is_few = (

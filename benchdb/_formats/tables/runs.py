@@ -165,19 +165,19 @@ class TableRuns:
             return found
         counted, left_out = under("failures"), under("left-out")
 
-        def fits(status: list[str]) -> bool:
+        def checked(status: list[str]) -> tuple[bool, ...]:
             values = {one.name: _if_scored(one.values, status) for one in judging}
-            return not check_totals(self._totals, self.fields, values, self._main)[1]
+            return tuple(map(bool, check_totals(self._totals, self.fields, values, self._main)))
 
         def reached(status: list[str]) -> set[str]:
             return set(compress(self.fields.get("model", ()), map("scored".__eq__, status)))
 
-        is_at_odds = not fits(found[0])
-        if is_at_odds and fits(left_out[0]):
+        is_at_odds = checked(found[0])[1]
+        if is_at_odds and checked(left_out[0]) == (True, False):
             return left_out
         # Beside an outage, a model whose every row has an error may never have been reached.
         is_unsure = counted[0] != found[0] and reached(found[0]) != reached(left_out[0])
-        if is_unsure or (is_at_odds and fits(counted[0])):
+        if is_unsure or (is_at_odds and checked(counted[0]) == (True, False)):
             rows = count(left_out[0].count("error") - counted[0].count("error"), "row")
             why = ", which the file's totals count" * is_at_odds
             question = f"An error has a score in {rows}{why}. Are those left out, or failures?"
