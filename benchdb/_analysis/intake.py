@@ -35,6 +35,13 @@ select suite, count(distinct cards.id), count(*), sum(status != 'scored'), count
 group by cards.suite
 order by count(*) desc
 """
+_HAS_OTHER_RUNS = """
+select 1 from cards
+cross join card_versions on cards.id = card_versions.card_id
+cross join runs on card_versions.id = runs.card_version_id
+where cards.suite = :suite
+limit 1 offset :runs
+"""
 # A bare column is that of the row with the greatest moment.
 _LAST_BATCHES = f"""
 select system, variant, batch, max(moment) is not null, count(distinct batch)
@@ -66,6 +73,8 @@ class SuiteIntake:
     runs: int
     unscored: int
     batches: int
+    # The suite has more runs than these.
+    is_part: bool
     systems: list[str]
     # The means are of each system's last batch, among several.
     is_of_last_batch: bool
@@ -90,10 +99,12 @@ def suite_intakes(
             if last.get((system, variant), ()) == batch:
                 means[metric][system, variant] = mean
         metrics = read_metrics(connection, suite)
+        others = connection.execute(_HAS_OTHER_RUNS, {"suite": suite, "runs": counts[1]})
         intakes.append(
             SuiteIntake(
                 suite=suite,
                 **dict(zip(("cards", "runs", "unscored", "batches"), counts, strict=True)),
+                is_part=others.fetchone() is not None,
                 systems=list(dict.fromkeys(system for system, _ in last)),
                 is_of_last_batch=counts[-1] > 1 and _ALL_BATCHES not in last.values(),
                 means=[(one, means[one.metric]) for one in metrics if one.metric in means],

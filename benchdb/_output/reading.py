@@ -78,7 +78,7 @@ def _heading(suite: SuiteIntake) -> str:
         parts.append(f"in {suite.batches:,} batches")
     if suite.unscored:
         parts.append(f"{suite.unscored:,} with an error or no result")
-    return f"Suite {suite.suite}: {', '.join(parts)}."
+    return f"Suite {suite.suite}{', in the files just read' * suite.is_part}: {', '.join(parts)}."
 
 
 def _means(suite: SuiteIntake) -> str:

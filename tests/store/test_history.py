@@ -405,3 +405,14 @@ def test_the_last_releases_evaluation_counts_once_if_it_was_archived(latest, mod
     write(settings, settings.read_text().replace("quiz.csv", '"**/quiz.csv"'))
     ingest(".")
     assert query("select count(*) from runs where format = 'table'") == [(runs,)]
+
+
+def test_the_heading_says_when_it_counts_only_a_part_of_the_suite(tmp_path):
+    headings = []
+    for day in (1, 2):
+        write(tmp_path / f"2026-03-0{day}.csv", "card,passed\na,true\nb,false\n")
+        headings.append(ingest(tmp_path, db=tmp_path / "results.db", suite="bot").reading[0])
+    assert headings == [
+        "Suite bot: 2 runs of 2 cards by app.",
+        "Suite bot, in the files just read: 2 runs of 2 cards by app.",
+    ]
