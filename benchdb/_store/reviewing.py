@@ -2,15 +2,23 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from benchdb._core.metrics import SuiteMetric
 from benchdb._core.reviews import PERSON, VERDICT
 from benchdb._store import sql
+from benchdb._store.failing import pass_mark
 from benchdb._store.moved_runs import define_present_id
 from benchdb._store.parts import share_of
-from benchdb._store.scoring import Touched, as_recorded, metric_name, rescore, settle_metrics
+from benchdb._store.scoring import (
+    Touched,
+    Values,
+    as_recorded,
+    metric_name,
+    rescore,
+    settle_metrics,
+)
 from benchdb._store.suites import bare_name
 from benchdb._store.values import Row, as_json, put_rows
 
@@ -25,7 +33,8 @@ def apply_reviews(connection: sqlite3.Connection) -> Touched:
         metrics[key] = {one.metric: one for one in decided}
         touched |= rescored
     notices: list[Row] = []
-    said = [row for entry in entries for row in _said(entry, metrics[entry[5]], notices)]
+    corrected: dict[str, Values] = defaultdict(dict)
+    said = [row for entry in entries for row in _said(entry, metrics[entry[5]], corrected, notices)]
     put_rows(connection, "_notices", {"topic": "review"}, notices)
     # Of the reviews of one thing, the last is in force. A run can have many labels.
     last = {(run, metric, label): n for n, (run, metric, _, _, label, *_) in enumerate(said)}
@@ -43,15 +52,21 @@ def apply_reviews(connection: sqlite3.Connection) -> Touched:
     return touched
 
 
-def _said(stored: Row, metrics: dict[str, SuiteMetric], notices: list[Row]) -> Iterator[Row]:
+def _said(
+    stored: Row, metrics: dict[str, SuiteMetric], corrected: dict[str, Values], notices: list[Row]
+) -> Iterator[Row]:
+    """corrected holds what the entries so far have said, by run."""
     run, project, path, line, content, _, status, measured, recorded, points, max_points = stored
     entry = json.loads(content)
-    main = next((one for one in metrics.values() if one.is_main), None)
     originals = as_recorded(status, measured, recorded)[1]
     if points is not None and max_points:
         originals = {"score": share_of(points, max_points)} | originals
     author = entry.get("note"), entry.get("by", PERSON), int("model_labelled" in entry)
-    for name, value in _values(entry, main).items():
+    values = {metric_name(name): float(value) for name, value in entry.get("metrics", {}).items()}
+    if "verdict" in entry:
+        now = originals | corrected[run] | values
+        values = _verdict_values(entry["verdict"] == "pass", metrics, originals, now) | values
+    for name, value in values.items():
         # A metric that only reviews hold takes its scale from them.
         metric = metrics.get(name) if name in originals else None
         low, high = (metric.minimum, metric.maximum) if metric else (None, None)
@@ -61,6 +76,7 @@ def _said(stored: Row, metrics: dict[str, SuiteMetric], notices: list[Row]) -> I
             )
             notices.append(("review", project, path, line, "error", message))
         else:
+            corrected[run][name] = value
             yield run, name, value, originals.get(name), None, None, *author
     if "label" in entry:
         yield run, None, None, None, entry["label"], None, *author
@@ -68,14 +84,34 @@ def _said(stored: Row, metrics: dict[str, SuiteMetric], notices: list[Row]) -> I
         yield run, None, None, None, None, entry["cause"], *author
 
 
-def _values(entry: dict[str, Any], main: SuiteMetric | None) -> dict[str, float]:
-    """A verdict sets the main metric to an end of its scale, or else is a metric of its own."""
-    values = {metric_name(name): float(value) for name, value in entry.get("metrics", {}).items()}
-    if "verdict" in entry:
-        ends = main and main.worst_and_best
-        name = main.metric if main and ends else VERDICT
-        values.setdefault(name, float((ends or (0, 1))[entry["verdict"] == "pass"]))
+def _verdict_values(
+    is_pass: bool, metrics: dict[str, SuiteMetric], recorded: Values, now: Values
+) -> dict[str, float]:
+    """A verdict sets the main metric to an end of its scale.
+
+    With none, any metric can fail a run, so it sets those that pass or fail. It is a metric of its
+    own where these cannot say it: nothing tells which one a run failed, or what a mark should be.
+    """
+    ends = {name: both for name, one in metrics.items() if (both := one.worst_and_best)}
+    if main := next((name for name in ends if metrics[name].is_main), None):
+        return {main: float(ends[main][is_pass])}
+    missed = {
+        name for own in (recorded, now) for name in own if _misses(metrics.get(name), own[name])
+    }
+    values = {
+        name: float(ends[name][is_pass])
+        for name in (now if is_pass else sorted(missed))
+        if name in ends and metrics[name].is_verdict and now[name] is not None
+    }
+    if not values or VERDICT in now or (is_pass and missed - values.keys()):
+        values[VERDICT] = float(is_pass)
     return values
+
+
+def _misses(metric: SuiteMetric | None, value: float | None) -> bool:
+    if metric is None or value is None or (mark := pass_mark(metric)) is None:
+        return False
+    return value < mark if metric.better == "higher" else value > mark
 
 
 def _cause_names(connection: sqlite3.Connection) -> dict[str, str]:

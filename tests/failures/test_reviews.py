@@ -174,3 +174,40 @@ def test_a_file_that_cannot_take_an_entry_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="no entry can be added"):
         append_to_annotations(tmp_path, Review(run="r", verdict=True))
     assert path.read_text() == "[{model: a, note: b}]"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "verdicts", "corrected"),
+    [
+        ({}, [True], {"helpfulness": 1}),
+        ({}, [False], {}),
+        ({}, [True, False], {}),
+        ({"helpfulness": 1}, [False], {"verdict": 0}),
+        ({"helpfulness": 1}, [False, True], {"verdict": 1}),
+        ({"faithfulness": 0.2}, [True], {"helpfulness": 1, "verdict": 1}),
+        ({"faithfulness": 0.2}, [True, False], {"verdict": 0}),
+    ],
+)
+def test_with_no_main_metric_a_verdict_sets_those_that_pass_or_fail(
+    tmp_path, recorded, verdicts, corrected
+):
+    recorded = {"correct": 1, "helpfulness": 0, "faithfulness": 0.9} | recorded
+    flags = {name: bool(recorded[name]) for name in ("correct", "helpfulness")}
+    log(tmp_path, 1, [case("a", recorded | flags)])
+    for verdict in verdicts:
+        append_to_annotations(tmp_path, Review(run=run("a"), verdict=verdict))
+    for options in ((), ("--rebuild",)):
+        db = ingested(tmp_path, *options)
+        measured = rows(db, "select metric, value from measurements")
+        assert {one["metric"]: one["value"] for one in measured} == recorded | corrected
+        assert (causes(db)["a"] is None) == verdicts[-1]
+
+
+def test_a_verdict_on_one_run_of_the_base_is_not_asked_of_the_head(tmp_path):
+    for day in (1, 2):
+        log(tmp_path, day, [case(card, {"correct": True, "helpfulness": True}) for card in "abcd"])
+    append_to_annotations(tmp_path, Review(run=run("a"), verdict=False))
+    options = "--gate", "--format", "json", "--db", ingested(tmp_path)
+    result = benchdb("compare", "batch:day-1", "batch:day-2", *options)
+    compared = [one["metric"] for one in json.loads(result.stdout)["metrics"]]
+    assert (result.exit_code, compared) == (0, ["correct", "helpfulness"])

@@ -7,8 +7,9 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
+from tests.failures.support import case, ingested, log
 from tests.support import benchdb, rows
-from tests.web.support import PROGRAMS, address, started, table_site, words
+from tests.web.support import PROGRAMS, Site, address, started, table_site, words
 
 RESULTS = [
     {"id": "a", "passed": True, "faithfulness": 0.9, "answer": "Paris"},
@@ -155,3 +156,10 @@ def test_plain_datasette_is_read_only(tmp_path):
     assert "<form method" not in site.html(address("run", run=run_of(tmp_path, "b")))
     assert site.request("POST", path, data={"action": "pass"}, headers=headers).status_code == 403
     assert not (tmp_path / "annotations.yml").exists()
+
+
+def test_a_run_that_failed_by_one_of_several_metrics_is_not_listed_as_passed(tmp_path):
+    for day in (1, 2):
+        log(tmp_path, day, [case("a", {"correct": True, "helpfulness": day == 1})])
+    page = Site(ingested(tmp_path)).html(address("run", run="bot/day-2/a/1"))
+    assert "day-1 Compare pass day-2 this run fail" in words(page)

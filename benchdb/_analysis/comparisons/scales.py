@@ -17,6 +17,7 @@ from benchdb._core.metric_rules import TOTAL, decide
 from benchdb._core.metric_scales import Measured, measured
 from benchdb._core.metrics import RESOURCES, SuiteMetric, format_value
 from benchdb._core.records import Metric
+from benchdb._core.reviews import VERDICT
 from benchdb._stats.intervals import Interval
 from benchdb._stats.paired import Paired
 from benchdb._stats.permutation import Floats
@@ -137,7 +138,14 @@ def scales_of(pairing: Pairing, options: Options) -> list[Scale]:
         if options.metric is None or chosen & {one.metric.lower(), (key or "").lower()}
     ]
     scales.sort(key=lambda one: (not one.metric.is_main, not one.metric.is_quality))
-    return [one for one in scales if not np.isnan(one.points).all()]
+    return [one for one in scales if _is_measured(one, is_chosen=VERDICT in chosen)]
+
+
+def _is_measured(scale: Scale, *, is_chosen: bool) -> bool:
+    """Reviewers give a verdict on a few runs of their choice, which no other side can match."""
+    is_of_reviews = scale.metric.metric == VERDICT and not (scale.metric.is_main or is_chosen)
+    is_missing = np.isnan(scale.points)
+    return not (is_missing.all() or (is_of_reviews and is_missing.mean() >= 0.5))
 
 
 def score_and_usage(suite: str) -> list[SuiteMetric]:

@@ -69,7 +69,7 @@ select name, content from artifacts where run = :run and name = :name;
 -- The same system's attempts at the same card version, just before and after this one.
 with attempts as materialized (
     select
-        run, date, started_at, batch, status, main_value, metrics, excluded,
+        run, date, started_at, batch, status, main_value, metrics, excluded, cause,
         cost_usd, duration_s, tokens_in, tokens_out,
         row_number() over (order by moment, run) as place
     from runs
@@ -87,7 +87,7 @@ order by place;
 -- name: others
 -- Each other system's last attempt at the same card version, up to this run's day.
 select
-    run, system, date, status, main_value, metrics, excluded,
+    run, system, date, status, main_value, metrics, excluded, cause,
     cost_usd, duration_s, tokens_in, tokens_out, max(moment) as moment
 from runs
 where
