@@ -73,6 +73,7 @@ def test_an_open_copy_holds_figures_names_and_prompts(project, tmp_path):
     for sql in (
         *(f"select * from {view}" for view in figures),
         "select run, excluded is null, cause is null from runs",
+        "select sum(runs) from failure_causes",
     ):
         assert rows(tmp_path / "out/results.db", f"{sql} order by 1") == rows(
             "results.db", f"{sql} order by 1"

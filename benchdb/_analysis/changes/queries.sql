@@ -5,7 +5,11 @@ select
         select 1
         from cards
         cross join card_versions on cards.id = card_versions.card_id
-        where cards.suite = :suite and exists (
+        where cards.suite = :suite and (
+            -- This needs no sort, and settles it for a suite in which nothing was repeated.
+            select count(*) > count(distinct model) from runs
+            where card_version_id = card_versions.id
+        ) and exists (
             select 1 from runs
             where card_version_id = card_versions.id and date is not null
             group by model
