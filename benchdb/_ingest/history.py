@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ from benchdb._store.values import stable_id
 _DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
 # Like a run folder, each of these files is one run however often it changes. A card has versions.
 WITHOUT_HISTORY = ("ailang", "scorecard", CARDS.name)
+_MOST_EQUAL_TIMES = 4
 # Earlier versions are read to compare them, and this much of them is kept to be stored.
 _MOST_BYTES_KEPT = 16 * 1024**2
 
@@ -295,7 +297,7 @@ class History:
             self._stored.rename(old, new)
 
     def _mark_copies(self, files: list[_File]) -> None:
-        """An evaluation that was archived before it was overwritten counts once.
+        """An evaluation that was archived counts once.
 
         A file that is named by its date stands for it, else the one with the longer history.
         """
@@ -308,17 +310,23 @@ class History:
                 holders[version.content].append((file, version))
         for (first, original), *others in holders.values():
             for file, version in others:
-                is_overwritten = max(_evaluations(first.versions), _evaluations(file.versions)) > 1
-                is_new = file is not first and is_overwritten and version.copy_of != first.key
-                # Equal bytes are other results where each file's name says whose they are.
-                if is_new and _whose(self._records(first, original)) == _whose(
-                    self._records(file, version)
-                ):
+                is_new = file is not first and version.copy_of != first.key
+                if is_new and self._is_archive(first, original, file, version):
                     marked = dataclasses.replace(version, copy_of=first.key)
                     file.versions = [marked if one is version else one for one in file.versions]
             if original.copy_of and any(file.key == original.copy_of for file, _ in others):
                 unmarked = dataclasses.replace(original, copy_of=None)
                 first.versions = [unmarked if one is original else one for one in first.versions]
+
+    def _is_archive(self, first: _File, original: Version, file: _File, version: Version) -> bool:
+        """For two files with equal bytes. Plain verdicts may well be the same on two dates."""
+        if max(_evaluations(first.versions), _evaluations(file.versions)) < 2:
+            if not _is_named_by_date(first.key):
+                return False
+            if _is_named_by_date(file.key) and not _is_timed(self._records(first, original)):
+                return False
+        # They are other results where each file's name says whose they are.
+        return _whose(self._records(first, original)) == _whose(self._records(file, version))
 
     def _editions(self, file: _File) -> Iterator[Edition]:
         unit = file.found.unit
@@ -384,7 +392,17 @@ def _is_named_by_date(key: str) -> bool:
     return any(map(_DATE.search, key.split("/")[-2:]))
 
 
+def _runs(records: Sequence[Record]) -> Iterator[Run]:
+    yield from (run for one in records if isinstance(one, RunColumns) for run in one.runs())
+    yield from (one for one in records if isinstance(one, Run))
+
+
 def _whose(records: Sequence[Record]) -> set[tuple[str, ...]]:
-    runs = (run for one in records if isinstance(one, RunColumns) for run in one.runs())
-    every = (*runs, *(one for one in records if isinstance(one, Run)))
-    return {(run.suite, run.variant, run.model, run.harness, run.setup, run.card) for run in every}
+    return set(
+        map(attrgetter("suite", "variant", "model", "harness", "setup", "card"), _runs(records))
+    )
+
+
+def _is_timed(records: Sequence[Record]) -> bool:
+    """No rerun takes exactly as long on each card."""
+    return len({run.duration_s for run in _runs(records)}) > _MOST_EQUAL_TIMES

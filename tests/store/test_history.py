@@ -290,6 +290,24 @@ def test_an_archived_evaluation_counts_once(latest, archive, keep):
     assert batches() == [(20, 90), (20, 20)]
 
 
+def test_a_dated_copy_counts_once_before_the_file_is_ever_overwritten(latest):
+    evaluate(latest, night(18))
+    shutil.copy(latest, latest.with_name("2026-03-01.csv"))
+    ingest("evals")
+    assert batches() == [(20, 90)]
+    evaluate(latest, night(4))
+    assert batches() == [(20, 90), (20, 20)]
+
+
+@pytest.mark.parametrize(("column", "runs"), [("seconds", 20), ("notes", 40)])
+def test_equal_files_of_two_dates_are_one_evaluation_if_their_times_are_equal(latest, column, runs):
+    header, *rows = night(18).splitlines()
+    text = f"{header},{column}\n" + "".join(f"{row},1.{n}3\n" for n, row in enumerate(rows))
+    for day in (1, 2):
+        evaluate(latest.with_name(f"2026-03-0{day}.csv"), text)
+    assert query("select count(*) from runs") == [(runs,)]
+
+
 def test_history_follows_a_rename_and_outlives_its_file_until_forgotten(latest):
     evaluate(latest, night(18), night(4))
     renamed = latest.rename(latest.with_name("nightly.csv"))
