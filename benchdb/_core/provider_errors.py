@@ -43,7 +43,12 @@ _FAULT = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # A failed check may quote anything, as in "expected status 200, got status 500".
-_FAILED_CHECK = re.compile(r"^(?:E +)?\W{0,4}(?:assert|expected\b)|AssertionError", re.I | re.M)
+_FAILED_CHECK = re.compile(
+    r"^(?:E +)?\W{0,4}(?:assert|expected\b|(?:wrong|incorrect) (?:answer|output|result))"
+    r"|AssertionError|: expected \W|\bexpected .{1,200}\b(?:got|received)\b"
+    r"|no such (?:table|column)",
+    re.IGNORECASE | re.MULTILINE,
+)
 # A message names its fault first, and a traceback last.
 _END_CHARACTERS = 1000
 

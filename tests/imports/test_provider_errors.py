@@ -30,6 +30,9 @@ PROVIDERS = [
     "api_error",
 ]
 SYSTEMS = [
+    "Wrong answer: expected 'Service Unavailable'",
+    "Test failed: expected 200 OK but got 500 Internal Server Error",
+    "SQL error: no such table: connection_error",
     "",
     "wrong answer",
     "The model said that the file was not found",
