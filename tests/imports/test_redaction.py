@@ -67,6 +67,15 @@ def test_credentials_are_known_by_their_shape(prefix):
     assert FILLER not in Redactor(None).text(f"got {prefix}{FILLER} back")
 
 
+@pytest.mark.parametrize(
+    "text", ["curl -s -u admin:{} x", "psql --password {} -h db", "Cookie: a=12345678; session={}"]
+)
+def test_credentials_are_known_by_their_place_in_a_command_or_header(text):
+    assert "zqword" not in without_credentials(text.format("zqword77"))
+    harmless = "docker run -u 1000:1000 --password $PASSWORD; cookie: chocolate"
+    assert without_credentials(harmless) == harmless
+
+
 def test_text_that_only_resembles_a_credential_stays():
     text = f"task-{FILLER} https://h.invalid:8080/a@b sorted(rows, key=position_of_row)"
     assert Redactor(None).text(text) == text

@@ -15,8 +15,8 @@ TESTS = """
 import pytest
 
 @pytest.mark.refunds
-@pytest.mark.parametrize("city", ["Paris", "Lyon"])
-def test_capital(city, benchdb):
+@pytest.mark.parametrize("city,expected", [("Paris", "Paris"), ("Lyon", "Paris")])
+def test_capital(city, expected, benchdb):
     benchdb.log(answer=city, metrics={"f1": 0.5})
     benchdb.log(metrics={"tone": 4})
     assert city == "Paris"

@@ -24,6 +24,7 @@ _NO_TAGS = frozenset(
     | {"timeout", "asyncio", "anyio", "xdist_group", "repeat"}
 )
 _XDIST_GROUP = re.compile(r"@[^\]:/]+$")
+_EXPECTED = re.compile(r"(?i)expect|answer|gold|truth|reference|^want")
 _LONGEST_FAILURE = 8000
 _RAN_TO_ITS_END = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
 
@@ -46,13 +47,30 @@ class _Annotator:
         tags = sorted({mark.name for mark in item.iter_markers()} - _NO_TAGS)
         logged = logged_by(item)
         tags += logged.get("tags", ())
-        report.benchdb_fields = {"version": _version(item), **logged, "tags": tags}
+        report.benchdb_fields = {
+            "card": _card(item),
+            "version": _version(item),
+            **logged,
+            "tags": tags,
+        }
         if call.excinfo:
             report.benchdb_exception = call.excinfo.exconly()
         if call.when == "teardown":
             # A rerun starts afresh.
             logged.clear()
         return report
+
+
+def _card(test: pytest.Item) -> str:
+    """Its id without the expected answer, since names are published and answers are not."""
+    name, bracket, rest = _XDIST_GROUP.sub("", test.nodeid).partition("[")
+    given = test.callspec.params if hasattr(test, "callspec") else {}
+    ids = f"-{rest[:-1]}-"
+    for answer in (value for key, value in given.items() if _EXPECTED.search(key)):
+        before, _, after = ids.rpartition(f"-{str(answer).encode('unicode_escape').decode()}-")
+        if (before + after).strip("-") and len(before + after) < len(ids):
+            ids = f"{before}-{after}"
+    return f"{name}[{ids[1:-1]}]" if bracket else name
 
 
 def _version(test: pytest.Item) -> str:
