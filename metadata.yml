@@ -47,7 +47,7 @@ databases:
           mean_with_errors: &mean_with_errors The mean if each error counts as the worst value; null without a scale
           vs_leader_in_general: As vs_leader, but for other tasks like these cards
           gap: The mean minus the leader's
-          gap_low: The lower bound of the gap's 95% interval
+          gap_low: The lower bound of the gap's 95% interval, for tasks like these cards
           gap_high: The upper bound of the gap's 95% interval
           lead: "For the leader: clear, qualified, close or unknown"
           lead_reason: Why the lead is not clear

@@ -29,7 +29,7 @@ select
     own_mean, -- over the cards really run
     vs_leader_in_general, -- as vs_leader, for other tasks like these cards
     gap, -- the mean minus the leader's
-    gap_low, -- the 95% interval of that gap
+    gap_low, -- the 95% interval of that gap, as a comparison gives it
     gap_high,
     lead, -- for a leader: clear, qualified, close or unknown
     lead_reason, -- why that lead is not clear
