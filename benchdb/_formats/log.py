@@ -4,7 +4,7 @@ import datetime as dt
 import json
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -96,20 +96,27 @@ def _records(batch: _Batch, unit: Unit) -> Iterator[Record]:
     stated: set[tuple[str, str]] = set()
     # A row that ends in an error often lacks the texts that its card's other rows have.
     fullest = {row["card"]: row for row in sorted(batch.rows, key=_has_texts)}
+    cases = (row if all(_has_texts(row)) else fullest[row["card"]] | row for row in batch.rows)
+    texts = [(_text(case.get("prompt")), _text(case.get("expected"))) for case in cases]
+    # Wordings that a system is asked side by side, such as translations, are no edits of each
+    # other. Together they are one version.
+    wordings: defaultdict[str, set[str]] = defaultdict(set)
+    for row, own in zip(batch.rows, texts, strict=True):
+        wordings[_place(row)].add(json.dumps(own))
+    hashes = {place: hash_prompt("\n".join(sorted(own))) for place, own in wordings.items()}
     repeats: Counter[str] = Counter()
-    for row in batch.rows:
-        card = row["card"]
-        case = row if all(_has_texts(row)) else fullest[card] | row
-        prompt, expected = _text(case.get("prompt")), _text(case.get("expected"))
+    for row, (prompt, expected) in zip(batch.rows, texts, strict=True):
+        card, own_place = row["card"], _place(row)
         clues = VersionClues(label=row.get("version"))
         if prompt and card in project.card_ids:
             clues = VersionClues(label=clues.label, prompt_hash=hash_prompt(prompt))
         elif (prompt or expected) and not clues.label:
-            clues = VersionClues(card_hash=hash_prompt(json.dumps([prompt, expected])))
+            clues = VersionClues(card_hash=hashes[own_place])
             if clues.card_hash and (card, clues.card_hash) not in stated:
                 stated.add((card, clues.card_hash))
-                yield CardVersion(suite=suite, card=card, card_hash=clues.card_hash, prompt=prompt)
-        place = "/".join([suite, start["id"], card, *filter(None, map(row.get, _SYSTEM))])
+                only = prompt if len(wordings[own_place]) == 1 else None
+                yield CardVersion(suite=suite, card=card, card_hash=clues.card_hash, prompt=only)
+        place = f"{suite}/{start['id']}/{own_place}"
         repeats[place] += 1
         status, given = _status(row), start | row
         transcript = chat.parse(row["transcript"]) if "transcript" in row else None
@@ -134,6 +141,10 @@ def _records(batch: _Batch, unit: Unit) -> Iterator[Record]:
             steps=transcript.steps if transcript else (),
             details=start.get("details", {}) | row.get("details", {}),
         )
+
+
+def _place(row: JsonObject) -> str:
+    return "/".join([row["card"], *filter(None, map(row.get, _SYSTEM))])
 
 
 def _has_texts(row: JsonObject) -> tuple[bool, bool]:

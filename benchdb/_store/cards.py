@@ -11,7 +11,7 @@ from typing import Any
 from benchdb._core.records import VersionClues
 from benchdb._store import sql
 from benchdb._store.rows import NO_CLUES, CardClues, RunRows
-from benchdb._store.values import stable_id
+from benchdb._store.values import Row, stable_id
 from benchdb._store.versions import (
     KnownVersion,
     VersionMatch,
@@ -31,6 +31,10 @@ _RUBRICS_DIFFER = (
 _FILES_DIFFER = (
     "another file holds this card at version {label}, which counts as the current one. "
     "Update this one, or drop a stale source with --forget."
+)
+_SIDE_BY_SIDE = (
+    "one batch holds this file's cards in several versions with different tags, and only one "
+    "version of a card can count. Give each its own card id or variant, or put them in one log."
 )
 
 
@@ -106,8 +110,8 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
     def ask(name: str, *given: object) -> sqlite3.Cursor:
         return connection.execute(sql.named(f"cards.{name}"), given)
 
-    def warn(unit_id: int, path: str, message: str) -> None:
-        ask("warn", unit_id, card_id, path, message)
+    def warn(unit_id: int, path: str, message: str, severity: str = "warning") -> None:
+        ask("warn", unit_id, card_id, path, severity, message)
 
     stated = _stated_versions(connection, card_id, gone_units)
     known = tuple(_known(stated))
@@ -117,7 +121,7 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
         connection.execute("delete from _card_clues where id = ?", (unused,))
     connection.execute("delete from _problems where card_id = ?", (card_id,))
     connection.execute("delete from card_tags where card_id = ?", (card_id,))
-    was_current = [id for id, is_current in ask("drop_versions", card_id) if is_current]
+    was_current = {id for id, is_current in ask("drop_versions", card_id) if is_current}
     clues_of: defaultdict[_Key, set[CardClues]] = defaultdict(set)
     has_moved, doubts = False, {}
     for clues_id, version_id in groups:
@@ -145,6 +149,14 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
         return bool(content.get("is_current")), last_run, content.get("committed_at") or ""
 
     current = max(ids, key=claim_to_be_current) if len(ids) > 1 else next(iter(ids))
+    current_ids = {ids[current]}
+    if len(ids) > 1 and not stated.get(current, {}).get("is_current"):
+        ran = ask("last_batch", json.dumps(list(ids.values())), ids[current]).fetchall()
+        # Each variant may have its own wording.
+        own_variants = {variant for id, variant, *_ in ran if id == ids[current]}
+        current_ids.update({row[1]: row[0] for row in ran if row[1] not in own_variants}.values())
+        for unit_id, path in _split_by_tags(ran):
+            warn(unit_id, path, _SIDE_BY_SIDE, "error")
     for key, version_id in ids.items():
         content = stated.get(key, {})
         oracle = _oracle_verdict(ask("oracle_runs", version_id).fetchall())
@@ -153,7 +165,7 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
             version_id,
             card_id,
             *key,
-            key == current,
+            version_id in current_ids,
             oracle,
             *map(content.get, _STORED),
         )
@@ -164,19 +176,38 @@ def settle_card(connection: sqlite3.Connection, card_id: int, gone_units: Contai
             for unit_id, path, _ in first[1:2]:
                 warn(unit_id, path, _RUBRICS_DIFFER.format(label=key[0], other=first[0][1]))
     title = next(filter(None, (stated.get(key, {}).get("title") for key in (current, *ids))), None)
-    tags, cluster, group = _traits(stated.get(current, {}), clues_of[current])
+    tags, cluster, group = _traits(stated.get(current, {}), clues_of[current], clues_of.values())
     ask("describe", title, cluster, group, card_id)
     connection.executemany("insert into card_tags values (?, ?)", [(card_id, tag) for tag in tags])
-    return has_moved or was_current not in ([], [ids[current]])
+    return has_moved or was_current not in (set(), current_ids)
 
 
-def _traits(content: _Stated, recorded: set[CardClues]) -> tuple[set[str], str | None, str | None]:
-    """The tags, cluster and group that the version states, else those that its runs agree on."""
+def _split_by_tags(ran: list[Row]) -> list[tuple[int, str]]:
+    """Where one system ran two versions, each under its own tags. An edit leaves the tags."""
+    first: dict[Row, tuple[int, str]] = {}
+    for version_id, variant, system, tags, unit_id, path, _ in ran:
+        other_id, other_tags = first.setdefault((variant, system), (version_id, tags))
+        if tags and other_tags and version_id != other_id and tags != other_tags:
+            return [(unit_id, path)]
+    return []
+
+
+def _traits(
+    content: _Stated, recorded: set[CardClues], of_versions: Iterable[set[CardClues]]
+) -> tuple[set[str], str | None, str | None]:
+    """The tags, cluster and group that the version states, else those that its runs agree on.
+
+    A card's tag holds for the runs of all its versions, so none of them may have another value.
+    """
     tags, cluster = json.loads(content["traits"]) if content.get("traits") else ((), None)
-    tagged = [set(json.loads(one.tags)) for one in recorded if one.tags]
+    tagged = [set(json.loads(one.tags)) for own in of_versions for one in own if one.tags]
+    # In one case, so that `Maths` and `maths` do not each slice half of the cards.
+    tags = {tag.lower() for tag in tags} or (set.intersection(*tagged) if tagged else set())
+    for own in tagged:
+        fields = tuple(f"{tag.partition(':')[0]}:" for tag in own if ":" in tag)
+        tags = {tag for tag in tags if tag in own or not tag.startswith(fields)}
     return (
-        # In one case, so that `Maths` and `maths` do not each slice half of the cards.
-        {tag.lower() for tag in tags} or (set.intersection(*tagged) if tagged else set()),
+        tags,
         cluster or min(filter(None, (one.cluster for one in recorded)), default=None),
         content.get("group") or min(filter(None, (one.group for one in recorded)), default=None),
     )

@@ -15,6 +15,19 @@ select distinct unit_id, path from runs where card_version_id = ? and clues_id i
 select coalesce(moment, ''), run from runs where card_version_id = ?
 order by moment desc, run desc limit 1;
 
+-- name: last_batch
+-- What ran in the last batch of the version ?2, of the versions ?1. The latest comes last.
+select card_version_id, variant, system, tags, unit_id, path, max(coalesce(moment, '') || run) as last
+from runs
+left join _card_clues as clues on runs.clues_id = clues.id
+where
+    card_version_id in (select value from json_each(?1))
+    and +batch = (
+        select batch from runs where card_version_id = ?2 order by moment desc, run desc limit 1
+    )
+group by card_version_id, variant, system, tags
+order by last;
+
 -- name: first_runs
 -- For each rubric, the first of a version's runs that has it.
 select unit_id, path, min(coalesce(moment, '') || ' ' || run) as first
@@ -65,4 +78,4 @@ values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 update cards set title = ?, cluster = ?, card_group = ? where id = ?;
 
 -- name: warn
-insert into _problems values (?, ?, ?, null, 'warning', ?);
+insert into _problems values (?, ?, ?, null, ?, ?);

@@ -61,7 +61,7 @@ def card_columns(grid: Grid, *, with_unrun: bool = True) -> Columns:
         "discrimination": rounded(health.discrimination, 9),
         "flakiness": rounded(health.flakiness, 9),
         "standing": np.select(
-            [~is_ranking, shown == current], ["waiting", "ranked"], "needs rerun"
+            [~is_ranking, catalogue.is_current[shown]], ["waiting", "ranked"], "needs rerun"
         ),
         "card_version_id": catalogue.ids[shown],
     }
