@@ -591,6 +591,7 @@ databases:
           note: The reviewer's reason
           reviewer: Who or what reviewed it
           is_by_model: 1 for a model's review
+          is_carried: 1 where it was said of another run with the same answer
           is_in_force: 0 where a later review, or a person's, overrules it
 
       cards:

@@ -30,7 +30,7 @@ _VERDICTS = dict.fromkeys(("pass", "passed", "true", "yes"), True) | dict.fromke
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Review:
     run: str
-    # What a table's row is known by where its id has changed.
+    # What the run's result is known by, where its id does not lead to it.
     row: str | None = None
     # Sets the main metric to its best or its worst value.
     verdict: bool | None = None

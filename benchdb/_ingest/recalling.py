@@ -2,15 +2,19 @@
 
 import json
 import os
+import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from benchdb._core.annotations import read_annotations
 from benchdb._core.errors import InputError
 from benchdb._core.folders import is_within
+from benchdb._core.reviews import JUDGEMENTS_FOLDER, Review
 from benchdb._formats.tables.mapping import TableMapping, new_mapping
 from benchdb._ingest.choices import Choices
 from benchdb._store.database import open_for_reading
+from benchdb._store.reviewed_runs import ReviewedRuns
 
 # Arguments of ingest.
 Said = dict[str, Any]
@@ -34,6 +38,20 @@ def said_at_ingest(db: Path, path: Path) -> Said:
                 flags = (f"{name}:{key}={_typed(value)}" for key, value in setting.items())
                 said.setdefault("metrics", []).extend(flags)
     return for_other_files(said)
+
+
+def hand_on_reviews(db: Path, folder: Path) -> None:
+    """Those beside db hold for every run, so also in a scratch database in this folder.
+
+    A file has other ids when it is read without its history, so db says what each one reviewed.
+    """
+    reviews = [one for one in read_annotations(db.resolve().parent)[0] if isinstance(one, Review)]
+    if any(not one.row for one in reviews):
+        with suppress(InputError, sqlite3.Error), closing(open_for_reading(db)) as connection:
+            reviews = list(map(ReviewedRuns(connection).with_row, reviews))
+    (folder / JUDGEMENTS_FOLDER).mkdir()
+    lines = (json.dumps(one.to_entry()) + "\n" for one in reviews)
+    (folder / JUDGEMENTS_FOLDER / "reviews.jsonl").write_text("".join(lines), encoding="utf-8")
 
 
 def with_more(earlier: Said, later: Said) -> Said:

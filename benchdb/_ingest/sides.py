@@ -41,7 +41,13 @@ from benchdb._core.questions import Question
 from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._core.text_tables import plain
 from benchdb._ingest import ingest
-from benchdb._ingest.recalling import Said, for_other_files, said_at_ingest, with_more
+from benchdb._ingest.recalling import (
+    Said,
+    for_other_files,
+    hand_on_reviews,
+    said_at_ingest,
+    with_more,
+)
 from benchdb._ingest.snapshots import snapshot
 from benchdb._ingest.walk import base_folder
 from benchdb._store.database import explained_failures
@@ -168,6 +174,7 @@ class Sources:
         # So that its metrics hold for both sides, wherever they lie.
         for settings in filter(Path.is_file, (self._root / name for name in SETTINGS_NAMES)):
             shutil.copy(settings, db.parent)
+        hand_on_reviews(self._db, db.parent)
         own = said_at_ingest(self._db, self._root if kind == "ref" else source)
         reading = with_more(self._said | own, self._reading)
         try:

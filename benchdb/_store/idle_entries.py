@@ -2,11 +2,12 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 
 from benchdb._store import sql
-from benchdb._store.moved_runs import define_present_id
+from benchdb._store.reviewing import reaches
 from benchdb._store.values import Row
 
 # A project, a line where one is known, and the message.
@@ -30,9 +31,12 @@ def idle_annotations(connection: sqlite3.Connection) -> Iterator[Idle]:
 
 def idle_reviews(connection: sqlite3.Connection) -> Iterator[Row]:
     """Rows of _notices: one for each file, since a model judge's may name thousands of runs."""
-    define_present_id(connection)
-    for project, path, line, run, entries in connection.execute(sql.named("idle_entries.reviews")):
-        more = f", nor do {entries - 1:,} more in this file" if entries > 1 else ""
+    idle = defaultdict(list)
+    for (project, path, line), entry, reach in reaches(connection):
+        if not any(reach):
+            idle[project, path].append((line, entry["run"]))
+    for (project, path), ((line, run), *others) in idle.items():
+        more = f", nor do {len(others):,} more in this file" if others else ""
         message = f"the review of `{run}` matches no run{more}. {_NEW_ID}: see `run_details`."
         yield "unmatched", project, path, line, "warning", message
 

@@ -12,12 +12,6 @@ where
     and id in (select annotation_id from run_annotations)
     and id not in (select annotation_id from _changes where annotation_id is not null);
 
--- name: reviews
-select project, path, min(line), run, count(*)
-from _review_entries as entries
-where run is not null and not exists (select 1 from runs where runs.run = present_id(entries.run))
-group by project, path;
-
 -- name: models
 select model, max(cost_usd is null) as lacks_costs
 from runs

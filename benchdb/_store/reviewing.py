@@ -9,33 +9,28 @@ from benchdb._core.metrics import SuiteMetric
 from benchdb._core.reviews import PERSON, VERDICT
 from benchdb._store import sql
 from benchdb._store.failing import pass_mark
-from benchdb._store.moved_runs import define_present_id
-from benchdb._store.parts import share_of
-from benchdb._store.scoring import (
-    Touched,
-    Values,
-    as_recorded,
-    metric_name,
-    rescore,
-    settle_metrics,
-)
+from benchdb._store.reviewed_runs import Entry, Held, Reach, ReviewedRuns, holders
+from benchdb._store.scoring import Touched, Values, metric_name, rescore, settle_metrics
 from benchdb._store.suites import bare_name
 from benchdb._store.values import Row, as_json, put_rows
+
+_TOPICS = ("verdict", "cause", "model_labelled")
 
 
 def apply_reviews(connection: sqlite3.Connection) -> Touched:
     touched: Touched = set()
-    define_present_id(connection)
-    entries = connection.execute(sql.named("reviewing.entries")).fetchall()
+    entries = list(_held_entries(connection))
     metrics = {}
-    for key in sorted({entry[5] for entry in entries}):
+    for key in sorted({held.suite_key for held, *_ in entries}):
         decided, rescored = settle_metrics(connection, key, bare_name(key))
         metrics[key] = {one.metric: one for one in decided}
         touched |= rescored
     notices: list[Row] = []
     corrected: dict[str, Values] = defaultdict(dict)
-    said = [row for entry in entries for row in _said(entry, metrics[entry[5]], corrected, notices)]
-    put_rows(connection, "_notices", {"topic": "review"}, notices)
+    said = [
+        row for one in entries for row in _said(*one, metrics[one[0].suite_key], corrected, notices)
+    ]
+    put_rows(connection, "_notices", {"topic": "review"}, list(dict.fromkeys(notices)))
     # Of the reviews of one thing, the last is in force. A run can have many labels.
     last = {(run, metric, label): n for n, (run, metric, _, _, label, *_) in enumerate(said)}
     rows = [(*row, int(n == last[row[0], row[1], row[4]])) for n, row in enumerate(said)]
@@ -52,16 +47,52 @@ def apply_reviews(connection: sqlite3.Connection) -> Touched:
     return touched
 
 
+def reaches(connection: sqlite3.Connection) -> Iterator[tuple[Row, Entry, Reach]]:
+    """Each review of a run, the weakest first, after its project, path and line."""
+    runs = ReviewedRuns(connection)
+    for *place, content in connection.execute(sql.named("reviewing.entries")).fetchall():
+        entry = json.loads(content)
+        yield tuple(place), entry, runs.reach(entry)
+
+
+def _held_entries(connection: sqlite3.Connection) -> Iterator[tuple[Held, bool, Row, Entry]]:
+    """The weakest first: a model's before a person's, and carried ones before a run's own."""
+    found = list(reaches(connection))
+    scopes = connection.execute("select source_id, project, prefix from _projects")
+    prefixes = {(source_id, project): prefix for source_id, project, prefix in scopes}
+    topics = (
+        (
+            reach,
+            (
+                place[0],
+                entry.get("label"),
+                *map(entry.__contains__, _TOPICS),
+                *entry.get("metrics", ()),
+            ),
+        )
+        for place, entry, reach in found
+    )
+    for number, held, is_carried in sorted(
+        holders(topics), key=lambda one: "model_labelled" not in found[one[0]][1]
+    ):
+        place, entry, _ = found[number]
+        prefix = "" if place[0] == "." else prefixes.get((held.source_id, place[0]))
+        if prefix is not None and f"{held.path}/".startswith(prefix):
+            yield held, is_carried, place, entry
+
+
 def _said(
-    stored: Row, metrics: dict[str, SuiteMetric], corrected: dict[str, Values], notices: list[Row]
+    held: Held,
+    is_carried: bool,
+    place: Row,
+    entry: Entry,
+    metrics: dict[str, SuiteMetric],
+    corrected: dict[str, Values],
+    notices: list[Row],
 ) -> Iterator[Row]:
     """corrected holds what the entries so far have said, by run."""
-    run, project, path, line, content, _, status, measured, recorded, points, max_points = stored
-    entry = json.loads(content)
-    originals = as_recorded(status, measured, recorded)[1]
-    if points is not None and max_points:
-        originals = {"score": share_of(points, max_points)} | originals
-    author = entry.get("note"), entry.get("by", PERSON), int("model_labelled" in entry)
+    run, originals, is_by_model = held.run, held.values, "model_labelled" in entry
+    author = entry.get("note"), entry.get("by", PERSON), int(is_by_model), int(is_carried)
     values = {metric_name(name): float(value) for name, value in entry.get("metrics", {}).items()}
     if "verdict" in entry:
         now = originals | corrected[run] | values
@@ -74,7 +105,7 @@ def _said(
             message = (
                 f"`{name}: {value:g}` is outside its scale of {low:g} to {high:g}. Correct it."
             )
-            notices.append(("review", project, path, line, "error", message))
+            notices.append(("review", *place, "error", message))
         else:
             corrected[run][name] = value
             yield run, name, value, originals.get(name), None, None, *author

@@ -1,36 +1,37 @@
 -- name: entries
--- Each review of a run that its project holds for, the weakest first.
+-- The weakest first.
+select project, path, line, content from _review_entries
+where run is not null
+order by json_extract(content, '$.model_labelled') is null, project, position;
+
+-- name: versions
+select card, json_group_array(card_versions.id)
+from cards
+cross join card_versions on cards.id = card_versions.card_id
+group by card;
+
+-- name: runs
 select
-    runs.run, entries.project, entries.path, entries.line, entries.content, cards.suite_key,
-    runs.status, runs.metrics, runs.recorded, runs.points, runs.max_points
-from _review_entries as entries
-cross join runs on present_id(entries.run) = runs.run
+    runs.run, runs.card_version_id, cards.suite_key, cards.card, coalesce(runs.date, 'undated'),
+    runs.source_id, runs.path,
+    (
+        select json_extract(rule, '$[0]') from _measured
+        where unit_id = runs.unit_id and suite_key = cards.suite_key and rule is not null
+    ),
+    runs.status, runs.metrics, runs.recorded, runs.points, runs.max_points,
+    (select answer from run_texts where run_texts.run = runs.run),
+    json_array(card_version, card_hash, runs.variant, (
+        select group_concat(kind || ' ' || text) from (
+            select kind, text from _texts
+            where run = runs.run and kind not in ('evidence', 'notes', 'reason')
+            order by kind
+        )
+    ))
+from runs
 cross join card_versions on runs.card_version_id = card_versions.id
 cross join cards on card_versions.card_id = cards.id
-where
-    entries.project = '.'
-    or exists (
-        select 1 from _projects as projects
-        where
-            projects.source_id = runs.source_id
-            and projects.project = entries.project
-            and substr(runs.path || '/', 1, length(projects.prefix)) = projects.prefix
-    )
-order by json_extract(entries.content, '$.model_labelled') is null, project, position;
-
--- name: lost
-select distinct run, json_extract(content, '$.row') as row
-from _review_entries as entries
-where row is not null and not exists (select 1 from runs where runs.run = entries.run);
-
--- name: siblings
-select runs.run, runs.date, run_texts.answer, runs.status, runs.metrics, runs.recorded
-from runs
-left join run_texts on runs.run = run_texts.run
-where
-    runs.run between :start and :start || 'g'
-    and substr(runs.run, length(:start) + 11) = :end
-    and runs.format = 'table';
+where runs.card_version_id = ?
+order by runs.run;
 
 -- name: names
 select content from _review_entries where run is null order by project, position;

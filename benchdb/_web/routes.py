@@ -13,7 +13,7 @@ from datasette.utils.asgi import Forbidden, NotFound, Request, Response
 
 from benchdb._core.errors import BenchdbError
 from benchdb._core.reviews import CauseName, Review
-from benchdb._store.moved_runs import with_row
+from benchdb._store.reviewed_runs import with_row
 from benchdb._web import templates
 from benchdb._web.components import reviews
 from benchdb._web.components.measures import Measure

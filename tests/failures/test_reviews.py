@@ -9,7 +9,7 @@ import pytest
 from benchdb._core.annotations import append_to_annotations, read_annotations
 from benchdb._core.errors import InputError
 from benchdb._core.reviews import CauseName, Review
-from benchdb._store.moved_runs import with_row
+from benchdb._store.reviewed_runs import with_row
 from tests.failures.support import case, causes, ingested, log
 from tests.support import benchdb, rows, write
 
@@ -54,22 +54,21 @@ def test_a_correction_changes_the_figure_survives_a_rebuild_and_can_be_undone(ro
 
 
 def test_a_correction_follows_its_row_into_a_renamed_file_and_folder(tmp_path):
+    """With no answer, nothing carries it to another row."""
     team = tmp_path / "team"
     for day in (1, 2):
-        lines = "card,answer,passed\na,Oslo,false\na,Rome,false\na,Rome,false\nb,Rome,false\n"
-        write(team / f"2026-03-0{day}.csv", lines)
+        write(team / f"2026-03-0{day}.csv", "card,passed\na,false\na,false\nb,false\n")
     db = ingested(team)
-    said = "select date, card, answer from run_details join run_texts using (run) where score"
-    answered = "select run from runs join run_texts using (run)"
-    [oslo] = rows(db, f"{answered} where answer = 'Oslo' and date = '2026-03-02'")
+    said = "select date, card from run_details where score"
+    [repeat] = rows(db, "select run from runs where run like '%-2' and date = '2026-03-02'")
     with closing(sqlite3.connect(db)) as connection:
-        append_to_annotations(team, with_row(connection, Review(run=oslo["run"], verdict=True)))
+        append_to_annotations(team, with_row(connection, Review(run=repeat["run"], verdict=True)))
     db.unlink()
     clone = team.rename(tmp_path / "clone")
     second = (clone / "2026-03-02.csv").rename(clone / "2026-03-02-nightly.csv")
 
     db = ingested(clone)
-    assert rows(db, said) == [{"date": "2026-03-02", "card": "a", "answer": "Oslo"}]
+    assert rows(db, said) == [{"date": "2026-03-02", "card": "a"}]
     assert rows(db, "select * from problems") == []
 
     second.unlink()

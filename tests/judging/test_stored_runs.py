@@ -108,3 +108,26 @@ def test_wrong_answers_are_sorted_into_model_labelled_causes(stored):
     benchdb("ingest")
     sql = "select runs.cause, is_by_model from runs join reviews using (run)"
     assert rows("results.db", sql) == [{"cause": "rude reply (model-labelled)", "is_by_model": 1}]
+
+
+def test_an_answer_is_paid_for_once_and_its_verdict_reaches_the_file_read_alone(lab, monkeypatch):
+    monkeypatch.chdir(lab.root)
+    server = lab.serve(politeness)
+
+    def judged(name, *answers):
+        lines = (f"q{n},{answer},true\n" for n, answer in enumerate(answers))
+        lab.write(name, "".join(["id,answer,passed\n", *lines]))
+        assert benchdb("ingest").exit_code == 0
+        assert lab.judge("--criterion", "polite=The reply is polite").exit_code == 0
+        return len(server.chats)
+
+    assert judged("latest.csv", "Gladly", "Gladly then", "Gladly so") == 3
+    assert judged("latest.csv", "Gladly", "Go away", "Go away now") == 5
+    assert benchdb("baseline", "save", "main", "latest.csv").exit_code == 0
+    saved = (lab.root / "baselines/main.jsonl").read_text()
+    assert (saved.count('"polite":1'), saved.count('"polite":0')) == (1, 2)
+
+    for name in ("results.db", "latest.csv"):
+        (lab.root / name).unlink()
+    assert judged("renamed.csv", "Gladly", "Go away", "Go away now") == 5
+    assert measured("polite") == [1, 0, 0]

@@ -66,7 +66,7 @@ def test_keys_correct_label_and_merge_and_a_rebuild_keeps_it_all(browser, tmp_pa
         expect(page.locator("#causes tbody tr")).to_have_text([re.compile(r"no capital[\s\S]*2")])
 
     entries = yaml.safe_load((tmp_path / "annotations.yml").read_text())
-    assert re.fullmatch(r"[\da-f]{8}", entries[0].pop("row"))
+    assert re.fullmatch(r".+ \S+ \w+-[\da-f]{10}", entries[0].pop("row"))
     assert entries[0] == {"run": run_of(tmp_path, "b"), "verdict": "pass"}
 
 

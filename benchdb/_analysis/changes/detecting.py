@@ -16,6 +16,7 @@ from benchdb._analysis.changes.rows import Change, Reviews, numbered_events
 from benchdb._analysis.changes.suspects import Suspects
 from benchdb._analysis.changes.tags import rows_by_tag
 from benchdb._analysis.changes.timeline import Timeline, distinct
+from benchdb._analysis.corrections import corrections
 from benchdb._core.metrics import SuiteMetric, read_metrics
 from benchdb._stats.breadth import Sides
 from benchdb._stats.permutation import Codes
@@ -59,6 +60,7 @@ class _Detection:
         self._timeline = timeline
         self._suspects = Suspects(connection, timeline)
         self._reviews = Reviews(connection)
+        self._corrections = corrections(connection)
 
     def of_metrics(self, metrics: list[SuiteMetric]) -> Iterator[list[Change]]:
         """The main metric has its own budget of false alarms, and all the others share one."""
@@ -67,8 +69,31 @@ class _Detection:
         for measure in measures:
             sharing = others if measure.kind == "metric" else 1
             finder = Finder(self._timeline, measure, self._tags, sharing)
-            for finding in finder.findings:
+            for finding in self._not_made_by_reviews(finder, sharing):
                 yield self._rows(finder, finding)
+
+    def _not_made_by_reviews(self, finder: Finder, sharing: int) -> list[Finding]:
+        """A change must show without corrections too, unless it is a fall that a person saw."""
+        measure, timeline = finder.measure, self._timeline
+        own = [c for c in self._corrections if measure.metric and c.metric == measure.metric.metric]
+        if not (finder.findings and own):
+            return finder.findings
+        (worst, best), points = measure.ends, measure.points.copy()
+        before = {one.rowid: 100 * (one.uncorrected - worst) / (best - worst) for one in own}
+        rows = np.flatnonzero(np.isin(timeline.rowid, list(before)) & ~np.isnan(points))
+        points[rows] = [before[rowid] for rowid in timeline.rowid[rows].tolist()]
+        recorded = Finder(timeline, replace(measure, points=points), self._tags, sharing).findings
+        is_seen = np.isin(timeline.rowid, [one.rowid for one in own if one.is_own])
+
+        def stands(found: Finding) -> bool:
+            first = found.scope.row[found.scope.batch == found.at]
+            return bool(found.is_fall and is_seen[first].any()) or any(
+                one.is_fall == found.is_fall
+                and np.isin(first, one.sides.runs.row[one.sides.is_after]).any()
+                for one in recorded
+            )
+
+        return list(filter(stands, finder.findings))
 
     def of_errors(self) -> Iterator[list[Change]]:
         timeline = self._timeline

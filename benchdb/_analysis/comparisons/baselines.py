@@ -218,6 +218,7 @@ def _run_entry(run: SideRun, setup: int, records: Records) -> dict[str, Any]:
             **{name: getattr(run, name) for name in _AMOUNTS},
             **{key: True for key, name in _FLAGS.items() if getattr(run, name)},
             "metrics": dict(sorted(run.metrics.items())) or None,
+            "uncorrected": dict(sorted(run.uncorrected.items())) or None,
             "tags": run.tags or None,
             "cause": saved.cause,
             "answer": saved.answer,
@@ -251,7 +252,7 @@ def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -
     names |= _texts(setup, *_SHARED, "setup_name") | _texts(run, "run", "moment", "status")
     amounts: dict[str, Any] = {name: _amount(run, name) for name in _AMOUNTS}
     flags: dict[str, Any] = {name: run.get(key) is True for key, name in _FLAGS.items()}
-    metrics = run.get("metrics", {})
+    metrics, uncorrected = run.get("metrics", {}), run.get("uncorrected", {})
     statuses = ("scored",) if "score" in run or metrics else ("scored", "error", "pending")
     if names.get("status", "scored") not in statuses or not 0 <= (amounts["score"] or 0) <= 100:
         raise ValueError(run)
@@ -262,6 +263,7 @@ def _attempt(card: dict[str, Any], setup: dict[str, Any], run: dict[str, Any]) -
         stack=tuple(sorted(_texts(setup.get("stack", {})).items())),
         tags=tuple(map(str, run.get("tags", ()))),
         metrics={name: _amount(metrics, name) for name in metrics},
+        uncorrected={name: _amount(uncorrected, name) or 0.0 for name in uncorrected},
         **names | amounts | flags,
     )
 

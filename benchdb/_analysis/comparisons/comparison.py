@@ -21,6 +21,7 @@ from benchdb._analysis.comparisons.results import (
     Options,
     SideSummary,
 )
+from benchdb._analysis.comparisons.reviewed import as_reviewed
 from benchdb._analysis.comparisons.scales import Unit
 from benchdb._analysis.comparisons.sides import Side
 from benchdb._analysis.comparisons.verdicts import Conclusion
@@ -76,7 +77,16 @@ def paired_runs(
 def compare_sides(
     base: Side, head: Side, options: Options = DEFAULTS, *, explained: bool = True
 ) -> Comparison:
-    return _Findings(Pairing(base, head), options).comparison(explained=explained)
+    def compared(*, may_rest_on_head: bool) -> Comparison:
+        sides = as_reviewed(base, head, may_rest_on_head=may_rest_on_head)
+        return _Findings(Pairing(*sides), options).comparison(explained=explained)
+
+    found = compared(may_rest_on_head=True)
+    # A review of the head can clear an alarm or raise one, but is no improvement by itself.
+    if found.verdict == "improvement" and any(run.is_reviewed for run in head.runs):
+        as_recorded = compared(may_rest_on_head=False)
+        return found if as_recorded.failures else as_recorded
+    return found
 
 
 def _sides(

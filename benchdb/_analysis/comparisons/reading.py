@@ -14,6 +14,7 @@ import orjson
 from benchdb._analysis.changes.suspects import Stacks
 from benchdb._analysis.comparisons.records import DatabaseRecords, plain_cursor, query
 from benchdb._analysis.comparisons.sides import EXCLUDED, CardFacts, Kind, Side, SideRun, Version
+from benchdb._analysis.corrections import corrections
 from benchdb._analysis.selection import NAMED_KINDS, Selection, refuse_unknown_names
 from benchdb._core.errors import BenchdbError
 from benchdb._core.metrics import read_metrics
@@ -25,8 +26,8 @@ EVERYTHING = Selection()
 _EARLIER_BATCHES = 12
 # So many runs of each earlier batch tell its mean well enough.
 _RUNS_OF_AN_EARLIER_BATCH = 1000
-# A run's common_name and is_superseded.
-_UNMARKED = None, False
+# A run's fields from common_name on.
+_UNMARKED = tuple(SideRun._field_defaults.values())[-4:]
 
 
 class SideReader:
@@ -60,6 +61,7 @@ class SideReader:
                 f"{plain(selection)} has more than {most:,} runs, too many to compare here. "
                 "Narrow it, or call `benchdb compare`, which has no limit."
             )
+        runs = _with_corrections(self._connection, runs)
         suites = tuple(sorted(set(map(attrgetter("suite"), runs))))
         return Side(
             label=str(selection),
@@ -153,6 +155,19 @@ def with_version_clues(connection: sqlite3.Connection, side: Side) -> Side:
         ]
 
     return replace(side, runs=with_clues(side.runs), earlier=with_clues(side.earlier), known=known)
+
+
+def _with_corrections(connection: sqlite3.Connection, runs: list[SideRun]) -> list[SideRun]:
+    found = corrections(connection)
+    place = {run.run: index for index, run in enumerate(runs)} if found else {}
+    for one in found:
+        if (index := place.get(one.run)) is not None:
+            run = runs[index]
+            runs[index] = run._replace(
+                uncorrected={**run.uncorrected, one.metric: one.uncorrected},
+                is_reviewed=run.is_reviewed or bool(one.is_own),
+            )
+    return runs
 
 
 def _parsed(texts: Iterable[str]) -> list[Any]:

@@ -79,6 +79,10 @@ class SideRun(NamedTuple):
     common_name: str | None = None
     # From before its side's last try, so it is evidence, but asks nothing of the other side.
     is_superseded: bool = False
+    # The metrics that a person's review holds for, with their values before it.
+    uncorrected: Mapping[str, float] = {}
+    # The person saw this very run.
+    is_reviewed: bool = False
 
 
 system_of = attrgetter(*SYSTEM_FIELDS)

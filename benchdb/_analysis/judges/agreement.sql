@@ -52,7 +52,9 @@ with pairs as (
         select max(rowid) from reviews as own
         where own.run = reviews.run and own.metric = reviews.metric and own.is_by_model
     )
-    where cards.suite = :suite and reviews.is_in_force and not reviews.is_by_model and {countable}
+    where
+        cards.suite = :suite and reviews.is_in_force and not reviews.is_by_model
+        and not reviews.is_carried and {countable}
 )
 
 select

@@ -32,7 +32,7 @@ from benchdb._execute.judge.shown_run import ShownRun, UnjudgeableError, text
 from benchdb._execute.judge.verdicts import is_met, one_line
 from benchdb._execute.record.folders import slug, unique_mark
 from benchdb._execute.run.answers import EndpointError
-from benchdb._store.moved_runs import with_row
+from benchdb._store.reviewed_runs import ReviewedRuns, holders
 
 _FAULTS = (RefusedAnswerError, UnjudgeableError, EndpointError)
 _MOST_CAUSES = 6
@@ -101,6 +101,7 @@ class StoredRuns:
         self._folder = db.absolute().parent / JUDGEMENTS_FOLDER
         self._judge = judge
         self._jobs = jobs
+        self._reviewed = ReviewedRuns(connection)
         condition, parameters = selection.sql()
         self._runs = connection.execute(_ANSWERED.format(condition), parameters).fetchall()
         if not self._runs:
@@ -196,7 +197,7 @@ class StoredRuns:
     ) -> Review:
         by = self._judge.name
         review = Review(run=run, metrics=metrics, cause=cause, note=note, by=by, is_by_model=True)
-        return with_row(self._connection, review)
+        return self._reviewed.with_row(review)
 
     def _ending(self, tally: Tally, wording: str) -> str:
         """A file's name ends in a hash of the judge and its question, so a call can be resumed."""
@@ -213,8 +214,13 @@ class StoredRuns:
 
     def _counting_files(self, question: str) -> dict[str, str]:
         """Of a run's verdicts on a question, however worded, the last one counts."""
-        entries = self._earlier(f"*_{slug(question)}_*.jsonl")
-        return {str(entry.get("run")): name for name, entry in entries}
+        entries = [
+            (name, entry)
+            for name, entry in self._earlier(f"*_{slug(question)}_*.jsonl")
+            if isinstance(entry.get("run"), str) and isinstance(entry.get("metrics", {}), dict)
+        ]
+        found = holders((self._reviewed.reach(entry), question) for _, entry in entries)
+        return {held.run: entries[number][0] for number, held, _ in found}
 
     async def _ask_each(
         self,

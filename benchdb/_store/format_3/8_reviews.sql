@@ -9,6 +9,7 @@ create table reviews (
     note text,
     reviewer text not null,
     is_by_model integer not null,
+    is_carried integer not null, -- 1 where it was said of another run with the same answer
     is_in_force integer not null -- 0 where a later review, or a person's, overrules it
 );
 create index reviews_by_run on reviews (run);
