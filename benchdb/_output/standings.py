@@ -333,8 +333,7 @@ def cheapest_choice(rows: Sequence[Row]) -> str:
     known = "" if len(priced) == len(ranked) else " with a known cost"
     if not cheaper:
         return f"No system{known} is cheaper than {leader}, at {dollars(price)} a run."
-    if hopeful := [row for row in cheaper if row["vs_leader"] != "behind"]:
-        row = min(hopeful, key=lambda row: row["cost_per_run_usd"])
+    if row := next((one for one in cheaper if one["vs_leader"] != "behind"), None):
         return (
             f"{row['system']} costs {dollars(row['cost_per_run_usd'])} a run against "
             f"{dollars(price)} for {leader}, but is not shown to be as good."

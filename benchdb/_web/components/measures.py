@@ -30,7 +30,9 @@ class Measure:
     def label(self) -> str:
         if self.is_score and self.metric and self.metric.is_verdict:
             return "Pass rate"
-        return spoken(self.name or "score", is_first=True)
+        is_own_unit = self.metric and self.metric.worst_and_best == (0, 100)
+        name = self.metric.metric if self.metric and is_own_unit else self.name
+        return spoken(name or "score", is_first=True)
 
     @property
     def is_main(self) -> bool:
