@@ -1,13 +1,13 @@
 """Measures how often benchdb's statistics are right, on seeded synthetic scores.
 
 Run `python bench/rates.py` for the tables of the manual, or name some of its parts:
-gate, days, metrics, broken, stated, series, suites.
+gate, days, metrics, tags, broken, stated, series, suites.
 """
 
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any, Literal
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from benchdb._core.text_tables import table
 from benchdb._stats.batch_effects import History
 from benchdb._stats.decision import SMALLEST_CHANGE, Decision, Rules, decide
-from benchdb._stats.multiplicity import shares
+from benchdb._stats.multiplicity import Share, shares
 from benchdb._stats.paired import Layout, Paired
 from benchdb._stats.power import detectable_drop
 
@@ -107,7 +107,7 @@ def compare(base: Floats, head: Floats, kind: Kind = "batch", earlier: int = 0) 
     batch, card, _ = (axis.ravel() for axis in np.indices(base.shape))
     history = History(cell=card, batch=batch, stack=0 * card, points=base.ravel())
     rules = Rules(across_cards=kind == "model", history=history if len(base) > 1 else None)
-    return decide(paired(base[earlier:], head), {}, [np.arange(base.shape[1])], rules)
+    return decide(paired(base[earlier:], head), {}, {}, [np.arange(base.shape[1])], rules)
 
 
 def gate_rates(suite: Suite, drop: float, trials: int, kind: Kind = "batch") -> Rates:
@@ -144,13 +144,17 @@ def stated_drop_rates(suite: Suite, trials: int, kind: Kind = "batch") -> tuple[
 
 
 def metrics_rate(
-    metrics: int, correlation: float, drop: float, trials: int, cards: int = 100
+    metrics: int, correlation: float, drop: float, trials: int, cards: int = 100, tags: int = 0
 ) -> float:
     """How often the gate fails, at one run a card, where the first of the metrics falls.
 
     Every other metric is a verdict, and the rest are marks with a standard deviation of 20 points.
+    Tags overlap and have 20 cards each. With tags, only the cards of the first one fall.
     """
     rng, failed = seeded("metrics", metrics, correlation, drop), 0
+    tagged = [seeded("tag", tag).permutation(cards)[:20] for tag in range(tags)]
+    rows = [np.flatnonzero(np.isin(np.arange(2 * cards) // 2, own)) for own in tagged]
+    falling = tagged[0] if tags else slice(None)
 
     def correlated() -> Floats:
         own, shared = rng.normal(size=(metrics, cards)), rng.normal(size=cards)
@@ -160,17 +164,23 @@ def metrics_rate(
         normal = (ease + correlated()) / 2**0.5
         values = np.clip(70 + 20 * normal, 0, 100).round()
         values[::2] = 100.0 * (normal[::2] > NormalDist().inv_cdf(0.3))
-        values[0] = 100.0 * (normal[0] > NormalDist().inv_cdf(0.3 + fall / 100))
+        values[0, falling] = 100.0 * (normal[0, falling] > NormalDist().inv_cdf(0.3 + fall / 100))
         return np.asarray(values[:, None, :, None])
+
+    def fails(own: Paired, share: Share) -> bool:
+        parts: dict[Hashable, Paired] = dict(enumerate(map(own.take, rows)))
+        return (
+            decide(own, {}, parts, [np.arange(cards)], Rules(share=share)).verdict == "regression"
+        )
 
     for _ in range(trials):
         ease = correlated()
         runs = list(map(paired, side(ease, 0), side(ease, drop)))
         failed += any(
-            decide(own, {}, [np.arange(cards)], Rules(share=share)).verdict == "regression"
+            fails(own, share)
             for own, share in zip(runs, shares(runs, [False] * metrics), strict=True)
             # The others cannot be a regression, and leaving them out halves the time.
-            if own.delta <= -SMALLEST_CHANGE
+            if tags or own.delta <= -SMALLEST_CHANGE
         )
     return 100 * failed / trials
 
@@ -222,6 +232,14 @@ def metrics_table() -> Iterator[list[str]]:
         yield [str(metrics), str(correlation), _joined(rates, "")]
 
 
+def tags_table() -> Iterator[list[str]]:
+    yield ["Metrics", "Tags", "No change / 50 / 69 in one tag of 20 cards, among 500"]
+    for metrics, tags in ((1, 5), (1, 50), (5, 25), (12, 25)):
+        cases = ((0, 1000), (50, 200), (69, 200))
+        rates = [{"": metrics_rate(metrics, 0.3, *both, 500, tags)} for both in cases]
+        yield [str(metrics), str(tags), _joined(rates, "")]
+
+
 def broken_table() -> Iterator[list[str]]:
     yield ["The other 96 cards", "Four cards that break are caught"]
     for rates in (steady, mixed):
@@ -246,6 +264,7 @@ TABLES = {
     "gate": gate_table,
     "days": days_table,
     "metrics": metrics_table,
+    "tags": tags_table,
     "broken": broken_table,
     "stated": stated_table,
 }

@@ -15,7 +15,7 @@ from benchdb._stats.permutation import Codes, Flags
 
 # Just under 5%: a p of exactly 1 in 20, all that one card can give at three repeats, is too weak.
 FALSE_ALARMS = 0.0499
-# Of that, what the tests of cards, variants and systems share.
+# Of that, what the tests of cards, tags, variants and systems share.
 PARTS_LIMIT = 0.01
 # One side of the two-sided 5% with which two systems are told apart.
 RIVALS_LIMIT = 0.025
@@ -29,7 +29,7 @@ _MOST_COPIES = 64
 _FEWEST_SHUFFLES = 6
 # A slight fall of very many flaky cards also breaks a few more than chance would.
 _TIMES_CHANCE = 3
-# A card's exact test is slow, and no limit of a single card lies this near the middle.
+# The exact test is slow, and no limit of a single card or tag lies this near the middle.
 _WORTH_TESTING = 2.0
 
 
@@ -60,7 +60,7 @@ class Decision:
     is_significant: bool
     # Two-sided, and however small the move is.
     is_beyond_chance: bool
-    # Each group's name or CardPart that moved significantly, with its move and one-sided p.
+    # Each group, tag or CardPart that moved significantly, with its move and one-sided p.
     moved: Mapping[Hashable, tuple[float, float]]
     # The cells whose every run fell far, where those are more than chance would explain.
     broken: Paired | None
@@ -73,9 +73,13 @@ class Decision:
 
 
 def decide(
-    runs: Paired, groups: Mapping[Hashable, Paired], cuts: Sequence[Codes], rules: Rules
+    runs: Paired,
+    groups: Mapping[Hashable, Paired],
+    tags: Mapping[Hashable, Paired],
+    cuts: Sequence[Codes],
+    rules: Rules,
 ) -> Decision:
-    """Tests the whole, then each group (a variant or a system), then the cards.
+    """Tests the whole, then each group (a variant or a system), each tag, and the cards.
 
     A cut gives each cell a code, from 0 with no gaps. The cells of one code are of one card.
     """
@@ -85,14 +89,16 @@ def decide(
     interval = runs.interval(across_cards=across_cards, batch_variance=variance)
     whole = runs.units if across_cards else runs
     if across_cards:
-        groups, cuts = {name: own.units for name, own in groups.items()}, ()
+        groups, tags = ({name: own.units for name, own in of.items()} for of in (groups, tags))
+        cuts = ()
     cards = _Cards(runs, cuts, max(tolerance, COLLAPSE))
 
     # A kind of test with too few runs to reach its limit raises no alarm, and so takes no share.
     budget = PARTS_LIMIT * rules.share.parts
     best = min((own.best_case_p for own in groups.values()), default=1.0)
     kinds = (best * max(len(groups), 1), cards.best_case_p * cards.count, cards.best_broken_p)
-    each = budget / max(sum(_passes(p, budget) for p in kinds), 1)
+    tags, tests_of_tags = _testable(tags, budget)
+    each = budget / max(sum(_passes(p, budget) for p in kinds) + bool(tags), 1)
     group_limit, card_limit = each / max(len(groups), 1), each / cards.count
     limit = RIVALS_LIMIT if across_cards else FALSE_ALARMS - PARTS_LIMIT
     limit *= rules.share.whole
@@ -103,6 +109,7 @@ def decide(
     moved = {}
     for name, own, own_limit in (
         *((name, own, group_limit) for name, own in groups.items()),
+        *((name, own, each / tests_of_tags) for name, own in tags.items() if _stands_out(own)),
         *((name, cards.part(name), card_limit) for name in cards.candidates(card_limit, tolerance)),
     ):
         if abs(own.delta) >= tolerance and _passes(own_p := _p(own), own_limit):
@@ -176,6 +183,21 @@ def fall_in_one_part(
     p = (own.units if rules.across_cards else own).p(-1)
     p = effect.allowed_for(own, p) if effect else p
     return (name, others.delta) if _passes(p, FALSE_ALARMS / len(parts)) else None
+
+
+def _testable(tags: Mapping[Hashable, Paired], budget: float) -> tuple[dict[Hashable, Paired], int]:
+    """Those that could reach their limit, and among how many to share it (Tarone, 1990).
+
+    So a host of tiny tags costs a large one nothing.
+    """
+    best = {name: own.best_case_p for name, own in tags.items() if own.cards > 1}
+    ordered = [*sorted(best.values()), 1.0, 1.0]
+    tests = next(n for n in range(1, len(ordered)) if not _passes(ordered[n], budget / n))
+    return {name: tags[name] for name, p in best.items() if _passes(p, budget / tests)}, tests
+
+
+def _stands_out(own: Paired) -> bool:
+    return bool(own.delta**2 >= _WORTH_TESTING**2 * (own.weights**2 @ own.shuffle_variance))
 
 
 class _Cards:

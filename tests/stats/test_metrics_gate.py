@@ -388,3 +388,48 @@ def test_a_question_about_a_file_is_answered_with_the_commands_own_options():
     assert (asked.exit_code, "benchdb ingest" in asked.stderr) == (2, False)
     answer = shlex.split(asked.stderr.splitlines()[-1].rpartition(": ")[2])
     assert compared(*SIDES, *answer)["verdict"] == "no-change"
+
+
+@pytest.mark.parametrize("by", [(), ("--by", "lang"), ("--by", "category")])
+@pytest.mark.parametrize("mended", [0, 20])
+def test_a_small_tag_that_fell_fails_whichever_field_is_shown(by, mended):
+    fields = {"lang": lambda n: "ja" if n < 20 else "en", "category": lambda n: f"c{n // 2}"}
+    table("old.csv", range(500), **fields, passed=lambda n: n < 500 - mended)
+    table("new.csv", range(500), **fields, passed=lambda n: n >= 20)
+    found = compared(*SIDES, *by)
+    assert (found["verdict"], found["delta"]) == ("regression", (mended - 20) / 5)
+    [failure] = found["failures"]
+    assert failure.startswith("The pass rate fell from 100.0% to 0.0% for ")
+    assert failure.endswith("ja.")
+    clear = [tag["p"] for tag in found["tags"] if tag["is_significant"]]
+    assert clear == [pytest.approx(0.5**20)] * ("category" not in by)
+
+
+@pytest.mark.parametrize(("size", "verdict"), [(7, "no-change"), (8, "regression")])
+def test_tags_share_a_hundredth_among_those_that_could_reach_it(size, verdict):
+    """Two tags get 1 in 200 each, which lies between 7 and 8 falls in a row."""
+    fields = {"lang": lambda n: "ja" if n < size else "en" if n < 200 else f"l{n // 3}"}
+    table("old.csv", range(300), **fields, passed=True)
+    table("new.csv", range(300), **fields, passed=lambda n: n >= size)
+    assert compared(*SIDES)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("field", ["suite", "model", "variant"])
+@pytest.mark.parametrize(("kept", "status"), [(0, 1), (2, 1), (3, 0)])
+def test_a_small_suite_system_or_variant_cannot_go_untested(field, kept, status):
+    for name, size in zip(SIDES, (6, kept), strict=True):
+        with package.batch("big", name=name, model="alder") as batch:
+            for card in range(100):
+                batch.log(card=card, metrics={"passed": True})
+        with package.batch(
+            **{"suite": "big", "model": "alder", field: "small"}, name=name
+        ) as batch:
+            for card in range(size):
+                batch.log(card=card, metrics={"passed": True})
+        if name == SIDES[0]:
+            benchdb("baseline", "save", "main", ".")
+    result = benchdb("compare", "baseline:main", ".", "--gate")
+    assert (result.exit_code, "small" in result.stderr) == (status, bool(status))
+    if not kept:
+        assert gate("baseline:main", ".", "--accept-edits")[0] == 0
+        assert gate("baseline:main", ".", "--card", "50")[0] == 0

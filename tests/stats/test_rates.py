@@ -36,3 +36,10 @@ def test_all_metrics_share_one_budget_of_false_alarms(metrics):
 
 def test_the_drop_that_no_change_states_is_caught_about_four_times_in_five():
     assert 72 <= rates.stated_drop_rates(Suite(), trials=100)[1] <= 92
+
+
+@pytest.mark.parametrize(("metrics", "tags"), [(1, 40), (5, 10)])
+def test_tags_share_that_budget(metrics, tags):
+    # Unshared, a third of these would fail.
+    assert rates.metrics_rate(metrics, 0.3, drop=0, trials=100, tags=tags) <= 5
+    assert rates.metrics_rate(metrics, 0.3, drop=69, trials=10, cards=500, tags=tags) >= 70

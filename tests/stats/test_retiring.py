@@ -105,3 +105,16 @@ def test_pytest_advises_its_own_option(tmp_path):
     session = run_pytest(tmp_path, "--benchdb-baseline", "main")
     assert session.returncode == 1
     assert set(re.findall(r"--[a-z][a-z-]*", session.stdout)) == {"--benchdb-accept-edits"}
+
+
+@pytest.mark.parametrize(("kept", "dropped"), [(0.9, 0.1), (0.78, 1)])
+@pytest.mark.parametrize("tries", [[range(30), range(20)], [range(20, 30), range(20), range(20)]])
+def test_cards_of_an_abandoned_try_do_not_decide_a_floor(tmp_path, tries, kept, dropped):
+    write(tmp_path / "benchdb.yml", "metrics: {faithfulness: {floor: 0.8}}")
+    for version, numbers in enumerate([range(20), *tries]):
+        with library.batch("bot", stack={"prompt": f"v{version}"}) as batch:
+            for number in numbers:
+                batch.log(card=number, metrics={"faithfulness": kept if number < 20 else dropped})
+        if not version:
+            save()
+    assert gate() == "faithfulness is 0.780, below its floor of 0.800." * (kept < 0.8)

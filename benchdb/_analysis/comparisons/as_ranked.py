@@ -69,8 +69,14 @@ def in_last_batch(side: Side) -> Side:
 
 def in_last_try(side: Side) -> Side:
     """Earlier tries would dilute the last one, or fill in for it if it stopped early."""
-    runs = in_last_batch(side).runs
-    replaced = {_try(run) for run in runs if run.left_out == _EARLIER and run.status == "scored"}
+    runs, last = in_last_batch(side).runs, _last_batches(side)
+    # A run may be left out already, for its versions or for a change, and still end its try.
+    replaced = {
+        _try(run)
+        for run in runs
+        if run.status == "scored" and run.left_out != EXCLUDED
+        if run.batch != last.get((line_of(run), run.is_oracle), run.batch)
+    }
     return replace(
         side,
         runs=[

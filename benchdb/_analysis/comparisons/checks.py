@@ -17,6 +17,8 @@ from benchdb._stats.paired import TIE, cell_weights, members
 from benchdb._stats.permutation import Flags
 
 FEWEST_TESTED = 0.9
+# Of each system in each suite and variant. Those may be small, and a stray error is no fault.
+_FEWEST_IN_A_PLACE = 0.5
 
 
 class Coverage(NamedTuple):
@@ -26,6 +28,8 @@ class Coverage(NamedTuple):
     tested: int
     # The cells of the others.
     is_lost: Flags
+    # The places that were mostly untested, however small a part of the whole they are.
+    neglected: list[int]
 
     @property
     def share(self) -> float:
@@ -33,12 +37,12 @@ class Coverage(NamedTuple):
 
     @property
     def is_enough(self) -> bool:
-        return self.share >= FEWEST_TESTED - TIE
+        return self.share >= FEWEST_TESTED - TIE and not self.neglected
 
 
 def coverage(pairing: Pairing, has_value: Flags, options: Options) -> Coverage:
     """has_value is as `Pairing.cells_with` gives it."""
-    line = pairing.task if pairing.are_rivals else pairing.line
+    line, places = pairing.task if pairing.are_rivals else pairing.line, len(pairing.places)
 
     def anywhere(is_so: Flags) -> Flags:
         return np.isin(line, line[is_so])
@@ -46,11 +50,17 @@ def coverage(pairing: Pairing, has_value: Flags, options: Options) -> Coverage:
     is_wanted, is_tested = has_value[:, 0], anywhere(on_both_sides(has_value))
     if options.accepts_edits and pairing.head.has_scores:
         is_retired = ~np.isin(pairing.layout.card, pairing.layout.card[pairing.ran[:, 1]])
-        is_retired |= ~pairing.is_of_shared_system
+        is_retired |= ~np.isin(pairing.place, pairing.place[pairing.ran[:, 1]])
         is_edited = anywhere(has_value[:, 1] & ~pairing.ran[:, 0])
         is_wanted = is_wanted & (is_tested | ~(is_retired | is_edited))
-    wanted, tested = (len(np.unique(line[one])) for one in (is_wanted, is_wanted & is_tested))
-    return Coverage(wanted, tested, is_wanted & ~is_tested)
+    wanted, tested = (
+        np.bincount(pairing.place[one][np.unique(line[one], return_index=True)[1]], None, places)
+        for one in (is_wanted, is_wanted & is_tested)
+    )
+    neglected = np.flatnonzero((tested < _FEWEST_IN_A_PLACE * wanted) & (not pairing.are_rivals))
+    return Coverage(
+        int(wanted.sum()), int(tested.sum()), is_wanted & ~is_tested, neglected.tolist()
+    )
 
 
 def untested(
@@ -97,7 +107,8 @@ def untested_metric(one: Tested, options: Options) -> Iterator[str]:
         advice *= is_retired and one.metric.is_quality
         yield (
             f"The head has {name} for only {found.tested:,} of the base's "
-            f"{_pairs(pairing, found)}. It lacks {some(_cards(pairing, found.is_lost))}.{advice}"
+            f"{_pairs(pairing, found)}. It lacks {some(_cards(pairing, found.is_lost))}."
+            f"{_neglect(pairing, found.neglected)}{advice}"
         )
 
 
@@ -106,7 +117,8 @@ def broken_limits(one: Tested) -> Iterator[str]:
     metric, pairing, layout = one.metric, one.pairing, one.pairing.layout
     if (metric.floor is None and metric.ceiling is None) or metric.question:
         return
-    rows = np.flatnonzero(layout.is_head & ~np.isnan(one.scale.points))
+    is_old = np.array([run.is_superseded for run in pairing.runs]) & ~pairing.is_pair[layout.cell]
+    rows = np.flatnonzero(layout.is_head & ~is_old & ~np.isnan(one.scale.points))
     runs = pairing.runs_at(rows, is_head=True)
     place, places = coded((*system_of(run), run.variant) for run in runs)
     for (*system, variant), own in zip(places, members(place), strict=True):
@@ -147,7 +159,11 @@ def _ways(side: Side, other: Side) -> set[tuple[str, ...]]:
 
 
 def _too_little(pairing: Pairing, found: Coverage, options: Options) -> str:
-    words = [f"Only {found.tested:,} of the base's {_pairs(pairing, found)} could be tested."]
+    shared = set(pairing.place[pairing.is_of_shared_system].tolist())
+    words = [
+        f"Only {found.tested:,} of the base's {_pairs(pairing, found)} could be tested."
+        + _neglect(pairing, [place for place in found.neglected if place in shared])
+    ]
     if systems := [] if pairing.are_rivals else pairing.only_in(0):
         words.append(f"Not run: {some(systems)}.")
     lost = found.is_lost & (pairing.is_of_shared_system | pairing.are_rivals)
@@ -161,12 +177,17 @@ def _too_little(pairing: Pairing, found: Coverage, options: Options) -> str:
     ):
         if cards := _cards(pairing, lost & is_so):
             words.append(f"{word}: {some(cards)}.")
-    subset = ", or name the subset with --card, --tag, --system or --where"
+    subset = ", or name the subset with --suite, --system, --card, --tag or --where"
     words.append(f"Run them{subset * (not options.is_in_pytest)}.")
     is_deliberate = (found.is_lost & (is_edited | ~has_run)).any() and pairing.head.has_scores
     if is_deliberate and not options.accepts_edits:
         words.append(f"If they were edited or retired on purpose, {_accepting(pairing, options)}")
     return " ".join(words)
+
+
+def _neglect(pairing: Pairing, places: Sequence[int]) -> str:
+    names = [pairing.place_name(place) for place in places if len(pairing.places) > 1]
+    return f" Mostly or wholly untested: {some(names)}." if names else ""
 
 
 def _accepting(pairing: Pairing, options: Options) -> str:

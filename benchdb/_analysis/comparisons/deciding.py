@@ -45,6 +45,8 @@ class Tested:
             str.lower, options.fail_on
         )
         self.can_fail = self.is_in_verdict or self.is_asked_for
+        # Among many cards and tags some are always slower, so those are not tested.
+        self._has_parts = self.metric.is_quality or self.metric.is_main
         tolerance = scale.tolerance(self.paired.means[0]) if self.paired else 0
         self.rules = Rules(tolerance=tolerance, across_cards=pairing.across_cards)
 
@@ -58,13 +60,20 @@ class Tested:
 
     @cached_property
     def groups(self) -> dict[Hashable, Paired]:
-        taken = ((name, self.paired.take(rows)) for name, rows in self.slices.groups.items())
-        return {name: own for name, own in taken if own}
+        return self._taken(self.slices.groups)
 
     @cached_property
     def tags(self) -> dict[Hashable, Paired]:
-        taken = ((name, self.paired.take(rows)) for name, rows in self.slices.tags.items())
-        return {name: own for name, own in taken if own}
+        return self._taken(self.slices.tags)
+
+    @cached_property
+    def tested_tags(self) -> dict[Hashable, Paired]:
+        """That each of two systems has its strong subjects does not say which is better."""
+        is_tested = self._has_parts and not self.pairing.are_rivals
+        return self._taken(self.slices.tested_tags) if is_tested else {}
+
+    def _taken(self, named: dict[Name, Codes]) -> dict[Hashable, Paired]:
+        return {name: own for name, rows in named.items() if (own := self.paired.take(rows))}
 
     @cached_property
     def cuts(self) -> list[Codes]:
@@ -77,9 +86,9 @@ class Tested:
 
     @cached_property
     def decision(self) -> Decision:
-        """It must have pairs. Among many cards some are always slower, so those are not tested."""
-        has_cards = self.metric.is_quality or self.metric.is_main
-        return decide(self.paired, self.groups, self.cuts if has_cards else (), self.rules)
+        """It must have pairs."""
+        cuts = self.cuts if self._has_parts else ()
+        return decide(self.paired, self.groups, self.tested_tags, cuts, self.rules)
 
     @cached_property
     def detectable(self) -> float | None:
@@ -116,7 +125,7 @@ class Tested:
             span = slice(*np.searchsorted(self.paired.cell, cells))
             is_own = self.cuts[key.cut][self.paired.cell[span]] == key.code
             return self.paired.take(self.paired.rows[span][is_own])
-        return self.groups.get(key) or self.tags[key]
+        return self.groups.get(key) or self.tested_tags.get(key) or self.tags[key]
 
     def name(self, key: Any) -> Name:
         if isinstance(key, CardPart):

@@ -117,6 +117,11 @@ class Pairing:
         field = side.kind if side.kind in self.compared else self.compared[0]
         return some(sorted(filter(None, side.names(field)))) or side.label
 
+    def place_name(self, place: int) -> str:
+        """By the fields that tell it from the others."""
+        values = zip(self.place_fields, zip(*self.places, strict=True), strict=False)
+        return " ".join(f"{n} {own[place] or '(none)'}" for n, own in values if len(set(own)) > 1)
+
     @cached_property
     def has_means(self) -> bool:
         """Whether some runs are themselves means of samples."""

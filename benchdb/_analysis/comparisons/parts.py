@@ -97,16 +97,28 @@ class Slices:
     @cached_property
     def tags(self) -> dict[Name, Codes]:
         """The values of the chosen field, or else the tags that some runs have and others lack."""
+        return self._rows_by(self._by)
+
+    @cached_property
+    def tested_tags(self) -> dict[Name, Codes]:
+        """Showing another field spares no tag its test. Equal runs are tested once."""
+        named = (*self.tags.items(), *(self._rows_by(None).items() if self._by else ()))
+        whole = np.arange(len(self._pairing.runs))
+        taken = {rows.tobytes() for rows in (whole, *self.groups.values())} if named else set()
+        firsts = {rows.tobytes(): (name, rows) for name, rows in reversed(named)}
+        return dict(one for key, one in reversed(firsts.items()) if key not in taken)
+
+    def _rows_by(self, by: str | None) -> dict[Name, Codes]:
         pairing, rows = self._pairing, defaultdict(list)
         sides = pairing.base, pairing.head
-        if self._by is None:
+        if by is None:
             card = pairing.layout.card[pairing.layout.cell]
             of_card, on_cards = coded(pairing.facts.get(c, NO_FACTS).tags for c in pairing.cards)
             sources = [(of_card[card], on_cards), coded(map(attrgetter("tags"), pairing.runs))]
         else:
             by_run = {
                 id(run): values
-                for side, own in zip(sides, labels(sides, self._by), strict=True)
+                for side, own in zip(sides, labels(sides, by), strict=True)
                 for run, values in zip(side.runs, own, strict=True)
             }
             sources = [coded(map(by_run.__getitem__, map(id, pairing.runs)))]
@@ -115,9 +127,9 @@ class Slices:
                 for tag in distinct[codes[own[0]]]:
                     rows[tag].append(own)
         return {
-            Name(f"{self._by or 'tag'} {tag}", (("tag", tag),)): own
+            Name(f"{by or 'tag'} {tag}", (("tag", tag),)): own
             for tag in sorted(rows)
-            if len(own := np.unique(np.concatenate(rows[tag]))) < len(pairing.runs) or self._by
+            if len(own := np.unique(np.concatenate(rows[tag]))) < len(pairing.runs) or by
         }
 
     @cached_property

@@ -153,10 +153,12 @@ def _clear(one: Tested) -> tuple[str, str]:
     decision, scale = one.decision, one.scale
     sign = -1 if decision.verdict == "regression" else 1
     keys = [key for key, (move, _) in decision.moved.items() if sign * move > 0]
-    parts = some(one.name(key).label for key in keys)
     if decision.is_significant and sign * one.paired.delta > 0:
+        # When the whole moves, so does every large tag.
+        parts = some(one.name(key).label for key in keys if key not in one.tested_tags)
         further = f" It is clear by itself for {parts}." if parts else ""
         return movement(one), f"{_BEYOND_CHANCE}, on {_breadth(one)}.{further}"
+    parts = some(one.name(key).label for key in keys)
     before, after = map(scale.text, one.paired.means)
     mean = f"stayed at {after}" if before == after else f"went from {before} to {after}"
     hidden = f"{_BEYOND_CHANCE}, although the overall mean {mean}."
