@@ -5,6 +5,8 @@ import re
 import subprocess
 from collections.abc import Iterable
 
+# Recording and ingest write these, so a change to them says nothing about what is benchmarked.
+OUTPUTS = (":(top,exclude,glob)**/runs/**", ":(top,exclude)*.db", ":(top,exclude)*RESULTS.md")
 _INERT = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 # BENCHDB_EMPTY lets a caller blank a setting by --config-env, whatever characters its name has.
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "BENCHDB_EMPTY": ""}

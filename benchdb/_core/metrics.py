@@ -50,6 +50,10 @@ class SuiteMetric:
         """Whether runs have a score from this metric, which is then their main_value too."""
         return self.is_main and self.worst_and_best is not None
 
+    @property
+    def has_limit(self) -> bool:
+        return self.floor is not None or self.ceiling is not None
+
     def smallest_move(self, base_mean: float) -> float:
         if self.tolerance is not None:
             return self.tolerance

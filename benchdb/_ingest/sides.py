@@ -7,6 +7,8 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +30,7 @@ from benchdb._analysis.comparisons.reading import (
     kind_of,
     with_version_clues,
 )
-from benchdb._analysis.comparisons.results import Comparison, Options
+from benchdb._analysis.comparisons.results import Comparison, Options, Stated
 from benchdb._analysis.comparisons.rolling import without_outdated
 from benchdb._analysis.comparisons.scales import with_common_metrics
 from benchdb._analysis.comparisons.sides import Kind, Side
@@ -37,6 +39,7 @@ from benchdb._analysis.selection import NAMED_KINDS, Selection, parse_selector, 
 from benchdb._core.errors import BenchdbError, InputError, NothingToIngest
 from benchdb._core.git import git
 from benchdb._core.metric_settings import parse_metric_flag
+from benchdb._core.metrics import SuiteMetric, read_metrics
 from benchdb._core.questions import Question
 from benchdb._core.settings import SETTINGS_NAMES
 from benchdb._core.text_tables import plain
@@ -49,8 +52,10 @@ from benchdb._ingest.recalling import (
     with_more,
 )
 from benchdb._ingest.snapshots import snapshot
+from benchdb._ingest.staleness import changes_since
 from benchdb._ingest.walk import base_folder
 from benchdb._store.database import explained_failures
+from benchdb._store.scoring import typed_names
 
 _SOURCE_OF_A_RUN = "select path from sources where id = (select source_id from runs where run = ?)"
 
@@ -72,12 +77,15 @@ class Sources:
         self._said: Said = {}
         # By side: the files that gave its runs.
         self._files: dict[str, list[Path]] = {}
+        # By side: the database into which those were read.
+        self._own: dict[str, sqlite3.Connection] = {}
 
     def compare(self, base: str, head: str, options: Options) -> Comparison:
         kinds = {_kind(base), _kind(head)}
         if kinds == {"database"}:
             selections = parse_selector(base), parse_selector(head)
             connection = self._open(self._db)
+            options = replace(options, stated=self._stated(connection))
             return compare_selections(
                 connection, *selections, self._within, options, explained=True
             )
@@ -99,6 +107,15 @@ class Sources:
             new = replace(new, is_written_anew=self._is_written_anew(new, old))
         old, new = with_common_names(old, new)
         old, new = narrowed(with_common_metrics(old, new), self._narrowing(old, new))
+        if is_now and new.kind == "folder":
+            changes = changes_since(self._root, new, old, set(self._files.get(new.label, ())))
+            new = replace(new, staleness=tuple(changes))
+        if (
+            source := self._open(self._db)
+            if _kind(head) == "database"
+            else self._own.get(new.label)
+        ):
+            options = replace(options, stated=self._stated(source))
         return compare_sides(old, new, options)
 
     def side(self, text: str) -> Side:
@@ -106,6 +123,24 @@ class Sources:
         side = self._side(text, is_now=True)
         side = without_outdated(side) if side.kind in ("folder", "ref") else side
         return narrowed([side], self._narrowing(side))[0].counted()
+
+    def _stated(self, connection: sqlite3.Connection) -> Stated:
+        @cache
+        def known() -> list[SuiteMetric]:
+            """One benchdb.yml may serve suites that are evaluated apart."""
+            saved = (load_baseline(self._root, name)[0] for name in baseline_names(self._root))
+            databases = [connection, *map(self._open, filter(Path.is_file, [self._db]))]
+            return [*chain(*map(read_metrics, databases), *(side.metrics for side in saved))]
+
+        problems = _problems(connection, has_runs=True)
+        return Stated(
+            names=typed_names(connection),
+            faults=[one for one in problems if Path(one.partition(":")[0]).name in SETTINGS_NAMES],
+            elsewhere=lambda suites: [
+                (m.suite, m.metric) for m in known() if m.suite not in suites
+            ],
+            is_subset=replace(self._within, suite=None) != EVERYTHING,
+        )
 
     def _is_written_anew(self, head: Side, base: Side) -> bool:
         """Undated results may be stale or a deterministic rerun's. Only their files can tell."""
@@ -188,7 +223,7 @@ class Sources:
             # What follows the first line says why each file was passed over.
             why = "".join(error.message.partition("\n")[1:]) or " Name a file or folder of results."
             raise InputError(source, f"no results were read here.{_own_advice(why)}") from None
-        connection = self._open(db)
+        connection = self._own[label] = self._open(db)
         side = replace(SideReader(connection).side(EVERYTHING, kind), label=label)
         side = replace(side, read_with=for_other_files(reading))
         folder = Path(base_folder(os.path.realpath(source)))
@@ -244,7 +279,7 @@ def _kind(text: str) -> str:
 
 def _problems(connection: sqlite3.Connection, *, has_runs: bool) -> Iterator[str]:
     """Errors, and without any run also the warnings, which then say why."""
-    query = "select path, line, message from problems where severity = 'error' or not ?"
+    query = "select distinct path, line, message from problems where severity = 'error' or not ?"
     for path, line, message in connection.execute(query, (has_runs,)):
         yield str(InputError(path, _own_advice(message), line))
 

@@ -34,7 +34,7 @@ def apply_causes(connection: sqlite3.Connection, suite: str, cards: Iterable[str
     tests = [
         test
         for one, (test, _) in misses.items()
-        if main in (None, one) or (not one.is_verdict and (one.floor, one.ceiling) != (None, None))
+        if main in (None, one) or (not one.is_verdict and one.has_limit)
     ]
     if main and not main.is_verdict and main.threshold is None:
         # Partial credit is a failure too, where the run shows what went wrong.

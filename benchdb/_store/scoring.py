@@ -11,6 +11,7 @@ from typing import Any
 
 import orjson
 
+from benchdb._core.metric_names import sense_of
 from benchdb._core.metric_rules import TOTAL, Rule, decide
 from benchdb._core.metric_scales import Measured, measured
 from benchdb._core.metric_settings import Setting
@@ -215,12 +216,12 @@ def _settings(
 ) -> Callable[[str], Setting]:
     """Key by key, a nearer project overrules a farther one, and any project overrules a flag."""
     rows = connection.execute(sql.named("scoring.settings"), {"suite_key": suite_key})
-    typed = [(fold_key(metric_name(name)), json.loads(setting)) for name, setting in rows]
+    typed = [(name, json.loads(setting)) for name, setting in rows]
 
     def setting_of(name: str) -> Setting:
         merged: Setting = {}
         for rank, (key, setting) in enumerate(typed, 1):
-            if key in (fold_key(name), fold_key(f"{suite}/{name}")):
+            if is_name_of(key, suite, name):
                 # Of two metrics that are named as the main one, the higher rank wins.
                 merged |= setting | ({"main": rank} if setting.get("main") else {})
         return merged
@@ -244,12 +245,29 @@ def warn_of_metrics(connection: sqlite3.Connection) -> None:
         )
         notices.append(("metric", source, path, None, "warning", message))
     pairs = connection.execute("select suite, metric from metrics").fetchall()
-    known = {fold_key(name) for suite, metric in pairs for name in (metric, f"{suite}/{metric}")}
-    for source, path, typed in connection.execute(sql.named("scoring.typed_names")):
-        if pairs and fold_key(metric_name(typed)) not in known:
-            names = sorted({metric for _, metric in pairs})
-            meant = get_close_matches(typed, names, 1)
-            remedy = f"Did you mean `{meant[0]}`?" if meant else f"There are {some(names)}."
+    for source, path, typed, _ in connection.execute(sql.named("scoring.typed_names")):
+        if pairs and not any(is_name_of(typed, *pair) for pair in pairs):
+            remedy = name_advice(typed, [metric for _, metric in pairs])
             message = f"no run has the metric `{typed}`, so its settings do nothing. {remedy}"
             notices.append(("metric", source, path, None, "warning", message))
     put_rows(connection, "_notices", {"topic": "metric"}, notices)
+
+
+def typed_names(connection: sqlite3.Connection) -> list[tuple[str, bool]]:
+    """Each name in the settings, and whether it is given a floor or a ceiling."""
+    rows = connection.execute(sql.named("scoring.typed_names"))
+    return sorted({(row[2], bool({"floor", "ceiling"} & {*json.loads(row[3])})) for row in rows})
+
+
+def is_name_of(typed: str, suite: str, metric: str) -> bool:
+    return fold_key(metric_name(typed)) in (fold_key(metric), fold_key(f"{suite}/{metric}"))
+
+
+def name_advice(typed: str, metrics: Iterable[str]) -> str:
+    """Cost, time and tokens have one name and unit each, whatever their column was called."""
+    names, sense = sorted(set(metrics)), sense_of(typed.rpartition("/")[2])
+    usage = [f"`{name}` in {RESOURCES[name]}" for name in names if name in RESOURCES]
+    if usage and not sense.is_quality:
+        return f"Whatever a file calls them, cost, time and tokens are named: {', '.join(usage)}."
+    meant = get_close_matches(typed, names, 1)
+    return f"Did you mean `{meant[0]}`?" if meant else f"There are {some(names)}."

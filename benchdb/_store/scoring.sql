@@ -103,10 +103,14 @@ group by sources.path, metrics.question;
 
 -- name: typed_names
 -- `max_scores` and `lower_is_better` may list what a project has yet to measure.
-select project, 'benchdb.yml', metric from _metric_settings
+select project, 'benchdb.yml', metric, setting from _metric_settings
 where json_remove(setting, '$.better', '$.maximum') != '{}'
 union
-select sources.path, (select min(path) from _units where source_id = sources.id), flags.key
+select
+    sources.path,
+    (select min(path) from _units where source_id = sources.id),
+    flags.key,
+    flags.value
 from sources, json_each(sources.metrics) as flags
 where exists (select 1 from _units where source_id = sources.id);
 

@@ -1,4 +1,4 @@
-"""What fails a gate besides a fall: what was not tested, a broken card, a floor."""
+"""What fails a gate besides a fall: what was not tested, or a broken card."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from benchdb._analysis.comparisons.deciding import Tested
-from benchdb._analysis.comparisons.pairing import Pairing, coded, on_both_sides
+from benchdb._analysis.comparisons.pairing import Pairing, on_both_sides
 from benchdb._analysis.comparisons.results import Options
 from benchdb._analysis.comparisons.sides import Side, SideRun, line_of, system_of
-from benchdb._core.metrics import RESOURCES, format_value
-from benchdb._core.systems import system_name
+from benchdb._core.metrics import RESOURCES
 from benchdb._core.wording import count, some
-from benchdb._stats.paired import TIE, cell_weights, members
+from benchdb._stats.paired import TIE
 from benchdb._stats.permutation import Flags
 
 FEWEST_TESTED = 0.9
@@ -110,31 +109,6 @@ def untested_metric(one: Tested, options: Options) -> Iterator[str]:
             f"{_pairs(pairing, found)}. It lacks {some(_cards(pairing, found.is_lost))}."
             f"{_neglect(pairing, found.neglected)}{advice}"
         )
-
-
-def broken_limits(one: Tested) -> Iterator[str]:
-    """Each system's mean in the head, over all its cards, against the floor and the ceiling."""
-    metric, pairing, layout = one.metric, one.pairing, one.pairing.layout
-    if (metric.floor is None and metric.ceiling is None) or metric.question:
-        return
-    is_old = np.array([run.is_superseded for run in pairing.runs]) & ~pairing.is_pair[layout.cell]
-    rows = np.flatnonzero(layout.is_head & ~is_old & ~np.isnan(one.scale.points))
-    runs = pairing.runs_at(rows, is_head=True)
-    place, places = coded((*system_of(run), run.variant) for run in runs)
-    for (*system, variant), own in zip(places, members(place), strict=True):
-        cells, cell = np.unique(layout.cell[rows[own]], return_inverse=True)
-        means = np.bincount(cell, one.scale.points[rows[own]]) / np.bincount(cell)
-        points = float(cell_weights(layout, cells) @ means)
-        whose = f" for {system_name(*system)}{f' in variant {variant}' * bool(variant)}"
-        for sign, limit, words in (
-            (-1, metric.floor, "below its floor"),
-            (1, metric.ceiling, "above its ceiling"),
-        ):
-            if limit is not None and sign * (one.scale.unit.level(points) - limit) > 0:
-                yield (
-                    f"{one.scale.subject} is {one.scale.text(points)}{whose * (len(places) > 1)}, "
-                    f"{words} of {format_value(limit, metric)}."
-                )
 
 
 def unfinished_batches(side: Side) -> list[str]:

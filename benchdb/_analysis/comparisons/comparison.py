@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from benchdb._analysis.comparisons import as_ranked, checks, explaining, remarks, verdicts
+from benchdb._analysis.comparisons import as_ranked, checks, explaining, limits, remarks, verdicts
 from benchdb._analysis.comparisons.deciding import Tested, decide_metrics
 from benchdb._analysis.comparisons.erring import Errors, weigh_errors
 from benchdb._analysis.comparisons.pairing import RIVAL_KINDS, Pairing
@@ -153,6 +153,7 @@ class _Findings:
             map(self._move, self.tested), key=lambda move: (not move.failures, move.delta is None)
         )
         untested = list(checks.untested(pairing, self.tested, self.coverage, self.options))
+        idle = dict(limits.idle_settings(pairing, self.options))
         in_part = list(remarks.untested_in_part(pairing))
         stack = tuple(remarks.stack_differences(shown)) if shown else ()
 
@@ -176,6 +177,7 @@ class _Findings:
             *in_part * self.coverage.is_enough,
             *filter(None, [errors.rise or errors.many]),
         ]
+        warnings += (line for line, fails in idle.items() if not fails)
         warnings += remarks.circumstances(pairing, shown, stack)
 
         strict = [f"The verdict is {ruling.verdict}."] * (ruling.verdict in UNDECIDED) + in_part
@@ -200,6 +202,7 @@ class _Findings:
                 *(failure for move in moves for failure in move.failures),
                 *filter(None, [errors.failure]),
                 *untested,
+                *filter(idle.get, idle),
             ),
             strict_failures=tuple(strict),
             warnings=tuple(warnings),
@@ -252,7 +255,9 @@ class _Findings:
         # What cannot be judged says how to settle it.
         advice = f" {own.reason}" * (own.verdict == "inconclusive" and one is not self.leading)
         failures = [f"{own.heading}.{advice}"] * (own.is_alarm and one.can_fail)
-        if one.can_fail and self.coverage.is_enough:
+        # One that the head lacks is known only as the base defined it, perhaps long ago.
+        has_limit = metric.has_limit and bool(one.paired)
+        if (one.can_fail or has_limit) and self.coverage.is_enough:
             failures += checks.untested_metric(one, self.options)
         move = MetricMove(
             metric=metric.metric,
@@ -263,7 +268,7 @@ class _Findings:
             unit=metric.unit,
             is_main=metric.is_main,
             is_quality=metric.is_quality,
-            failures=(*failures, *checks.broken_limits(one)),
+            failures=(*failures, *limits.broken_limits(one)),
             definition=metric,
         )
         if not one.paired:

@@ -90,6 +90,7 @@ def unconfirmed_falls(one: Tested) -> str | None:
 
 def untested_in_part(pairing: Pairing) -> Iterator[str]:
     """However little of it there is."""
+    yield from pairing.head.staleness
     if pairing.is_pair.any() and not pairing.are_rivals and pairing.only_in(0):
         yield f"Not run in the head: {some(pairing.only_in(0))}."
     lost = [card for card in pairing.unpaired if card.base_runs]

@@ -1,9 +1,9 @@
 """What a comparison is asked, and what it finds. A delta is head minus base."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from benchdb._analysis.changes.suspects import listed
 from benchdb._analysis.failures.moves import CauseMove
@@ -12,6 +12,18 @@ from benchdb._core.metrics import SuiteMetric
 Verdict = Literal["regression", "improvement", "no-change", "inconclusive", "no-baseline"]
 _LONG_HASH = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{28,}\b")
 UNDECIDED = ("inconclusive", "no-baseline")
+
+
+class Stated(NamedTuple):
+    """What the settings that hold for the head say of metrics."""
+
+    # Each name as it was typed, and whether it has a floor or a ceiling.
+    names: Sequence[tuple[str, bool]] = ()
+    faults: Sequence[str] = ()
+    # The suites and metrics that the project has besides those of the given suites.
+    elsewhere: Callable[[Collection[str]], Iterable[tuple[str, str]]] = lambda _: ()
+    # The call chose some runs only, and those need not have every metric.
+    is_subset: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +43,7 @@ class Options:
     fail_on: tuple[str, ...] = ()
     # By metric, as a share of the base's mean. These overrule the settings.
     tolerances: tuple[tuple[str, float], ...] = ()
+    stated: Stated = field(default_factory=Stated)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -54,7 +54,7 @@ class Scale:
     ) -> None:
         """key is its name in a run's metrics, or None for the runs' scores; no suites means all."""
         self.metric, self._key, self._suites = metric, key, suites
-        values, is_head = _values(pairing.runs, metric, key, suites), pairing.layout.is_head
+        values, is_head = values_of(pairing.runs, metric, key, suites), pairing.layout.is_head
         values[~pairing.is_scored] = np.nan
         known = values[~np.isnan(values)]
         old = values[~is_head & ~np.isnan(values)]
@@ -76,7 +76,7 @@ class Scale:
         self.subject = f"The {self.name}" if has_article else spoken(metric.metric, is_first=True)
 
     def points_of(self, runs: Sequence[SideRun]) -> Floats:
-        return self._in_points(_values(runs, self.metric, self._key, self._suites))
+        return self._in_points(values_of(runs, self.metric, self._key, self._suites))
 
     def tolerance(self, base_points: float) -> float:
         move = self.metric.smallest_move(self.unit.level(base_points))
@@ -180,7 +180,7 @@ def _merged(old: SuiteMetric, new: SuiteMetric, base: Side, head: Side) -> Suite
     stated = Metric(suite=new.suite, name=new.metric, better=new.better)
     files = []
     for side, metric in ((base, old), (head, new)):
-        values = _values(side.runs, metric, new.metric, [new.suite])
+        values = values_of(side.runs, metric, new.metric, [new.suite])
         files.append(
             (side.label, [measured(new.metric, values[~np.isnan(values)].tolist(), stated)])
         )
@@ -199,7 +199,7 @@ def _merged(old: SuiteMetric, new: SuiteMetric, base: Side, head: Side) -> Suite
     return new
 
 
-def _values(
+def values_of(
     runs: Sequence[SideRun], metric: SuiteMetric, key: str | None, suites: Collection[str]
 ) -> Floats:
     if key is None or key in RESOURCES:

@@ -111,6 +111,8 @@ class Side:
     is_written_anew: bool = False
     # Saved by a release that had no setups, and no versions of a table's cards.
     is_of_format_1: bool = False
+    # What has changed in the checkout since its runs were made.
+    staleness: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

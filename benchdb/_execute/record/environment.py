@@ -6,12 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchdb._core.git import git
+from benchdb._core.git import OUTPUTS, git
 from benchdb._core.settings import Settings
 from benchdb._execute.record.stack import load_stack_settings, read_stack
 
-# Recording and ingest write these, so a change to them says nothing about what is benchmarked.
-_OUTPUTS = (":(top,exclude,glob)**/runs/**", ":(top,exclude)*.db", ":(top,exclude)*RESULTS.md")
 _UNCOMMITTED = (
     "The checkout has uncommitted changes, so its commit does not say what was run. "
     "Commit them before you record a run."
@@ -38,7 +36,7 @@ def read_environment(root: Path, settings: Settings) -> Environment:
     """Runs the stack's commands, so call it once for many runs."""
     stack, warnings = read_stack(root, load_stack_settings(settings))
     head = git(root, "rev-parse", "--short=7", "--verify", "HEAD")
-    edits = head and git(root, "diff-index", "--patch", "HEAD", "--", ":/", *_OUTPUTS)
+    edits = head and git(root, "diff-index", "--patch", "HEAD", "--", ":/", *OUTPUTS)
     return Environment(
         commit=head.decode().strip() if head else None,
         edits=edits or b"",
