@@ -3,11 +3,11 @@
 The settings come first, then what the files state, then names and values.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from benchdb._core.grouping import grouped
 from benchdb._core.metric_names import NameSense, sense_of
 from benchdb._core.metric_scales import Ends, Measured, as_setting, has_strays, scale_of
 from benchdb._core.metric_settings import Setting
@@ -56,10 +56,7 @@ def decide(
         (path, [one._replace(name=names.get(one.name, one.name)) for one in held])
         for (path, held), names in zip(files, renamed, strict=True)
     ]
-    by_name: defaultdict[str, list[tuple[str, Measured]]] = defaultdict(list)
-    for path, held in files:
-        for one in held:
-            by_name[one.name].append((path, one))
+    by_name = grouped(((path, one) for path, held in files for one in held), lambda p: p[1].name)
     has_points = by_name.pop(TOTAL, None) is not None
     own = set(by_name)
     by_name.update({one.name: [("", one)] for one in added if one.name not in own})

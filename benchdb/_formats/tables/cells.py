@@ -141,11 +141,8 @@ class Spelling:
         if isinstance(cell, bool):
             return Mark(float(cell), 1.0, "boolean")
         if not isinstance(cell, str):
-            return (
-                BLANK
-                if is_blank(cell) or cell in (math.inf, -math.inf)
-                else Mark(self._number(cell))
-            )
+            is_missing = is_blank(cell) or cell in (math.inf, -math.inf)
+            return BLANK if is_missing else Mark(self._number(cell))
         word = (text(cell) or "").lower().replace("\ufe0f", "")
         word = self.words.get(word, word).strip().lower()
         found = _EXPLAINED.match(word) or _DECORATED.fullmatch(word[:_LONGEST_MARK])
@@ -167,9 +164,8 @@ class Spelling:
     def amount(self, cell: Any) -> float | None:
         if is_blank(cell):
             return None
-        found = isinstance(cell, str) and _AMOUNT.fullmatch(
-            cell.lower().removeprefix("usd").strip()
-        )
+        spelled = cell.lower().removeprefix("usd").strip() if isinstance(cell, str) else ""
+        found = _AMOUNT.fullmatch(spelled)
         return _in_range(self._number(found[1] if found else cell))
 
     def seconds(self, cell: Any) -> float | None:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 
 from benchdb._core.annotations import ANNOTATIONS_NAMES
@@ -129,9 +129,8 @@ def choose_tables(
         if context := _context(path, scopes[path], sources):
             context.place, context.project = _place(path, scopes[path], sources, bases)
             contexts[path] = context
-    copies = copies_among(
-        {path: f"{one.values}{stated_by(path, one.place)}" for path, one in contexts.items()}
-    )
+    batches = {path: f"{one.values}{stated_by(path, one.place)}" for path, one in contexts.items()}
+    copies = copies_among(batches)
     copies = {path: whole for path, whole in copies.items() if path not in overwritten}
     _set_neighbours({path: one for path, one in contexts.items() if path not in copies})
     # Cards are no results.
@@ -158,13 +157,8 @@ def _context(path: str, scope: Scope, sources: Mapping[str, str | None]) -> Cont
     """The mapping of the innermost source that has one goes first, so that overlaps agree."""
     if os.path.basename(os.path.dirname(path)) == "judgements" and path.endswith(".jsonl"):
         return None
-    key = (_context, scope.settings.root)
-    if key not in scope.cache:
-        given = [(place, text) for place, text in sorted(sources.items(), reverse=True) if text]
-        scope.cache[key] = [
-            (place, TableMapping.from_json(text), text) for place, text in given
-        ] + [(None, entry, entry.to_json()) for entry in mappings_in(scope.settings)]
-    offers = [offer for offer in scope.cache[key] if offer[0] is None or is_within(path, offer[0])]
+    offers = scope.once((_context, scope.settings.root), partial(_offers, scope, sources))
+    offers = [offer for offer in offers if not offer[0] or is_within(path, offer[0])]
     for place, mapping, text in offers:
         spelled = path if place else os.path.relpath(path, scope.settings.root)
         if (values := mapping.match(spelled.replace(os.sep, "/"), anchored=not place)) is not None:
@@ -173,13 +167,17 @@ def _context(path: str, scope: Scope, sources: Mapping[str, str | None]) -> Cont
             is_named = path in sources or bool(mapping.files)
             return Context(mapping=text, values=values | mapping.values, is_named=is_named)
     if sources.get(path):
-        raise InputError(
-            path, "this file's path does not end in the pattern of --files. Mend that."
-        )
+        raise InputError(path, "this file's path does not end in the pattern of --files. Mend it.")
     # A source's own pattern says that its other files are not wanted.
     if path not in sources and any(place for place, _, _ in offers):
         return None
     return Context(mapping="{}", values={}, is_named=path in sources)
+
+
+def _offers(scope: Scope, sources: Mapping[str, str | None]) -> list[tuple[str, TableMapping, str]]:
+    given = [(place, text) for place, text in sorted(sources.items(), reverse=True) if text]
+    offers = [(place, TableMapping.from_json(text), text) for place, text in given]
+    return offers + [("", entry, entry.to_json()) for entry in mappings_in(scope.settings)]
 
 
 def _set_neighbours(contexts: Mapping[str, Context]) -> None:
@@ -226,17 +224,12 @@ def _place(
         within = os.path.relpath(path, settings.root).replace(os.sep, "/")
         return f"{settings.suite or settings.root.name}/{within}", None
     # The outermost source, so that overlapping ones agree.
-    anchor = min(
-        (base for base in bases if base in sources and is_within(path, base)),
-        default=os.path.dirname(path),
-        key=len,
-    )
+    around = (base for base in bases if base in sources and is_within(path, base))
+    anchor = min(around, default=os.path.dirname(path), key=len)
     place = path[len(os.path.dirname(anchor)) :].lstrip(os.sep)
     # It grows where another source has another file in the same place.
     others = {os.path.join(os.path.dirname(base), place) for base in bases} - {path}
-    rivals = [
-        other for other in others if os.path.isfile(other) and not filecmp.cmp(other, path, False)
-    ]
+    rivals = [one for one in others if os.path.isfile(one) and not filecmp.cmp(one, path, False)]
     if rivals:
         place = os.path.relpath(path, os.path.commonpath([path, *rivals]))
     return place.replace(os.sep, "/"), project_name(dataclasses.replace(scope, source=anchor), path)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from benchdb._core.errors import InputError
+from benchdb._core.grouping import grouped
 from benchdb._core.reading.files import read_bytes
 from benchdb._core.reading.limits import MAX_JSON_BYTES
 from benchdb._formats.tables import cells
@@ -24,9 +25,7 @@ def copies_among(batches: Mapping[str, str]) -> dict[str, list[str]]:
 
     batches gives, by path, all that the mapping and the name say of a file.
     """
-    groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for path, batch in batches.items():
-        groups[batch, os.path.splitext(path)[1]].append(path)
+    groups = grouped(batches, lambda path: (batches[path], os.path.splitext(path)[1]))
     copies = {}
     for paths in (paths for paths in groups.values() if len(paths) > 1):
         for header, files in _lines_by_header(paths).items():

@@ -10,7 +10,7 @@ from itertools import groupby
 from benchdb._formats.tables import names
 from benchdb._formats.tables.nesting import ATTEMPTS
 from benchdb._formats.tables.roles import Roles
-from benchdb._formats.tables.table import Column, distinct
+from benchdb._formats.tables.table import Column, distinct, rows_of
 from benchdb._formats.weights import without_weights
 
 # Among the ranks of a card's names: after every id, and before `benchmark`.
@@ -27,11 +27,8 @@ def give_card(roles: Roles) -> None:
     if "card" not in roles.settled and (card := _named_card(roles) or _unnamed_card(roles)):
         roles.give("card", card)
     # Among models' results these divide a benchmark. For one app they are tags.
-    suites = [
-        one
-        for one in roles.named("suite")
-        if (one.key == "suite" if one.is_file_wide else roles.has_models)
-    ]
+    own = [one for one in roles.named("suite") if roles.has_models or one.is_file_wide]
+    suites = [one for one in own if one.key == "suite" or not one.is_file_wide]
     roles.give_by_name("suite", suites)
 
 
@@ -99,7 +96,7 @@ def _named_card(roles: Roles) -> Column | None:
 
 def _is_instruction(prompt: Column, roles: Roles) -> bool:
     """One prompt for all rows is no case, where each row starts with a name of its own."""
-    first = next(iter(roles.table.columns.values()))
+    first = next(iter(roles.table))
     is_name = first in roles.free and first.kind == "text" and not first.holds_systems
     is_own = len(prompt.counts) == 1 < len(first.counts) == roles.table.size
     return is_name and is_own and distinct(*_known_systems(roles)) == 1
@@ -135,18 +132,13 @@ def _unnamed_card(roles: Roles) -> Column | None:
     around = [one for one in texts if one.is_outer]
     if around and (_are_attempts(roles) or distinct(*around) == size):
         return max(reversed(around), key=lambda one: len(one.counts))
-    systems = [
-        *_known_systems(roles),
-        *roles["repeat"],
-        *(c for c in roles.free if c.holds_systems),
-    ]
+    systems = _known_systems(roles) + roles["repeat"] + [c for c in roles.free if c.holds_systems]
     if systems and distinct(*systems) == size:
         return None
     # An expected answer is as good as a name where no two cases of a system share one.
     texts += (one for one in roles["expected"] if systems and distinct(one, *systems) == size)
-    shared = _coarsest(_shared_by(systems, texts), systems) or _crossed(
-        texts[:_FIRST_COLUMNS], size
-    )
+    shared = _coarsest(_shared_by(systems, texts), systems)
+    shared = shared or _crossed(texts[:_FIRST_COLUMNS], size)
     most = max((len(one.counts) for one in shared or texts), default=0)
     # People put the card before what was made of it.
     best = next((one for one in shared or texts if len(one.counts) >= 0.8 * most), None)
@@ -161,7 +153,7 @@ def _unnamed_card(roles: Roles) -> Column | None:
 
 def _follows_expected(column: Column, roles: Roles) -> bool:
     """Prose in that place is what the system wrote, and the next evaluation will have other."""
-    order = list(roles.table.columns.values())
+    order = list(roles.table)
     is_prose = not (column.is_label or column.is_outer)
     return is_prose and any(order.index(one) < order.index(column) for one in roles["expected"])
 
@@ -181,14 +173,8 @@ def _shared_by(systems: list[Column], columns: list[Column]) -> list[Column]:
 def _coarsest(columns: list[Column], systems: list[Column]) -> list[Column]:
     """Systems may agree on an answer. A card tells as many rows apart, with fewer values."""
     parts = {one: distinct(one, *systems) for one in columns}
-    return [
-        one
-        for one in columns
-        if not any(
-            parts[other] >= 0.9 * parts[one] and len(other.counts) < 0.8 * len(one.counts)
-            for other in columns
-        )
-    ]
+    kept = {one: [c for c in columns if parts[c] >= 0.9 * parts[one]] for one in columns}
+    return [c for c in columns if min(len(one.counts) for one in kept[c]) >= 0.8 * len(c.counts)]
 
 
 def _crossed(columns: list[Column], size: int) -> list[Column]:
@@ -223,9 +209,8 @@ def _may_divide(column: Column) -> bool:
     if column.kind == "nested" or column.key in ("tag", "tags"):
         return False
     is_name = (column.kind == "text" or column.suggests("card")) and not column.suggests("effect")
-    is_knob = column.kind in ("number", "boolean") and not (
-        column.quality or column.suggests("usage", "row number")
-    )
+    is_knob = column.kind in ("number", "boolean") and not column.quality
+    is_knob = is_knob and not column.suggests("usage", "row number")
     return (is_name or is_knob or _is_setting(column)) and len(column.counts) > 1
 
 
@@ -241,14 +226,12 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
     is_mark = column.kind in ("number", "boolean")
     if is_mark and not (_is_setting(column) or column.suggests("card", "run id")):
         # A number or a flag is set, and not measured, only where each card has each value.
-        rows = Counter(zip(*(one.texts for one in key), strict=True))
+        rows = Counter(rows_of(*key))
         repeated = groups - list(rows.values()).count(1)
-        is_grid = repeated >= max(_FEWEST_CARDS_OF_A_GRID, groups / 2) and (
-            parts - groups + repeated >= 0.9 * values * repeated
-        )
-        return (
-            _grid_field(column, key, roles) if is_grid and _evenness(column, key) >= 0.9 else None
-        )
+        is_full = parts - groups + repeated >= 0.9 * values * repeated
+        is_grid = is_full and repeated >= max(_FEWEST_CARDS_OF_A_GRID, groups / 2)
+        is_grid = is_grid and _evenness(column, key) >= 0.9
+        return _grid_field(column, key, roles) if is_grid else None
     if roles["card"] or roles.is_card_named:
         # An answer differs from repeat to repeat too, but no answer meets most cards.
         is_even = min(column.counts.values()) * 2 * values > size
@@ -278,7 +261,7 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
 
 def _evenness(column: Column, key: list[Column]) -> float:
     """1 where cards meet its values equally often, as they do settings and not their results."""
-    meetings = Counter(zip(*(one.texts for one in (*key, column)), strict=True))
+    meetings = Counter(rows_of(*key, column))
     return max(Counter(meetings.values()).values()) / len(meetings)
 
 
@@ -308,11 +291,9 @@ def _are_the_same_cases(column: Column, roles: Roles) -> bool:
     """Whether each id keeps its question and its expected answer under every value."""
     cards = distinct(*roles["card"])
     texts = [one for one in roles.of("prompt", "expected") if one not in roles["card"]]
-    return (
-        distinct(*texts) >= _FEWEST_SHARED_CARDS
-        and distinct(*roles["card"], *texts) == cards
-        and distinct(*roles["card"], column) >= 1.5 * cards
-    )
+    are_kept = distinct(*roles["card"], *texts) == cards
+    is_shared = distinct(*roles["card"], column) >= 1.5 * cards
+    return are_kept and is_shared and distinct(*texts) >= _FEWEST_SHARED_CARDS
 
 
 def _has_other_questions(key: list[Column], parts: int, roles: Roles) -> bool:

@@ -41,9 +41,7 @@ def _one(name: str, table: Table) -> list[str]:
         return [name]
     folded = names.key_of(name).replace("_", "")
     for spell in (str, names.unwrapped):
-        alike = [
-            one for one in table.columns if names.key_of(spell(one)).replace("_", "") == folded
-        ]
+        alike = [c for c in table.columns if names.key_of(spell(c)).replace("_", "") == folded]
         if len(alike) == 1 and not re.search(r"[*?,]|\.\.", name):
             return alike
     return []

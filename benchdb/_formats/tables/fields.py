@@ -19,7 +19,7 @@ from benchdb._formats.tables import cells, names
 from benchdb._formats.tables.cells import Spelling
 from benchdb._formats.tables.measuring import parsed, plain_numbers
 from benchdb._formats.tables.roles import Roles
-from benchdb._formats.tables.table import Column, distinct
+from benchdb._formats.tables.table import Column, distinct, rows_of
 from benchdb._formats.tags import tags_among
 from benchdb._formats.transcripts import chat, parse_transcript
 from benchdb._formats.variants import digest
@@ -59,21 +59,13 @@ class Fields:
 
     def all(self, settings: Settings, *, is_totals: bool) -> dict[str, Sequence[Any]]:
         roles, spelling = self._roles, self._spelling
-        found: dict[str, Any] = {
-            field: self.texts(field) for field in _TEXTS if self.columns(field)
-        }
+        found: dict[str, Any] = {one: self.texts(one) for one in _TEXTS if self.columns(one)}
         found |= {field: self.amounts(field, spelling.count) for field in _COUNTS}
         found |= {field: self._joined(field) for field in ("model", "harness", "setup", "variant")}
-        found |= {
-            "card": self._cards(is_totals),
-            "version": self._versions(),
-            "reason": self._reasons(),
-        }
+        found |= {"card": self._cards(is_totals), "version": self._versions()}
         found |= {"tags": self._tags(), "stack": self._records("stack")}
-        found |= {
-            "duration_s": self.amounts("duration_s", spelling.seconds),
-            "cost_usd": self.amounts("cost_usd"),
-        }
+        found["duration_s"] = self.amounts("duration_s", spelling.seconds)
+        found |= {"cost_usd": self.amounts("cost_usd"), "reason": self._reasons()}
         if milliseconds := self.amounts("duration_ms"):
             found["duration_s"] = [value and value / 1000 for value in milliseconds]
         # People write 0 where they do not know the price. Beside tokens, the store tells.
@@ -86,9 +78,7 @@ class Fields:
         if moments := self.amounts("date", spelling.moment):
             found["date"] = Column("date", moments).each(lambda one: one and day_of(one))
             if any(isinstance(one, dt.datetime) for one in set(moments)):
-                found["started_at"] = [
-                    one if isinstance(one, dt.datetime) else None for one in moments
-                ]
+                found["started_at"] = [t if isinstance(t, dt.datetime) else None for t in moments]
             # A time that is stated once for all records is that of one evaluation.
             is_whole = self.columns("date")[0].is_outer or (is_totals and self._is_rerun())
             if "started_at" in found and "batch" not in found and is_whole:
@@ -101,14 +91,8 @@ class Fields:
             found["steps"] = column.each(_steps)
         if weights := self._records("weights"):
             pairs = zip(found["model"], weights, strict=True)
-            found["model"] = [
-                model and model_name(model, chosen, settings) for model, chosen in pairs
-            ]
-        kept = [
-            one
-            for field in ("setup", "repeat", "status", "own_id", "weights")
-            for one in roles[field]
-        ]
+            found["model"] = [one and model_name(one, chosen, settings) for one, chosen in pairs]
+        kept = roles.of("setup", "repeat", "status", "own_id", "weights")
         found["details"] = _details([*roles.free, *kept])
         return {field: values for field, values in found.items() if values is not None}
 
@@ -128,7 +112,7 @@ class Fields:
         joint = ", " if field == "setup" else " "
         return [
             joint.join(f"{one.key}={text}" for one, text in zip(columns, row, strict=True) if text)
-            for row in zip(*(one.texts for one in columns), strict=True)
+            for row in rows_of(*columns)
         ]
 
     def _cards(self, is_totals: bool) -> Sequence[str]:
@@ -139,20 +123,12 @@ class Fields:
             columns = sorted(columns, key=lambda one: len(one.counts))
         card = columns[0]
         if len(columns) > 1:
-            card = Column(
-                "card",
-                [
-                    "/".join(filter(None, row))
-                    for row in zip(*(one.texts for one in columns), strict=True)
-                ],
-            )
+            card = Column("card", ["/".join(filter(None, row)) for row in rows_of(*columns)])
         return card.each(lambda cell: shortened(cells.text(cell) or ""))
 
     def _numbers(self) -> list[str]:
         """Rows that nothing names are numbered within each system."""
-        systems = [
-            one.texts for field in ("model", "setup", "repeat") for one in self._roles[field]
-        ]
+        systems = [one.texts for one in self._roles.of("model", "setup", "repeat")]
         seen: Counter[Any] = Counter()
         numbers = []
         for _, *system in zip(range(self._size), *systems, strict=True):
@@ -164,23 +140,16 @@ class Fields:
         """Another expected answer makes another version, and so does another question."""
         roles = self._roles
         if self.columns("card_version"):
-            return self.columns("card_version")[0].each(
-                lambda cell: VersionClues(label=version_label(cells.text(cell)))
-            )
+            stated = self.columns("card_version")[0]
+            return stated.each(lambda cell: VersionClues(label=version_label(cells.text(cell))))
         # A column called `prompt` may hold the system's own template.
-        frozen = [
-            *roles["expected"],
-            *(
-                one
-                for one in roles["prompt"]
-                if one.ranks.get("prompt") == 0 and one not in roles["card"]
-            ),
-        ]
+        questions = (one for one in roles["prompt"] if one.ranks.get("prompt") == 0)
+        frozen = roles["expected"] + [one for one in questions if one not in roles["card"]]
         batch = [*roles["card"], *roles["suite"], *roles["batch"], *roles.days]
         frozen = [one for one in frozen if not batch or distinct(*batch, one) == distinct(*batch)]
         if not frozen:
             return None
-        texts = Column("texts", list(zip(*(one.texts for one in frozen), strict=True)))
+        texts = Column("texts", list(rows_of(*frozen)))
         return texts.each(lambda row: VersionClues(card_hash=digest(row) if any(row) else None))
 
     def _reasons(self) -> Sequence[str | None] | None:
@@ -191,7 +160,7 @@ class Fields:
         return [
             "\n".join(f"{label}: {text}" for label, text in zip(labels, row, strict=True) if text)
             or None
-            for row in zip(*(one.texts for one in columns), strict=True)
+            for row in rows_of(*columns)
         ]
 
     def _tags(self) -> list[list[str]] | None:
@@ -203,17 +172,12 @@ class Fields:
     def _records(self, field: str) -> list[dict[str, str]] | None:
         columns = self._roles[field]
         keys = [one.key for one in columns]
-        rows = Column(field, list(zip(*(one.texts for one in columns), strict=True)))
-        return (
-            rows.each(
-                lambda row: {
-                    key: text
-                    for key, text in zip(keys, row, strict=True)
-                    if not cells.is_blank(text)
-                }
-            )
-            or None
-        )
+        rows = Column(field, list(rows_of(*columns)))
+
+        def record(row: tuple[Any, ...]) -> dict[str, str]:
+            return {k: text for k, text in zip(keys, row, strict=True) if not cells.is_blank(text)}
+
+        return rows.each(record) or None
 
 
 def _repeat(cell: Any) -> int:
@@ -226,16 +190,13 @@ def _tags(key: str, cell: Any) -> list[str]:
     if key == "tags" and isinstance(cell, str):
         cell = [part.strip("[]'\" ") for part in re.split(r"[,;|]", cell)]
     parts = cell if isinstance(cell, list) else [cell]
-    return tags_among(
-        {key: [cells.text(part) for part in parts if not cells.is_blank(part)]}, [key]
-    )
+    texts = [cells.text(part) for part in parts if not cells.is_blank(part)]
+    return tags_among({key: texts}, [key])
 
 
 def _contexts(cell: Any) -> list[str]:
     cell = cells.unpacked(cell)
-    return [
-        text for part in (cell if isinstance(cell, list) else [cell]) if (text := cells.text(part))
-    ]
+    return list(filter(None, map(cells.text, cell if isinstance(cell, list) else [cell])))
 
 
 def _steps(cell: Any) -> Sequence[Step]:

@@ -97,11 +97,8 @@ def _header(rows: Rows) -> tuple[tuple[bool, int, int], int]:
         # pandas leaves the first name blank.
         is_wide = len(row) >= max(2, widest - 1)
         kinds = [cells.kind(cell) for cell in row]
-        known = [
-            kind
-            for cell, kind in zip(row, kinds, strict=True)
-            if len(cell) < 40 and (names.fields_of(cell) or names.quality(cell))
-        ]
+        short = (cell for cell in row if len(cell) < 40)
+        known = [cells.kind(cell) for cell in short if names.fields_of(cell) or names.quality(cell)]
         # `pass` and `accuracy` stand in rows of results too.
         is_data = "number" in kinds[1:] or (len(known) > 1 and "text" not in known)
         is_named = len(row) * 2 > widest and len(known) > 1 and not is_data
@@ -123,9 +120,8 @@ def _grid(rows: Rows, path: str, name: str = "", delimiter: str = "") -> Table:
     for line, row in rows[start + 1 :]:
         if len(row) > width and any(map(cells.text, row[width:])):
             cause = f"has {len(row)} cells, and the header has {width}."
-            table.faults.append(
-                (line, f"{cause} Put quotes around a cell that holds {delimiter!r}.")
-            )
+            remedy = f"Put quotes around a cell that holds {delimiter!r}."
+            table.faults.append((line, f"{cause} {remedy}"))
         elif len(row) < width and "\n" in row[-1]:
             table.faults.append((line, "opens a quote that never ends. Close it."))
         # Joined files repeat their header.
@@ -214,11 +210,8 @@ def _markdown(text: str, path: str) -> list[Table]:
     statements = _STATEMENT.findall(text)
     # One that is stated twice belongs to a section.
     uses = Counter(key for key, _ in statements)
-    shared = [
-        one
-        for one in statements
-        if uses[one[0]] == 1 and names.suggests(one[0], "model", "date", "judge")
-    ]
+    once = (one for one in statements if uses[one[0]] == 1)
+    shared = [one for one in once if names.suggests(one[0], "model", "date", "judge")]
     tables = _with_alike_joined(tables)
     for table in tables:
         table.totals += statements[:_MOST_STATEMENTS]
@@ -315,6 +308,5 @@ def _parquet(path: str) -> list[dict[str, Any]]:
 
 def _refuse_unpacked(path: str, size: int) -> None:
     if size > (limit := 4 * limits.MAX_JSON_BYTES):
-        raise InputError(
-            path, f"unpacks to more than the limit of {limit // limits.MB:,} MB. Split it."
-        )
+        message = f"unpacks to more than the limit of {limit // limits.MB:,} MB. Split it."
+        raise InputError(path, message)

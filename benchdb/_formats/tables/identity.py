@@ -104,7 +104,7 @@ def _contents(
 def _rest(metrics: Sequence[Measured], roles: Roles, marks: Sequence[Any]) -> list[Any]:
     """The cells that no other part of the id covers."""
     covered = set(roles.of(*_NOT_IN_THE_REST, *_BY_FIELD))
-    rest = [one for one in roles.table.columns.values() if not (one in covered or one.is_file_wide)]
+    rest = [one for one in roles.table if not (one in covered or one.is_file_wide)]
     named = {field: one for field in _BY_FIELD for one in roles[field]}
     if not (rest or named):
         return [None] * roles.table.size

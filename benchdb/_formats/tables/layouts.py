@@ -13,14 +13,7 @@ from benchdb._formats.tables import crossing, names, shapes
 from benchdb._formats.tables.declared import declared_columns, is_total
 from benchdb._formats.tables.mapping import TableMapping
 from benchdb._formats.tables.nesting import EXTRACT
-from benchdb._formats.tables.roles import (
-    USAGE,
-    Roles,
-    give_descriptions,
-    give_metrics,
-    give_plain_fields,
-    only_says_it_ran,
-)
+from benchdb._formats.tables.roles import USAGE, Roles, give_plain_fields, give_the_rest
 from benchdb._formats.tables.summary_rows import without_summary_rows
 from benchdb._formats.tables.table import Column, Table, distinct
 
@@ -32,6 +25,7 @@ _RESULT_FIELDS = ("score", "metrics", "criteria", "cards", "models")
 _TRAINING = re.compile(r"(^|_)(epoch|step|iter|iteration|lr|learning_rate|grad_norm)$")
 _NUMBERED = re.compile(r"(?!(top|k|chunk|size)\W?_?\d)\D{1,9}\d+")
 _CHOICES = re.compile(r"choices|options|(option|choice)_?[a1]")
+_COUNT_OR_SETUP = (("repeat", "it counts repeats"), ("setup", "it is compared"))
 # Columns that only benchdb's own exports have.
 _EXPORTED = frozenset({"ci_low", "card_hash", "card_version_id", "stack_hash"})
 
@@ -65,13 +59,10 @@ class Layout:
         if self.holds == Holds.PERHAPS:
             return _which_is_the_result(self.roles, path)
         for column in self.roles["setup or repeat"]:
-            answers = [
-                Answer(meaning, ("--column", f"{field}={column.name}"))
-                for field, meaning in (("repeat", "it counts repeats"), ("setup", "it is compared"))
-            ]
+            answers = [_as(field, column.name, meaning) for field, meaning in _COUNT_OR_SETUP]
             return Question(path, f"Each case has every `{column.name}`. What is that?", answers)
         # With no card, the first column that varies is the one that tells the rows apart.
-        varied = (one for one in self.roles.table.columns.values() if len(one.counts) > 1)
+        varied = (one for one in self.roles.table if len(one.counts) > 1)
         systems = self.roles.of("model", "setup", "harness")
         card = card or next((one for one in varied if one not in systems), None)
         if self.holds != Holds.MEANS or card is None or card.quality:
@@ -79,17 +70,16 @@ class Layout:
         if card.suggests("tag"):
             if systems or all(len(one.counts) == 1 for one in _sizes(self.roles)):
                 return None
-            answer = Answer("each is a card", ("--column", f"card={card.name}"))
             question = f"Each `{card.name}` has its own number of cases. Do they weigh the same?"
-            return Question(path, question, [answer])
+            return Question(path, question, [_as("card", card.name, "each is a card")])
         setups = ",".join(one.name for one in (*self.roles["setup"], card))
-        answers = [
-            Answer("each is a test case", ("--column", f"card={card.name}")),
-            Answer("each is a system", ("--column", f"setup={setups}")),
-        ]
-        return Question(
-            path, f"Are {some(card.counts)} test cases, or systems to compare?", answers
-        )
+        case = _as("card", card.name, "each is a test case")
+        question = f"Are {some(card.counts)} test cases, or systems to compare?"
+        return Question(path, question, [case, _as("setup", setups, "each is a system")])
+
+
+def _as(field: str, columns: str, meaning: str) -> Answer:
+    return Answer(meaning, ("--column", f"{field}={columns}"))
 
 
 def choose_layout(
@@ -105,9 +95,7 @@ def choose_layout(
     layouts = [_lay_out(table, mapping, given, path) for table in tables]
     best = max(layouts, key=_merit)
     table = best.roles.table
-    inherited = {
-        one.name for one in table.columns.values() if one.is_outer and not one.is_file_wide
-    }
+    inherited = {one.name for one in table if one.is_outer and not one.is_file_wide}
     held = {"", table.name, *(one.name.partition(".")[0] for one in best.roles.measured)}
     for other in layouts if best.holds == Holds.CASES else ():
         rest = other.roles.table
@@ -127,9 +115,8 @@ def _merit(layout: Layout) -> tuple[int, ...]:
     # Cases with nothing but their times say less than totals of quality.
     is_graded = layout.holds > Holds.PERHAPS and (is_sure or _strength(roles.measured) > 0)
     # A row that counts its samples sums up another table, and the checks of a set-up are all ok.
-    is_aside = bool(roles["samples"]) or all(
-        names.main_rank(one.name) == names.SUCCESS and one.numbers == {1} for one in roles.measured
-    )
+    are_ok = (names.main_rank(c.name) == names.SUCCESS and c.numbers == {1} for c in roles.measured)
+    is_aside = bool(roles["samples"]) or all(are_ok)
     # A list of the failures is no sample of the cases.
     holds = min(layout.holds, Holds.MEANS) if EXTRACT.search(roles.table.name) else layout.holds
     # Objects side by side in a record are never pooled. Left as its columns, each has its own mean.
@@ -169,31 +156,24 @@ def _lay_out(table: Table, mapping: TableMapping, given: Mapping[str, str], path
         if "setup" not in declared and (groups := shapes.systems_in_names(table)):
             field = "card" if shapes.are_cards(groups, table) else "setup"
             table = shapes.melted(table, groups, _HEADER)
-            declared = {
-                key: [one for one in held if one in table.columns] for key, held in declared.items()
-            }
+            declared = {k: [c for c in held if c in table.columns] for k, held in declared.items()}
             declared[field] = [_HEADER]
     roles = Roles(table, declared, given)
-    for step in (
-        give_plain_fields,
-        crossing.give_card,
-        crossing.give_setups,
-        give_metrics,
-        give_descriptions,
-    ):
-        step(roles)
+    give_plain_fields(roles)
+    crossing.give_card(roles)
+    crossing.give_setups(roles)
+    give_the_rest(roles)
     if not (roles.measured and table.size):
         return Layout(roles, Holds.NOTHING, absent)
     holds = _grain(roles)
     if not is_vouched and not _is_evaluation(roles, holds, path):
         is_keyed = roles["card"] or roles["model"]
-        holds = (
-            Holds.PERHAPS if is_keyed and table.is_listed and not _is_log(roles) else Holds.NOTHING
-        )
+        is_possible = is_keyed and table.is_listed and not _is_log(roles)
+        holds = Holds.PERHAPS if is_possible else Holds.NOTHING
     elif holds in (Holds.TOTALS, Holds.TOTALS_BY_SYSTEM) and not is_vouched:
-        roles["metrics"][:] = [
-            one for one in roles["metrics"] if _is_overall(one) and not _is_a_count(one)
-        ]
+        unknown = (c for c in roles["metrics"] if not (c.quality or c.suggests("usage")))
+        counts = [c for c in unknown if table.size == 1 and _is_a_count(c) and c.numbers - {0, 1}]
+        roles["metrics"][:] = [c for c in roles["metrics"] if _is_overall(c) and c not in counts]
     return Layout(roles, holds, absent)
 
 
@@ -205,12 +185,9 @@ def _grain(roles: Roles) -> Holds:
         return Holds.CASES
     is_slice = names.BREAKDOWN.search(names.key_of(table.name)) is not None
     if table.size == 1 or not table.is_listed:
-        return (
-            Holds.MEANS if is_slice else Holds.TOTALS if table.size == 1 else Holds.TOTALS_BY_SYSTEM
-        )
-    has_verdicts = any(
-        one.kind == "verdict" or (one.kind == "boolean" and one.quality) for one in roles.measured
-    )
+        totals = Holds.TOTALS if table.size == 1 else Holds.TOTALS_BY_SYSTEM
+        return Holds.MEANS if is_slice else totals
+    has_verdicts = any(c.is_graded and c.kind in ("verdict", "boolean") for c in roles.measured)
     has_means = any(one.suggests("mean") and one.kind == "number" for one in roles.measured)
     # A mean beside the number of its cases is no single case's.
     are_counted = has_means and bool(_sizes(roles))
@@ -225,21 +202,19 @@ def _grain(roles: Roles) -> Holds:
     if card.suggests("tag") or (is_slice and has_means):
         return Holds.MEANS
     is_numbered = card.is_consecutive or all(map(_NUMBERED.fullmatch, card.counts))
-    are_names = not any(text.endswith(("?", "？", ".")) for text in card.counts) and (
-        max(map(len, card.counts)) < 60 or any(map(names.names_a_system, card.counts))
-    )
+    has_system = any(map(names.names_a_system, card.counts))
+    are_sentences = any(text.endswith(("?", "？", ".")) for text in card.counts)
+    are_names = not are_sentences and (has_system or max(map(len, card.counts)) < 60)
     if are_counted and not is_numbered:
         return Holds.MEANS
-    may_be_systems = has_means and any(map(names.names_a_system, card.counts))
-    is_few = (
-        len(card.counts) == table.size and are_names and (table.size <= _FEW_ROWS or may_be_systems)
-    )
+    is_few = table.size <= _FEW_ROWS or (has_means and has_system)
+    is_few = is_few and are_names and len(card.counts) == table.size
     is_pass_or_fail = not has_means and any(one.is_binary for one in roles["score"])
     return Holds.MEANS if is_few and not (is_numbered or is_pass_or_fail) else Holds.CASES
 
 
 def _sizes(roles: Roles) -> list[Column]:
-    counts = (one for one in roles.table.columns.values() if one.suggests("size"))
+    counts = (one for one in roles.table if one.suggests("size"))
     return [one for one in counts if max(one.numbers, default=0) > 1 and not one.is_outer]
 
 
@@ -249,23 +224,14 @@ def _is_overall(column: Column) -> bool:
 
 
 def _is_a_count(column: Column) -> bool:
-    """As `questions_tested` is, in a summary."""
-    is_whole = len(column.cells) == 1 and all(
-        one > 1 and one.is_integer() for one in column.numbers
-    )
-    is_share = str(column.cells[0]).endswith("%")
-    return is_whole and not (is_share or column.quality or column.suggests("usage"))
-
-
-def _is_a_tally(column: Column) -> bool:
-    """A whole number under a vague or a counting name, which any program may report."""
+    """A whole number under a vague or a counting name, as `questions_tested` is in a summary."""
     is_vague = column.quality < 2 and names.main_rank(column.name) is None
     is_whole = all(map(str.isdecimal, column.counts))
     return is_whole and (is_vague or names.CONDUCT.search(column.key) is not None)
 
 
 def _is_log(roles: Roles) -> bool:
-    steps = [one for one in roles.table.columns.values() if _TRAINING.search(one.key)]
+    steps = [one for one in roles.table if _TRAINING.search(one.key)]
     # Keras numbers no epoch.
     if not roles.of("card", "model", "setup"):
         steps += (one for one in roles.measured if one.key in ("val_loss", "train_loss"))
@@ -284,10 +250,11 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
     if holds != Holds.CASES and (table.size == 1 or not table.is_listed):
         # Settings name metrics too, but only results have means. Zeros are an empty run's.
         figures = [one for one in measured if one.kind == "number" and _is_overall(one)]
-        figures = [one for one in figures if not _is_a_tally(one)]
+        figures = [one for one in figures if not _is_a_count(one)]
         is_named = is_titled or bool(roles["model"] and table.is_listed)
         # The `score` of one inner object is as often an optimiser's or a search's.
-        if sum(one.quality for one in figures if not _is_inner_score(one)) == 0:
+        inner = {c for c in figures if c.name[-6:] == ".score" and names.main_rank(c.name) is None}
+        if not any(one.quality for one in figures if one not in inner):
             figures = [one for one in figures if roles.named("size") or roles["model"]]
         return _strength(figures) + is_named >= 2 and any(any(one.numbers) for one in figures)
     has_system = roles.has("model") or roles.has("setup")
@@ -307,34 +274,20 @@ def _is_evaluation(roles: Roles, holds: Holds, path: str) -> bool:
         is_mark = bool(more) or len(first.counts) > 1 or names.main_rank(first.name) is not None
         return was_run or (is_mark and (is_titled or has_task))
     # No name is known, as where the headers are in another language.
-    measured = [
-        one
-        for one in measured
-        if len(one.counts) > 1 and not (one.suggests("usage") or names.CONDUCT.search(one.key))
-    ]
-    has_shares = any(
-        one.numbers and all(0 <= n <= 1 for n in one.numbers - {-1}) for one in measured
-    )
+    measured = [one for one in measured if len(one.counts) > 1 and not one.suggests("usage")]
+    measured = [one for one in measured if not names.CONDUCT.search(one.key)]
+    has_shares = any(c.numbers and all(0 <= n <= 1 for n in c.numbers - {-1}) for c in measured)
     if not (has_shares or any(map(_holds_marks, measured))):
         return False
-    prose = [
-        one
-        for one in table.columns.values()
-        if one.kind == "text" and len(one.counts) * 2 > table.size
-    ]
+    prose = [one for one in table if one.kind == "text" and len(one.counts) * 2 > table.size]
     is_of_cases = roles.is_card_named and (has_system or has_answer or (has_usage and is_titled))
     return is_of_cases or (is_titled and has_shares and len(prose) > 1)
 
 
 def _is_of_a_run(roles: Roles) -> bool:
     has_text = any(not one.is_outer for one in roles.of("prompt", "answer", "model"))
-    return (
-        has_text or _strength(roles.measured) == 2 or bool(names.RESULTS.search(roles.table.name))
-    )
-
-
-def _is_inner_score(column: Column) -> bool:
-    return column.name.endswith(".score") and names.main_rank(column.name) is None
+    is_titled = names.RESULTS.search(roles.table.name) is not None
+    return has_text or is_titled or _strength(roles.measured) == 2
 
 
 def _holds_marks(column: Column) -> bool:
@@ -351,27 +304,24 @@ def _has_only_a_status(roles: Roles) -> bool:
         one.kind == "verdict"
         and not any(text.lower().startswith(("pass", "correct")) for text in one.counts)
         and names.main_rank(one.name) == names.SUCCESS
-        and only_says_it_ran(one, roles)
+        and roles.only_says_it_ran(one)
         for one in graded
     )
 
 
 def _which_is_the_result(roles: Roles, path: str) -> Question | None:
-    numbers = [
-        one
-        for one in roles.measured
-        if not is_total(one.name) and not one.suggests("usage") and "rank" not in one.key.split("_")
-    ]
+    numbers = [one for one in roles.measured if not (is_total(one.name) or one.suggests("usage"))]
+    numbers = [one for one in numbers if "rank" not in one.key.split("_")]
     numbers = roles["score"] if _has_only_a_status(roles) else numbers
     listed = ",".join(one.name for one in numbers)
     if len(numbers) < 2:
-        answers = [Answer("it is the result", ("--column", f"score={listed}"))]
+        answers = [_as("score", listed, "it is the result")]
         return Question(path, f"Is `{listed}` a result?", answers) if numbers else None
-    answers = [Answer("they are metrics", ("--column", f"metrics={listed}"))]
+    answers = [_as("metrics", listed, "they are metrics")]
     # Scores of several systems or tasks are on one scale.
     if len({max(one.numbers, default=0) <= 1 for one in numbers}) == 1:
         field, noun = ("models", "systems") if roles["card"] else ("cards", "tasks")
-        answers.insert(0, Answer(f"they are {noun}", ("--column", f"{field}={listed}")))
+        answers.insert(0, _as(field, listed, f"they are {noun}"))
         for rows in () if roles.is_card_named else roles["card"]:
             flags = ("--column", f"cards={listed}", "--column", f"model={rows.name}")
             answers.insert(0, Answer(f"they are tasks, and `{rows.name}` the system", flags))

@@ -18,6 +18,7 @@ _PERCENT = re.compile(r"(^|_)(%|percent\w*|pct)(_|$)")
 _UNIT = re.compile(r"_(ms|s|usd|mb|gb)$")
 _RATE = re.compile(r"(/|per[ _])s\b")
 _SIGNED = re.compile("reward|correlation|spearman|pearson|bias|sentiment|polarity|change|gain")
+_UNMARKED = ("error", "pending", "skipped")
 _ROUNDING = 1e-9
 
 
@@ -40,9 +41,8 @@ class Measured:
         unit = None if _RATE.search(self.name) else _UNIT.search(self.column.key)
         # Under `hallucinated`, a tick says yes as often as it says well done.
         sense = sense_of(self.name)
-        is_unsure = (sense.is_two_way or sense.better == "lower") and not any(
-            map(str.isascii, self.column.counts)
-        )
+        are_ticks = not any(map(str.isascii, self.column.counts))
+        is_unsure = are_ticks and (sense.is_two_way or sense.better == "lower")
         return Metric(
             suite="",
             name=self.name,
@@ -97,13 +97,8 @@ def measure(
         marks, one.bad = parsed(column, spelling.mark)
         if one.has_placeholders:
             marks = [Mark(None, None, "error") if m == Mark(-1) else m for m in marks]
-        kinds = {mark for mark in set(marks) if mark}
-        if any(mark.form in ("error", "pending", "skipped") for mark in kinds):
-            one.words = {
-                row: m.form
-                for row, m in enumerate(marks)
-                if m and m.value is None and m.form != "blank"
-            }
+        if any(mark and mark.form in _UNMARKED for mark in set(marks)):
+            one.words = {row: m.form for row, m in enumerate(marks) if m and m.form in _UNMARKED}
         _scale(one, [mark or cells.BLANK for mark in marks], maxima)
     is_named = names.main_rank(column.name) in (names.VERDICT, names.SUCCESS)
     if (
@@ -144,9 +139,8 @@ def _scale(one: Measured, marks: list[Mark], maxima: Sequence[float | None] | No
         one.maximum = 100.0
     unit = one.maximum or (1.0 if (first.value or 0) <= 1 else 100.0)
     one.points = [mark.value for mark in marks]
-    one.maxima = [
-        mark.maximum or most for mark, most in zip(marks, maxima or repeat(None), strict=False)
-    ]
+    stated_maxima = zip(marks, maxima or repeat(None), strict=False)
+    one.maxima = [mark.maximum or most for mark, most in stated_maxima]
     if all(
         value is None or (most == unit and 0 <= value <= unit)
         for value, most in set(zip(one.points, one.maxima, strict=True))
@@ -171,9 +165,7 @@ def _misfit(
     has_maxima = maxima is not None
     is_share = has_maxima or most != 100 or (column.quality and 0 <= (first.value or 0) <= 100)
     if most and is_share and not 0 <= value <= most * (1 + _ROUNDING):
-        return (
-            f"is outside 0 to {most:g}. Correct it, or state the maximum: --set max_score=NUMBER."
-        )
+        return f"is outside 0 to {most:g}. Correct it, or give the maximum: --set max_score=NUMBER."
     if not most and has_maxima:
         return "has no max_score beside it. Fill that in."
     # Beside 85%, a bare 0.9 is either of two scores.

@@ -85,11 +85,8 @@ class Neighbours:
         own = self._own
         shared = own.means.keys() & other.means.keys()
         # One may leave out the model or the date, and a report may shorten the questions.
-        are_others = [
-            own.part(place) != other.part(place)
-            for place in range(self._suffix == ".md", 3)
-            if own.part(place) and other.part(place)
-        ]
+        parts = [(own.part(place), other.part(place)) for place in range(self._suffix == ".md", 3)]
+        are_others = [ours != theirs for ours, theirs in parts if ours and theirs]
         return (
             own.size == other.size
             and bool(shared)
@@ -111,9 +108,8 @@ class Neighbours:
     def _outline(self, path: str) -> Outline | None:
         """Kept, since every file of a folder asks for it."""
         source = replace(self._source, path=path)
-        known: dict[str, Outline | None] = source.unit.scope.cache.setdefault(
-            (Outline, source.context.mapping), {}
-        )
+        key = (Outline, source.context.mapping)
+        known: dict[str, Outline | None] = source.unit.scope.once(key, dict)
         if path not in known:
             if len(known) > _MOST_KEPT:
                 del known[next(iter(known))]

@@ -54,11 +54,8 @@ def tables_in(document: Any, lines: Sequence[int] = ()) -> list[Table]:
     # YAML's mappings know their lines.
     if entries := [one for one in records if isinstance(one, Entries)]:
         lines = [min(one.lines.values(), default=1) for one in entries]
-    return (
-        list(_tables(_Level("", records, [], lines, [], items[0] is not document), 0))
-        if records
-        else []
-    )
+    level = _Level("", records, [], lines, [], bool(items) and items[0] is not document)
+    return list(_tables(level, 0)) if records else []
 
 
 def tables_in_chunks(chunks: Iterator[list[Record]], lines: Sequence[int]) -> list[Table]:
@@ -88,18 +85,13 @@ def _by_column(document: Any) -> list[Record] | None:
     """The records of {"score": {"0": 1, "1": 0}} or {"score": [1, 0]}, as pandas writes them."""
     if not isinstance(document, dict) or len(document) < 2:
         return None
-    columns = [
-        list(one.values()) if isinstance(one, dict) and "0" in one else one
-        for one in document.values()
-    ]
+    held = document.values()
+    columns = [[*one.values()] if isinstance(one, dict) and "0" in one else one for one in held]
     if not all(isinstance(one, list) and len(one) == len(columns[0]) for one in columns):
         return None
     rows = zip(*columns, strict=True)
-    return (
-        None
-        if _holds_records(columns[0])
-        else [dict(zip(document, row, strict=True)) for row in rows]
-    )
+    records = [dict(zip(document, row, strict=True)) for row in rows]
+    return None if _holds_records(columns[0]) else records
 
 
 def _tables(level: _Level, depth: int) -> Iterator[Table]:
@@ -107,7 +99,7 @@ def _tables(level: _Level, depth: int) -> Iterator[Table]:
     yield table
     if depth == _DEEPEST:
         return
-    own = [one for one in table.columns.values() if not one.is_outer and one.kind != "nested"]
+    own = [one for one in table if not one.is_outer and one.kind != "nested"]
     suggested = {field for one in own for field in one.ranks}
     mains = {one.kind for one in own if one.is_measurable and names.main_rank(one.name) is not None}
     # A number such as `passed: 18` may as well count the records below.
@@ -176,11 +168,8 @@ def _without_extracts(keys: list[str], record: Record) -> list[str]:
     longest = max(keys, key=lambda key: len(record[key]))
     whole = set(map(_first_text, record[longest]))
     extracts = {key for key in keys if key != longest and EXTRACT.search(key)}
-    return [
-        key
-        for key in keys
-        if not (key in extracts and whole.issuperset(map(_first_text, record[key])))
-    ]
+    extracts = {key for key in extracts if whole.issuperset(map(_first_text, record[key]))}
+    return [key for key in keys if key not in extracts]
 
 
 def _first_text(record: Any) -> str | None:
@@ -230,9 +219,8 @@ def _with_cases_as_keys(key: str, value: Any) -> Any:
 
 def _is_total(name: str, value: Any) -> bool:
     is_figure = cells.kind(value) in ("number", "boolean", "verdict")
-    return is_figure and not (
-        names.is_given(name) or names.suggests(name, "date", "card", "repeat")
-    )
+    is_given = names.is_given(name) or names.suggests(name, "date", "card", "repeat")
+    return is_figure and not is_given
 
 
 def _key_name(holder: str) -> str:
@@ -258,7 +246,7 @@ def _flattened(level: _Level) -> Table:
     # So many keys are no fields. They may be cases, which a level below holds.
     widest = max(map(len, level.records)) if level.is_listed else 0
     is_mapping = len(keys_of(level.records)) > max(_MOST_KEYS, 2 * widest)
-    for column in from_records([] if is_mapping else level.records).columns.values():
+    for column in from_records([] if is_mapping else level.records):
         spread(column, table)
     for name, column in from_records(level.around).columns.items():
         # In {"passed": [...], "failed": [...]}, each record's key is its verdict.
@@ -319,8 +307,5 @@ def _named_measures(value: Any) -> Record | None:
     is_case = any(names.suggests(key, "prompt", "answer", "model") for key in first)
     if label is None or is_case or first.keys().isdisjoint(("score", "value")):
         return None
-    return {
-        str(item.get(label)): {key: one for key, one in item.items() if key != label}
-        for item in value
-        if isinstance(item, dict)
-    }
+    items = (item for item in value if isinstance(item, dict))
+    return {str(item.get(label)): {k: v for k, v in item.items() if k != label} for item in items}

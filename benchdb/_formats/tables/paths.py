@@ -59,9 +59,8 @@ def stated_by(path: str, place: str) -> dict[str, str]:
 def _date_in(name: str) -> dict[str, str]:
     for found in _DATE.finditer(name):
         year, _, month, day, hour, minute, second, zone = found.groups()
-        spelled = f"{year}-{month}-{day}" + (
-            f"T{hour}:{minute}:{second or '00'}{zone}" if hour else ""
-        )
+        time = f"T{hour}:{minute}:{second or '00'}{zone}" if hour else ""
+        spelled = f"{year}-{month}-{day}{time}"
         with suppress(ValueError):
             if parse_moment(spelled) and (hour or not _MODEL_BEFORE.search(name[: found.start()])):
                 return {"date": spelled, "batch": found[0]} if hour else {"date": spelled}

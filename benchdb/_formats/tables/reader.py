@@ -55,7 +55,7 @@ def read(unit: Unit) -> Iterator[Record | Reading | Consulted]:
     if layout.absent and context.is_named and not source.mapping.files:
         listed = some(f"`{name}`" for name in layout.absent)
         message = f"the mapping names {listed}, and this table has no such column. Correct it."
-        yield Problem(path=unit.path, severity="warning", message=message)
+        yield Problem.warning(unit.path, message)
 
 
 def _layout(source: Source) -> Layout | None:
@@ -70,20 +70,15 @@ def _layout(source: Source) -> Layout | None:
     layout = choose_layout(tables, source.mapping, context.values, path)
     if layout is None:
         if context.is_named and not source.mapping.files:
-            raise InputError(
-                path,
-                "is one of benchdb's own exports."
-                if tables
-                else "holds no table or list of records.",
-            )
+            export, empty = "is one of benchdb's own exports.", "holds no table or list of records."
+            raise InputError(path, export if tables else empty)
         return None
     if lacking := [name for name, field in layout.absent.items() if field in _NEEDED]:
         unmapped = choose_layout(tables, TableMapping(), {}, path)
         if context.is_named or (unmapped and unmapped.holds == Holds.CASES):
             listed = _columns_of(layout.roles.table)
-            raise InputError(
-                path, f"it has no column `{lacking[0]}`. {listed} Correct the mapping."
-            )
+            message = f"it has no column `{lacking[0]}`. {listed} Correct the mapping."
+            raise InputError(path, message)
         return None
     is_likely = context.is_named or layout.roles["model"] or _has_title_of_results(path)
     if layout.holds > Holds.PERHAPS or (is_likely and layout.question(path)):
@@ -117,12 +112,11 @@ def _starts_like_results(path: str) -> bool:
         words = set(re.findall(r"\w+", start))
         has_scores = any(word.lower() == "score" or names.quality(word) == 2 for word in words)
         is_packed = path.endswith((".parquet", ".xlsx"))
-        return "baseline_of" not in words and (
-            has_scores or is_packed or _has_title_of_results(path)
-        )
+        is_likely = has_scores or is_packed or _has_title_of_results(path)
+        return is_likely and "baseline_of" not in words
     return True
 
 
 def _passed_over(unit: Unit, reason: str) -> Problem:
     message = f"looks like a table of results, and was passed over. {reason}"
-    return Problem(path=unit.path, severity="warning", message=message)
+    return Problem.warning(unit.path, message)

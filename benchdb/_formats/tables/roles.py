@@ -77,6 +77,10 @@ class Roles:
             best = min(named, key=lambda c: (c.is_outer, c.ranks[field], c.kind == "empty"))
             self.give(field, best)
 
+    def only_says_it_ran(self, column: Column) -> bool:
+        has_run = column.each(lambda cell: bool(cells.rough_number(cell)))
+        return any(has_run == errors.each(cells.is_blank) for errors in self["error"])
+
     def named(self, field: str) -> list[Column]:
         return [one for one in self.free if field in one.ranks]
 
@@ -98,9 +102,7 @@ def give_plain_fields(roles: Roles) -> None:
         roles.give_by_name(field, (one for one in named(field) if not _is_mark(one, roles)))
     roles.give_by_name("status", named("status"))
     # It may be the verdict as well.
-    roles.free += [
-        one for one in roles["status"] if one.is_measurable and "status" not in roles.declared
-    ]
+    roles.free += [c for c in roles["status"] if c.is_measurable and "status" not in roles.declared]
     for field in ("outcome", "judge"):
         roles.give_by_name(field, (one for one in named(field) if not one.is_measurable))
     for field in ("card_version", "harness", "batch", "cluster", "hardware"):
@@ -110,7 +112,8 @@ def give_plain_fields(roles: Roles) -> None:
     roles.give_by_name("prompt", (one for one in roles["card"] if one.suggests("prompt")))
 
 
-def give_metrics(roles: Roles) -> None:
+def give_the_rest(roles: Roles) -> None:
+    """The metrics, once cards and systems are known, and then what describes a run."""
     measured = [one for one in roles.free if _is_measured(one, roles)]
     if not roles.measured and not any(one.is_graded for one in measured):
         measured += [one for one in roles.free if _holds_unknown_verdicts(one)][:1]
@@ -131,9 +134,6 @@ def give_metrics(roles: Roles) -> None:
         is_sum_of_marks = last == "total" and holder.endswith("_score")
         if column in roles.free and (is_sum_of_marks or not names.suggests(last, "size")):
             roles.give("metrics", column)
-
-
-def give_descriptions(roles: Roles) -> None:
     for column in [one for one in roles.free if one.kind != "empty"]:
         is_own = not column.is_file_wide
         if is_own and column.suggests("reason") and column.kind == "text":
@@ -170,13 +170,10 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         return False
     if column.key == "status":
         # Beside a score, `ok` and `failed` only say whether the call returned.
-        has_score = roles["score"] or any(
-            one.quality and one.is_measurable for one in roles.free if one is not column
-        )
+        others = (one for one in roles.free if one is not column)
+        has_score = roles["score"] or any(one.quality and one.is_measurable for one in others)
         words = ("pass", "✅", "❌") if has_score else ("pass", "fail", "✅", "❌")
-        return any(
-            text.lower().startswith(words) or text.lower() == "fail" for text in column.counts
-        )
+        return any(one.startswith(words) or one == "fail" for one in map(str.lower, column.counts))
     if column.quality:
         return True
     if column.kind == "verdict":
@@ -202,49 +199,32 @@ def _main(measured: list[Column], roles: Roles) -> Column | None:
             # It counts passes, which says little without their total.
             rank = names.SCORE + 1 if _size_of(column, roles) or len(measured) == 1 else None
         elif rank == names.SUCCESS and len(graded) > 1:
-            # In a table of models it stays the score, since stored run ids rest on that.
-            is_idle = not roles.has_models and column.numbers == {1}
-            is_idle = is_idle and any(map(_is_graded_score, graded))
-            rank = None if is_idle or only_says_it_ran(column, roles) else rank
+            # One that is never false says that the call returned. In a table of models it stays
+            # the score, since stored run ids rest on that.
+            has_score = any("score" in one.name.lower() and len(one.numbers) > 2 for one in graded)
+            is_idle = has_score and not roles.has_models and column.numbers == {1}
+            rank = None if is_idle or roles.only_says_it_ran(column) else rank
         if rank is not None:
             ranked.setdefault(rank, []).append(column)
     best = ranked[min(ranked)] if ranked else graded
     if len(best) != 1 or f"{best[0].name} (2)" in roles.table.columns:
         return None
     # Marks on one scale are a rubric's rows, though only one of their names is known.
-    has_peers = best[0].kind == "number" and any(
-        one is not best[0]
-        and not one.ranks
-        and 1 < max(one.numbers, default=0) == max(best[0].numbers, default=0)
-        for one in measured
-    )
+    tops = [max(c.numbers, default=0) for c in measured if c is not best[0] and not c.ranks]
+    has_peers = best[0].kind == "number" and 1 < max(best[0].numbers, default=0) in tops
     # A main metric is taken to point up, unless its name says otherwise.
     sense = sense_of(best[0].name)
     is_known = (best[0].quality == 2 or best[0].kind == "verdict") and not sense.is_two_way
     return best[0] if ranked or (is_known and not has_peers) else None
 
 
-def _is_graded_score(column: Column) -> bool:
-    """Beside it, a `success` that is never false says that the call returned."""
-    return "score" in column.name.lower() and len(column.numbers) > 2
-
-
-def only_says_it_ran(column: Column, roles: Roles) -> bool:
-    return any(
-        column.each(lambda cell: bool(cells.rough_number(cell))) == errors.each(cells.is_blank)
-        for errors in roles["error"]
-    )
-
-
 def _size_of(score: Column, roles: Roles) -> Column | None:
     """25 beside a total of 30 is not 25%."""
-    if score.kind != "number":
+    if score.kind != "number" or re.search("[/%]", "".join(score.counts)):
         return None
     for column in (one for one in roles.named("size") if one.is_measurable):
         is_maximum = _MAXIMUM.fullmatch(column.key)
-        if not (is_maximum or _COUNT.fullmatch(score.key)) or re.search(
-            "[/%]", "".join(score.counts)
-        ):
+        if not (is_maximum or _COUNT.fullmatch(score.key)):
             continue
         pairs = zip(score.each(cells.rough_number), column.each(cells.rough_number), strict=True)
         known = [(part, whole) for part, whole in pairs if part is not None and whole]

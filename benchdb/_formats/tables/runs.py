@@ -80,9 +80,8 @@ class TableRuns:
         suites = {name: scope.suite(path, declared=name, own=own) for name in set(named)}
         fields["suite"] = list(map(suites.__getitem__, named))
         is_version = "batch" in self._given.keys() - context.values.keys() and "date" not in fields
-        origin = Origin(
-            context.place, scope.chosen_suite or scope.settings.suite, named, is_version
-        )
+        chosen = scope.chosen_suite or scope.settings.suite
+        origin = Origin(context.place, chosen, named, is_version)
         fields["run"] = ids = run_ids(fields, self.metrics, self._roles, origin)
         lines = list(self._lines())
         bad = self._bad_rows()
@@ -119,9 +118,7 @@ class TableRuns:
     def _is_day_first(self) -> bool | None:
         if order := self._given.get("date_order"):
             return order == "day-first"
-        orders, ambiguous = cells.day_orders(
-            day for one in self._roles["date"] for day in one.counts
-        )
+        orders, ambiguous = cells.day_orders(d for one in self._roles["date"] for d in one.counts)
         if ambiguous and len(orders) != 1:
             question = f"In dates such as {ambiguous}, does the day or the month come first?"
             raise self._choice("date_order", question)
@@ -151,9 +148,7 @@ class TableRuns:
             is_common = len(rows) * 10 > len(one.values) > _FEW_ROWS
             if rows and (one.column.kind != "number" or is_common):
                 word = str(one.column.texts[rows[0]]).lower()
-                answers = [
-                    Answer(meaning, ("--word", f"{word}={worth}")) for meaning, worth in _WORTHS
-                ]
+                answers = [Answer(what, ("--word", f"{word}={worth}")) for what, worth in _WORTHS]
                 question = f"What is {word!r} worth in `{one.column.name}`?"
                 raise Question(self._source.path, question, answers)
 
@@ -161,7 +156,7 @@ class TableRuns:
         """A 0 beside an error is no result if the provider is at fault, or the totals say so."""
         under = partial(statuses, self._cells, judging, self.metrics)
         found = under(self._given.get("errors"))
-        if "errors" in self._given or not (any(found[1]) or "error" in found[0]):
+        if "errors" in self._given or not ((self._totals and any(found[1])) or "error" in found[0]):
             return found
         counted, left_out = under("failures"), under("left-out")
 
@@ -201,10 +196,8 @@ class TableRuns:
             pairs = zip(_if_scored(main.values, self.fields["status"]), main.maxima, strict=True)
             maxima = [None if value is None else most for value, most in pairs]
             self.fields["max_points"] = maxima
-            self.fields["points"] = [
-                most and min(part or 0.0, most)
-                for part, most in zip(main.points, maxima, strict=True)
-            ]
+            pairs = zip(main.points, maxima, strict=True)
+            self.fields["points"] = [most and min(part or 0.0, most) for part, most in pairs]
         if main and errors:
             whole = main.maximum or (1 if max(filter(None, main.values), default=0) <= 1 else 100)
             self.fields["standard_error"] = [100 * one / whole if one else None for one in errors]
@@ -218,17 +211,11 @@ class TableRuns:
 
     def _lines(self) -> Iterator[str]:
         roles, is_totals = self._roles, self.layout.is_totals
-        parts = [
-            f"{field} from {some(f'`{one.name}`' for one in roles[field])}"
-            for field in _SHOWN
-            if roles[field] and not (field == "card" and is_totals)
-        ]
-        parts += [
-            f"{field} = {value}"
-            if field in self._source.mapping.values
-            else f"{field} from the path"
-            for field, value in self._given.items()
-        ]
+        shown = (field for field in _SHOWN if roles[field] and not (field == "card" and is_totals))
+        parts = [f"{field} from {some(f'`{c.name}`' for c in roles[field])}" for field in shown]
+        for field, value in self._given.items():
+            is_set = field in self._source.mapping.values
+            parts.append(f"{field} = {value}" if is_set else f"{field} from the path")
         if parts:
             yield f"Columns: {', '.join(parts)}."
         if is_totals and not roles.of("samples", "standard_error"):
@@ -258,7 +245,7 @@ class TableRuns:
                 row, rows = min(one.bad), count(len(one.bad), "row")
                 message = f"this row {one.bad[row]} Such a value counts as missing, in {rows}."
                 line = table.lines[row] if table.lines else None
-                yield Problem(path=path, line=line, severity="warning", message=message)
+                yield Problem.warning(path, message, line)
 
 
 def _if_scored(values: Sequence[Any], status: Sequence[str]) -> Sequence[Any]:
@@ -283,10 +270,8 @@ def _by_metrics_held(fields: Columns, values: Columns) -> Iterator[RunColumns]:
         for name, column in values.items()
         if setups and None in column and names.quality(name) < 2
     }
-    lacking = {
-        setup: frozenset(name for name in holders if setup not in holders[name])
-        for setup in dict.fromkeys(setups)
-    }
+    order = dict.fromkeys(setups)
+    lacking = {one: frozenset(n for n in holders if one not in holders[n]) for one in order}
     if not any(lacking.values()):
         yield RunColumns(fields=fields, metrics=values)
         return

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchdb._formats.tables import cells, names
-from benchdb._formats.tables.table import Column, Table, distinct, from_records
+from benchdb._formats.tables.table import Column, Table, distinct, from_records, rows_of
 
 # For each system, the column that each of its fields is in.
 Groups = dict[str, dict[str, str]]
@@ -41,11 +41,8 @@ def melted(table: Table, groups: Groups, into: str) -> Table:
     values: dict[str, list[Any]] = {stem: [] for stem in (*stems, into)}
     for label, group in groups.items():
         own = {stem: table.columns[name].cells for stem, name in group.items()}
-        filled = [
-            row
-            for row, held in enumerate(zip(*own.values(), strict=True))
-            if not all(map(cells.is_blank, held))
-        ]
+        rows_held = enumerate(zip(*own.values(), strict=True))
+        filled = [row for row, held in rows_held if not all(map(cells.is_blank, held))]
         rows += filled
         values[into] += [label] * len(filled)
         for stem in stems:
@@ -60,10 +57,10 @@ def with_trials_as_rows(table: Table) -> Table:
     """For a case whose results are a list, such as `"passes": [true, false, true]`."""
     if any(
         one.is_measurable and names.main_rank(one.name) == names.VERDICT and one.is_binary
-        for one in table.columns.values()
+        for one in table
     ):
         return table
-    for column in table.columns.values():
+    for column in table:
         is_of_trials = _TRIALS.fullmatch(column.key)
         if column.kind == "nested" and (is_of_trials or _VERDICTS.fullmatch(column.key)):
             lists = [cell if isinstance(cell, list) else [cell] for cell in column.cells]
@@ -78,27 +75,25 @@ def with_trials_as_rows(table: Table) -> Table:
 
 def _with_measures_outer(table: Table) -> Table:
     """What a row measured once is no measurement of each run that is made of it."""
-    for column in table.columns.values():
+    for column in table:
         column.is_outer |= column.is_measurable and not column.suggests("card", "repeat", "date")
     return table
 
 
 def systems_in_names(table: Table) -> Groups:
     """For columns such as `baseline_f1` and `rag_f1`, or `modes.naive.hit`."""
-    own = [one for one in table.columns.values() if not one.is_outer]
+    own = [one for one in table if not one.is_outer]
     # One verdict for the whole row is of no single system.
     if table.is_listed and any(
         one.is_measurable and names.main_rank(one.name) == names.VERDICT for one in own
     ):
         return {}
     measured = [one.name for one in own if one.is_measurable and not names.is_given(one.name)]
-    is_a_column_each = all(
-        names.names_a_system(one) and not names.quality(one) and not names.suggests(one, "usage")
-        for one in measured
-    )
+    are_metrics = any(names.quality(one) or names.suggests(one, "usage") for one in measured)
+    is_a_column_each = all(map(names.names_a_system, measured)) and not are_metrics
     # Like endings, as in `v1_top` and `v2_top`, are metrics.
     endings = {re.split("[ _]", one)[-1] for one in measured}
-    is_flat = table.is_listed and not any(one.key == "key" for one in table.columns.values())
+    is_flat = table.is_listed and not any(one.key == "key" for one in table)
     if is_flat and is_a_column_each and 1 < len(measured) == len(endings):
         return {name: {"score": name} for name in measured}
     # By the side of the name that the system is on, and by the rest of the name.
@@ -106,11 +101,8 @@ def systems_in_names(table: Table) -> Groups:
     for column in own:
         for is_first, label, stem in _splits(column.name):
             splits[is_first, stem][label] = column.name
-    sets = {
-        (is_first, tuple(held)): None
-        for (is_first, stem), held in splits.items()
-        if len(held) > 1 and names.quality(stem)
-    }
+    graded = ((side, held) for (side, stem), held in splits.items() if names.quality(stem))
+    sets = {(side, tuple(held)): None for side, held in graded if len(held) > 1}
     found = (_completed(_groups(*one, splits), table) for one in list(sets)[:20])
     best = max((one for one in found if _are_systems(one, table)), key=_extent, default={})
     return {_last_name(label): group for label, group in best.items()}
@@ -124,9 +116,7 @@ def _completed(groups: Groups, table: Table) -> Groups:
         for name in (one for one in table.columns if one.startswith(head) and one.endswith(tail)):
             other = name.removeprefix(head).removesuffix(tail)
             like = {stem: group[stem].replace(label, other, 1) for stem in stems}
-            is_like = (
-                table.columns.keys() >= {*like.values()} and len(table.columns[name].counts) > 1
-            )
+            is_like = {*like.values()} <= {*table.columns} and len(table.columns[name].counts) > 1
             if is_like and not _NO_SYSTEM.fullmatch(names.key_of(other)):
                 groups = {other: like, **groups}
     return groups
@@ -134,9 +124,7 @@ def _completed(groups: Groups, table: Table) -> Groups:
 
 def are_cards(groups: Groups, table: Table) -> bool:
     """Whether the groups are a model's tasks, and not a task's systems."""
-    if any(
-        one.suggests("card", "prompt") and not one.is_file_wide for one in table.columns.values()
-    ):
+    if any(one.suggests("card", "prompt") and not one.is_file_wide for one in table):
         return False
     first = next(iter(next(iter(groups.values())).values()))
     is_many = len(groups) > _MOST_SYSTEMS and not any(map(names.names_a_system, groups))
@@ -200,14 +188,10 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     """The parts of one system have the same metrics too, so it takes two signs, or a sure one."""
     shared = _shared(groups)
     named = [label for label in groups if names.names_a_system(_last_name(label))]
-    measured = [
-        stem
-        for stem in shared
-        if names.quality(stem)
-        and all(table.columns[group[stem]].is_measurable for group in groups.values())
-    ]
+    held = {stem: [table.columns[group[stem]] for group in groups.values()] for stem in shared}
+    measured = [s for s in shared if names.quality(s) and all(c.is_measurable for c in held[s])]
     grouped = {name for group in groups.values() for name in group.values()}
-    others = [one for one in table.columns.values() if not (one.name in grouped or one.is_outer)]
+    others = [one for one in table if not (one.name in grouped or one.is_outer)]
     has_answers = any(names.suggests(stem, "answer") for stem in shared)
     left_out = [one.key for one in others if one.quality and one.is_measurable]
     # `north_wer` beside `wer` or `overall_wer` is a part of it.
@@ -235,11 +219,9 @@ def _are_systems(groups: Groups, table: Table) -> bool:
 
 def with_metrics_as_columns(table: Table) -> Table:
     """Turns a table that has a row for each metric."""
-    own = [
-        one for one in table.columns.values() if not one.is_outer or one.key in ("key", "metric")
-    ]
+    own = [one for one in table if not one.is_outer or one.key in ("key", "metric")]
     label = next((one for one in own if _names_metrics(one, one is own[0] or one.is_outer)), None)
-    index = [one for one in table.columns.values() if one is not label and _locates_a_run(one)]
+    index = [one for one in table if one is not label and _locates_a_run(one)]
     measured = [one for one in own if one.is_measurable and not names.is_given(one.name)]
     measured = [one for one in measured if one not in index and not one.suggests("size")]
     if label is None or not measured:
@@ -258,9 +240,8 @@ def with_metrics_as_columns(table: Table) -> Table:
     if value is None and len(systems) > 1 and any(names.quality(one) == 2 for one in systems):
         return table
     if value is None and len(systems) > 1 and "system" not in table.columns:
-        return with_metrics_as_columns(
-            melted(table, {one: {"value": one} for one in systems}, "system")
-        )
+        long = melted(table, {one: {"value": one} for one in systems}, "system")
+        return with_metrics_as_columns(long)
     value = value or (table.columns[systems[0]] if systems else measured[0])
     is_of_cases = any(one.suggests("card", "prompt") and not one.is_file_wide for one in index)
     rest = [one for one in own if is_of_cases and one not in (label, value, *index)]
@@ -268,7 +249,7 @@ def with_metrics_as_columns(table: Table) -> Table:
     keys = [one for one in index if not (is_of_cases and one.suggests("date", "answer"))]
     records: dict[tuple[Any, ...], dict[str, Any]] = {}
     repeats: Counter[tuple[Any, ...]] = Counter()
-    for row, (name, *key) in enumerate(zip(*(one.texts for one in (label, *keys)), strict=True)):
+    for row, (name, *key) in enumerate(rows_of(label, *keys)):
         repeats[name, *key] += 1
         around = {one.name: one.cells[row] for one in index}
         record = records.setdefault((repeats[name, *key], *key), around)

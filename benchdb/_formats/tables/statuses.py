@@ -9,6 +9,7 @@ from benchdb._formats.tables import cells
 from benchdb._formats.tables.fields import Fields
 from benchdb._formats.tables.measuring import Measured
 
+Marks = Sequence[Measured]
 # An answer or a judge's reason may discuss an outage. One that reports it starts so.
 _REPORT = re.compile(r"(?i)\W{0,3}([\w.]+ ){0,2}[\w.]*(error|exception|failed|http)|\d{3}\b")
 
@@ -25,12 +26,9 @@ class _Said(NamedTuple):
 
 
 def statuses(
-    fields: Fields, judging: Sequence[Measured], metrics: Sequence[Measured], errors: str | None
+    fields: Fields, judging: Marks, metrics: Marks, errors: str | None
 ) -> tuple[list[str], list[str | None]]:
-    """Each row's status, which may also be `skipped`, and its outcome.
-
-    errors says what every 0 beside an error is: `left-out` or `failures`.
-    """
+    """Each row's status, which may also be `skipped`, and its outcome. errors is the mapping's."""
     size = len(judging[0].values)
     found, outcomes = ["scored"] * size, list(fields.texts("outcome"))
     has_texts = any(map(fields.columns, _Said._fields))
@@ -40,17 +38,13 @@ def statuses(
             said = _Said(*[column[row] for column in columns])
             if cells.is_blank(said.error) or str(said.error).lower() in ("false", "0", "no"):
                 said = said._replace(error=None)
-            found[row], fault = _status(row, said, judging, metrics, errors)
+            found[row], fault = _status(judging, metrics, errors, row, said)
             outcomes[row] = said.error or fault or said.outcome
     return found, outcomes
 
 
 def _status(
-    row: int,
-    said: _Said,
-    judging: Sequence[Measured],
-    metrics: Sequence[Measured],
-    errors: str | None,
+    judging: Marks, metrics: Marks, errors: str | None, row: int, said: _Said
 ) -> tuple[str, str | None]:
     values = [value for one in judging if (value := one.values[row]) is not None]
     words = {cells.form_of(said.status), *(one.words.get(row) for one in judging if not values)}

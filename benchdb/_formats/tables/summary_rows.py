@@ -24,7 +24,7 @@ _LONGEST_LABEL = 40
 
 def without_summary_rows(table: Table, literal: list[str]) -> Table:
     """Their figures become the table's totals. In a literal column, `mean` may be a task."""
-    columns = [one for one in table.columns.values() if one.kind != "nested"]
+    columns = [one for one in table if one.kind != "nested"]
     labels: dict[int, tuple[str, bool]] = {}
     for place, column in enumerate(columns):
         is_name = place < _FIRST_COLUMNS or column.suggests("card", "model", "prompt")
@@ -33,20 +33,14 @@ def without_summary_rows(table: Table, literal: list[str]) -> Table:
     if columns and (last := _closing_mean(columns)):
         labels[table.size - 1] = last, True
     # A task may be called `sum` or `max`, so these count only beside an `average` or the like.
-    rows = {
-        row: label
-        for row, (label, is_sure) in sorted(labels.items())
-        if is_sure or _is_in_sure_block(row, labels)
-    }
+    sure = (row for row in sorted(labels) if labels[row][1] or _is_in_sure_block(row, labels))
+    rows = {row: labels[row][0] for row in sure}
     if len(rows) in (0, table.size):
         return table
     kept = table.take([row for row in range(table.size) if row not in rows])
-    kept.totals = table.totals + [
-        (f"{label} {column.name}", column.cells[row])
-        for row, label in rows.items()
-        if not _NO_MEAN.search(label)
-        for column in columns
-    ]
+    means = [(row, label) for row, label in rows.items() if not _NO_MEAN.search(label)]
+    stated = [(f"{label} {one.name}", one.cells[row]) for row, label in means for one in columns]
+    kept.totals = table.totals + stated
     kept.notes.append(f"Left out as summary rows: {some(rows.values())}.")
     return kept
 

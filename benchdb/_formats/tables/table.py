@@ -1,7 +1,7 @@
 """Records as columns. They are plain lists, so that a small file needs no pandas."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -103,6 +103,9 @@ class Column:
         known = [len(text) < 45 and names.names_a_system(text) for text in self.counts]
         return sum(known) * 2 >= len(known)
 
+    def take(self, rows: Sequence[int]) -> "Column":
+        return Column(self.name, list(map(self.cells.__getitem__, rows)), is_outer=self.is_outer)
+
     def each(self, convert: Callable[[Any], Any]) -> list[Any]:
         """Most columns repeat a few values, and each is converted once."""
         # True and 1 are one key, and lists are none.
@@ -135,6 +138,9 @@ class Table:
     # The column of the keys under which its records stood side by side, in each of several others.
     beside: str | None = None
 
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns.values())
+
     def add(self, name: str, values: Sequence[Any], *, is_outer: bool = False) -> Column:
         """Under a longer name, where this one is taken."""
         free, number = name, 1
@@ -147,11 +153,7 @@ class Table:
     def take(self, rows: Sequence[int], without: Iterable[str] = ()) -> "Table":
         """These rows, which may repeat."""
         left_out = set(without)
-        columns = {
-            name: Column(name, list(map(one.cells.__getitem__, rows)), is_outer=one.is_outer)
-            for name, one in self.columns.items()
-            if name not in left_out
-        }
+        columns = {one.name: one.take(rows) for one in self if one.name not in left_out}
         lines = [self.lines[row] for row in rows] if self.lines else ()
         return replace(self, size=len(rows), columns=columns, lines=lines, notes=[*self.notes])
 
@@ -167,6 +169,10 @@ def keys_of(records: Iterable[Mapping[str, Any]]) -> list[str]:
     return list(dict.fromkeys(key for shape in dict.fromkeys(map(tuple, records)) for key in shape))
 
 
+def rows_of(*columns: Column) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.texts for column in columns), strict=True)
+
+
 def distinct(*columns: Column) -> int:
     """How many combinations of values these columns have."""
-    return len(set(zip(*(column.texts for column in columns), strict=True))) or 1
+    return len(set(rows_of(*columns))) or 1

@@ -15,6 +15,8 @@ _OF_ANY_TOTAL = re.compile(
     r"avg|mean|average|overall|totals?|rate|pct|percent|%|scores?|summary|count|n|num|is"
 )
 _OF_A_VERDICT = frozenset({("pass",), ("accur",), ("acc",), ("corre",), ("succe",)})
+# Their endings tell metrics apart.
+_WHOLE = re.compile(r"^rouge|\d$")
 _MOST_TOTALS = 500
 
 
@@ -31,23 +33,16 @@ def check_totals(
         subjects = {_subject(metric.replace(".", " "))}
         if main and metric == main.name and main.is_verdict:
             subjects |= _OF_A_VERDICT
-        claims = [
-            claim
-            for claim in stated
-            if _subject(claim[0]) in subjects and (any(subjects) or "score" in claim[0].lower())
-        ]
+        claims = [claim for claim in stated if _subject(claim[0]) in subjects]
+        claims = [claim for claim in claims if any(subjects) or "score" in claim[0].lower()]
         sums = _sums(column, fields) if claims else {}
-        if not sums:
-            continue
-        if any(
-            _agrees(figure, slack, *one) for _, figure, slack in claims for one in sums.values()
-        ):
+        if any(_agrees(*claim[1:], *one) for claim in claims for one in sums.values()):
             agreed.append(metric)
+            continue
+        is_result = main is None or metric == main.name or names.quality(metric)
+        is_result = is_result and not names.CONDUCT.search(names.key_of(metric))
         # More of them are those of categories or of cases.
-        elif len(claims) <= 2 * len(sums) and (
-            (main is None or metric == main.name or names.quality(metric))
-            and not names.CONDUCT.search(names.key_of(metric))
-        ):
+        if is_result and 0 < len(claims) <= 2 * len(sums):
             name, figure, _ = claims[0]
             system = max((one for one in sums if one in name), key=len)
             total, number = sums[system]
@@ -67,25 +62,15 @@ def _figures(totals: Sequence[tuple[str, Any]]) -> Iterator[tuple[str, float, fl
                 whole = mark.maximum or 1
                 decimals = len(f"{mark.value:.6f}".rstrip("0").partition(".")[2])
                 is_rounded = decimals or whole == 100 or mark.value > 10
-                yield (
-                    name,
-                    mark.value / whole,
-                    (0.51 * 10**-decimals if is_rounded else 0.005) / whole,
-                )
+                slack = 0.51 * 10**-decimals if is_rounded else 0.005
+                yield name, mark.value / whole, slack / whole
 
 
 def _subject(name: str) -> tuple[str, ...]:
     """The same for `grounded` and `summary.grounding_rate`."""
     words = names.key_of(names.unwrapped(name).rpartition(".")[2]).split("_")
-    return tuple(
-        "pass"
-        if word.startswith("pass")
-        else word
-        if word[-1:].isdigit() or word.startswith("rouge")
-        else word[:5]
-        for word in words
-        if not _OF_ANY_TOTAL.fullmatch(word)
-    )
+    kept = (word for word in words if not _OF_ANY_TOTAL.fullmatch(word))
+    return tuple("pass" if w[:4] == "pass" else w if _WHOLE.search(w) else w[:5] for w in kept)
 
 
 def _sums(
@@ -93,11 +78,8 @@ def _sums(
 ) -> dict[str, tuple[float, int]]:
     """The sum and number of the values of each system, and under "" those of all."""
     parts: defaultdict[str, list[float]] = defaultdict(list)
-    systems = [
-        fields[name]
-        for name in ("model", "setup", "variant", "batch")
-        if len(set(fields.get(name, ()))) > 1
-    ]
+    named = (fields.get(name, ()) for name in ("model", "setup", "variant", "batch"))
+    systems = [column for column in named if len(set(column)) > 1]
     for value, *system in zip(column, *systems, strict=True):
         for key in {"", " ".join(filter(None, system))} if value is not None else ():
             parts[key].append(value)
