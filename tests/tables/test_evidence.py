@@ -80,6 +80,11 @@ READINGS = {
         f"id,result,note\na,PASS - {'so ' * 30},PASS: fine\nb,FAIL: off,FAIL: off\n",
         {"result": 0.5},
     ),
+    "prompts that are numbered": (
+        "model,prompt_id,coherence\nheron,1,2\nheron,2,4\nwren,1,1\nwren,2,2\n",
+        {"heron coherence": 3, "wren coherence": 1.5},
+    ),
+    "passes beside totals": ({"accuracy": 0.9, "passing": CASES[2:] * 2}, {"accuracy": 0.9}),
     "one card called all": ("model,card,score\nheron,all,88\n", {"heron score": 88}),
     "statistics beside systems": (
         "metric,plain,careful,Δ,wilcoxon_p\nrecall,0.5,1,0.5,0.01\n",

@@ -122,7 +122,7 @@ def _unnamed_card(roles: Roles) -> Column | None:
     texts = [
         one
         for one in roles.free
-        if (one.kind == "text" or one.key == "key")
+        if (one.kind == "text" or one.key == "key" or one.key.endswith("_id"))
         and not one.suggests("effect", "reason", "setup", "release", "run id", "date")
         and (one.key.endswith("_id") or not one.suggests("setting"))
         and not one.holds_systems
@@ -133,8 +133,10 @@ def _unnamed_card(roles: Roles) -> Column | None:
     if around and (_are_attempts(roles) or distinct(*around) == size):
         return max(reversed(around), key=lambda one: len(one.counts))
     systems = _known_systems(roles) + roles["repeat"] + [c for c in roles.free if c.holds_systems]
-    if systems and distinct(*systems) == size:
+    if (number := distinct(*systems)) == size > 1:
         return None
+    # What follows the system describes it.
+    texts = [one for one in texts if not 1 < number == distinct(one, *systems)]
     # An expected answer is as good as a name where no two cases of a system share one.
     texts += (one for one in roles["expected"] if systems and distinct(one, *systems) == size)
     shared = _coarsest(_shared_by(systems, texts), systems)

@@ -22,7 +22,7 @@ _PARTS = re.compile(
     r"|rubric|tool|call|traj|event|evidence|candidate|match|verdict|fact|expect|judg|log|field"
 )
 ATTEMPTS = re.compile(r"(trial|run|attempt|repeat|repetition|sample|iteration|rollout|epoch)s")
-EXTRACT = re.compile(r"(?i)(?<![a-z])(fail|error|worst|best|wrong|mis[stmc]|incorrect|regress)")
+EXTRACT = re.compile(r"(?i)(\b|_)(fail|error|worst|best|wrong|mis[stmc]|incorrect|regress|passing)")
 _MEASURE_KEYS = (
     "metric",
     "metric_name",

@@ -198,6 +198,7 @@ def _are_systems(groups: Groups, table: Table) -> bool:
     wholes = {re.sub("^(all|overall|total)_", "", key) for key in left_out}
     if (
         not measured
+        or len(set(map(_last_name, groups))) < len(groups)
         # Systems share their expected answer. The fields of one answer each have their own.
         or any(names.suggests(stem, "expected") or _TRUTH.fullmatch(stem) for stem in shared)
         or (not has_answers and any(one.ranks.get("answer") == 0 for one in others))

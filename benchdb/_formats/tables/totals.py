@@ -36,7 +36,10 @@ def check_totals(
         claims = [claim for claim in stated if _subject(claim[0]) in subjects]
         claims = [claim for claim in claims if any(subjects) or "score" in claim[0].lower()]
         sums = _sums(column, fields) if claims else {}
-        if any(_agrees(*claim[1:], *one) for claim in claims for one in sums.values()):
+        # The total may be that of `recall_normalized`.
+        alike = (_sums(held, fields) for name, held in values.items() if name.startswith(metric))
+        every = [pair for one in alike for pair in one.values()] if claims else []
+        if any(_agrees(*claim[1:], *one) for claim in claims for one in every):
             agreed.append(metric)
             continue
         is_result = main is None or metric == main.name or names.quality(metric)
