@@ -85,6 +85,14 @@ READINGS = {
         {"heron coherence": 3, "wren coherence": 1.5},
     ),
     "passes beside totals": ({"accuracy": 0.9, "passing": CASES[2:] * 2}, {"accuracy": 0.9}),
+    "parts of one app": (
+        "agent,id,passed\n" + "".join(f"{'ab'[n > 1]},q{n},{n % 2}\n" for n in range(10)),
+        {"passed": 0.5},
+    ),
+    "counts beside verdicts": (
+        {"rows": [{"topic": "a", "passed": True}] * 2, "topics": [{"topic": "a", "passed": 7}]},
+        {"passed": 1},
+    ),
     "one card called all": ("model,card,score\nheron,all,88\n", {"heron score": 88}),
     "statistics beside systems": (
         "metric,plain,careful,Δ,wilcoxon_p\nrecall,0.5,1,0.5,0.01\n",

@@ -53,11 +53,11 @@ def give_setups(roles: Roles) -> None:
 
 
 def _is_picked(column: Column, roles: Roles) -> bool:
-    """Whether one app chose it case by case. Systems share cases, or have blocks or equal lots."""
-    values = Counter(column.texts)
+    """Whether it is a part of one app. Systems share their cases, or have like numbers of them."""
+    lots = sorted(Counter(column.texts).values())
     is_once = roles.is_card_named and distinct(*roles["card"]) == roles.table.size >= _FEWEST_ROUTED
-    is_mixed = is_once and sum(1 for _ in groupby(column.texts)) > len(values)
-    return is_mixed and len(set(values.values())) > 1
+    is_mixed = is_once and lots[0] < lots[-1] and len([*groupby(column.texts)]) > len(lots)
+    return is_mixed or (is_once and not roles.has_models and 2 * lots[0] < lots[-1])
 
 
 def _is_routed(roles: Roles) -> bool:

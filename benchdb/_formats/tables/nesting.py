@@ -148,7 +148,9 @@ def _like_children(records: list[Record]) -> list[list[str]]:
         for key, value in record.items():
             if key not in shapes and (_holds_records(value) or (value and isinstance(value, dict))):
                 is_list = isinstance(value, list)
-                shapes[key] = is_list, set(value[0] if is_list else value)
+                # A `passed` that counts is not the `passed` that judges.
+                held = (value[0] if is_list else value).items()
+                shapes[key] = is_list, {f"{name}{isinstance(one, bool)}" for name, one in held}
     groups: list[list[str]] = []
     for key, (is_list, fields) in shapes.items():
         for group in groups[:_MOST_FIELDS]:
