@@ -45,7 +45,7 @@ def means(db):
 @pytest.mark.parametrize(
     ("answer", "second", "compared", "said"),
     [
-        ("a{card}", 100, 100, "Reviews correct 10 runs of ."),
+        ("a{card}", 100, 100, "reviews correct 10 runs."),
         ("a{card} on day {day}", 75, 75, "compared as recorded"),
         (None, 75, 75, "compared as recorded"),
     ],
@@ -59,7 +59,8 @@ def test_a_corrected_batch_makes_no_regression_of_its_rerun(
     assert benchdb("baseline", "save", "main", ".").exit_code == 0
     evaluate(tmp_path, 2, answer=answer)
     assert gate("baseline:main", ".") == (0, "no-change", compared, compared)
-    assert said in benchdb("compare", "baseline:main", ".").stdout
+    printed = benchdb("compare", "baseline:main", ".").stdout
+    assert (said in printed, "new failures" in printed) == (True, False)
     for options in ((), ("--rebuild",)):
         db = ingested(tmp_path, *options)
         assert (means(db), rows(db, "select * from changes")) == ([100, second], [])

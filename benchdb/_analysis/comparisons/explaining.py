@@ -175,6 +175,8 @@ def _causes(pairing: Pairing) -> list[CauseMove]:
     sides: list[Any] = []
     for side, is_head in ((pairing.base, False), (pairing.head, True)):
         runs = pairing.runs_at(rows, is_head=is_head)
+        if set_aside := pairing.base.as_recorded | pairing.head.as_recorded:
+            runs = [run for run in runs if run[:2] not in set_aside]
         # A baseline of format 1 has neither metrics nor causes.
         if any(run.score is not None and not run.metrics for run in runs):
             return []

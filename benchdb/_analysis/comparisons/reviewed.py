@@ -42,26 +42,27 @@ def as_reviewed(base: Side, head: Side, *, may_rest_on_head: bool = True) -> tup
     old, new = _unevenly_reviewed(base, head)
     is_head_reviewed = may_rest_on_head and any(run.is_reviewed for run in new)
     do_count = is_head_reviewed or {base.kind, head.kind} <= RIVAL_KINDS
-    return _told(base, old, head, do_count), _told(head, new, base, do_count)
+    return _told(base, old, do_count), _told(head, new, do_count)
 
 
-def _told(side: Side, alone: list[SideRun], other: Side, do_count: bool) -> Side:
+def _told(side: Side, alone: list[SideRun], do_count: bool) -> Side:
     corrected = {run.run for run in alone if _is_corrected(run)}
     if shared := sum(_is_corrected(run) for run in side.runs if run.uncorrected) - len(corrected):
-        note = f"Reviews correct {count(shared, 'run')} of {side.label}."
+        note = f"In {side.label}, reviews correct {count(shared, 'run')}."
         side = replace(side, notes=(*side.notes, note))
     if not corrected:
         return side
     warning = (
-        f"Reviews correct {count(len(corrected), 'run')} of {side.label}, on cards that were not "
-        f"reviewed alike in {other.label}. "
+        f"In {side.label}, reviews correct {count(len(corrected), 'run')} of cards that the other "
+        "side has no like review of. "
     )
     if do_count:
         warning += "That can make a difference by itself: review both sides."
         return replace(side, warnings=(*side.warnings, warning))
     warning += "They are compared as recorded."
     runs = [_uncorrected(run, side) if run.run in corrected else run for run in side.runs]
-    return replace(side, runs=runs, warnings=(*side.warnings, warning))
+    cards = frozenset(run[:2] for run in alone if run.run in corrected)
+    return replace(side, runs=runs, as_recorded=cards, warnings=(*side.warnings, warning))
 
 
 def _is_corrected(run: SideRun) -> bool:

@@ -113,6 +113,8 @@ class Side:
     is_of_format_1: bool = False
     # What has changed in the checkout since its runs were made.
     staleness: tuple[str, ...] = ()
+    # The cards whose corrections were set aside. Their causes still follow the corrections.
+    as_recorded: frozenset[Card] = frozenset()
     unreadable: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
