@@ -205,6 +205,13 @@ def test_no_change_never_heads_a_visible_fall_and_nothing_is_said_to_have_fallen
     assert "Why cards fell" not in benchdb("compare", *SIDES).stdout
 
 
+@pytest.mark.parametrize(("swing", "words"), [(0.3, "could be chance"), (0.02, "too little to")])
+def test_a_move_is_too_little_to_matter_only_if_its_whole_interval_is(swing, words):
+    table("old.csv", score=near(0.6))
+    table("new.csv", score=lambda n: near(0.598 + swing * (-1) ** n)(n))
+    assert words in compared(*SIDES)["reason"]
+
+
 def log(name, broken=(), expected="yes", **batch):
     with package.batch("bot", name=name, **batch) as own:
         for card in CARDS:

@@ -208,7 +208,8 @@ def _no_change(one: Tested) -> tuple[str, str]:
         reasons.append(f"{heading}, which could be chance." if change else f"{heading}.")
         heading = "No clear difference"
     elif scale.text(one.paired.means[0]) != scale.text(one.paired.means[1]):
-        heading += ", which is too little to matter" if is_small else ", which could be chance"
+        is_slight = decision.interval and max(map(abs, decision.interval)) < one.rules.tolerance
+        heading += ", which is too little to matter" if is_slight else ", which could be chance"
     if decision.moved:
         reasons.append(f"It got better for {some(one.name(key).label for key in decision.moved)}.")
     if one.rules.across_cards and not one.paired.error_of_samples:
