@@ -36,7 +36,7 @@ CARD_HEALTH = {
 }
 # A system has not run for long when the others have run this much later.
 _LONG = dt.timedelta(days=30)
-_MIXED = {"judges": "judges scored these runs", "stacks": "different versions were in use"}
+_MIXED = {"judges": "judges scored these runs", "stacks": "software or prompt versions"}
 VERY_UNCERTAIN = "very uncertain"
 _FEWEST_CARDS = 6
 # Beyond so many times the cards that there are, the gap is too small to be worth settling.

@@ -221,7 +221,7 @@ def test_a_lead_over_a_likely_outage_is_not_clear(tmp_path):
     source = write(tmp_path / "runs.jsonl", "\n".join(map(json.dumps, runs)))
     benchdb("ingest", source, "--db", tmp_path / "results.db")
     leader = overall(tmp_path / "results.db")["alder"]
-    assert leader["lead_reason"] == "scores of birch look like an outage"
+    assert leader["lead_reason"] == "birch may have failed only through an outage"
 
 
 @pytest.mark.parametrize("beside", [["m00", "other"], ["one", "two", "three"]])

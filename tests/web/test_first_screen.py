@@ -56,6 +56,18 @@ def test_one_apps_drop_of_an_earlier_night_comes_before_its_latest_batch(tmp_pat
     assert html.index('id="news"') < html.index('id="latest"')
 
 
+def test_a_mean_says_which_card_counts_only_since_a_change(tmp_path):
+    results = days("a", *[80] * 16) + days("b", *[50] * 16)
+    for row in results:
+        if (row["model"], row["card"]) == ("a", "card-0") and row["date"] >= "2026-03-09":
+            row["score"] = 0
+
+    first, second = table_rows(section(table_site(tmp_path, results).html("/"), "ranking"))
+
+    assert "card-0 counts from 9 Mar 2026" in first
+    assert "counts from" not in second
+
+
 def test_an_incident_is_one_row_and_is_not_red(tmp_path):
     dip = [*[80] * 7, 0, 0, *[80] * 7]
     html = table_site(tmp_path, [row for m in "abc" for row in days(m, *dip)]).html("/")

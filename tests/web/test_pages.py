@@ -31,7 +31,7 @@ def test_overview_ranks_and_marks_the_model_that_cannot_be_told_apart(site):
 
     assert re.match(r"1 \(1–2\) wren .*85\.0 \d+–\d+ 8 16 0 \$2\.00", wren)
     assert re.match(r"2 \(1–2\) kite may be as good .*80\.0 \d+–\d+ 8 16 1 \$3\.00", kite)
-    assert re.match(r"3 heron 2 different versions were in use 25\.0 ", heron)
+    assert re.match(r"3 heron 2 software or prompt versions 25\.0 ", heron)
     assert "wren is ahead" in words(section(html, "leader"))
 
 

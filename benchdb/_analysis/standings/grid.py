@@ -156,7 +156,7 @@ class Grid:
         if since := measure.windows.erring_since(self.variant, self.names["system"][leader]):
             yield f"its errors rose on {since}"
         if not lead.is_undecided.any() and (down := self._in_outages(leader)):
-            yield f"scores of {some(down)} look like an outage"
+            yield f"{some(down)} may have failed only through an outage"
 
     def _in_outages(self, leader: int) -> list[str]:
         runs = self.measure.runs

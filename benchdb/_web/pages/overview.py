@@ -57,6 +57,7 @@ def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
     has_costs = filters.measure.is_main and any(one.name == "cost_usd" for one in filters.metrics)
     return {
         "everyone": everyone,
+        "card_changes": _card_changes(filters, found),
         "standings": shown,
         "headline": headline(visit, scope, filters.metric),
         "scorecard": visit.if_allowed(_scorecard, visit, filters),
@@ -69,6 +70,18 @@ def _several_systems(visit: Visit, filters: Filters, found: Row | None) -> Row:
         "heat_map": cards and visit.if_allowed(_heat_map, visit, filters, cards, shown.items),
         "costs": has_costs and visit.if_allowed(cost_chart, visit, filters),
     }
+
+
+def _card_changes(filters: Filters, found: Row | None) -> list[Row]:
+    """The last lasting change of one system on one card, from which alone its runs there count."""
+    latest = {
+        (row["system"], row["card"]): dict(row)
+        for event in (found["each"][::-1] if found else ())
+        for row in event.rows
+        if row["card"] and row["system"] and not row["recovered"] and row["review"] != "dismissed"
+        if row["measure"] == "score" or (row["metric"] and row["metric"] == filters.measure.name)
+    }
+    return list(latest.values())
 
 
 def _scorecard(visit: Visit, filters: Filters) -> list[tuple[Measure, dict[str, Row]]]:
