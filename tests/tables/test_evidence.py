@@ -93,6 +93,13 @@ READINGS = {
         {"rows": [{"topic": "a", "passed": True}] * 2, "topics": [{"topic": "a", "passed": 7}]},
         {"passed": 1},
     ),
+    "an object within each case": (
+        {
+            system: [{"place": p, "fit": {"score": mark}, "note": f"{system}{p}"} for p in "abc"]
+            for system, mark in (("oak", 1), ("elm", 0))
+        },
+        {"oak fit": 1, "elm fit": 0},
+    ),
     "one card called all": ("model,card,score\nheron,all,88\n", {"heron score": 88}),
     "statistics beside systems": (
         "metric,plain,careful,Δ,wilcoxon_p\nrecall,0.5,1,0.5,0.01\n",

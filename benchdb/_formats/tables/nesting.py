@@ -45,6 +45,8 @@ class _Level(NamedTuple):
     totals: list[tuple[str, Any]]
     is_listed: bool
     beside: str | None = None
+    # One object in each of several records, whose own table has its fields as columns.
+    is_inner: bool = False
 
 
 def tables_in(document: Any, lines: Sequence[int] = ()) -> list[Table]:
@@ -96,7 +98,8 @@ def _by_column(document: Any) -> list[Record] | None:
 
 def _tables(level: _Level, depth: int) -> Iterator[Table]:
     table = _flattened(level)
-    yield table
+    if not level.is_inner:
+        yield table
     if depth == _DEEPEST:
         return
     own = [one for one in table if not one.is_outer and one.kind != "nested"]
@@ -206,7 +209,8 @@ def _below(level: _Level, keys: list[str]) -> _Level:
             lines += [*level.lines[index : index + 1]] * len(items)
     is_listed = is_listed or len(child.records) > 1
     if len(level.records) > 1:
-        child = child._replace(lines=lines, beside=label if is_keyed and not are_lists else None)
+        beside = label if is_keyed and not are_lists else None
+        child = child._replace(lines=lines, beside=beside, is_inner=not (is_keyed or are_lists))
     return child._replace(is_listed=is_listed)
 
 
