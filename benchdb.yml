@@ -1,4 +1,6 @@
-# The cards name their own suites. scripts/real-runs.sh serves these profiles.
+# The cards name their own suites. This name only keeps results.db the same in any clone.
+suite: benchdb
+# scripts/real-runs.sh serves these profiles.
 profiles:
   smollm2-135m: &smollm2
     provider: ollama
