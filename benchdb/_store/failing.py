@@ -42,8 +42,13 @@ def apply_causes(connection: sqlite3.Connection, suite: str, cards: Iterable[str
     # A reviewer's verdict has the last word.
     verdict = next((test for one, (test, _) in misses.items() if one.metric == VERDICT), "null")
     has_failed = f"coalesce({verdict}, {' or '.join(tests) or 'false'})"
-    # The main metric only says that it failed, so another one is the better reason.
-    reasons = [f"when {test} then {name}" for one, (test, name) in misses.items() if one != main]
+    # The main metric only says that it failed, so another one is the better reason, unless that
+    # is the same one again inside a nested object.
+    reasons = [
+        f"when {test} then {name}"
+        for one, (test, name) in misses.items()
+        if not (main and f".{one.metric}".endswith(f".{main.metric}"))
+    ]
     last = misses[main][1] if main else ":wrong"
     fallback = f"case {' '.join(reasons)} else {last} end" if reasons else last
     statement = sql.named("reviewing.causes").format(has_failed=has_failed, fallback=fallback)

@@ -121,6 +121,14 @@ def test_only_failed_and_errored_runs_have_a_cause(tmp_path):
     assert causes(ingested(tmp_path))["forgiven"] == "low faithfulness"
 
 
+def test_the_main_metric_again_under_a_longer_name_is_no_cause(tmp_path):
+    cases = [
+        case(card, {"passed": False, "info.passed": False, "valid": card == "a"}) for card in "ab"
+    ]
+    log(tmp_path, 1, cases)
+    assert causes(ingested(tmp_path)) == {"a": "wrong answer", "b": "failed: valid"}
+
+
 def test_without_a_main_metric_any_quality_metric_fails_a_run(tmp_path):
     values = {"fine": (0.9, 0.9, 0.1), "vague": (0.9, 0.2, 0.1), "odd": (0.7, 0.9, 0.9)}
     names = ("faithfulness", "answer_relevancy", "toxicity")
