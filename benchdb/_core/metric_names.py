@@ -84,6 +84,7 @@ _AMOUNT = re.compile(
     r"( (rate|ratio|pct|percent\w*|count|total|sum|avg|mean|median|max|min|p|s|sec\w*|ms|usd|mb|gb"
     r"|used|usage|taken|spent|estimate\w*|value|score))*( (to|per|in|of|for|after|before|at) .*)?"
 )
+_KEEPING = frozenset({"within", "efficiency", "compliance", "savings", "reduction", "headroom"})
 _COUNTING = frozenset({"n", "num", "count", "number", "sum"})
 _RATE = re.compile(r"\bper (s|sec|second|minute)\b|\b(tok|tokens) s\b")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
@@ -107,7 +108,7 @@ def sense_of(name: str) -> NameSense:
     last = next((word for word in reversed(words) if word in _SENSES), "")
     is_subject = _ORDINARY.fullmatch(last) and not re.search(rf"(?i){last}\s*[./(]", name)
     is_subject = is_subject and not _AMOUNT.fullmatch(phrase.rpartition(last)[2])
-    if is_subject or (sense.better == "lower" and "within" in words):
+    if is_subject or (sense.better == "lower" and not _KEEPING.isdisjoint(words)):
         sense = sense._replace(better=None)
     # A cache's hits tell of cost, and not of the answers.
     if "cache" in words or "cached" in words:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from benchdb._core.grouping import grouped
 from benchdb._core.metric_names import NameSense, sense_of
-from benchdb._core.metric_scales import Ends, Measured, as_setting, has_strays, scale_of
+from benchdb._core.metric_scales import Ends, Files, Measured, as_setting, has_strays, scale_of
 from benchdb._core.metric_settings import Setting
 from benchdb._core.metrics import RESOURCES, SuiteMetric
 
@@ -17,6 +17,7 @@ from benchdb._core.metrics import RESOURCES, SuiteMetric
 TOTAL = ""
 _TOLERANCE = 0.05
 _USAGE_TOLERANCE = 0.2
+_Held = Sequence[Measured]
 _Value = TypeVar("_Value")
 
 
@@ -94,20 +95,12 @@ def decide(
 def _renamed(held: Sequence[Measured], kept: Mapping[str, str]) -> dict[str, str]:
     """A file that has both spellings means two things by them."""
     folded = [one.name.casefold() for one in held]
-    pairs = (
-        (one.name, kept[key])
-        for one, key in zip(held, folded, strict=True)
-        if folded.count(key) == 1
-    )
-    return {name: other for name, other in pairs if name != other}
+    sole = (one.name for one in held if folded.count(one.name.casefold()) == 1)
+    return {name: kept[name.casefold()] for name in sole if name != kept[name.casefold()]}
 
 
 def _rule(
-    held: Sequence[Measured],
-    metrics: Mapping[str, SuiteMetric],
-    main: str | None,
-    total: str,
-    is_pooled: bool,
+    held: _Held, metrics: Mapping[str, SuiteMetric], main: str | None, total: str, is_pooled: bool
 ) -> Rule:
     conversions, pooled, strays = [], {}, {}
     for one in (one for one in held if one.name != TOTAL):
@@ -125,17 +118,18 @@ def _rule(
     return Rule(main, worst_and_best, total if has_total else None, conversions, pooled, strays, {})
 
 
-def _metric(
-    suite: str, name: str, held: Sequence[tuple[str, Measured]], setting: Setting
-) -> SuiteMetric:
+def _metric(suite: str, name: str, held: Files, setting: Setting) -> SuiteMetric:
     sense, files = sense_of(name), [one for _, one in held]
+    # A flag such as `fast_latency` is no time.
+    are_flags = all(one.is_verdict or (one.is_whole and one.ends == (0, 1)) for one in files)
+    if files and are_flags and sense.better == "lower" and not sense.is_quality:
+        sense = NameSense()
     stated = {one.better for one in files} - {None}
     better = setting.get("better") or _only(stated)
     if not (better or stated):
         better = sense.better or ("higher" if any(one.is_main for one in files) else None)
-    unit = (
-        setting.get("unit") or _only(one.unit for one in files) or RESOURCES.get(name, sense.unit)
-    )
+    unit = setting.get("unit") or _only(one.unit for one in files)
+    unit = unit or RESOURCES.get(name, sense.unit)
     sense = sense._replace(better=better, unit=unit)
     ends, question = scale_of(name, held, setting, sense)
     if not (ends or question) and better == "higher":
@@ -170,9 +164,7 @@ def _metric(
     )
 
 
-def _overshoot(
-    name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
-) -> str | None:
+def _overshoot(name: str, held: Files, setting: Setting, sense: NameSense) -> str | None:
     """The question, where values just past 1 or 100 are all that costs the others their scale."""
     bare = [(path, one) for path, one in held if one.values and not one.ends]
     if not bare:

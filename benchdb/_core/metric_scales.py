@@ -42,6 +42,10 @@ class Measured(NamedTuple):
     odd_one: float | None = None
 
 
+# What each file holds of one metric, with its path.
+Files = Sequence[tuple[str, Measured]]
+
+
 def measured(name: str, values: Sequence[float], stated: Metric | None) -> Measured:
     stated = stated or Metric(suite="", name=name)
     maximum = stated.maximum
@@ -81,7 +85,7 @@ def _odd_one(values: Sequence[float], above_zero: Sequence[float], is_whole: boo
 
 
 def scale_of(
-    name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
+    name: str, held: Files, setting: Setting, sense: NameSense
 ) -> tuple[Ends | None, str | None]:
     """The ends, or a question, or neither. A mistyped cell takes no other run's score away."""
     ends, question = _scale(name, held, setting, sense)
@@ -97,7 +101,7 @@ def has_strays(one: Measured, maximum: float) -> bool:
 
 
 def _scale(
-    name: str, held: Sequence[tuple[str, Measured]], setting: Setting, sense: NameSense
+    name: str, held: Files, setting: Setting, sense: NameSense
 ) -> tuple[Ends | None, str | None]:
     """A file that states other ends than the widest is converted to those."""
     bare = [(path, one) for path, one in held if one.values and not one.ends]
@@ -136,12 +140,7 @@ def _scale(
     return (0, 100) if is_percentage else None, None
 
 
-def _question(
-    name: str,
-    bare: Sequence[tuple[str, Measured]],
-    stated: Sequence[tuple[str, Measured]],
-    sense: NameSense,
-) -> str | None:
+def _question(name: str, bare: Files, stated: Files, sense: NameSense) -> str | None:
     """Where one file's values are too small for the scale that another's suggest."""
     for path, one in bare if sense.better == "higher" and not sense.is_unbounded else ():
         is_large, is_mostly_small = one.high > _LARGEST_SMALL_SCALE, one.small_share >= 0.75
@@ -153,26 +152,20 @@ def _question(
                 f"or if they are right put {_maximum(name, one.high)} in benchdb.yml."
             )
         if one.odd_one is not None and sense.is_share:
-            is_low = one.odd_one < 0
-            ends = (
-                as_setting(name, "minimum: -1, maximum: 1") if is_low else _maximum(name, one.high)
-            )
+            signed = as_setting(name, "minimum: -1, maximum: 1")
+            ends = signed if one.odd_one < 0 else _maximum(name, one.high)
             return (
                 f"is `{name}` on one scale? In {path}, {one.odd_one:g} lies far from all its other "
                 f"values. {_UNSETTLED} Correct or empty it, or if it is right put {ends} in "
                 "benchdb.yml."
             )
     # Zeros fit any scale, and so do a few whole numbers.
-    telling = [
-        (p, one) for p, one in bare if one.high > 0 and (one.values >= 5 or not one.is_whole)
-    ]
+    telling = [(p, m) for p, m in bare if m.high > 0 and (m.values >= 5 or not m.is_whole)]
     if not telling or sense.is_unbounded:
         return None
     small_path, small = min(telling, key=lambda file: (file[1].high, file[0]))
     # A file that states its scale suggests values at the top of that.
-    tops = [
-        (p, one._replace(typical=one.ends[1], high=one.ends[1])) for p, one in stated if one.ends
-    ]
+    tops = [(p, m._replace(typical=m.ends[1], high=m.ends[1])) for p, m in stated if m.ends]
     large_path, large = max([*bare, *tops], key=lambda file: (file[1].typical, file[0]))
     is_mark = sense.better == "higher" and small.values >= 3
     if small.high <= 1 + _ROUNDING:
@@ -191,9 +184,8 @@ def _question(
 
 
 def _maximum(name: str, high: float) -> str:
-    return as_setting(
-        name, f"maximum: {next((top for top in (5, 10, 100) if high <= top), high):g}"
-    )
+    top = next((top for top in (5, 10, 100) if high <= top), high)
+    return as_setting(name, f"maximum: {top:g}")
 
 
 def as_setting(name: str, entry: str) -> str:

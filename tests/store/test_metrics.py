@@ -69,6 +69,7 @@ def test_a_name_gives_a_direction_only_where_everyone_reads_it_one_way(better, i
         ("wer", [6.5, 41.5], {}, None),
         ("hallucination", [0.1, 0.9], {}, None),
         ("flagged", [1, 0], {"is_verdict": True}, None),
+        ("good_latency", [1, 0], {"is_verdict": True}, None),
         ("correlation", [0.475, -0.225], {}, None),
         ("loss", [0.2, 0.4], {}, None),
         ("n_correct", [30, 45], {}, None),

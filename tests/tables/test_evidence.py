@@ -100,6 +100,10 @@ READINGS = {
         },
         {"oak fit": 1, "elm fit": 0},
     ),
+    "flags that are named for a limit": (
+        "id,correct,within_budget,diff_applied,label_valid,should_refuse,budget\na,1,0,no,yes,no,9\n",
+        {"correct": 1, "within_budget": 0, "diff_applied": 0, "label_valid": 1},
+    ),
     "one card called all": ("model,card,score\nheron,all,88\n", {"heron score": 88}),
     "statistics beside systems": (
         "metric,plain,careful,Δ,wilcoxon_p\nrecall,0.5,1,0.5,0.01\n",

@@ -239,11 +239,9 @@ def _divides_as(column: Column, roles: Roles) -> str | None:
         is_even = min(column.counts.values()) * 2 * values > size
         is_crossed = is_even and parts >= max(1.5, 0.7 * values) * groups
         # A system that ran on a few cards alone is not pooled with one that ran on most.
-        is_crossed = is_crossed or (
-            min(parts - groups, parts / values) >= _FEWEST_SHARED_CARDS
-            and max(column.counts.values()) >= 0.7 * groups
-            and _evenness(column, key) == 1
-        )
+        is_shared = min(parts - groups, parts / values) >= _FEWEST_SHARED_CARDS
+        is_shared = is_shared and max(column.counts.values()) >= 0.7 * groups
+        is_crossed = is_crossed or (is_shared and _evenness(column, key) == 1)
         # Blocks of records that have the same cards were set apart by whoever wrote the file.
         is_crossed = is_crossed or (column.is_outer and parts >= 1.5 * groups)
         is_within_attempt = _are_attempts(roles) and not column.is_outer

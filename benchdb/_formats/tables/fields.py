@@ -71,10 +71,8 @@ class Fields:
         # People write 0 where they do not know the price. Beside tokens, the store tells.
         if costs := found["cost_usd"]:
             tokens = (found[name] or repeat(None) for name in ("tokens_in", "tokens_out"))
-            found["cost_usd"] = [
-                None if cost == 0 and counts == [None, None] else cost
-                for cost, *counts in zip(costs, *tokens, strict=False)
-            ]
+            rows = zip(costs, *tokens, strict=False)
+            found["cost_usd"] = [None if row == (0, None, None) else row[0] for row in rows]
         if moments := self.amounts("date", spelling.moment):
             found["date"] = Column("date", moments).each(lambda one: one and day_of(one))
             if any(isinstance(one, dt.datetime) for one in set(moments)):
@@ -110,10 +108,8 @@ class Fields:
         if len(columns) == 1 and (field != "setup" or columns[0].kind == "text"):
             return [text or "" for text in columns[0].texts]
         joint = ", " if field == "setup" else " "
-        return [
-            joint.join(f"{one.key}={text}" for one, text in zip(columns, row, strict=True) if text)
-            for row in rows_of(*columns)
-        ]
+        rows = (zip(columns, row, strict=True) for row in rows_of(*columns))
+        return [joint.join(f"{one.key}={text}" for one, text in row if text) for row in rows]
 
     def _cards(self, is_totals: bool) -> Sequence[str]:
         columns = self.columns("card")
@@ -157,11 +153,8 @@ class Fields:
         if len(columns) < 2:
             return columns[0].texts if columns else None
         labels = [re.sub(r"[._ ][^._ ]+$", "", names.unwrapped(one.name)) for one in columns]
-        return [
-            "\n".join(f"{label}: {text}" for label, text in zip(labels, row, strict=True) if text)
-            or None
-            for row in rows_of(*columns)
-        ]
+        rows = (zip(labels, row, strict=True) for row in rows_of(*columns))
+        return ["\n".join(f"{name}: {text}" for name, text in row if text) or None for row in rows]
 
     def _tags(self) -> list[list[str]] | None:
         columns = [column.each(partial(_tags, column.key)) for column in self.columns("tags")]
@@ -216,7 +209,5 @@ def _details(columns: list[Column]) -> list[dict[str, Any]] | None:
         for one in columns
     ]
     keys = [one.name for one in columns]
-    return [
-        {key: cell for key, cell in zip(keys, row, strict=True) if cell is not None and cell != ""}
-        for row in zip(*plain, strict=True)
-    ] or None
+    rows = (zip(keys, row, strict=True) for row in zip(*plain, strict=True))
+    return [{key: cell for key, cell in row if cell not in (None, "")} for row in rows] or None

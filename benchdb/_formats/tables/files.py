@@ -67,10 +67,8 @@ def _delimited(text: str, path: str) -> Table:
     # A cell may hold a whole transcript. The module's own limit is 128 KB.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_JSON_BYTES))
     head = text[: limits.MB]
-    delimiter = max(
-        [one for one in _DELIMITERS if one in head] or ",",
-        key=lambda one: _header(list(islice(_rows(head, one), _ROWS_ABOVE_HEADER)))[0],
-    )
+    tops = {d: [*islice(_rows(head, d), _ROWS_ABOVE_HEADER)] for d in _DELIMITERS if d in head}
+    delimiter = max(tops, key=lambda one: _header(tops[one])[0], default=",")
     rows = list(islice(_rows(text, delimiter), limits.MAX_TABLE_ROWS + _ROWS_ABOVE_HEADER))
     table = _grid(rows, path, delimiter=delimiter)
     # A quoted 0,75 shows the convention as well as a semicolon does.
@@ -145,10 +143,8 @@ def _with_groups(header: list[str], above: Sequence[Any]) -> list[str]:
         return header
     groups += [""] * (len(header) - len(groups))
     filled: Iterator[str] = accumulate(groups, lambda left, cell: cell or left)
-    return [
-        f"{group}.{name}" if group and uses[name] > 1 else name or own
-        for name, own, group in zip(header, groups, filled, strict=False)
-    ]
+    parts = zip(header, groups, filled, strict=False)
+    return [f"{top}.{name}" if top and uses[name] > 1 else name or own for name, own, top in parts]
 
 
 def _with_merged_cells_filled(values: list[Any]) -> list[Any]:

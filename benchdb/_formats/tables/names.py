@@ -124,8 +124,11 @@ _KINDS = {
     "mean": r"(\w+_)?(avg|mean|average|rate|accuracy|acc|mrr|pct|%)(_\w+)?|\w*[率均]\w*",
 }
 _KIND_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
-# These hold an answer against the truth, as `contains_gold` does.
-_CHECK = re.compile(r"(contain|match|cite|found|(^|_)(in|hit|as)_).*(gold|gt|true|expected|label)$")
+# These hold an answer against the truth or a limit, as `contains_gold` does.
+_CHECK = re.compile(
+    r"(contain|match|cite|found|(^|_)(in|hit|as)_).*(gold|gt|true|expected|label)$"
+    r"|(^|_)(within|under|over|above|below|meets)_"
+)
 _INPUTS = re.compile(r"(?i)(^|\.)(inputs?|expect\w*|gold|ground_?truth)\.")
 _SETTINGS = re.compile(r"(?i)(config(uration)?|(hyper)?param(eter)?s?|settings)\.")
 # A file's own verdict, a word that may be one, its total, and a plain score.
@@ -156,14 +159,16 @@ _QUALITY = re.compile(
     r"|valid\w*|match|toxic\w*|bias|rate|win|correlation|iou|overall|rr|clarity|consistency"
     r"|adherence|safety|conciseness)(?=_|$)"
 )
-# Numbers and flags that describe the task or a spread, and were not measured on a run.
-_NOT_MEASURED = re.compile(
-    r"(^(δ|expect\w*|must|gold|gt|true|predicted|pred|actual|target|required)"
-    r"|(^|_)(thresholds?|weights?|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index"
+# Numbers and flags that describe the task, and numbers that give a setting or a spread.
+_UNCHECKED = r"(_|$)(?!(\w+_)?(correct|match|acc|ok|hit|pos|neg|recall|found|present|cover|valid))"
+_OF_THE_TASK = re.compile(
+    r"(^(expect\w*|must|predicted|actual|target|required)"
+    rf"|(^|_)(label|synthetic|cached|answerable|gold|gt|pred|true|should|expected)){_UNCHECKED}"
+)
+_NO_MEASUREMENT = re.compile(
+    r"(^|_)(thresholds?|weights?|min(imum)?|max(imum)?|passing|limit|budget|seed|id|ids|idx|index"
     r"|year|page|port|version|timestamp|std|stdev|stddev|stderr|se|ci|ci95|variance|median|lr"
-    r"|sem(?!_sim)|p\d\d|learning_rate|flo_?ps|delta|diff|label|synthetic|cached|answerable|gold|gt"
-    r"|pred|true|should|expected))"
-    r"(_|$)(?!(\w+_)?(correct|match|acc|ok|hit|pos|neg|recall|found|present|cover))"
+    rf"|sem(?!_sim)|p\d\d|learning_rate|flo_?ps|delta|diff|δ){_UNCHECKED}"
 )
 _SYSTEM = re.compile(
     r"(?:^|_)(base(line)?|control|candidate|treatment|before|after|old|new|naive|vanilla|ours|v\d+"
@@ -236,13 +241,15 @@ def main_rank(name: str) -> int | None:
     return next((rank for rank, tier in enumerate(_MAIN) if tier.fullmatch(key)), None)
 
 
-def is_not_measured(name: str) -> bool:
+def is_not_measured(name: str, *, is_flag: bool = False) -> bool:
+    """A flag is no amount, so `within_budget` is measured where `budget` is not."""
     key = key_of(unwrapped(name))
-    return bool(_INPUTS.search(name) or (_NOT_MEASURED.search(key) and not _CHECK.search(key)))
+    found = _OF_THE_TASK.search(key) or (not is_flag and _NO_MEASUREMENT.search(key))
+    return bool(_INPUTS.search(name) or (found and not _CHECK.search(key)))
 
 
-def is_given(name: str) -> bool:
-    return is_not_measured(name) or suggests(name, "setting", "row number")
+def is_given(name: str, *, is_flag: bool = False) -> bool:
+    return is_not_measured(name, is_flag=is_flag) or suggests(name, "setting", "row number")
 
 
 @lru_cache(maxsize=16384)

@@ -171,14 +171,10 @@ def _without_extracts(keys: list[str], record: Record) -> list[str]:
     if len(keys) < 2 or not all(isinstance(record.get(key), list) for key in keys):
         return keys
     longest = max(keys, key=lambda key: len(record[key]))
-    whole = set(map(_first_text, record[longest]))
+    held = {key: [one for one in record[key] if isinstance(one, dict)] for key in keys}
+    firsts = {key: {str([*one.values()][:1]) for one in held[key]} for key in keys}
     extracts = {key for key in keys if key != longest and EXTRACT.search(key)}
-    extracts = {key for key in extracts if whole.issuperset(map(_first_text, record[key]))}
-    return [key for key in keys if key not in extracts]
-
-
-def _first_text(record: Any) -> str | None:
-    return cells.text(next(iter(record.values()), None)) if isinstance(record, dict) else None
+    return [key for key in keys if not (key in extracts and firsts[key] <= firsts[longest])]
 
 
 def _below(level: _Level, keys: list[str]) -> _Level:

@@ -157,7 +157,7 @@ def _is_measured(column: Column, roles: Roles) -> bool:
         return is_score and not column.is_outer and not column.suggests("effect")
     if not column.is_measurable or column.suggests("tag"):
         return False
-    if names.is_given(column.name):
+    if names.is_given(column.name, is_flag=column.kind != "number"):
         # An index with decimals is a composite score, and no position.
         return "index" in column.key and not all(one.is_integer() for one in column.numbers)
     # A verdict that is written only beside an error judges nothing else.

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from statistics import fmean
 
 from benchdb._core.wording import some
@@ -33,8 +34,7 @@ def without_summary_rows(table: Table, literal: list[str]) -> Table:
     if columns and (last := _closing_mean(columns)):
         labels[table.size - 1] = last, True
     # A task may be called `sum` or `max`, so these count only beside an `average` or the like.
-    sure = (row for row in sorted(labels) if labels[row][1] or _is_in_sure_block(row, labels))
-    rows = {row: labels[row][0] for row in sure}
+    rows = {row: labels[row][0] for row in sorted(labels) if _is_in_sure_block(row, labels)}
     if len(rows) in (0, table.size):
         return table
     kept = table.take([row for row in range(table.size) if row not in rows])
@@ -65,13 +65,8 @@ def _closing_mean(columns: list[Column]) -> str | None:
 
 
 def _is_in_sure_block(row: int, labels: dict[int, tuple[str, bool]]) -> bool:
-    for step in (-1, 1):
-        near = row + step
-        while near in labels and abs(near - row) < 10:
-            if labels[near][1]:
-                return True
-            near += step
-    return False
+    sides = (takewhile(labels.__contains__, range(row, row + 10 * step, step)) for step in (-1, 1))
+    return any(labels[near][1] for side in sides for near in side)
 
 
 def _labels(
