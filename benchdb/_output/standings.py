@@ -142,7 +142,7 @@ def _lead(ranked: Sequence[Row], metric: SuiteMetric | None) -> Verdict:
     if leader["ci_low"] is None:
         reason = f"It has {best} against {next_best} for {second['system']}.{doubts}"
         return Verdict(
-            f"{name} is ahead{on}, but one figure each cannot be told from chance.", reason
+            f"{name} is ahead{on}, but with one figure each, that could be chance.", reason
         )
     if leader["lead"] == "clear":
         if any(row["vs_leader_in_general"] == "unknown" for row in ranked):

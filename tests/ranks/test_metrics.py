@@ -229,4 +229,4 @@ def test_totals_alone_get_no_invented_interval(tmp_path):
         found = rows(db, f"select ci_low, ci_high from {view}")
         assert {end for row in found for end in row.values()} == {None}, view
     assert column(overall(db), "gap_low") == {"heron": None, "wren": None}
-    assert "one figure each cannot be told from chance" in report(db)
+    assert "with one figure each, that could be chance" in report(db)
