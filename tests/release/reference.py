@@ -10,7 +10,7 @@ from tests.release.support import ROOT, commands
 PAGE = ROOT / "docs" / "commands.md"
 HEAD = """# Commands
 
-This page is generated from `benchdb COMMAND --help`, which also gives examples. Results go to
+This page is generated from `benchdb COMMAND --help`, which says more. Results go to
 standard output, and progress and problems to standard error. The exit status is 0 when all is fine,
 warnings included; 1 when something was found wrong, such as a regression; and 2 when the call
 itself was wrong.
@@ -51,6 +51,10 @@ def section(name, command, own, shared):
     formatter.write_usage(f"benchdb {name}", " ".join([*named, *arguments]), prefix="")
     command.format_help_text(context, formatter)
     text = re.split(r"\n  Examples?:\n", formatter.getvalue())[0]
+    usage, summary, *more = text.rstrip().split("\n\n")
+    # The topics' pages explain the rest.
+    wanted = re.compile("|".join([r"exit\s+status", *re.findall("[A-Z]+", " ".join(arguments))]))
+    text = "\n\n".join([usage, summary, *filter(wanted.search, more)]) + "\n"
     options = f"\n{table(own)}" if own else ""
     return f"## {name}\n\n```text\n{text}{options}```\n"
 
