@@ -109,10 +109,11 @@ def test_metrics_setups_causes_and_reviews_are_kept(tree, command):
     )
     assert series.to_numpy().tolist() == [
         *(["faithfulness", 0.875], ["faithfulness", 0.7]),
-        *(["passed", 1], ["passed", 0], ["polite", 1]),
+        # Card b gives the same answer on both days, so its reviews hold for both.
+        *(["passed", 1], ["passed", 0.5], ["polite", 1], ["polite", 1]),
     ]
     causes = api.read_query("select cause from failure_causes where suite = 'synthetic-app'")
-    assert causes.cause.tolist() == ["no city", "wrong answer"]
+    assert causes.cause.tolist() == ["no city"]
     compared = benchdb("compare", "baseline:app", "batch:day-2", "--format", "json")
     deltas = {one["metric"]: one["delta"] for one in json.loads(compared.stdout)["metrics"]}
     assert deltas["faithfulness"] == pytest.approx(-0.175)
