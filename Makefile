@@ -23,8 +23,9 @@ demo: $(INSTALLED)
 	$(BIN)/python -m benchdb._demo $(ARGS)
 
 # worksteal keeps neighbouring tests on one worker, so that their shared fixtures are built once.
+# One worker more than there are cores, since many tests wait for a browser or a server.
 test: $(DEV_INSTALLED)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal $(ARGS)
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .
