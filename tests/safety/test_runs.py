@@ -204,3 +204,9 @@ def test_a_minus_one_among_shares_is_no_score_and_is_named():
     result = ingest(scores("results.csv", [0.2, 0.4, 0.9, 0.8, -1]))
     assert "-1 is taken for no score" in result.output
     assert tuples("select count(score), avg(score) from runs") == [(4, 57.5)]
+
+
+def test_a_number_typed_in_full_width_is_that_number():
+    typed = "\uff10\uff0e\uff15"
+    ingest(table("results.csv", "card,faithfulness", [f"q1,{typed}", "q2,1.0"]))
+    assert value("select mean from metric_summary") == 0.75

@@ -34,7 +34,7 @@ def is_plain_number(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def parse_number(text: str) -> float:
     """Takes 7.5, 7,5 and 1,234.5, but not 1,234, which is either of two numbers."""
-    text = text.strip().replace("−", "-")
+    text = text.strip().replace("−", "-").replace("\N{FULLWIDTH FULL STOP}", ".")
     if not _PLAIN_NUMBER.fullmatch(text):
         text = _without_separators(text)
     number = float(text)
