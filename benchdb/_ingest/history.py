@@ -3,22 +3,20 @@
 import dataclasses
 import json
 import os
-import re
 from array import array
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from benchdb._core.folders import is_within
-from benchdb._core.records import Record, Run, RunColumns
+from benchdb._core.records import Record
 from benchdb._core.wording import count
 from benchdb._formats.card_units import CardUnit
 from benchdb._formats.cards import FORMAT as CARDS
+from benchdb._ingest.archives import DATE_IN_NAME, mark_copies
 from benchdb._ingest.committed import Checkouts, Commit, is_on_a_branch
 from benchdb._ingest.contents import commits_of, content_of, ids_in, restored
 from benchdb._ingest.digests import DigestCache
@@ -32,15 +30,20 @@ from benchdb._ingest.evaluations import (
 )
 from benchdb._ingest.inherited import INHERITED, Inherited
 from benchdb._ingest.reading import relative
-from benchdb._ingest.versions import Comparer, evaluations, numbered, with_commits
+from benchdb._ingest.versions import (
+    Comparer,
+    evaluation_count,
+    evaluations,
+    last_versions,
+    numbered,
+    with_commits,
+)
 from benchdb._ingest.walk import Found, Obstacle
 from benchdb._store.file_versions import FileVersions, StoredOutline, Version
 from benchdb._store.values import stable_id
 
-_DATE = re.compile(r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d")
 # Like a run folder, each of these files is one run however often it changes. A card has versions.
 WITHOUT_HISTORY = ("ailang", "scorecard", CARDS.name)
-_MOST_EQUAL_TIMES = 4
 # Earlier versions are read to compare them, and this much of them is kept to be stored.
 _MOST_BYTES_KEPT = 16 * 1024**2
 
@@ -92,10 +95,12 @@ class History:
         return [path for path, one in last.items() if one.left_over]
 
     def overwritten(self) -> set[str]:
-        return {self._path(key) for key, one in self._stored.of.items() if _evaluations(one) > 1}
+        return {
+            self._path(key) for key, one in self._stored.of.items() if evaluation_count(one) > 1
+        }
 
     def wanted_copies(self) -> set[str]:
-        last = (v for one in self._stored.of.values() for v in _last_versions(one))
+        last = (v for one in self._stored.of.values() for v in last_versions(one))
         return {id for version in last if not version.commit for id in ids_in(version.content)}
 
     def plan(
@@ -142,7 +147,7 @@ class History:
                 editions.append(Edition(found, 1))
             else:
                 files.append(self._lined_up(file, own))
-        self._mark_copies(files)
+        mark_copies(files, self._records)
         for file in files:
             self._live[file.found.unit.path] = file
             # A new file's only version counts once it has been read.
@@ -173,7 +178,7 @@ class History:
             self._stored.put(file.key, file.versions)
             kept = StoredOutline(file.content, labels, outline.checksums.tobytes())
             self._stored.put_outline(file.key, kept)
-            if not _DATE.search(os.path.basename(file.key)):
+            if not DATE_IN_NAME.search(os.path.basename(file.key)):
                 for path, id in zip(found.unit.files, ids_in(file.content), strict=False):
                     self._cache.keep_copy(path, id)
 
@@ -231,7 +236,7 @@ class History:
         if file.versions and file.versions[-1].content == file.content:
             file.live = file.versions[-1].evaluation
         if changes:
-            self.changes[file.found.unit.path] = changes, _evaluations(file.versions)
+            self.changes[file.found.unit.path] = changes, evaluation_count(file.versions)
         return file
 
     def _comparer(self, file: _File) -> Comparer:
@@ -292,41 +297,9 @@ class History:
 
     def _follow_rename(self, old: str, new: str) -> None:
         """Unless that would lose an evaluation. The new name is then a copy of the old one."""
-        earlier = _last_versions(self._stored.of[old])[:-1]
+        earlier = last_versions(self._stored.of[old])[:-1]
         if all(one.commit or all(map(self._cache.copy_of, ids_in(one.content))) for one in earlier):
             self._stored.rename(old, new)
-
-    def _mark_copies(self, files: list[_File]) -> None:
-        """An evaluation that was archived counts once.
-
-        A file that is named by its date stands for it, else the one with the longer history.
-        """
-        holders = defaultdict(list)
-        for file in sorted(
-            files,
-            key=lambda one: (not _is_named_by_date(one.key), -_evaluations(one.versions), one.key),
-        ):
-            for version in _last_versions(file.versions):
-                holders[version.content].append((file, version))
-        for (first, original), *others in holders.values():
-            for file, version in others:
-                is_new = file is not first and version.copy_of != first.key
-                if is_new and self._is_archive(first, original, file, version):
-                    marked = dataclasses.replace(version, copy_of=first.key)
-                    file.versions = [marked if one is version else one for one in file.versions]
-            if original.copy_of and any(file.key == original.copy_of for file, _ in others):
-                unmarked = dataclasses.replace(original, copy_of=None)
-                first.versions = [unmarked if one is original else one for one in first.versions]
-
-    def _is_archive(self, first: _File, original: Version, file: _File, version: Version) -> bool:
-        """For two files with equal bytes. Plain verdicts may well be the same on two dates."""
-        if max(_evaluations(first.versions), _evaluations(file.versions)) < 2:
-            if not _is_named_by_date(first.key):
-                return False
-            if _is_named_by_date(file.key) and not _is_timed(self._records(first, original)):
-                return False
-        # They are other results where each file's name says whose they are.
-        return _whose(self._records(first, original)) == _whose(self._records(file, version))
 
     def _editions(self, file: _File) -> Iterator[Edition]:
         unit = file.found.unit
@@ -346,12 +319,12 @@ class History:
             return False
         live = self._live.get(path)
         others = live.versions if live else self._stored.of.get(version.copy_of, [])
-        return any(one.content == version.content for one in _last_versions(others))
+        return any(one.content == version.content for one in last_versions(others))
 
     def _why_kept(self, key: str) -> str | None:
         versions, path = self._stored.of[key], self._path(key)
         if not os.path.isfile(path):
-            last = _last_versions(versions)
+            last = last_versions(versions)
             if len(last) < 2 or all(one.commit for one in last):
                 return None
             return (
@@ -378,31 +351,3 @@ def has_history(found: Found) -> bool:
     if isinstance(unit, CardUnit) or unit.files[:1] != (unit.path,):
         return False
     return found.format.name not in WITHOUT_HISTORY and not isinstance(found.format, Obstacle)
-
-
-def _last_versions(versions: Sequence[Version]) -> list[Version]:
-    return list({one.evaluation: one for one in versions}.values())
-
-
-def _evaluations(versions: Sequence[Version]) -> int:
-    return len({one.evaluation for one in versions})
-
-
-def _is_named_by_date(key: str) -> bool:
-    return any(map(_DATE.search, key.split("/")[-2:]))
-
-
-def _runs(records: Sequence[Record]) -> Iterator[Run]:
-    yield from (run for one in records if isinstance(one, RunColumns) for run in one.runs())
-    yield from (one for one in records if isinstance(one, Run))
-
-
-def _whose(records: Sequence[Record]) -> set[tuple[str, ...]]:
-    return set(
-        map(attrgetter("suite", "variant", "model", "harness", "setup", "card"), _runs(records))
-    )
-
-
-def _is_timed(records: Sequence[Record]) -> bool:
-    """No rerun takes exactly as long on each card."""
-    return len({run.duration_s for run in _runs(records)}) > _MOST_EQUAL_TIMES

@@ -138,3 +138,11 @@ def evaluations(versions: Sequence[Version], name: str) -> list[tuple[Version, S
         stamp = Stamp(moment, batch, one.evaluation if one.is_rerun else 0, left_over)
         stamps[one.evaluation] = stamp if is_dated else Stamp(None, name, 0)
     return [(version, stamps[number]) for number, version in last.items()]
+
+
+def last_versions(versions: Sequence[Version]) -> list[Version]:
+    return list({one.evaluation: one for one in versions}.values())
+
+
+def evaluation_count(versions: Sequence[Version]) -> int:
+    return len({one.evaluation for one in versions})
